@@ -1,0 +1,1 @@
+//! The assembler and ELF object writer of mcc (internal).

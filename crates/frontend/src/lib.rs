@@ -1,0 +1,1 @@
+//! The preprocessor, parser and type checker of mcc (internal).

@@ -1,0 +1,1 @@
+//! The SSA intermediate representation of mcc (internal).

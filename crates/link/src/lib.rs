@@ -1,0 +1,1 @@
+//! The static linker of mcc (internal).

@@ -1,0 +1,1 @@
+//! The RV64 registers, instructions and cores of mcc (internal).

@@ -1,0 +1,1 @@
+//! The headers and C library that mcc carries (internal).
