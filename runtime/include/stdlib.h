@@ -1,0 +1,70 @@
+/* General utilities (C11 7.22). */
+#ifndef _MCC_STDLIB_H
+#define _MCC_STDLIB_H
+
+#include <bits/common.h>
+
+typedef int wchar_t;
+typedef struct { int quot, rem; } div_t;
+typedef struct { long quot, rem; } ldiv_t;
+typedef struct { long long quot, rem; } lldiv_t;
+
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define RAND_MAX 2147483647
+#define MB_CUR_MAX ((size_t)1)
+
+int atoi(const char *);
+long atol(const char *);
+long long atoll(const char *);
+double atof(const char *);
+long strtol(const char *, char **, int);
+long long strtoll(const char *, char **, int);
+unsigned long strtoul(const char *, char **, int);
+unsigned long long strtoull(const char *, char **, int);
+double strtod(const char *, char **);
+float strtof(const char *, char **);
+
+void *malloc(size_t);
+void *calloc(size_t, size_t);
+void *realloc(void *, size_t);
+void *aligned_alloc(size_t, size_t);
+void free(void *);
+
+_Noreturn void abort(void);
+_Noreturn void exit(int);
+_Noreturn void quick_exit(int);
+_Noreturn void _Exit(int);
+int atexit(void (*)(void));
+int at_quick_exit(void (*)(void));
+char *getenv(const char *);
+int system(const char *);
+
+void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
+void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
+
+int rand(void);
+void srand(unsigned);
+
+int abs(int);
+long labs(long);
+long long llabs(long long);
+div_t div(int, int);
+ldiv_t ldiv(long, long);
+lldiv_t lldiv(long long, long long);
+
+int mblen(const char *, size_t);
+int mbtowc(wchar_t *, const char *, size_t);
+int wctomb(char *, wchar_t);
+size_t mbstowcs(wchar_t *, const char *, size_t);
+size_t wcstombs(char *, const wchar_t *, size_t);
+
+#ifdef __MCC_POSIX
+#include <sys/types.h>
+
+int posix_memalign(void **, size_t, size_t);
+long random(void);
+void srandom(unsigned);
+#endif
+
+#endif

@@ -1,0 +1,42 @@
+/* Strings and blocks of memory (C11 7.24). */
+#ifndef _MCC_STRING_H
+#define _MCC_STRING_H
+
+#include <bits/common.h>
+
+void *memcpy(void *, const void *, size_t);
+void *memmove(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+int memcmp(const void *, const void *, size_t);
+void *memchr(const void *, int, size_t);
+
+size_t strlen(const char *);
+char *strcpy(char *, const char *);
+char *strncpy(char *, const char *, size_t);
+char *strcat(char *, const char *);
+char *strncat(char *, const char *, size_t);
+int strcmp(const char *, const char *);
+int strncmp(const char *, const char *, size_t);
+int strcoll(const char *, const char *);
+size_t strxfrm(char *, const char *, size_t);
+char *strchr(const char *, int);
+char *strrchr(const char *, int);
+char *strstr(const char *, const char *);
+size_t strspn(const char *, const char *);
+size_t strcspn(const char *, const char *);
+char *strpbrk(const char *, const char *);
+char *strtok(char *, const char *);
+char *strerror(int);
+
+#ifdef __MCC_POSIX
+#include <strings.h>
+
+size_t strnlen(const char *, size_t);
+char *stpcpy(char *, const char *);
+char *strdup(const char *);
+char *strndup(const char *, size_t);
+char *strtok_r(char *, const char *, char **);
+char *strsep(char **, const char *);
+#endif
+
+#endif

@@ -1,0 +1,14 @@
+/* String functions from BSD (POSIX). */
+#ifndef _MCC_STRINGS_H
+#define _MCC_STRINGS_H
+
+#include <bits/common.h>
+
+int strcasecmp(const char *, const char *);
+int strncasecmp(const char *, const char *, size_t);
+int bcmp(const void *, const void *, size_t);
+void bcopy(const void *, void *, size_t);
+void bzero(void *, size_t);
+int ffs(int);
+
+#endif

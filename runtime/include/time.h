@@ -1,0 +1,46 @@
+/* Date and time (C11 7.27). Local time is UTC. */
+#ifndef _MCC_TIME_H
+#define _MCC_TIME_H
+
+#include <bits/common.h>
+
+typedef long time_t;
+typedef long clock_t;
+
+#define CLOCKS_PER_SEC 1000000L
+#define TIME_UTC 1
+
+struct timespec {
+    time_t tv_sec;
+    long tv_nsec;
+};
+
+struct tm {
+    int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
+    long tm_gmtoff;
+    const char *tm_zone;
+};
+
+clock_t clock(void);
+time_t time(time_t *);
+int timespec_get(struct timespec *, int);
+double difftime(time_t, time_t);
+time_t mktime(struct tm *);
+struct tm *gmtime(const time_t *);
+struct tm *localtime(const time_t *);
+char *asctime(const struct tm *);
+char *ctime(const time_t *);
+size_t strftime(char *, size_t, const char *, const struct tm *);
+
+#ifdef __MCC_POSIX
+typedef int clockid_t;
+
+#define CLOCK_REALTIME 0
+#define CLOCK_MONOTONIC 1
+#define CLOCK_PROCESS_CPUTIME_ID 2
+
+int clock_gettime(clockid_t, struct timespec *);
+int nanosleep(const struct timespec *, struct timespec *);
+#endif
+
+#endif

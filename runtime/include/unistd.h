@@ -1,0 +1,32 @@
+/* File descriptors and processes (POSIX). */
+#ifndef _MCC_UNISTD_H
+#define _MCC_UNISTD_H
+
+#include <bits/seek.h>
+#include <sys/types.h>
+
+#define STDIN_FILENO 0
+#define STDOUT_FILENO 1
+#define STDERR_FILENO 2
+
+#define F_OK 0
+#define X_OK 1
+#define W_OK 2
+#define R_OK 4
+
+ssize_t read(int, void *, size_t);
+ssize_t write(int, const void *, size_t);
+off_t lseek(int, off_t, int);
+int close(int);
+int dup(int);
+int dup2(int, int);
+int pipe(int[2]);
+int isatty(int);
+int access(const char *, int);
+int unlink(const char *);
+pid_t getpid(void);
+unsigned sleep(unsigned);
+int usleep(unsigned);
+_Noreturn void _exit(int);
+
+#endif
