@@ -1,0 +1,184 @@
+//! Which optional extensions a program may use, read from `-march=` or `--target=`.
+//!
+//! RV64G is always there: the LP64D calling convention needs its floating-point registers.
+
+use crate::Extension;
+use std::fmt;
+use std::str::FromStr;
+use target_lexicon::{Architecture, OperatingSystem, Riscv64Architecture, Triple};
+
+/// RV64G and a choice of optional extensions. The default is `rv64gc`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Isa {
+    /// Compressed instructions.
+    pub c: bool,
+    /// Address generation.
+    pub zba: bool,
+    /// Basic bit manipulation.
+    pub zbb: bool,
+    /// Single-bit instructions.
+    pub zbs: bool,
+}
+
+/// Why an architecture string or a triple was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct IsaError(String);
+
+/// Names for parts of G, or of C, that other tools spell out.
+const IMPLIED: [&str; 7] = ["zicsr", "zifencei", "zmmul", "zaamo", "zalrsc", "zca", "zcd"];
+
+impl Isa {
+    /// No optional extension.
+    pub const RV64G: Isa = Isa { c: false, zba: false, zbb: false, zbs: false };
+    /// What Linux distributions assume.
+    pub const RV64GC: Isa = Isa { c: true, ..Isa::RV64G };
+    /// Every extension that mcc knows.
+    pub const FULL: Isa = Isa { c: true, zba: true, zbb: true, zbs: true };
+
+    /// Whether instructions of `extension` may be used.
+    pub fn has(self, extension: Extension) -> bool {
+        match extension {
+            Extension::Zba => self.zba,
+            Extension::Zbb => self.zbb,
+            Extension::Zbs => self.zbs,
+            _ => true,
+        }
+    }
+
+    /// Reads a `-march=` string such as `rv64gc_zba` or `rv64i2p1_m2p0_a_f_d_c`.
+    pub fn from_march(march: &str) -> Result<Isa, IsaError> {
+        let refuse = |why: String| IsaError(format!("unsupported architecture `{march}`: {why}"));
+        let lowercase = march.to_ascii_lowercase();
+        let extensions = lowercase
+            .strip_prefix("rv64")
+            .filter(|rest| rest.starts_with(['i', 'g']))
+            .ok_or_else(|| refuse("it must start with `rv64g` or `rv64i`, as in `rv64gc`".into()))?;
+        let mut isa = Isa::RV64G;
+        let mut missing = String::from("imafd");
+        for name in extensions.split('_').flat_map(extension_names) {
+            match name {
+                "g" => missing.clear(),
+                "i" | "m" | "a" | "f" | "d" => missing = missing.replace(name, ""),
+                "c" => isa.c = true,
+                "b" => isa = Isa { c: isa.c, ..Isa::FULL },
+                "zba" => isa.zba = true,
+                "zbb" => isa.zbb = true,
+                "zbs" => isa.zbs = true,
+                _ if IMPLIED.contains(&name) => {}
+                _ => return Err(refuse(format!("mcc has no extension `{name}`, only c, zba, zbb and zbs"))),
+            }
+        }
+        if missing.is_empty() {
+            Ok(isa)
+        } else {
+            Err(refuse(format!("it lacks `{missing}`, and mcc needs all of `rv64g` (imafd)")))
+        }
+    }
+
+    /// Reads a `--target=` triple such as `riscv64gc-unknown-linux-gnu`.
+    pub fn from_triple(text: &str) -> Result<Isa, IsaError> {
+        let refuse = |why: &str| {
+            IsaError(format!("unsupported target `{text}`: {why}; use `riscv64gc-unknown-linux-gnu`"))
+        };
+        let triple = Triple::from_str(text).map_err(|error| refuse(&error.to_string()))?;
+        let isa = match triple.architecture {
+            Architecture::Riscv64(Riscv64Architecture::Riscv64 | Riscv64Architecture::Riscv64gc) => {
+                Isa::RV64GC
+            }
+            Architecture::Riscv64(Riscv64Architecture::Riscv64a23) => Isa::FULL,
+            Architecture::Riscv64(_) => return Err(refuse("mcc needs hardware floating point")),
+            _ => return Err(refuse("mcc compiles for 64-bit RISC-V only")),
+        };
+        match triple.operating_system {
+            OperatingSystem::Linux | OperatingSystem::Unknown | OperatingSystem::None_ => Ok(isa),
+            _ => Err(refuse("mcc compiles for Linux only")),
+        }
+    }
+}
+
+/// Splits one `_`-separated part into names without versions: `i2p1mzba1p0` gives `i`, `m`, `zba`.
+fn extension_names(mut part: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = part.chars().next()?;
+        let is_long = matches!(first, 'z' | 's' | 'x');
+        let length = if is_long {
+            part.find(|c: char| c.is_ascii_digit()).unwrap_or(part.len())
+        } else {
+            first.len_utf8()
+        };
+        let (name, rest) = part.split_at(length);
+        part = skip_digits(rest);
+        if part.len() < rest.len() {
+            part = part.strip_prefix('p').map_or(part, skip_digits);
+        }
+        Some(name)
+    })
+}
+
+fn skip_digits(text: &str) -> &str {
+    text.trim_start_matches(|c: char| c.is_ascii_digit())
+}
+
+impl Default for Isa {
+    fn default() -> Isa {
+        Isa::RV64GC
+    }
+}
+
+impl FromStr for Isa {
+    type Err = IsaError;
+
+    fn from_str(march: &str) -> Result<Isa, IsaError> {
+        Isa::from_march(march)
+    }
+}
+
+/// Prints the `-march=` string.
+impl fmt::Display for Isa {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts =
+            [(true, "rv64g"), (self.c, "c"), (self.zba, "_zba"), (self.zbb, "_zbb"), (self.zbs, "_zbs")];
+        parts.iter().filter(|(present, _)| *present).try_for_each(|(_, part)| f.write_str(part))
+    }
+}
+
+impl fmt::Display for IsaError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for IsaError {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn architecture_strings() {
+        for (text, isa) in [
+            ("rv64g", Isa::RV64G),
+            ("rv64imafdc", Isa::RV64GC),
+            ("rv64gcb", Isa::FULL),
+            ("rv64gczba", Isa { zba: true, ..Isa::RV64GC }),
+            ("rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zba1p0_zbb1p0_zbs1p0", Isa::FULL),
+        ] {
+            assert_eq!(text.parse(), Ok(isa));
+            assert_eq!(isa.to_string().parse(), Ok(isa));
+        }
+        for (text, why) in [("rv32gc", "rv64g"), ("rv64imac", "`fd`"), ("rv64gcv", "`v`"), ("rv64gé", "`é`")]
+        {
+            assert!(Isa::from_march(text).unwrap_err().to_string().contains(why), "{text}");
+        }
+    }
+
+    #[test]
+    fn triples() {
+        for text in ["riscv64gc-unknown-linux-gnu", "riscv64-linux-gnu", "riscv64"] {
+            assert_eq!(Isa::from_triple(text), Ok(Isa::RV64GC));
+        }
+        for text in ["x86_64-linux-gnu", "riscv64imac-unknown-none-elf", "riscv64-unknown-freebsd", "?"] {
+            assert!(Isa::from_triple(text).is_err(), "{text}");
+        }
+    }
+}
