@@ -1,0 +1,279 @@
+//! The contents of a section: roughly one [`Item`] for each line of an assembly file.
+
+use crate::SymbolId;
+use cranelift_entity::entity_impl;
+use mcc_target::{Instruction, Opcode, Reg};
+
+/// A nameless place in a [`Unit`](crate::Unit), defined by [`Item::Label`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(u32);
+entity_impl!(Label, "label");
+
+/// Something that has an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// A named place, perhaps in another file.
+    Symbol(SymbolId),
+    /// A nameless place in this unit.
+    Label(Label),
+}
+
+/// A place and a constant offset from it. A label or a symbol converts to one with `into()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    /// The base.
+    pub place: Place,
+    /// The offset in bytes.
+    pub addend: i64,
+}
+
+impl Address {
+    /// `place + addend`.
+    pub fn new(place: impl Into<Place>, addend: i64) -> Address {
+        Address { place: place.into(), addend }
+    }
+}
+
+impl From<SymbolId> for Place {
+    fn from(symbol: SymbolId) -> Place {
+        Place::Symbol(symbol)
+    }
+}
+
+impl From<Label> for Place {
+    fn from(label: Label) -> Place {
+        Place::Label(label)
+    }
+}
+
+impl<P: Into<Place>> From<P> for Address {
+    fn from(place: P) -> Address {
+        Address::new(place, 0)
+    }
+}
+
+/// The part of an address that an instruction's immediate holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Modifier {
+    /// `%hi`, for `lui`.
+    High,
+    /// `%lo`, for the `addi`, load or store that follows a `%hi`.
+    Low,
+    /// `%pcrel_hi`, for `auipc`.
+    PcrelHigh,
+    /// `%got_pcrel_hi`, for `auipc`: the address of the symbol's slot in the global offset table.
+    GotHigh,
+    /// `%pcrel_lo`. Its address is not the target, but the label of the matching `auipc`.
+    PcrelLow,
+}
+
+impl Modifier {
+    /// Every modifier.
+    pub const ALL: [Modifier; 5] = [Self::High, Self::Low, Self::PcrelHigh, Self::GotHigh, Self::PcrelLow];
+
+    /// The spelling in assembly text.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::High => "%hi",
+            Self::Low => "%lo",
+            Self::PcrelHigh => "%pcrel_hi",
+            Self::GotHigh => "%got_pcrel_hi",
+            Self::PcrelLow => "%pcrel_lo",
+        }
+    }
+}
+
+/// The section that lists origins. It is not loaded. Each entry is nine bytes: an instruction's
+/// address, little-endian, and then its [`Origin`].
+pub const ORIGINS_SECTION: &str = ".mcc.origins";
+
+/// Why the back end added an instruction. The discriminant is its byte in [`ORIGINS_SECTION`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// A move between registers.
+    Copy = 1,
+    /// A store to a spill slot.
+    Spill,
+    /// A load from a spill slot.
+    Reload,
+    /// A value computed again instead of being reloaded.
+    Rematerialised,
+    /// A duplicate of another instruction.
+    Clone,
+    /// The saving or restoring of a callee-saved register.
+    CalleeSave,
+}
+
+impl Origin {
+    /// Every origin.
+    pub const ALL: [Origin; 6] =
+        [Self::Copy, Self::Spill, Self::Reload, Self::Rematerialised, Self::Clone, Self::CalleeSave];
+
+    /// The name in comments and reports.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Copy => "copy",
+            Self::Spill => "spill",
+            Self::Reload => "reload",
+            Self::Rematerialised => "rematerialised",
+            Self::Clone => "clone",
+            Self::CalleeSave => "callee save",
+        }
+    }
+
+    /// The origin that a byte of [`ORIGINS_SECTION`] stands for.
+    pub fn from_byte(byte: u8) -> Option<Origin> {
+        Self::ALL.into_iter().find(|&origin| origin as u8 == byte)
+    }
+}
+
+/// The size of a datum. The discriminant is that size in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    /// 8 bits.
+    Byte = 1,
+    /// 16 bits.
+    Half = 2,
+    /// 32 bits.
+    Word = 4,
+    /// 64 bits.
+    Double = 8,
+}
+
+/// One piece of a section.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// Defines a label here.
+    Label(Label),
+    /// Defines a symbol here.
+    Symbol(SymbolId),
+    /// An instruction that names no address. It is compressed if it can be.
+    Instruction(Instruction),
+    /// An instruction whose immediate the linker fills in, such as `lui a0, %hi(x)`.
+    Relocated(Instruction, Modifier, Address),
+    /// A conditional branch of any reach. Beyond about 1 MiB it overwrites `t6`.
+    Branch {
+        /// The condition.
+        opcode: Opcode,
+        /// The left operand.
+        rs1: Reg,
+        /// The right operand.
+        rs2: Reg,
+        /// Where to go.
+        target: Address,
+    },
+    /// `jal`, of any reach within a section. Beyond about 1 MiB a plain jump overwrites `t6`.
+    Jump {
+        /// The register for the return address, or `zero`.
+        link: Reg,
+        /// Where to go.
+        target: Address,
+    },
+    /// `auipc` and `jalr`, which the linker shortens if it can: `call`, `tail` or `jump`.
+    Call {
+        /// The register for the return address, or `zero`.
+        link: Reg,
+        /// The register that `auipc` overwrites.
+        scratch: Reg,
+        /// Where to go.
+        target: Address,
+    },
+    /// `lla rd, address`: a PC-relative address. The whole offset must lie within 2 GiB.
+    LoadAddress(Reg, Address),
+    /// `la rd, symbol`: an address read from the global offset table, for a symbol that another
+    /// file may define or that may be weak. A static link makes it as cheap as `lla`.
+    LoadGot(Reg, Place),
+    /// A load or store at a PC-relative address, such as `sw a0, x+4, t0`.
+    Access {
+        /// The load or store.
+        opcode: Opcode,
+        /// The register loaded or stored.
+        data: Reg,
+        /// The register that `auipc` overwrites. An integer load may use `data`.
+        scratch: Reg,
+        /// The place accessed.
+        address: Address,
+    },
+    /// Literal bytes.
+    Bytes(Vec<u8>),
+    /// This many zero bytes.
+    Zeros(u64),
+    /// An absolute address, of four or eight bytes.
+    Pointer(Width, Address),
+    /// An address less a place, as in a jump table.
+    Difference(Width, Address, Place),
+    /// Padding to a multiple of this power of two: no-operations in code, zeros elsewhere.
+    Align(u64),
+    /// Gives the next instruction an origin.
+    Origin(Origin),
+    /// A line of its own in the text.
+    Comment(Box<str>),
+    /// A comment at the end of the previous item's line.
+    Remark(Box<str>),
+    /// Turns compression on or off for the rest of the section. It starts as the unit's ISA says.
+    Compress(bool),
+    /// Allows or forbids the linker to shorten the rest of the section. It starts allowed.
+    Relax(bool),
+}
+
+impl Item {
+    /// `opcode rs1, rs2, target`.
+    pub fn branch(opcode: Opcode, rs1: Reg, rs2: Reg, target: impl Into<Address>) -> Item {
+        Item::Branch { opcode, rs1, rs2, target: target.into() }
+    }
+
+    /// `j target`.
+    pub fn jump(target: impl Into<Address>) -> Item {
+        Item::Jump { link: Reg::ZERO, target: target.into() }
+    }
+
+    /// `call target`.
+    pub fn call(target: impl Into<Address>) -> Item {
+        Item::Call { link: Reg::RA, scratch: Reg::RA, target: target.into() }
+    }
+
+    /// `tail target`, which overwrites `t1`.
+    pub fn tail(target: impl Into<Address>) -> Item {
+        Item::Call { link: Reg::ZERO, scratch: Reg::T1, target: target.into() }
+    }
+
+    /// An eight-byte address.
+    pub fn pointer(address: impl Into<Address>) -> Item {
+        Item::Pointer(Width::Double, address.into())
+    }
+
+    /// A jump table's four-byte entry, `target - table`.
+    pub fn table_entry(target: Label, table: impl Into<Place>) -> Item {
+        Item::Difference(Width::Word, target.into(), table.into())
+    }
+
+    /// The size of an item that is data. It is `None` for code and padding, whose sizes depend on
+    /// where they are, and zero for what takes no room.
+    pub fn data_size(&self) -> Option<u64> {
+        match self {
+            Item::Bytes(bytes) => Some(bytes.len() as u64),
+            Item::Zeros(count) => Some(*count),
+            Item::Pointer(width, _) | Item::Difference(width, ..) => Some(*width as u64),
+            Item::Label(_) | Item::Symbol(_) | Item::Origin(_) | Item::Comment(_) | Item::Remark(_) => {
+                Some(0)
+            }
+            Item::Compress(_) | Item::Relax(_) => Some(0),
+            _ => None,
+        }
+    }
+
+    /// Whether it may appear in a section that holds only zeros.
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Item::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
+            Item::Zeros(_) | Item::Align(_) => true,
+            _ => self.data_size() == Some(0),
+        }
+    }
+}
+
+impl From<Instruction> for Item {
+    fn from(instruction: Instruction) -> Item {
+        Item::Instruction(instruction)
+    }
+}

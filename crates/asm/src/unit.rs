@@ -1,0 +1,242 @@
+//! An assembly file as data: symbols, and sections of [`Item`]s.
+
+use crate::{Address, Item, Label, Place};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use mcc_target::Isa;
+use rustc_hash::FxHashMap;
+
+/// A symbol of a [`Unit`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SymbolId(u32);
+entity_impl!(SymbolId, "symbol");
+
+/// Who can see a symbol.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Binding {
+    /// This file alone. A symbol that is used but not defined becomes global instead.
+    #[default]
+    Local,
+    /// Every file.
+    Global,
+    /// Every file, but another definition wins, and without any its address is zero.
+    Weak,
+}
+
+/// What a symbol names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SymbolKind {
+    /// Not stated.
+    #[default]
+    Unknown,
+    /// Code.
+    Function,
+    /// Data.
+    Object,
+}
+
+/// How large the thing that a symbol names is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Size {
+    /// Not stated.
+    #[default]
+    Unknown,
+    /// A constant.
+    Bytes(u64),
+    /// From the symbol to a later place in its section.
+    UpTo(Place),
+}
+
+/// A definition of a symbol by other means than [`Item::Symbol`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definition {
+    /// Another name for an address in this unit.
+    Alias(Address),
+    /// A number.
+    Absolute(i64),
+    /// Zeroed storage that the linker shares among all the files that ask for it.
+    Common {
+        /// The size in bytes.
+        size: u64,
+        /// A power of two.
+        alignment: u64,
+    },
+}
+
+/// A name, and what is known about it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Symbol {
+    /// The name. One that starts with `.L` is left out of executables.
+    pub name: Box<str>,
+    /// Who can see it.
+    pub binding: Binding,
+    /// Whether a shared library that holds it keeps it to itself.
+    pub hidden: bool,
+    /// What it names.
+    pub kind: SymbolKind,
+    /// The size of what it names.
+    pub size: Size,
+    /// Its definition, unless an item gives that or it has none.
+    pub definition: Option<Definition>,
+}
+
+/// What a section holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SectionKind {
+    /// Instructions.
+    Code,
+    /// Constants.
+    ReadOnly,
+    /// Variables with initial values.
+    Data,
+    /// Variables that start as zero, and take no room in the file.
+    Zero,
+    /// Addresses of functions to run before `main`.
+    InitArray,
+    /// Addresses of functions to run at exit.
+    FiniArray,
+    /// Information for tools, which is not loaded.
+    Unloaded,
+}
+
+/// A run of items that the linker places, or drops, as a whole.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Section {
+    /// The name, which should be unique in the unit.
+    pub name: String,
+    /// What it holds.
+    pub kind: SectionKind,
+    /// The contents. The section is as aligned as its largest [`Item::Align`].
+    pub items: Vec<Item>,
+}
+
+/// The largest object that goes with the small data, which the linker puts within reach of `gp`.
+const SMALL_DATA_LIMIT: u64 = 8;
+
+/// One assembly file.
+#[derive(Clone, Debug, Default)]
+pub struct Unit {
+    /// The extensions that the code may use.
+    pub isa: Isa,
+    /// The name of the source file, for the symbol table and the linker's messages.
+    pub file_name: Option<String>,
+    /// The sections, in order.
+    pub sections: Vec<Section>,
+    symbols: PrimaryMap<SymbolId, Symbol>,
+    by_name: FxHashMap<Box<str>, SymbolId>,
+    label_count: usize,
+}
+
+/// Consecutive labels, from [`Unit::new_labels`].
+#[derive(Clone, Copy, Debug)]
+pub struct Labels {
+    first: usize,
+    count: usize,
+}
+
+impl Labels {
+    /// The label at `index`, counting from zero.
+    pub fn get(self, index: usize) -> Label {
+        assert!(index < self.count, "label {index} of only {}", self.count);
+        Label::new(self.first + index)
+    }
+}
+
+impl Unit {
+    /// An empty unit.
+    pub fn new(isa: Isa) -> Unit {
+        Unit { isa, ..Unit::default() }
+    }
+
+    /// The symbol called `name`. A new one is local and undefined; change it through `unit[symbol]`.
+    pub fn symbol(&mut self, name: &str) -> SymbolId {
+        if let Some(&symbol) = self.by_name.get(name) {
+            return symbol;
+        }
+        let symbol = self.symbols.push(Symbol { name: name.into(), ..Symbol::default() });
+        self.by_name.insert(name.into(), symbol);
+        symbol
+    }
+
+    /// Every symbol, in order of creation.
+    pub fn symbols(&self) -> impl ExactSizeIterator<Item = (SymbolId, &Symbol)> {
+        self.symbols.iter()
+    }
+
+    /// A label that nothing defines yet.
+    pub fn new_label(&mut self) -> Label {
+        self.new_labels(1).get(0)
+    }
+
+    /// `count` new labels, such as one for each block of a function.
+    pub fn new_labels(&mut self, count: usize) -> Labels {
+        let first = self.label_count;
+        self.label_count += count;
+        Labels { first, count }
+    }
+
+    /// How many labels there are.
+    pub fn label_count(&self) -> usize {
+        self.label_count
+    }
+
+    /// Defines `symbol` as a function with this body, in a section of its own.
+    pub fn add_function(&mut self, symbol: SymbolId, alignment: u64, mut body: Vec<Item>) {
+        let end = self.new_label();
+        body.push(Item::Label(end));
+        (self[symbol].kind, self[symbol].size) = (SymbolKind::Function, Size::UpTo(end.into()));
+        self.add_own_section(symbol, ".text", SectionKind::Code, alignment, body);
+    }
+
+    /// Defines `symbol` as data, in a section of its own that suits its contents and size.
+    pub fn add_object(&mut self, symbol: SymbolId, writable: bool, alignment: u64, contents: Vec<Item>) {
+        let size = contents.iter().filter_map(Item::data_size).fold(0, u64::saturating_add);
+        let is_small = size <= SMALL_DATA_LIMIT;
+        let (prefix, kind) = if writable && contents.iter().all(Item::is_zero) {
+            (if is_small { ".sbss" } else { ".bss" }, SectionKind::Zero)
+        } else if writable {
+            (if is_small { ".sdata" } else { ".data" }, SectionKind::Data)
+        } else if contents.iter().any(|item| matches!(item, Item::Pointer(..))) {
+            // A position-independent executable must write these addresses when it is loaded.
+            (".data.rel.ro", SectionKind::Data)
+        } else {
+            // Short strings stay out of the small data, whose room is better spent on scalars.
+            (if is_small && alignment >= 4 { ".srodata" } else { ".rodata" }, SectionKind::ReadOnly)
+        };
+        (self[symbol].kind, self[symbol].size) = (SymbolKind::Object, Size::Bytes(size));
+        self.add_own_section(symbol, prefix, kind, alignment, contents);
+    }
+
+    /// Adds the jump table of `function`: at `table`, four bytes of `target - table` for each target.
+    pub fn add_jump_table(&mut self, function: SymbolId, table: Label, targets: impl Iterator<Item = Label>) {
+        let mut items = vec![Item::Align(4), Item::Label(table)];
+        items.extend(targets.map(|target| Item::table_entry(target, table)));
+        let name = format!(".rodata.{}.table.{}", self[function].name, table.index());
+        self.sections.push(Section { name, kind: SectionKind::ReadOnly, items });
+    }
+
+    fn add_own_section(
+        &mut self,
+        symbol: SymbolId,
+        prefix: &str,
+        kind: SectionKind,
+        alignment: u64,
+        mut items: Vec<Item>,
+    ) {
+        items.splice(..0, [Item::Align(alignment), Item::Symbol(symbol)]);
+        self.sections.push(Section { name: format!("{prefix}.{}", self[symbol].name), kind, items });
+    }
+}
+
+impl std::ops::Index<SymbolId> for Unit {
+    type Output = Symbol;
+
+    fn index(&self, symbol: SymbolId) -> &Symbol {
+        &self.symbols[symbol]
+    }
+}
+
+impl std::ops::IndexMut<SymbolId> for Unit {
+    fn index_mut(&mut self, symbol: SymbolId) -> &mut Symbol {
+        &mut self.symbols[symbol]
+    }
+}
