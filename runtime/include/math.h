@@ -97,6 +97,8 @@ double scalbn(double, int);
 float scalbnf(float, int);
 double modf(double, double *);
 float modff(float, float *);
+double fma(double, double, double);
+float fmaf(float, float, float);
 double nan(const char *);
 float nanf(const char *);
 

@@ -1,0 +1,87 @@
+/* What the files of the library share.
+ *
+ * A program may define any library name for itself. Public definitions are therefore weak, and the
+ * library does its own work through `__mcc_` names and the functions of ISO C's <string.h>: it
+ * never calls `read`, `open` or another name that a program is free to give a different meaning. */
+#ifndef MCC_INTERNAL_H
+#define MCC_INTERNAL_H
+
+#define _DEFAULT_SOURCE 1
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PUBLIC __attribute__((weak))
+#define INLINE static inline __attribute__((always_inline))
+/* Marks a rare path, so that the common one beside it needs no stack frame. */
+#define OUT_OF_LINE static __attribute__((noinline))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Linux's numbers on RV64. */
+enum system_call {
+    SYS_DUP = 23,
+    SYS_DUP3 = 24,
+    SYS_FCNTL = 25,
+    SYS_IOCTL = 29,
+    SYS_UNLINKAT = 35,
+    SYS_FACCESSAT = 48,
+    SYS_OPENAT = 56,
+    SYS_CLOSE = 57,
+    SYS_PIPE2 = 59,
+    SYS_LSEEK = 62,
+    SYS_READ = 63,
+    SYS_WRITE = 64,
+    SYS_EXIT_GROUP = 94,
+    SYS_NANOSLEEP = 101,
+    SYS_CLOCK_GETTIME = 113,
+    SYS_KILL = 129,
+    SYS_RT_SIGACTION = 134,
+    SYS_RT_SIGPROCMASK = 135,
+    SYS_GETPID = 172,
+    SYS_BRK = 214,
+    SYS_MUNMAP = 215,
+    SYS_MREMAP = 216,
+    SYS_CLONE = 220,
+    SYS_EXECVE = 221,
+    SYS_MMAP = 222,
+    SYS_WAIT4 = 260,
+    SYS_RENAMEAT2 = 276,
+};
+
+/* Makes the `*at` calls resolve a path from the working directory. */
+enum { AT_FDCWD = -100 };
+
+/* Takes up to six arguments. A failure comes back as the negated error number. */
+long __mcc_syscall(long number, ...);
+
+/* Turns the result of a system call into C's convention: -1 and errno on failure. */
+long __mcc_check(long result);
+
+#define SYSTEM_CALL(...) __mcc_check(__mcc_syscall(__VA_ARGS__))
+
+extern char **environ;
+
+/* Set by the first write to a stream, so that a program without output carries no stdio. */
+extern void (*__mcc_flush_at_exit)(void);
+
+_Noreturn void __mcc_exit(int status);
+_Noreturn void __mcc_abort(void);
+bool __mcc_is_terminal(int descriptor);
+
+/* The heap, for memory that never passes through the program's hands. */
+void *__mcc_allocate(size_t size);
+void *__mcc_resize(void *block, size_t size);
+void __mcc_release(void *block);
+
+static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+/* The value of a digit in bases up to 36, or 36 for any other character. */
+static inline unsigned digit_value(int character) {
+    unsigned decimal = (unsigned)character - '0', letter = ((unsigned)character | 32) - 'a';
+    return decimal < 10 ? decimal : letter < 26 ? letter + 10 : 36;
+}
+
+#endif

@@ -1,0 +1,104 @@
+/* Arithmetic on pairs of doubles, and the kernels that the elementary functions share.
+ *
+ * A pair stands for the exact sum high + low, and so carries about 106 bits. Each function works in
+ * pairs wherever an error would reach the result's last bit, and rounds once at the end. Tables
+ * shrink every argument until a few terms of its Taylor series are enough.
+ *
+ * Needs: no contraction of a * b + c, which would break the exact sums and products.
+ * The exact sums and products are Dekker's. */
+#ifndef MCC_PAIR_H
+#define MCC_PAIR_H
+
+#include "../binary64.h"
+#include <math.h>
+
+typedef struct {
+    double high, low;
+} pair;
+
+#define HALF_PI ((pair){0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54})
+#define LN_2 ((pair){0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56})
+
+INLINE pair widen(double value) { return (pair){value, 0}; }
+INLINE double narrow(pair value) { return value.high + value.low; }
+INLINE pair negate(pair value) { return (pair){-value.high, -value.low}; }
+
+/* The exact sum, if |a| >= |b| or a is zero. */
+INLINE pair ordered_sum(double a, double b) {
+    double sum = a + b;
+    return (pair){sum, (a - sum) + b};
+}
+
+INLINE pair exact_sum(double a, double b) {
+    double sum = a + b, from_b = sum - a;
+    return (pair){sum, (a - (sum - from_b)) + (b - from_b)};
+}
+
+/* The value rounded to 26 bits. The rest has 26 bits too, so products of halves are exact. */
+INLINE double upper_half(double value) {
+    return from_bits((to_bits(value) + (1UL << 26)) >> 27 << 27);
+}
+
+INLINE pair exact_product(double a, double b) {
+    double a1 = upper_half(a), a2 = a - a1, b1 = upper_half(b), b2 = b - b1, product = a * b;
+    return (pair){product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2};
+}
+
+static inline pair add(pair a, pair b) {
+    pair sum = exact_sum(a.high, b.high);
+    return ordered_sum(sum.high, sum.low + (a.low + b.low));
+}
+
+static inline pair multiply(pair a, pair b) {
+    pair product = exact_product(a.high, b.high);
+    return (pair){product.high, product.low + (a.high * b.low + a.low * b.high)};
+}
+
+/* An estimate, corrected by its remainder. */
+static inline pair divide(pair a, pair b) {
+    double inverse = 1 / b.high, estimate = a.high * inverse;
+    pair product = exact_product(estimate, b.high);
+    double excess = (a.high - product.high) - product.low + (a.low - estimate * b.low);
+    return ordered_sum(estimate, excess * inverse);
+}
+
+static inline pair square_root(pair a) {
+    if (a.high == 0) return a;
+    double estimate = sqrt(a.high);
+    pair square = exact_product(estimate, estimate);
+    return ordered_sum(estimate, ((a.high - square.high) - square.low + a.low) / (2 * estimate));
+}
+
+/* 2^exponent, for a normal result. */
+INLINE double power_of_two(long exponent) {
+    return from_bits((uint64_t)(exponent + EXPONENT_BIAS) << FRACTION_BITS);
+}
+
+/* Rounds to the nearest integer, for |value| < 2^51: the sum has no room for a fraction. */
+INLINE double nearest(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
+
+INLINE double with_sign_of(double magnitude, double sign) {
+    return from_bits((to_bits(magnitude) & ~SIGN_BIT) | (to_bits(sign) & SIGN_BIT));
+}
+
+/* Below this, x^2 is lost beside 1, so an odd function with slope one returns its argument. */
+#define TINY 0x1p-27
+
+/* The result for an argument outside the domain. A NaN argument is no error. */
+static inline double domain_error(double argument) {
+    if (!isnan(argument)) errno = EDOM;
+    return __builtin_nan("");
+}
+
+static inline double range_error(double result) {
+    errno = ERANGE;
+    return result;
+}
+
+/* e^x * 2^scale, with overflow and underflow, for x.high not a NaN. */
+double __mcc_exp(pair x, int scale);
+
+/* The logarithm of a positive finite number, with a relative error of about 2^-68. */
+pair __mcc_log(double x);
+
+#endif

@@ -1,0 +1,87 @@
+/* Functions that look at, or set, the sign, exponent and class of a double. */
+#include "pair.h"
+#include <limits.h>
+
+int __mcc_classify(double x, double smallest_normal) {
+    if (!isfinite(x)) return isinf(x) ? FP_INFINITE : FP_NAN;
+    return x == 0 ? FP_ZERO : fabs(x) < smallest_normal ? FP_SUBNORMAL : FP_NORMAL;
+}
+
+int __mcc_compare(double x, double y) { return x < y ? -1 : x > y ? 1 : x == y ? 0 : 2; }
+
+PUBLIC double(fabs)(double x) { return fabs(x); }
+PUBLIC float(fabsf)(float x) { return fabsf(x); }
+PUBLIC double(sqrt)(double x) { return x < 0 ? domain_error(x) : sqrt(x); }
+PUBLIC float(sqrtf)(float x) { return x < 0 ? (float)domain_error(x) : sqrtf(x); }
+PUBLIC double copysign(double magnitude, double sign) { return with_sign_of(magnitude, sign); }
+
+PUBLIC double nan(const char *payload) {
+    (void)payload;
+    return __builtin_nan("");
+}
+
+/* A NaN counts as missing, and -0 as less than +0. */
+PUBLIC double fmin(double x, double y) {
+    return x < y || isnan(y) || (x == y && is_negative(x)) ? x : y;
+}
+PUBLIC double fmax(double x, double y) {
+    return x > y || isnan(y) || (x == y && is_negative(y)) ? x : y;
+}
+PUBLIC double fdim(double x, double y) { return x <= y ? 0 : x - y; }
+
+/* Splits a finite number other than zero into 2^exponent and a factor between 1 and 2. */
+static double normalise(double x, int *exponent) {
+    *exponent = -EXPONENT_BIAS;
+    if (biased_exponent(x) == 0) {
+        x *= 0x1p54;
+        *exponent -= 54;
+    }
+    *exponent += biased_exponent(x);
+    return from_bits((to_bits(x) & (SIGN_BIT | FRACTION_MASK)) | to_bits(1));
+}
+
+static bool has_exponent(double x) { return x != 0 && isfinite(x); }
+
+static int exponent_of(double x) {
+    int exponent;
+    normalise(x, &exponent);
+    return exponent;
+}
+
+PUBLIC double frexp(double x, int *exponent) {
+    *exponent = 0;
+    if (!has_exponent(x)) return x;
+    double factor = normalise(x, exponent);
+    ++*exponent;
+    return factor * 0.5;
+}
+
+PUBLIC int ilogb(double x) {
+    return has_exponent(x) ? exponent_of(x) : x == 0 ? FP_ILOGB0 : INT_MAX;
+}
+PUBLIC double logb(double x) {
+    return has_exponent(x) ? exponent_of(x) : x == 0 ? -HUGE_VAL : fabs(x);
+}
+
+static double scale(double x, long amount) {
+    if (!has_exponent(x)) return x;
+    int exponent;
+    double factor = normalise(x, &exponent);
+    amount += exponent;
+    if (amount > 1023) return range_error(factor * HUGE_VAL);
+    if (amount >= -1022) return factor * power_of_two(amount);
+    /* Only the last multiplication rounds. */
+    double result = amount < -1100 ? factor * 0 : factor * power_of_two(amount + 100) * 0x1p-100;
+    return result == 0 ? range_error(result) : result;
+}
+
+PUBLIC double ldexp(double x, int exponent) { return scale(x, exponent); }
+PUBLIC double scalbn(double x, int exponent) { return scale(x, exponent); }
+
+/* Doubles of one sign are ordered as their bits are. */
+PUBLIC double nextafter(double x, double toward) {
+    if (isnan(x) || isnan(toward)) return x + toward;
+    if (x == toward) return toward;
+    if (x == 0) return with_sign_of(0x1p-1074, toward);
+    return from_bits(to_bits(x) + ((x < toward) == (x > 0) ? 1 : -1));
+}

@@ -1,0 +1,73 @@
+/* Rounding to integers, and remainders. All the results are exact. */
+#include "pair.h"
+
+/* From 2^52 up every double is an integer. Infinities and NaNs are left alone as well. */
+INLINE bool may_have_fraction(double x) { return fabs(x) < 0x1p52; }
+
+INLINE double toward_zero(double x) { return may_have_fraction(x) ? with_sign_of((long)x, x) : x; }
+
+INLINE double to_even(double x) {
+    return may_have_fraction(x) ? with_sign_of((fabs(x) + 0x1p52) - 0x1p52, x) : x;
+}
+
+INLINE double half_away(double x) {
+    double whole = toward_zero(x);
+    return fabs(x - whole) >= 0.5 ? whole + with_sign_of(1, x) : whole;
+}
+
+PUBLIC double floor(double x) {
+    double whole = toward_zero(x);
+    return whole > x ? whole - 1 : whole;
+}
+
+PUBLIC double ceil(double x) {
+    double whole = toward_zero(x);
+    return whole < x ? whole + 1 : whole;
+}
+
+PUBLIC double trunc(double x) { return toward_zero(x); }
+PUBLIC double round(double x) { return half_away(x); }
+PUBLIC double rint(double x) { return to_even(x); }
+PUBLIC double nearbyint(double x) { return to_even(x); }
+PUBLIC long lround(double x) { return half_away(x); }
+PUBLIC long long llround(double x) { return half_away(x); }
+PUBLIC long lrint(double x) { return to_even(x); }
+PUBLIC long long llrint(double x) { return to_even(x); }
+
+PUBLIC double modf(double x, double *whole) {
+    *whole = toward_zero(x);
+    return with_sign_of(isinf(x) ? 0 : x - *whole, x);
+}
+
+/* x modulo y for finite x >= 0 and y > 0, by long division of the significands. */
+static double modulo(double x, double y) {
+    if (x < y) return x;
+    int x_exponent, y_exponent;
+    uint64_t rest = decompose(x, &x_exponent), divisor = decompose(y, &y_exponent);
+    int gap = x_exponent - y_exponent;
+    do {
+        int step = smaller(gap, 63 - FRACTION_BITS);
+        rest = (rest << step) % divisor;
+        gap -= step;
+    } while (gap > 0);
+    return rest * power_of_two(y_exponent / 2) * power_of_two(y_exponent - y_exponent / 2);
+}
+
+static bool has_remainder(double x, double y) { return isfinite(x) && fabs(y) > 0; }
+
+PUBLIC double fmod(double x, double y) {
+    if (!has_remainder(x, y)) return domain_error(fabs(x) + fabs(y));
+    return with_sign_of(modulo(fabs(x), fabs(y)), x);
+}
+
+PUBLIC double remainder(double x, double y) {
+    y = fabs(y);
+    if (!has_remainder(x, y)) return domain_error(fabs(x) + y);
+    /* Reducing by 2 y leaves a quotient of 0, 1 or 2, and ties go to the even ones. */
+    double rest = modulo(fabs(x), 2 * y);
+    if (2 * rest > y) {
+        rest -= y;
+        if (2 * rest >= y) rest -= y;
+    }
+    return is_negative(x) ? -rest : rest;
+}

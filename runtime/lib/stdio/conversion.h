@@ -1,0 +1,50 @@
+/* The parts of a conversion specification that printf and scanf share. */
+#ifndef MCC_CONVERSION_H
+#define MCC_CONVERSION_H
+
+#include "../internal.h"
+#include <ctype.h>
+#include <stdarg.h>
+
+/* The body of a variadic function: returns `call`, in which `arguments` are those after `last`. */
+#define RETURN_WITH_ARGUMENTS(last, call) \
+    va_list arguments; \
+    va_start(arguments, last); \
+    int result = call; \
+    va_end(arguments); \
+    return result
+
+/* `l`, `ll`, `j`, `z` and `t` all name 64-bit integers. */
+enum length { CHAR, SHORT, PLAIN, LONG, LONG_DOUBLE };
+
+INLINE const char *read_length(const char *at, enum length *length) {
+    switch (*at) {
+    case 'h': *length = at[1] == 'h' ? CHAR : SHORT; return at + 1 + (at[1] == 'h');
+    case 'l': *length = LONG; return at + 1 + (at[1] == 'l');
+    case 'j':
+    case 'z':
+    case 't': *length = LONG; return at + 1;
+    case 'L': *length = LONG_DOUBLE; return at + 1;
+    default: *length = PLAIN; return at;
+    }
+}
+
+/* Reads a width or a precision. One too large for an int stays too large, and does not wrap. */
+INLINE const char *read_count(const char *at, long *count) {
+    long value = 0;
+    for (; isdigit(*at); at++)
+        if (value <= INT32_MAX) value = value * 10 + (*at - '0');
+    *count = value;
+    return at;
+}
+
+static inline void store_integer(void *to, enum length length, uint64_t value) {
+    switch (length) {
+    case CHAR: *(uint8_t *)to = value; break;
+    case SHORT: *(uint16_t *)to = value; break;
+    case PLAIN: *(uint32_t *)to = value; break;
+    default: *(uint64_t *)to = value; break;
+    }
+}
+
+#endif

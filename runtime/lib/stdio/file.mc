@@ -1,0 +1,154 @@
+/* Opening, closing and naming files. */
+#include "stream.h"
+#include <fcntl.h>
+#include <string.h>
+#include <time.h>
+
+enum { AT_REMOVEDIR = 0x200, NAME_ATTEMPTS = 100 };
+
+/* The flags for `open` that a mode string asks for, or -1. */
+static int open_flags(const char *mode) {
+    int flags;
+    switch (*mode) {
+    case 'r': flags = O_RDONLY; break;
+    case 'w': flags = O_WRONLY | O_CREAT | O_TRUNC; break;
+    case 'a': flags = O_WRONLY | O_CREAT | O_APPEND; break;
+    default: errno = EINVAL; return -1;
+    }
+    while (*++mode) {
+        if (*mode == '+') flags = (flags & ~O_ACCMODE) | O_RDWR;
+        if (*mode == 'x') flags |= O_EXCL;
+        if (*mode == 'e') flags |= O_CLOEXEC;
+    }
+    return flags;
+}
+
+static int open_file(const char *path, int flags, mode_t permissions) {
+    return flags < 0 ? -1 : SYSTEM_CALL(SYS_OPENAT, AT_FDCWD, path, flags, permissions);
+}
+
+static FILE *attach(FILE *stream, int descriptor, int flags) {
+    int access = flags & O_ACCMODE;
+    stream->read_next = stream->read_end = stream->write_next = stream->write_end = NULL;
+    stream->descriptor = descriptor;
+    stream->buffering = UNDECIDED;
+    stream->flags &= ALLOCATED;
+    if (access != O_WRONLY) stream->flags |= READABLE;
+    if (access != O_RDONLY) stream->flags |= WRITABLE;
+    if (flags & O_APPEND) stream->flags |= APPENDING;
+    if (flags & O_APPEND && access == O_WRONLY) __mcc_syscall(SYS_LSEEK, descriptor, 0L, SEEK_END);
+    return stream;
+}
+
+static FILE *new_stream(int descriptor, int flags) {
+    FILE *stream = __mcc_allocate(sizeof *stream + STORAGE);
+    if (!stream) return NULL;
+    stream->buffer = (unsigned char *)(stream + 1) + PUSHBACK;
+    stream->flags = ALLOCATED;
+    stream->next = __mcc_streams;
+    __mcc_streams = stream;
+    return attach(stream, descriptor, flags);
+}
+
+static FILE *open_stream(const char *path, int flags, mode_t permissions) {
+    int descriptor = open_file(path, flags, permissions);
+    if (descriptor < 0) return NULL;
+    FILE *stream = new_stream(descriptor, flags);
+    if (!stream) __mcc_syscall(SYS_CLOSE, descriptor);
+    return stream;
+}
+
+PUBLIC FILE *fopen(const char *path, const char *mode) {
+    return open_stream(path, open_flags(mode), 0666);
+}
+
+PUBLIC FILE *fdopen(int descriptor, const char *mode) {
+    enum { F_GETFL = 3, F_SETFL = 4 };
+    int flags = open_flags(mode);
+    long current = flags < 0 ? -1 : SYSTEM_CALL(SYS_FCNTL, descriptor, F_GETFL);
+    if (current < 0) return NULL;
+    if (flags & O_APPEND) __mcc_syscall(SYS_FCNTL, descriptor, F_SETFL, current | O_APPEND);
+    return new_stream(descriptor, flags);
+}
+
+/* Leaves a stream on which every operation fails. */
+static int close_file(FILE *stream) {
+    int flushed = __mcc_flush(stream), closed = SYSTEM_CALL(SYS_CLOSE, stream->descriptor);
+    stream->read_next = stream->read_end = NULL;
+    stream->flags &= ALLOCATED;
+    stream->descriptor = -1;
+    return flushed || closed ? EOF : 0;
+}
+
+PUBLIC int fclose(FILE *stream) {
+    int result = close_file(stream);
+    if (stream->flags & ALLOCATED) {
+        FILE **link = &__mcc_streams;
+        while (*link != stream) link = &(*link)->next;
+        *link = stream->next;
+        __mcc_release(stream);
+    }
+    return result;
+}
+
+PUBLIC FILE *freopen(const char *path, const char *mode, FILE *stream) {
+    __mcc_flush(stream);
+    int flags = open_flags(mode), old = stream->descriptor;
+    /* Without a path only the mode changes, and the descriptor keeps the access it has. */
+    int descriptor = path ? open_file(path, flags, 0666) : old;
+    if (flags < 0 || descriptor < 0) {
+        close_file(stream);
+        return NULL;
+    }
+    /* Keep the number, so that a reopened standard stream is still descriptor 0, 1 or 2. */
+    if (__mcc_syscall(SYS_DUP3, descriptor, old, flags & O_CLOEXEC) >= 0) {
+        __mcc_syscall(SYS_CLOSE, descriptor);
+        descriptor = old;
+    }
+    return attach(stream, descriptor, flags);
+}
+
+PUBLIC int remove(const char *path) {
+    long result = __mcc_syscall(SYS_UNLINKAT, AT_FDCWD, path, 0);
+    if (result == -EISDIR) result = __mcc_syscall(SYS_UNLINKAT, AT_FDCWD, path, AT_REMOVEDIR);
+    return __mcc_check(result);
+}
+
+PUBLIC int rename(const char *from, const char *to) {
+    return SYSTEM_CALL(SYS_RENAMEAT2, AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+/* Makes up a name from the clock, the process and the names before it. */
+static void invent_name(char name[L_tmpnam]) {
+    static const char prefix[] = "/tmp/mcc";
+    static uint64_t state;
+    struct timespec now = {0};
+    __mcc_syscall(SYS_CLOCK_GETTIME, CLOCK_REALTIME, &now);
+    state = (state + now.tv_nsec + (__mcc_syscall(SYS_GETPID) << 30) + 1) * 0x9e3779b97f4a7c15;
+    memcpy(name, prefix, sizeof prefix);
+    uint64_t letters = state;
+    for (size_t i = sizeof prefix - 1; i < L_tmpnam - 1; i++, letters /= 26)
+        name[i] = 'a' + letters % 26;
+    name[L_tmpnam - 1] = '\0';
+}
+
+PUBLIC char *tmpnam(char *name) {
+    static char shared[L_tmpnam];
+    if (!name) name = shared;
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        invent_name(name);
+        if (__mcc_syscall(SYS_FACCESSAT, AT_FDCWD, name, 0) == -ENOENT) return name;
+    }
+    return NULL;
+}
+
+PUBLIC FILE *tmpfile(void) {
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        char name[L_tmpnam];
+        invent_name(name);
+        FILE *stream = open_stream(name, O_RDWR | O_CREAT | O_EXCL, 0600);
+        if (stream) __mcc_syscall(SYS_UNLINKAT, AT_FDCWD, name, 0);
+        if (stream || errno != EEXIST) return stream;
+    }
+    return NULL;
+}

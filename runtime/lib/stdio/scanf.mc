@@ -1,0 +1,247 @@
+/* The scanf family. It looks one character ahead and never backs up, as the standard allows. */
+#include "../stdlib/number.h"
+#include "conversion.h"
+#include "stream.h"
+#include <string.h>
+
+struct scanner {
+    FILE *stream; /* Null when reading `text`. */
+    const unsigned char *text;
+    size_t consumed;
+    size_t field_end; /* The value of `consumed` at which the field's width runs out. */
+};
+
+enum outcome { MATCHED, MISMATCHED, EXHAUSTED };
+
+static int peek(struct scanner *scanner) {
+    if (scanner->consumed == scanner->field_end) return EOF;
+    if (scanner->stream) return has_input(scanner->stream) ? *scanner->stream->read_next : EOF;
+    return *scanner->text ? *scanner->text : EOF;
+}
+
+/* Consumes the character that peek has just returned. */
+static int advance(struct scanner *scanner) {
+    scanner->consumed++;
+    return scanner->stream ? *scanner->stream->read_next++ : *scanner->text++;
+}
+
+/* Consumes the next character if it is `wanted`, in either case. */
+static bool accept(struct scanner *scanner, char wanted) {
+    if (tolower(peek(scanner)) != wanted) return false;
+    advance(scanner);
+    return true;
+}
+
+static void skip_input_space(struct scanner *scanner) {
+    while (isspace(peek(scanner))) advance(scanner);
+}
+
+static enum outcome match_literal(struct scanner *scanner, unsigned char wanted) {
+    int next = peek(scanner);
+    if (next != wanted) return next == EOF ? EXHAUSTED : MISMATCHED;
+    advance(scanner);
+    return MATCHED;
+}
+
+static bool scan_integer(struct scanner *scanner, unsigned base, bool is_signed, enum length length,
+                         void *to) {
+    struct integer integer = {.negative = accept(scanner, '-')};
+    if (!integer.negative) accept(scanner, '+');
+    bool any = (base == 0 || base == 16) && accept(scanner, '0');
+    if (any && accept(scanner, 'x')) base = 16;
+    if (base == 0) base = any ? 8 : 10;
+    for (; digit_value(peek(scanner)) < base; any = true)
+        append_digit(&integer, base, digit_value(advance(scanner)));
+    if (any && to) store_integer(to, length, integer_value(&integer, is_signed));
+    return any;
+}
+
+/* The text of a floating-point number, which may be of any length. */
+struct token {
+    struct scanner *scanner;
+    char *text;
+    size_t length, capacity;
+};
+
+static bool keep(struct token *token) {
+    if (token->length + 1 >= token->capacity) {
+        size_t capacity = 2 * token->capacity + 56;
+        char *text = __mcc_resize(token->text, capacity);
+        if (!text) return false;
+        token->text = text;
+        token->capacity = capacity;
+    }
+    token->text[token->length++] = advance(token->scanner);
+    token->text[token->length] = '\0';
+    return true;
+}
+
+static bool keep_if(struct token *token, char wanted) {
+    return tolower(peek(token->scanner)) == wanted && keep(token);
+}
+
+static bool keep_word(struct token *token, const char *word) {
+    while (*word && keep_if(token, *word)) word++;
+    return !*word;
+}
+
+static bool keep_digits(struct token *token, unsigned base) {
+    size_t before = token->length;
+    while (digit_value(peek(token->scanner)) < base && keep(token)) continue;
+    return token->length > before;
+}
+
+static void keep_sign(struct token *token) {
+    if (!keep_if(token, '-')) keep_if(token, '+');
+}
+
+static bool keep_float(struct token *token) {
+    keep_sign(token);
+    if (keep_if(token, 'n')) return keep_word(token, "an");
+    if (keep_if(token, 'i'))
+        return keep_word(token, "nf") && (!keep_if(token, 'i') || keep_word(token, "nity"));
+    bool zero = keep_if(token, '0'), hexadecimal = zero && keep_if(token, 'x');
+    unsigned base = hexadecimal ? 16 : 10;
+    bool any = keep_digits(token, base) || (zero && !hexadecimal);
+    if (keep_if(token, '.')) any |= keep_digits(token, base);
+    if (any && keep_if(token, hexadecimal ? 'p' : 'e')) {
+        keep_sign(token);
+        keep_digits(token, 10);
+    }
+    return any;
+}
+
+static bool scan_float(struct scanner *scanner, enum length length, void *to) {
+    struct token token = {.scanner = scanner};
+    bool matched = length != LONG_DOUBLE && keep_float(&token);
+    if (matched && to) {
+        double value = __mcc_parse_float(token.text, NULL, length != LONG);
+        if (length == LONG) *(double *)to = value;
+        else *(float *)to = value;
+    }
+    __mcc_release(token.text);
+    return matched;
+}
+
+/* Reads the set after `%[`, and returns the address of its `]`, or of the format's end. */
+static const char *read_set(const char *start, bool members[256]) {
+    bool inverted = *start == '^';
+    const unsigned char *first = (const unsigned char *)start + inverted, *at = first;
+    memset(members, inverted, 256);
+    for (; *at && (*at != ']' || at == first); at++) {
+        if (*at == '-' && at != first && at[1] != ']' && at[-1] <= at[1])
+            memset(members + at[-1], !inverted, at[1] - at[-1]);
+        else members[*at] = !inverted;
+    }
+    return (const char *)at;
+}
+
+/* %c, %s and %[, which differ in the characters they take and in whether a null follows. */
+static bool scan_text(struct scanner *scanner, char conversion, const bool *members,
+                      enum length length, char *to) {
+    enum length element = length == LONG ? PLAIN : CHAR;
+    size_t size = length == LONG ? sizeof(wchar_t) : 1, count = 0;
+    for (int next; (next = peek(scanner)) != EOF; count++) {
+        if (conversion == 's' ? isspace(next) : conversion == '[' && !members[next]) break;
+        advance(scanner);
+        if (to) store_integer(to + count * size, element, next);
+    }
+    if (to && count && conversion != 'c') store_integer(to + count * size, element, 0);
+    return count > 0;
+}
+
+static bool scan_field(struct scanner *scanner, char conversion, const bool *members,
+                       enum length length, void *to) {
+    switch (conversion) {
+    case 'd': return scan_integer(scanner, 10, true, length, to);
+    case 'i': return scan_integer(scanner, 0, true, length, to);
+    case 'u': return scan_integer(scanner, 10, false, length, to);
+    case 'o': return scan_integer(scanner, 8, false, length, to);
+    case 'x':
+    case 'X': return scan_integer(scanner, 16, false, length, to);
+    case 'p': return scan_integer(scanner, 16, false, LONG, to);
+    case 'c':
+    case 's':
+    case '[': return scan_text(scanner, conversion, members, length, to);
+    case 'a':
+    case 'e':
+    case 'f':
+    case 'g':
+    case 'A':
+    case 'E':
+    case 'F':
+    case 'G': return scan_float(scanner, length, to);
+    default: return false;
+    }
+}
+
+/* Carries out the specification after a `%`, and leaves *format at its last character. */
+static enum outcome convert(struct scanner *scanner, const char **format, va_list *arguments,
+                            int *assigned) {
+    long width;
+    enum length length;
+    bool members[256], suppressed = **format == '*';
+    const char *at = read_length(read_count(*format + suppressed, &width), &length);
+    char conversion = *at;
+    *format = conversion == '[' ? read_set(at + 1, members) : at;
+    if (!**format) return MISMATCHED;
+
+    void *to = suppressed || conversion == '%' ? NULL : va_arg(*arguments, void *);
+    if (conversion == 'n') {
+        if (to) store_integer(to, length, scanner->consumed);
+        return MATCHED;
+    }
+    if (conversion != 'c' && conversion != '[') skip_input_space(scanner);
+    if (conversion == '%') return match_literal(scanner, '%');
+    if (peek(scanner) == EOF) return EXHAUSTED;
+
+    if (width || conversion == 'c') scanner->field_end = scanner->consumed + (width ? width : 1);
+    bool matched = scan_field(scanner, conversion, members, length, to);
+    scanner->field_end = SIZE_MAX;
+    *assigned += matched && to;
+    return matched ? MATCHED : MISMATCHED;
+}
+
+static int scan(FILE *stream, const char *text, const char *format, va_list arguments) {
+    struct scanner scanner = {stream, (const unsigned char *)text, 0, SIZE_MAX};
+    enum outcome outcome = MATCHED;
+    int assigned = 0;
+    va_list copy;
+    va_copy(copy, arguments);
+    for (; outcome == MATCHED && *format; format++) {
+        if (isspace(*format)) {
+            skip_input_space(&scanner);
+        } else if (*format == '%') {
+            format++;
+            outcome = convert(&scanner, &format, &copy, &assigned);
+        } else {
+            outcome = match_literal(&scanner, *format);
+        }
+    }
+    va_end(copy);
+    return outcome == EXHAUSTED && assigned == 0 ? EOF : assigned;
+}
+
+PUBLIC int vfscanf(FILE *stream, const char *format, va_list arguments) {
+    return scan(stream, NULL, format, arguments);
+}
+
+PUBLIC int vscanf(const char *format, va_list arguments) {
+    return scan(stdin, NULL, format, arguments);
+}
+
+PUBLIC int vsscanf(const char *text, const char *format, va_list arguments) {
+    return scan(NULL, text, format, arguments);
+}
+
+PUBLIC int fscanf(FILE *stream, const char *format, ...) {
+    RETURN_WITH_ARGUMENTS(format, scan(stream, NULL, format, arguments));
+}
+
+PUBLIC int scanf(const char *format, ...) {
+    RETURN_WITH_ARGUMENTS(format, scan(stdin, NULL, format, arguments));
+}
+
+PUBLIC int sscanf(const char *text, const char *format, ...) {
+    RETURN_WITH_ARGUMENTS(format, scan(NULL, text, format, arguments));
+}

@@ -1,0 +1,14 @@
+# The entry point. The kernel leaves argc, then argv, then the environment on the stack.
+
+	.text
+	.globl	_start
+	.type	_start, @function
+_start:
+	# Relaxing this address would compute it from gp, which is not set yet.
+	.option	push
+	.option	norelax
+	lla	gp, __global_pointer$
+	.option	pop
+	mv	a0, sp
+	call	__mcc_start
+	.size	_start, .-_start

@@ -1,0 +1,32 @@
+/* The host environment: its variables and its shell. */
+#include "../internal.h"
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+PUBLIC char *getenv(const char *name) {
+    size_t length = strlen(name);
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    return NULL;
+}
+
+/* Returns the shell's wait status. */
+static int run_shell(const char *command) {
+    long child = SYSTEM_CALL(SYS_CLONE, SIGCHLD, NULL, NULL, NULL, NULL);
+    if (child < 0) return -1;
+    if (child == 0) {
+        const char *arguments[] = {"sh", "-c", command, NULL};
+        __mcc_syscall(SYS_EXECVE, "/bin/sh", arguments, environ);
+        _Exit(127);
+    }
+    int status;
+    while (SYSTEM_CALL(SYS_WAIT4, child, &status, 0, NULL) < 0)
+        if (errno != EINTR) return -1;
+    return status;
+}
+
+PUBLIC int system(const char *command) {
+    return command ? run_shell(command) : run_shell("exit 0") == 0;
+}

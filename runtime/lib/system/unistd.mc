@@ -1,0 +1,53 @@
+/* POSIX's thin wrappers around system calls. */
+#include "../internal.h"
+#include <fcntl.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+enum { F_GETFD = 1, TCGETS = 0x5401 };
+
+bool __mcc_is_terminal(int descriptor) {
+    long settings[8];
+    return __mcc_syscall(SYS_IOCTL, descriptor, TCGETS, settings) == 0;
+}
+
+PUBLIC int open(const char *path, int flags, ...) {
+    va_list arguments;
+    va_start(arguments, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return SYSTEM_CALL(SYS_OPENAT, AT_FDCWD, path, flags, mode);
+}
+
+PUBLIC int creat(const char *path, mode_t mode) {
+    return SYSTEM_CALL(SYS_OPENAT, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+}
+
+PUBLIC ssize_t read(int descriptor, void *buffer, size_t size) {
+    return SYSTEM_CALL(SYS_READ, descriptor, buffer, size);
+}
+
+PUBLIC ssize_t write(int descriptor, const void *buffer, size_t size) {
+    return SYSTEM_CALL(SYS_WRITE, descriptor, buffer, size);
+}
+
+PUBLIC off_t lseek(int descriptor, off_t offset, int origin) {
+    return SYSTEM_CALL(SYS_LSEEK, descriptor, offset, origin);
+}
+
+PUBLIC int dup2(int from, int to) {
+    /* dup3 refuses equal descriptors, where dup2 only checks that the one is open. */
+    if (from == to) return SYSTEM_CALL(SYS_FCNTL, from, F_GETFD) < 0 ? -1 : to;
+    return SYSTEM_CALL(SYS_DUP3, from, to, 0);
+}
+
+PUBLIC int close(int descriptor) { return SYSTEM_CALL(SYS_CLOSE, descriptor); }
+PUBLIC int dup(int descriptor) { return SYSTEM_CALL(SYS_DUP, descriptor); }
+PUBLIC int pipe(int ends[2]) { return SYSTEM_CALL(SYS_PIPE2, ends, 0); }
+PUBLIC int isatty(int descriptor) { return __mcc_is_terminal(descriptor); }
+PUBLIC int unlink(const char *path) { return SYSTEM_CALL(SYS_UNLINKAT, AT_FDCWD, path, 0); }
+PUBLIC pid_t getpid(void) { return __mcc_syscall(SYS_GETPID); }
+
+PUBLIC int access(const char *path, int mode) {
+    return SYSTEM_CALL(SYS_FACCESSAT, AT_FDCWD, path, mode);
+}
