@@ -1,0 +1,127 @@
+//! The control-flow graph: successors, predecessors and reverse postorder.
+
+use crate::Block;
+use cranelift_entity::EntityRef;
+
+/// A list for each of `n` indices, all in one allocation.
+#[derive(Clone, Debug)]
+pub struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy> Lists<T> {
+    /// Groups `pairs` by their index, which is below `count`, keeping their order.
+    pub fn group(count: usize, pairs: &[(u32, T)]) -> Lists<T> {
+        let mut starts = vec![0u32; count + 2];
+        for &(index, _) in pairs {
+            starts[index as usize + 2] += 1;
+        }
+        for index in 2..starts.len() {
+            starts[index] += starts[index - 1];
+        }
+        // Filling moves each list's start up by one place, to where it belongs.
+        let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
+        for &(index, item) in pairs {
+            let next = &mut starts[index as usize + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        }
+        Lists { starts, items }
+    }
+
+    /// The list of `index`.
+    #[inline]
+    pub fn get(&self, index: usize) -> &[T] {
+        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+}
+
+/// The graph of the blocks that can be reached from the entry.
+#[derive(Clone, Debug)]
+pub struct Cfg {
+    successors: Lists<Block>,
+    predecessors: Lists<Block>,
+    order: Vec<Block>,
+    positions: Vec<u32>,
+    /// The blocks in depth-first preorder, each with the preorder number of its parent.
+    pub(super) preorder: Vec<(Block, u32)>,
+}
+
+const UNREACHED: u32 = u32::MAX;
+
+impl Cfg {
+    /// Builds the graph of `count` blocks.
+    pub fn new<I: Iterator<Item = Block>>(count: usize, successors_of: impl Fn(Block) -> I) -> Cfg {
+        let mut successors =
+            Lists { starts: Vec::with_capacity(count + 1), items: Vec::with_capacity(count * 2) };
+        successors.starts.push(0);
+        for index in 0..count {
+            successors.items.extend(successors_of(Block::new(index)));
+            successors.starts.push(successors.items.len() as u32);
+        }
+
+        let mut positions = vec![UNREACHED; count];
+        let mut order = Vec::with_capacity(count);
+        let mut preorder = Vec::with_capacity(count);
+        preorder.push((Block::ENTRY, 0));
+        positions[0] = 0;
+        // Taking the last successor first puts the first one first in reverse postorder.
+        let mut stack = vec![(Block::ENTRY, 0, successors.get(0))];
+        while let Some((block, number, rest)) = stack.last_mut() {
+            let Some(&next) = rest.split_off_last() else {
+                order.push(*block);
+                stack.pop();
+                continue;
+            };
+            if positions[next.index()] == UNREACHED {
+                positions[next.index()] = 0;
+                preorder.push((next, *number));
+                stack.push((next, preorder.len() as u32 - 1, successors.get(next.index())));
+            }
+        }
+        order.reverse();
+
+        let mut edges = Vec::with_capacity(successors.items.len());
+        for (position, &block) in order.iter().enumerate() {
+            positions[block.index()] = position as u32;
+            edges.extend(successors.get(block.index()).iter().map(|next| (next.as_u32(), block)));
+        }
+        Cfg { successors, predecessors: Lists::group(count, &edges), order, positions, preorder }
+    }
+
+    /// How many blocks there are, reachable or not.
+    pub fn block_count(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// The target of each edge out of `block`.
+    #[inline]
+    pub fn successors(&self, block: Block) -> &[Block] {
+        self.successors.get(block.index())
+    }
+
+    /// The source of each edge into `block` from a reachable block, in reverse postorder.
+    /// A block with several such edges is listed once for each.
+    #[inline]
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        self.predecessors.get(block.index())
+    }
+
+    /// The reachable blocks in reverse postorder: each comes after the blocks that dominate it.
+    pub fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    /// The index of `block` in [`Cfg::order`].
+    #[inline]
+    pub fn position(&self, block: Block) -> u32 {
+        self.positions[block.index()]
+    }
+
+    /// Whether some path leads from the entry to `block`.
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.position(block) != UNREACHED
+    }
+}

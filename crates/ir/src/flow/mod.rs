@@ -1,0 +1,9 @@
+//! Analyses of control flow. They see only a graph of blocks, so machine IR uses them too.
+
+mod cfg;
+mod dominators;
+mod loops;
+
+pub use cfg::{Cfg, Lists};
+pub use dominators::Dominators;
+pub use loops::{Loop, LoopData, Loops};

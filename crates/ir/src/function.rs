@@ -1,0 +1,412 @@
+//! A function, and the ways to build and edit one.
+//!
+//! Data flow lives in one arena of [`Inst`]s; order lives in each block's list.
+//! There are no use lists. To replace a value, a pass turns it into an alias of
+//! the new one, in constant time, and one [`Function::sweep`] at the end
+//! redirects every use.
+
+use crate::flow::Cfg;
+use crate::{BinaryOp, Block, Op, Signature, SignatureId, Slot, Symbol, Type, Value, Variable, named_enum};
+use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use mcc_source::Span;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+
+/// A short list of values.
+pub type Args = SmallVec<[Value; 4]>;
+
+/// A function definition.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name.
+    pub symbol: Symbol,
+    /// What it takes and returns.
+    pub signature: Signature,
+    /// What was declared about it.
+    pub attributes: Attributes,
+    /// Where it is defined.
+    pub span: Span,
+    /// Every value, those no longer in a block included.
+    pub values: PrimaryMap<Value, Inst>,
+    /// The blocks. [`Block::ENTRY`] is the first; some may be unreachable.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// Its stack objects.
+    pub slots: PrimaryMap<Slot, SlotData>,
+    /// The signatures of its calls.
+    pub signatures: PrimaryMap<SignatureId, Signature>,
+    /// The names of its source variables.
+    pub variables: PrimaryMap<Variable, String>,
+    constants: FxHashMap<(Op, Type), Value>,
+}
+
+named_enum! {
+    /// What the source says about inlining a function.
+    #[derive(Default)]
+    Inlining {
+        #[default]
+        Default = "default",
+        /// It was declared `inline`.
+        Hint = "inline",
+        Always = "always_inline",
+        Never = "noinline",
+    }
+}
+
+/// What was declared about a function. (A call that does not return is followed by [`Exit::Unreachable`].)
+#[derive(Clone, Debug, Default)]
+pub struct Attributes {
+    /// Whether to inline it.
+    pub inlining: Inlining,
+    /// The `restrict` pointers among the entry block's parameters.
+    pub restrict: Vec<Value>,
+}
+
+/// A stack object.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    /// In bytes.
+    pub size: u64,
+    /// In bytes.
+    pub align: u32,
+    /// The variable that it holds.
+    pub variable: Option<Variable>,
+}
+
+/// The definition of a value.
+#[derive(Clone, Debug)]
+pub struct Inst {
+    /// What it does.
+    pub op: Op,
+    /// The type of the result.
+    pub ty: Type,
+    /// For `add`, `sub`, `mul` and `shl`: the program never uses a result that overflowed as a signed number.
+    pub no_signed_wrap: bool,
+    /// The operands.
+    pub args: Args,
+    /// The block that holds it, unless it is a constant.
+    pub block: PackedOption<Block>,
+    /// The source that it came from.
+    pub span: Span,
+    /// The variable that it is a value of.
+    pub variable: PackedOption<Variable>,
+}
+
+/// A basic block.
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// The values that each incoming edge supplies.
+    pub parameters: Vec<Value>,
+    /// The instructions, in order.
+    pub insts: Vec<Value>,
+    /// How control leaves.
+    pub terminator: Terminator,
+}
+
+/// The end of a block.
+#[derive(Clone, Debug, Default)]
+pub struct Terminator {
+    /// Its kind, which gives `args` and `edges` their meaning.
+    pub exit: Exit,
+    /// The value tested, or the values returned.
+    pub args: Args,
+    /// Where control may go.
+    pub edges: SmallVec<[Edge; 2]>,
+    /// The source that it came from.
+    pub span: Span,
+}
+
+/// The kinds of terminator.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Exit {
+    /// Control never gets here.
+    #[default]
+    Unreachable,
+    /// Takes the only edge.
+    Jump,
+    /// Takes the first edge if the argument, of either integer type, is not zero, and otherwise the second.
+    Branch,
+    /// Takes edge `i + 1` if the argument equals case `i`, and otherwise the first edge.
+    /// The cases are distinct, and sign-extended from the argument's type.
+    Switch(Vec<i64>),
+    /// Returns the arguments.
+    Return,
+}
+
+/// A way from one block to another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    /// Where it leads.
+    pub target: Block,
+    /// The values for the target's parameters.
+    pub args: Args,
+    /// The source says that it is rarely taken.
+    pub unlikely: bool,
+}
+
+impl Edge {
+    /// An edge to `target` that passes `args`.
+    pub fn new(target: Block, args: &[Value]) -> Edge {
+        Edge { target, args: Args::from_slice(args), unlikely: false }
+    }
+}
+
+impl From<Block> for Edge {
+    fn from(target: Block) -> Edge {
+        Edge::new(target, &[])
+    }
+}
+
+impl Terminator {
+    /// An unconditional jump.
+    pub fn jump(edge: impl Into<Edge>, span: Span) -> Terminator {
+        Terminator { exit: Exit::Jump, args: Args::new(), edges: [edge.into()].into_iter().collect(), span }
+    }
+
+    /// A two-way branch on whether `condition` is nonzero.
+    pub fn branch(condition: Value, then: impl Into<Edge>, other: impl Into<Edge>, span: Span) -> Terminator {
+        let edges = SmallVec::from_buf([then.into(), other.into()]);
+        Terminator { exit: Exit::Branch, args: Args::from_slice(&[condition]), edges, span }
+    }
+
+    /// A many-way branch on `value`.
+    pub fn switch(value: Value, default: Block, cases: &[(i64, Block)], span: Span) -> Terminator {
+        let edges = [default].into_iter().chain(cases.iter().map(|case| case.1)).map(Edge::from).collect();
+        let exit = Exit::Switch(cases.iter().map(|case| case.0).collect());
+        Terminator { exit, args: Args::from_slice(&[value]), edges, span }
+    }
+
+    /// A return of `values`.
+    pub fn returning(values: &[Value], span: Span) -> Terminator {
+        Terminator { exit: Exit::Return, args: Args::from_slice(values), edges: SmallVec::new(), span }
+    }
+
+    /// Every value read, by the terminator itself or by its edges.
+    pub fn uses(&self) -> impl Iterator<Item = Value> + '_ {
+        self.args.iter().chain(self.edges.iter().flat_map(|edge| &edge.args)).copied()
+    }
+
+    /// Like [`Terminator::uses`], to change them.
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.args.iter_mut().chain(self.edges.iter_mut().flat_map(|edge| &mut edge.args))
+    }
+}
+
+impl Inst {
+    /// An instruction that is in no block yet.
+    pub fn new(op: Op, ty: Type, args: &[Value], span: Span) -> Inst {
+        let args = Args::from_slice(args);
+        Inst { op, ty, no_signed_wrap: false, args, block: None.into(), span, variable: None.into() }
+    }
+}
+
+impl Function {
+    /// A function with only an entry block, whose parameters follow `signature`.
+    pub fn new(symbol: Symbol, signature: Signature, span: Span) -> Function {
+        let mut function = Function {
+            symbol,
+            signature: Signature::default(),
+            attributes: Attributes::default(),
+            span,
+            values: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            slots: PrimaryMap::new(),
+            signatures: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
+            constants: FxHashMap::default(),
+        };
+        let entry = function.add_block();
+        for ty in signature.argument_types() {
+            function.add_parameter(entry, ty);
+        }
+        function.signature = signature;
+        function
+    }
+
+    /// Adds an empty block that ends in `unreachable`.
+    pub fn add_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    /// Adds a parameter to `block`. The caller gives every incoming edge an argument for it.
+    pub fn add_parameter(&mut self, block: Block, ty: Type) -> Value {
+        let value = self.create(block, Inst::new(Op::Parameter, ty, &[], Span::NONE));
+        self.blocks[block].parameters.push(value);
+        value
+    }
+
+    /// Adds a stack slot, and returns its address.
+    pub fn add_slot(&mut self, size: u64, align: u32, variable: Option<Variable>) -> Value {
+        let slot = self.slots.push(SlotData { size, align, variable });
+        self.constant(Op::Slot(slot), Type::I64)
+    }
+
+    /// Makes a value of `block`. The caller puts it in that block's list.
+    pub fn create(&mut self, block: Block, inst: Inst) -> Value {
+        self.values.push(Inst { block: block.into(), ..inst })
+    }
+
+    /// Adds an instruction at the end of `block`.
+    pub fn append(&mut self, block: Block, inst: Inst) -> Value {
+        let value = self.create(block, inst);
+        self.blocks[block].insts.push(value);
+        value
+    }
+
+    /// The value of the constant `op`.
+    pub fn constant(&mut self, op: Op, ty: Type) -> Value {
+        *self
+            .constants
+            .entry((op, ty))
+            .or_insert_with(|| self.values.push(Inst::new(op, ty, &[], Span::NONE)))
+    }
+
+    /// An integer constant, cut to `ty`.
+    pub fn int(&mut self, ty: Type, value: i64) -> Value {
+        self.constant(Op::Int(ty.wrap(value)), ty)
+    }
+
+    /// The zero of any type.
+    pub fn zero(&mut self, ty: Type) -> Value {
+        self.constant(if ty.is_float() { Op::Float(0) } else { Op::Int(0) }, ty)
+    }
+
+    /// The address of `symbol`.
+    pub fn address(&mut self, symbol: Symbol) -> Value {
+        self.constant(Op::Symbol(symbol), Type::I64)
+    }
+
+    /// The number that `value` is, if it is an integer constant.
+    pub fn as_int(&self, value: Value) -> Option<i64> {
+        match self[value].op {
+            Op::Int(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The operands of `value`, if it is the operation `op`.
+    pub fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
+        let inst = &self[value];
+        (inst.op == Op::Binary(op)).then(|| (inst.args[0], inst.args[1]))
+    }
+
+    /// The operands of `value`, if it is the operation `op` with a constant on the right.
+    pub fn as_binary_with_int(&self, value: Value, op: BinaryOp) -> Option<(Value, i64)> {
+        let (left, right) = self.as_binary(value, op)?;
+        Some((left, self.as_int(right)?))
+    }
+
+    /// The function that `call` calls, if it is a direct call.
+    pub fn callee(&self, call: Value) -> Option<Symbol> {
+        match (self[call].op, self[call].args.first().map(|&callee| self[callee].op)) {
+            (Op::Call(_), Some(Op::Symbol(symbol))) => Some(symbol),
+            _ => None,
+        }
+    }
+
+    /// Every instruction, block by block.
+    pub fn insts(&self) -> impl Iterator<Item = Value> + '_ {
+        self.blocks.values().flat_map(|block| block.insts.iter().copied())
+    }
+
+    /// Every use of a value, by instructions and terminators.
+    pub fn uses(&self) -> impl Iterator<Item = Value> + '_ {
+        let by_insts = self.insts().flat_map(|inst| self[inst].args.iter().copied());
+        by_insts.chain(self.blocks.values().flat_map(|block| block.terminator.uses()))
+    }
+
+    /// Whether some call may return twice.
+    pub fn calls_returns_twice(&self) -> bool {
+        self.signatures.values().any(|signature| signature.returns_twice)
+    }
+
+    /// The control-flow graph as it is now.
+    pub fn cfg(&self) -> Cfg {
+        Cfg::new(self.blocks.len(), |block| self[block].terminator.edges.iter().map(|edge| edge.target))
+    }
+
+    /// Makes `old` stand for `new`, which inherits its variable if it has none.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        debug_assert!(self.resolve(new) != old && !self[old].op.is_constant());
+        if self[new].variable.is_none() && !self[new].op.is_constant() {
+            self[new].variable = self[old].variable;
+        }
+        self[old].op = Op::Alias;
+        self[old].args = Args::from_slice(&[new]);
+    }
+
+    /// The value that `value` stands for.
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while self[value].op == Op::Alias {
+            value = self[value].args[0];
+        }
+        value
+    }
+
+    /// Points the operands of `value` at the values that they stand for.
+    pub fn resolve_args(&mut self, value: Value) {
+        for index in 0..self[value].args.len() {
+            self[value].args[index] = self.resolve_and_shorten(self[value].args[index]);
+        }
+    }
+
+    /// Like [`Function::resolve_args`], for the terminator of `block`.
+    pub fn resolve_terminator(&mut self, block: Block) {
+        if self[block].terminator.uses().any(|value| self[value].op == Op::Alias) {
+            let mut terminator = std::mem::take(&mut self[block].terminator);
+            terminator.uses_mut().for_each(|value| *value = self.resolve_and_shorten(*value));
+            self[block].terminator = terminator;
+        }
+    }
+
+    fn resolve_and_shorten(&mut self, mut value: Value) -> Value {
+        let end = self.resolve(value);
+        while value != end {
+            value = std::mem::replace(&mut self[value].args[0], end);
+        }
+        end
+    }
+
+    /// Removes replaced instructions from their blocks, and redirects every use of a replaced value.
+    pub fn sweep(&mut self) {
+        for block in self.blocks.keys() {
+            let mut insts = std::mem::take(&mut self[block].insts);
+            insts.retain(|&value| self[value].op != Op::Alias);
+            insts.iter().for_each(|&value| self.resolve_args(value));
+            self[block].insts = insts;
+            self.resolve_terminator(block);
+        }
+    }
+
+    /// Puts a new block on the edge `index` of `block`, and returns it.
+    pub fn split_edge(&mut self, block: Block, index: usize) -> Block {
+        let middle = self.add_block();
+        let terminator = &mut self[block].terminator;
+        let first_half = Edge { unlikely: terminator.edges[index].unlikely, ..middle.into() };
+        let second_half = std::mem::replace(&mut terminator.edges[index], first_half);
+        self[middle].terminator = Terminator::jump(second_half, terminator.span);
+        middle
+    }
+}
+
+macro_rules! index_by {
+    ($key:ty, $field:ident, $output:ty) => {
+        impl Index<$key> for Function {
+            type Output = $output;
+            #[inline]
+            fn index(&self, key: $key) -> &$output {
+                &self.$field[key]
+            }
+        }
+
+        impl IndexMut<$key> for Function {
+            #[inline]
+            fn index_mut(&mut self, key: $key) -> &mut $output {
+                &mut self.$field[key]
+            }
+        }
+    };
+}
+index_by!(Value, values, Inst);
+index_by!(Block, blocks, BlockData);
