@@ -1,0 +1,197 @@
+//! Machine functions: their blocks, virtual registers and stack slots.
+
+use crate::{Block, Inst, InstId, Slot, Symbol, Variable};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use mcc_ir::flow::Cfg;
+use mcc_ir::{Data, SymbolData};
+use mcc_target::RegClass;
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+
+/// A virtual register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VReg(u32);
+entity_impl!(VReg, "v");
+
+/// A translation unit after instruction selection.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// Every name, defined here or not.
+    pub symbols: PrimaryMap<Symbol, SymbolData>,
+    /// The functions defined here.
+    pub functions: Vec<Function>,
+    /// The data defined here.
+    pub data: Vec<Data>,
+}
+
+/// Which rules a function obeys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Each virtual register has one definition, which dominates its uses.
+    Ssa,
+    /// Blocks have no parameters, and a virtual register may have several definitions.
+    Virtual,
+    /// Every operand has a physical register.
+    Allocated,
+}
+
+/// A function definition.
+///
+/// Until block layout, every block is reachable and no edge is critical: a block
+/// with several successors is the only predecessor of each. So code for an edge
+/// always has a block to go in, and only a jump passes arguments.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name.
+    pub symbol: Symbol,
+    /// Which rules it obeys.
+    pub form: Form,
+    /// [`Block::ENTRY`] is the first.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// Its virtual registers, some perhaps unused.
+    pub vregs: PrimaryMap<VReg, VRegData>,
+    /// The pieces of its frame.
+    pub slots: PrimaryMap<Slot, SlotData>,
+    /// The names of its source variables.
+    pub variables: PrimaryMap<Variable, String>,
+    /// Its jump tables. An entry is an index into the successors of the block that jumps through it.
+    pub tables: Vec<Vec<u32>>,
+    /// It calls something like `setjmp`, so a spill slot must never be reused for another value.
+    pub calls_returns_twice: bool,
+    inst_count: usize,
+}
+
+/// A basic block.
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// In SSA form, the registers that each incoming jump sets from its operands, all at once.
+    pub parameters: Vec<VReg>,
+    /// The instructions. The last, and only the last, is a terminator.
+    pub insts: Vec<Inst>,
+    /// Where the terminator may lead. A branch takes the first if its condition holds.
+    pub successors: SmallVec<[Block; 2]>,
+    /// How often it is expected to run for each call of the function.
+    pub frequency: f32,
+    /// How many loops hold it.
+    pub loop_depth: u32,
+}
+
+/// What is known about a virtual register.
+#[derive(Clone, Copy, Debug)]
+pub struct VRegData {
+    /// The register file that it needs.
+    pub class: RegClass,
+    /// The variable that it holds a value of.
+    pub variable: Option<Variable>,
+}
+
+/// A piece of the stack.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    /// What it is for, which decides where it goes.
+    pub kind: SlotKind,
+    /// In bytes.
+    pub size: u64,
+    /// In bytes; at most 16.
+    pub align: u32,
+    /// The variable that it holds.
+    pub variable: Option<Variable>,
+}
+
+/// The uses of the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotKind {
+    /// An object of the program.
+    Local,
+    /// A register's value, reached only by spills and reloads.
+    Spill,
+    /// The arguments that this function passes on the stack. It starts at `sp`.
+    Outgoing,
+    /// The arguments that this function was passed on the stack. It starts at the caller's `sp`, and
+    /// its size counts the bytes *below* that, where a variadic function saves its argument registers.
+    Incoming,
+}
+
+impl BlockData {
+    /// The last instruction.
+    pub fn terminator(&self) -> &Inst {
+        self.insts.last().expect("every block has a terminator")
+    }
+
+    /// The last instruction, to change it.
+    pub fn terminator_mut(&mut self) -> &mut Inst {
+        self.insts.last_mut().expect("every block has a terminator")
+    }
+}
+
+impl Function {
+    /// A function in SSA form with no blocks.
+    pub fn new(symbol: Symbol) -> Function {
+        Function {
+            symbol,
+            form: Form::Ssa,
+            blocks: PrimaryMap::new(),
+            vregs: PrimaryMap::new(),
+            slots: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
+            tables: Vec::new(),
+            calls_returns_twice: false,
+            inst_count: 0,
+        }
+    }
+
+    /// A new virtual register.
+    pub fn add_vreg(&mut self, class: RegClass, variable: Option<Variable>) -> VReg {
+        self.vregs.push(VRegData { class, variable })
+    }
+
+    /// A new slot for one register's value.
+    pub fn add_spill_slot(&mut self, variable: Option<Variable>) -> Slot {
+        self.slots.push(SlotData { kind: SlotKind::Spill, size: 8, align: 8, variable })
+    }
+
+    /// Gives `inst` an id of its own. Every instruction in a block has been through here.
+    pub fn adopt(&mut self, mut inst: Inst) -> Inst {
+        inst.id = InstId::new(self.inst_count);
+        self.inst_count += 1;
+        inst
+    }
+
+    /// One more than the greatest instruction id.
+    pub fn inst_count(&self) -> usize {
+        self.inst_count
+    }
+
+    /// Every instruction, block by block.
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    /// The control-flow graph as it is now.
+    pub fn cfg(&self) -> Cfg {
+        Cfg::new(self.blocks.len(), |block| self[block].successors.iter().copied())
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+    #[inline]
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    #[inline]
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block]
+    }
+}
+
+impl Index<VReg> for Function {
+    type Output = VRegData;
+    #[inline]
+    fn index(&self, vreg: VReg) -> &VRegData {
+        &self.vregs[vreg]
+    }
+}

@@ -1,0 +1,22 @@
+//! Machine IR: RV64 instructions over virtual registers.
+//!
+//! A function passes through three [`Form`]s. Instruction selection makes SSA,
+//! in which blocks have parameters; leaving SSA turns those into copies; and
+//! allocation gives every operand a physical register. It stays editable
+//! throughout, since scheduling runs before allocation, after it, or both.
+//!
+//! This crate is internal to mcc: its API may change in any release.
+
+mod function;
+mod inst;
+mod liveness;
+pub mod log;
+mod memory;
+mod registers;
+
+pub use function::{BlockData, Form, Function, Module, SlotData, SlotKind, VReg, VRegData};
+pub use inst::{Immediate, Inst, InstId, Op, Operand, Origin};
+pub use liveness::Liveness;
+pub use mcc_ir::{Block, Slot, Symbol, Variable};
+pub use memory::{Memory, Object};
+pub use registers::Registers;

@@ -1,0 +1,119 @@
+//! The decision log: what schedulers and allocators chose, against what, and why.
+//!
+//! An event is built inside a closure, so a log that is off costs one test.
+
+use crate::{Block, InstId, VReg};
+use mcc_target::Reg;
+use std::fmt::{self, Display, Formatter};
+
+/// The decisions made for one function.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    events: Option<Vec<Event>>,
+    fallbacks: u32,
+}
+
+/// One decision.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// The events that follow belong to this pass.
+    Pass(&'static str),
+    /// A scheduler issued an instruction.
+    Picked {
+        /// Where.
+        block: Block,
+        /// What.
+        inst: InstId,
+        /// When, counted from the start of the block.
+        cycle: u32,
+        /// How many cycles passed with nothing issued, waiting for it.
+        stalled: u32,
+        /// The rule that decided.
+        reason: &'static str,
+        /// The other instructions whose dependences were met.
+        rivals: Vec<InstId>,
+    },
+    /// A register left the interference graph with this many neighbours, sure of a colour.
+    Simplified(VReg, u32),
+    /// The second register was merged into the first, which removes the moves between them.
+    Coalesced(VReg, VReg),
+    /// The allocator gave up coalescing this register's moves.
+    Frozen(VReg),
+    /// A register was chosen to go to memory if need be.
+    Victim {
+        /// Which, and the figure that it was ranked by.
+        chosen: (VReg, f32),
+        /// The same for the nearest of those that were spared.
+        rivals: Vec<(VReg, f32)>,
+    },
+    /// A register went to memory, at this estimated cost.
+    Spilled(VReg, f32),
+    /// A register is computed again wherever it is needed.
+    Rematerialised(VReg),
+    /// The second register takes over part of the life of the first.
+    Split(VReg, VReg),
+    /// A register got its colour.
+    Assigned(VReg, Reg),
+    /// A simpler method took over, for this reason.
+    Fallback(&'static str),
+}
+
+impl Log {
+    /// A log that keeps events if `enabled`.
+    pub fn new(enabled: bool) -> Log {
+        Log { events: enabled.then(Vec::new), fallbacks: 0 }
+    }
+
+    /// Records the event that `event` builds, if the log is on.
+    #[inline]
+    pub fn record(&mut self, event: impl FnOnce() -> Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event());
+        }
+    }
+
+    /// Records that a simpler method took over. These are counted even when the log is off.
+    pub fn fall_back(&mut self, reason: &'static str) {
+        self.fallbacks += 1;
+        self.record(|| Event::Fallback(reason));
+    }
+
+    /// What has been recorded.
+    pub fn events(&self) -> &[Event] {
+        self.events.as_deref().unwrap_or_default()
+    }
+
+    /// How often a simpler method took over.
+    pub fn fallbacks(&self) -> u32 {
+        self.fallbacks
+    }
+}
+
+impl Display for Event {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Event::Pass(name) => write!(f, "pass {name}"),
+            Event::Picked { block, inst, cycle, stalled, reason, rivals } => {
+                write!(f, "{block} cycle {cycle}: picked {inst} ({reason})")?;
+                if *stalled > 0 {
+                    write!(f, " after a stall of {stalled}")?;
+                }
+                f.write_str(if rivals.is_empty() { "" } else { " over" })?;
+                rivals.iter().try_for_each(|rival| write!(f, " {rival}"))
+            }
+            Event::Simplified(vreg, degree) => write!(f, "simplified {vreg} at degree {degree}"),
+            Event::Coalesced(kept, merged) => write!(f, "coalesced {merged} into {kept}"),
+            Event::Frozen(vreg) => write!(f, "froze the moves of {vreg}"),
+            Event::Victim { chosen, rivals } => {
+                write!(f, "chose {} ({:.2}) as victim", chosen.0, chosen.1)?;
+                f.write_str(if rivals.is_empty() { "" } else { " over" })?;
+                rivals.iter().try_for_each(|(rival, figure)| write!(f, " {rival} ({figure:.2})"))
+            }
+            Event::Spilled(vreg, cost) => write!(f, "spilled {vreg} at cost {cost:.2}"),
+            Event::Rematerialised(vreg) => write!(f, "rematerialised {vreg}"),
+            Event::Split(whole, piece) => write!(f, "split {piece} off {whole}"),
+            Event::Assigned(vreg, reg) => write!(f, "assigned {reg} to {vreg}"),
+            Event::Fallback(reason) => write!(f, "fell back: {reason}"),
+        }
+    }
+}

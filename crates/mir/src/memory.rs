@@ -1,0 +1,63 @@
+//! Alias facts: what a load or store may touch.
+
+use crate::{Slot, Symbol};
+use mcc_ir::Access;
+
+/// The object that an address points into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Object {
+    /// Anything whose address has escaped.
+    Unknown,
+    /// Memory that nothing writes.
+    ReadOnly,
+    /// A stack slot, and whether its address escapes.
+    Slot(Slot, bool),
+    /// Static data, and whether its address escapes.
+    Symbol(Symbol, bool),
+    /// What the parameter with this index points to, and whether it is `restrict`.
+    Parameter(u32, bool),
+}
+
+impl Object {
+    /// Whether the two can share a byte that either access writes.
+    pub fn may_overlap(self, other: Object) -> bool {
+        use Object::*;
+        match (self, other) {
+            (ReadOnly, _) | (_, ReadOnly) => false,
+            _ if self == other => true,
+            (Slot(_, escapes) | Symbol(_, escapes), Unknown)
+            | (Unknown, Slot(_, escapes) | Symbol(_, escapes)) => escapes,
+            // A pointer of unknown origin may be a copy of a `restrict` parameter.
+            (Parameter(..), Unknown) | (Unknown, Parameter(..)) => true,
+            (Parameter(_, restrict), Symbol(_, escapes)) | (Symbol(_, escapes), Parameter(_, restrict)) => {
+                escapes && !restrict
+            }
+            (Parameter(_, first), Parameter(_, second)) => !first && !second,
+            _ => false,
+        }
+    }
+}
+
+/// What a load or store touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    /// Its width, type class and volatility.
+    pub access: Access,
+    /// The object.
+    pub object: Object,
+    /// Names the value that `offset` is measured from. Within a block, equal names mean equal addresses.
+    pub pointer: u32,
+    /// In bytes.
+    pub offset: i32,
+}
+
+impl Memory {
+    /// Whether two accesses of one block may touch the same byte.
+    pub fn may_overlap(&self, other: &Memory) -> bool {
+        if self.pointer == other.pointer {
+            let end = |memory: &Memory| i64::from(memory.offset) + i64::from(memory.access.size());
+            return i64::from(self.offset) < end(other) && i64::from(other.offset) < end(self);
+        }
+        self.object.may_overlap(other.object) && !self.access.excludes(other.access)
+    }
+}
