@@ -7,6 +7,7 @@ pub mod abi;
 mod class;
 mod compressed;
 mod constant;
+mod core;
 mod encoding;
 mod instruction;
 mod isa;
@@ -17,6 +18,7 @@ mod table;
 
 pub use class::Class;
 pub use constant::{Step, Steps, fits_immediate, high_part, load_constant, low_part, materialise};
+pub use core::{Branches, ClassTiming, Core, CoreError, Demand, Divider, Slots};
 pub use instruction::{Instruction, RoundingMode};
 pub use isa::{Isa, IsaError};
 pub use opcode::{Extension, Format};

@@ -1,0 +1,110 @@
+//! The reservation table: what can still start in this cycle, whatever its operands.
+
+use crate::Cycle;
+use mcc_target::{Class, Core, Slots};
+
+/// The current cycle, the room left in it, and when each divider is free. Copy it to try a choice.
+///
+/// ```
+/// use mcc_target::{Class, Core};
+/// use mcc_timing::IssueState;
+///
+/// let mut state = IssueState::new(Core::u74());
+/// state.issue(Class::Load);
+/// assert!(state.can_issue(Class::Alu));
+/// assert_eq!(state.earliest(Class::Store), 1);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct IssueState<'a> {
+    core: &'a Core,
+    cycle: Cycle,
+    slots: Slots,
+    divider_free: [Cycle; Core::MAX_DIVIDERS],
+}
+
+impl<'a> IssueState<'a> {
+    /// An idle core at cycle 0.
+    pub fn new(core: &'a Core) -> IssueState<'a> {
+        IssueState { core, cycle: 0, slots: core.empty_cycle(), divider_free: [0; Core::MAX_DIVIDERS] }
+    }
+
+    /// The core.
+    pub fn core(&self) -> &'a Core {
+        self.core
+    }
+
+    /// The cycle being filled.
+    #[inline]
+    pub fn cycle(&self) -> Cycle {
+        self.cycle
+    }
+
+    /// Whether nothing has issued in this cycle.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.slots == self.core.empty_cycle()
+    }
+
+    /// The first cycle, from this one on, with a pipe and any divider free for `class`.
+    #[inline]
+    pub fn earliest(&self, class: Class) -> Cycle {
+        let timing = self.core.timing(class);
+        let pipe_free = self.cycle + Cycle::from(self.slots.take(timing.demand).is_none());
+        timing
+            .divider
+            .map_or(pipe_free, |divider| pipe_free.max(self.divider_free[usize::from(divider.unit)]))
+    }
+
+    /// Whether `class` can issue in this cycle.
+    #[inline]
+    pub fn can_issue(&self, class: Class) -> bool {
+        self.earliest(class) == self.cycle
+    }
+
+    /// Issues `class` as soon as there is room, and returns the cycle.
+    #[inline]
+    pub fn issue(&mut self, class: Class) -> Cycle {
+        self.issue_from(class, 0)
+    }
+
+    /// Issues `class` as soon as there is room but not before `ready`, and returns the cycle.
+    #[inline]
+    pub fn issue_from(&mut self, class: Class, ready: Cycle) -> Cycle {
+        self.advance_to(self.earliest(class).max(ready));
+        let timing = self.core.timing(class);
+        self.slots = self.slots.take(timing.demand).unwrap_or(Slots::FULL);
+        if let Some(divider) = timing.divider {
+            self.divider_free[usize::from(divider.unit)] = self.cycle + Cycle::from(divider.busy);
+        }
+        self.cycle
+    }
+
+    /// The first cycle that a short forward branch and its instruction can have to themselves.
+    #[inline]
+    pub fn earliest_alone(&self) -> Cycle {
+        self.cycle + Cycle::from(!self.is_empty())
+    }
+
+    /// Gives such a pair the first empty cycle from `ready` on, and returns it. The pair counts as
+    /// one [`Class::Alu`] instruction that reads both sets of operands and the old destination.
+    #[inline]
+    pub fn issue_alone_from(&mut self, ready: Cycle) -> Cycle {
+        self.cycle = self.earliest_alone().max(ready);
+        self.slots = Slots::FULL;
+        self.cycle
+    }
+
+    /// Moves to the next cycle.
+    #[inline]
+    pub fn advance(&mut self) {
+        self.advance_to(self.cycle + 1);
+    }
+
+    /// Moves to `cycle`, if that is later than the current one.
+    #[inline]
+    pub fn advance_to(&mut self, cycle: Cycle) {
+        let is_later = cycle > self.cycle;
+        self.slots = std::hint::select_unpredictable(is_later, self.core.empty_cycle(), self.slots);
+        self.cycle = self.cycle.max(cycle);
+    }
+}
