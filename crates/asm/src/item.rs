@@ -140,6 +140,13 @@ pub enum Width {
     Double = 8,
 }
 
+impl Width {
+    /// Whether `value` fits, as a signed or as an unsigned number.
+    pub fn holds(self, value: i64) -> bool {
+        self == Width::Double || (-1..=1).contains(&(value >> (8 * self as u32 - 1)))
+    }
+}
+
 /// One piece of a section.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item {

@@ -1,0 +1,301 @@
+//! Items to bytes and relocations.
+//!
+//! The linker deletes bytes when it shortens a call or an address, so a distance is written down as
+//! final only if nothing that it spans can shrink. Every other distance also gets a relocation.
+
+use crate::layout::{Layout, Reach, Slot, far_scratch, opposite_branch};
+use crate::places::{Places, Site};
+use crate::{Address, Error, Item, Modifier, Origin, Place, SectionKind, Unit, Width};
+use mcc_target::{Format, Instruction, Opcode, Reg};
+use object::elf::{self, RelocationType};
+
+/// What a relocation refers to.
+#[derive(Clone, Copy)]
+pub(crate) enum Referent {
+    /// Nothing: the relocation is a marker.
+    Nothing,
+    Place(Place),
+    /// An offset in a section that has no label of its own.
+    Offset {
+        section: usize,
+        offset: u64,
+    },
+}
+
+pub(crate) struct Relocation {
+    pub offset: u64,
+    pub kind: RelocationType,
+    pub referent: Referent,
+    pub addend: i64,
+}
+
+/// A section, ready for the file.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    /// Empty for a section of zeros.
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+    /// The offsets of the instructions that have an origin.
+    pub origins: Vec<(u64, Origin)>,
+}
+
+pub(crate) fn encode_section(
+    unit: &Unit,
+    places: &Places,
+    layouts: &[Layout],
+    index: usize,
+) -> Result<Encoded, Error> {
+    let (section, layout) = (&unit.sections[index], &layouts[index]);
+    if section.kind == SectionKind::Zero {
+        return match section.items.iter().all(Item::is_zero) {
+            true => Ok(Encoded::default()),
+            false => Err(Error(format!("section `{}` can hold only zeros", section.name))),
+        };
+    }
+    let output = Encoded { bytes: Vec::with_capacity(layout.size() as usize), ..Encoded::default() };
+    let mut encoder = Encoder { places, layouts, section: index, slot: layout.slots[0], output };
+    for (position, item) in section.items.iter().enumerate() {
+        encoder.slot = layout.slots[position];
+        let size = layout.size_of(position);
+        match *item {
+            Item::Align(alignment)
+                if layout.slots[position + 1].shrinkable_before > encoder.slot.shrinkable_before =>
+            {
+                encoder.code_padding(size, alignment - layout.granule);
+            }
+            _ => encoder.item(item, size)?,
+        }
+        assert_eq!(encoder.here(), layout.slots[position + 1].offset, "{item:?} outgrew its layout");
+    }
+    Ok(encoder.output)
+}
+
+struct Encoder<'a> {
+    places: &'a Places<'a>,
+    layouts: &'a [Layout],
+    section: usize,
+    /// The slot of the item being encoded.
+    slot: Slot,
+    output: Encoded,
+}
+
+impl Encoder<'_> {
+    fn item(&mut self, item: &Item, size: u64) -> Result<(), Error> {
+        match *item {
+            Item::Instruction(instruction) => self.sized(instruction, size),
+            Item::Relocated(instruction, modifier, address) => self.relocated(instruction, modifier, address),
+            Item::Branch { opcode, rs1, rs2, target } => self.branch(opcode, rs1, rs2, target)?,
+            Item::Jump { link, target } => self.jump(link, target, self.slot.reach)?,
+            Item::Call { link, scratch, target } => self.call(link, scratch, target, self.slot.relax),
+            Item::LoadAddress(rd, address) => {
+                self.pair(Modifier::PcrelHigh, address, Instruction::unary(Opcode::Addi, rd, rd));
+            }
+            Item::LoadGot(rd, place) => {
+                self.pair(Modifier::GotHigh, place.into(), Instruction::unary(Opcode::Ld, rd, rd))
+            }
+            Item::Access { opcode, data, scratch, address } => {
+                let access = match opcode.is_store() {
+                    true => Instruction::store(opcode, data, scratch, 0),
+                    false => Instruction::unary(opcode, data, scratch),
+                };
+                self.pair(Modifier::PcrelHigh, address, access);
+            }
+            Item::Bytes(ref bytes) => self.output.bytes.extend_from_slice(bytes),
+            Item::Zeros(_) | Item::Align(_) => self.zeros(size),
+            Item::Pointer(width, address) => self.pointer(width, address)?,
+            Item::Difference(width, plus, minus) => self.difference(width, plus, minus)?,
+            Item::Origin(origin) => self.output.origins.push((self.here(), origin)),
+            Item::Label(_)
+            | Item::Symbol(_)
+            | Item::Comment(_)
+            | Item::Remark(_)
+            | Item::Compress(_)
+            | Item::Relax(_) => {}
+        }
+        Ok(())
+    }
+
+    fn here(&self) -> u64 {
+        self.output.bytes.len() as u64
+    }
+
+    fn zeros(&mut self, count: u64) {
+        self.output.bytes.resize((self.here() + count) as usize, 0);
+    }
+
+    fn sized(&mut self, instruction: Instruction, size: u64) {
+        if size == 2 {
+            self.output.bytes.extend(instruction.compress().expect("the layout compressed it").to_le_bytes());
+        } else {
+            self.output.bytes.extend(instruction.encode().to_le_bytes());
+        }
+    }
+
+    /// Adds a relocation for whatever is written next.
+    fn relocate(&mut self, kind: RelocationType, referent: Referent, addend: i64) {
+        self.output.relocations.push(Relocation { offset: self.here(), kind, referent, addend });
+    }
+
+    fn refer_to(&mut self, kind: RelocationType, address: Address) {
+        self.relocate(kind, Referent::Place(address.place), address.addend);
+    }
+
+    /// Writes a relocated instruction, marked as one that the linker may change or delete.
+    fn relaxable(&mut self, instruction: Instruction, relax: bool) {
+        if relax {
+            self.relocate(elf::R_RISCV_RELAX, Referent::Nothing, 0);
+        }
+        self.sized(instruction, 4);
+    }
+
+    fn relocated(&mut self, instruction: Instruction, modifier: Modifier, address: Address) {
+        self.refer_to(relocation_for(modifier, instruction), address);
+        self.relaxable(instruction, self.slot.relax);
+    }
+
+    /// Writes `auipc` into the base register of `second`, then `second` with the low part.
+    fn pair(&mut self, modifier: Modifier, address: Address, second: Instruction) {
+        let auipc = Referent::Offset { section: self.section, offset: self.here() };
+        self.relocated(Instruction::upper(Opcode::Auipc, second.rs1, 0), modifier, address);
+        self.relocate(relocation_for(Modifier::PcrelLow, second), auipc, 0);
+        self.relaxable(second, self.slot.relax);
+    }
+
+    fn call(&mut self, link: Reg, scratch: Reg, target: Address, relax: bool) {
+        self.refer_to(elf::R_RISCV_CALL_PLT, target);
+        self.relaxable(Instruction::upper(Opcode::Auipc, scratch, 0), relax);
+        self.sized(Instruction::unary(Opcode::Jalr, link, scratch), 4);
+    }
+
+    fn branch(&mut self, opcode: Opcode, rs1: Reg, rs2: Reg, target: Address) -> Result<(), Error> {
+        let near = Instruction::branch(opcode, rs1, rs2, 0);
+        let (skipped, jump) = match self.slot.reach {
+            Reach::Compressed => return self.transfer(near, 2, elf::R_RISCV_RVC_BRANCH, target),
+            Reach::Plain => return self.transfer(near, 4, elf::R_RISCV_BRANCH, target),
+            Reach::OverJump => (4, Reach::Plain),
+            Reach::Far => (8, Reach::Far),
+        };
+        let (skip, size) = opposite_branch(opcode, rs1, rs2, skipped, self.slot.compress);
+        self.sized(skip, size);
+        self.jump(Reg::ZERO, target, jump)
+    }
+
+    fn jump(&mut self, link: Reg, target: Address, reach: Reach) -> Result<(), Error> {
+        match reach {
+            Reach::Compressed => self.transfer(Instruction::jal(link, 0), 2, elf::R_RISCV_RVC_JUMP, target),
+            Reach::Plain | Reach::OverJump => {
+                self.transfer(Instruction::jal(link, 0), 4, elf::R_RISCV_JAL, target)
+            }
+            Reach::Far => far_scratch(link).map(|scratch| self.call(link, scratch, target, false)),
+        }
+    }
+
+    /// Writes one branch or `jal` to `target`.
+    fn transfer(
+        &mut self,
+        instruction: Instruction,
+        size: u64,
+        kind: RelocationType,
+        target: Address,
+    ) -> Result<(), Error> {
+        let site = self.places.resolve_final(target).filter(|site| site.section == self.section);
+        let distance = site.map_or(0, |site| self.offset_of(site).wrapping_sub(self.here() as i64));
+        if !instruction.opcode.format().fits(distance) {
+            let target = self.places.describe(target.place);
+            return Err(Error(format!(
+                "`{}` cannot reach {target}, {distance} bytes away",
+                instruction.opcode
+            )));
+        }
+        let is_final = |site: Site| {
+            site.addend == 0 && self.slot_of(site).shrinkable_before == self.slot.shrinkable_before
+        };
+        if !site.is_some_and(is_final) {
+            self.refer_to(kind, target);
+        }
+        self.sized(Instruction { immediate: distance as i32, ..instruction }, size);
+        Ok(())
+    }
+
+    fn slot_of(&self, site: Site) -> Slot {
+        self.layouts[site.section].slots[site.item]
+    }
+
+    fn offset_of(&self, site: Site) -> i64 {
+        (self.slot_of(site).offset as i64).wrapping_add(site.addend)
+    }
+
+    fn pointer(&mut self, width: Width, address: Address) -> Result<(), Error> {
+        let kind = match width {
+            Width::Double => elf::R_RISCV_64,
+            Width::Word => elf::R_RISCV_32,
+            _ => {
+                return Err(Error(format!(
+                    "the address of {} needs four bytes",
+                    self.places.describe(address.place)
+                )));
+            }
+        };
+        self.refer_to(kind, address);
+        self.zeros(width as u64);
+        Ok(())
+    }
+
+    fn difference(&mut self, width: Width, plus: Address, minus: Place) -> Result<(), Error> {
+        if let (Some(high), Some(low)) =
+            (self.places.resolve_final(plus), self.places.resolve_final(minus.into()))
+            && high.section == low.section
+            && self.slot_of(high).shrinkable_before == self.slot_of(low).shrinkable_before
+        {
+            let value = self.offset_of(high).wrapping_sub(self.offset_of(low));
+            if !width.holds(value) {
+                return Err(Error(format!(
+                    "the distance to {} is too large for its field",
+                    self.places.describe(plus.place)
+                )));
+            }
+            self.output.bytes.extend(&value.to_le_bytes()[..width as usize]);
+            return Ok(());
+        }
+        let (add, subtract) = match width {
+            Width::Byte => (elf::R_RISCV_ADD8, elf::R_RISCV_SUB8),
+            Width::Half => (elf::R_RISCV_ADD16, elf::R_RISCV_SUB16),
+            Width::Word => (elf::R_RISCV_ADD32, elf::R_RISCV_SUB32),
+            Width::Double => (elf::R_RISCV_ADD64, elf::R_RISCV_SUB64),
+        };
+        self.refer_to(add, plus);
+        self.refer_to(subtract, minus.into());
+        self.zeros(width as u64);
+        Ok(())
+    }
+
+    /// Writes zeros up to an instruction boundary, then no-operations for the linker to trim.
+    fn code_padding(&mut self, size: u64, reserved: u64) {
+        self.zeros(size - reserved);
+        self.relocate(elf::R_RISCV_ALIGN, Referent::Nothing, reserved as i64);
+        let start = self.output.bytes.len();
+        self.zeros(reserved);
+        fill_with_nops(&mut self.output.bytes[start..]);
+    }
+}
+
+/// Fills an even number of bytes with as few no-operations as possible.
+pub fn fill_with_nops(bytes: &mut [u8]) {
+    let (short, rest) = bytes.split_at_mut(bytes.len() % 4);
+    if let (Some(half), Some(nop)) = (short.first_chunk_mut(), Instruction::NOP.compress()) {
+        *half = nop.to_le_bytes();
+    }
+    rest.as_chunks_mut().0.fill(Instruction::NOP.encode().to_le_bytes());
+}
+
+fn relocation_for(modifier: Modifier, instruction: Instruction) -> RelocationType {
+    match (modifier, instruction.opcode.format()) {
+        (Modifier::High, _) => elf::R_RISCV_HI20,
+        (Modifier::PcrelHigh, _) => elf::R_RISCV_PCREL_HI20,
+        (Modifier::GotHigh, _) => elf::R_RISCV_GOT_HI20,
+        (Modifier::Low, Format::Store) => elf::R_RISCV_LO12_S,
+        (Modifier::Low, _) => elf::R_RISCV_LO12_I,
+        (Modifier::PcrelLow, Format::Store) => elf::R_RISCV_PCREL_LO12_S,
+        (Modifier::PcrelLow, _) => elf::R_RISCV_PCREL_LO12_I,
+    }
+}

@@ -1,0 +1,145 @@
+//! The directives that lay down data or reserve room.
+
+use super::expression::Value;
+use super::token::Token;
+use super::{Parsed, Parser};
+use crate::{Address, Definition, Item, SectionKind, Size, SymbolKind, Width};
+
+/// The largest alignment, as a power of two.
+const ALIGNMENT_BITS: i64 = 28;
+
+/// The most copies of a value other than zero that one directive may ask for.
+const FILL_LIMIT: i64 = 1 << 24;
+
+impl Parser<'_> {
+    /// Reads the operands of `directive`, if it is one that makes data.
+    pub(super) fn data_directive(&mut self, directive: &str) -> Option<Parsed<()>> {
+        Some(match directive {
+            ".byte" => self.list(|parser| parser.datum(Width::Byte)),
+            ".half" | ".short" | ".hword" | ".2byte" => self.list(|parser| parser.datum(Width::Half)),
+            ".word" | ".long" | ".int" | ".4byte" => self.list(|parser| parser.datum(Width::Word)),
+            ".dword" | ".quad" | ".8byte" => self.list(|parser| parser.datum(Width::Double)),
+            ".float" | ".single" => self.list(|parser| parser.float(f32::to_le_bytes)),
+            ".double" => self.list(|parser| parser.float(f64::to_le_bytes)),
+            ".uleb128" => self.list(|parser| parser.leb128(false)),
+            ".sleb128" => self.list(|parser| parser.leb128(true)),
+            ".ascii" => self.list(|parser| parser.text(&[])),
+            ".asciz" | ".string" => self.list(|parser| parser.text(&[0])),
+            ".zero" | ".skip" | ".space" => self.fill(false),
+            ".fill" => self.fill(true),
+            ".align" | ".p2align" => {
+                self.number_between(0, ALIGNMENT_BITS).and_then(|bits| self.align(1 << bits))
+            }
+            ".balign" => self.alignment().and_then(|alignment| self.align(alignment)),
+            ".comm" => self.common(false),
+            ".lcomm" => self.common(true),
+            _ => return None,
+        })
+    }
+
+    fn datum(&mut self, width: Width) -> Parsed<()> {
+        let start = self.position;
+        let Value { plus, minus, constant } = self.expression()?;
+        match (plus.map(|place| Address::new(place, constant)), minus) {
+            (None, None) if width.holds(constant) => {
+                self.push_bytes(&constant.to_le_bytes()[..width as usize])
+            }
+            (None, None) => {
+                self.fail_since(start, format!("{constant} does not fit in {} bits", 8 * width as u32))
+            }
+            (Some(address), None) if width as u32 >= 4 => self.push(Item::Pointer(width, address)),
+            (Some(_), None) => self.fail_since(start, "an address needs at least 32 bits"),
+            (Some(address), Some(minus)) => self.push(Item::Difference(width, address, minus)),
+            (None, Some(_)) => self.fail_since(start, "an address cannot be negated"),
+        }
+    }
+
+    fn float<F: std::str::FromStr, const N: usize>(&mut self, bytes: fn(F) -> [u8; N]) -> Parsed<()> {
+        let start = self.position;
+        match self.raw_operand().parse() {
+            Ok(number) => self.push_bytes(&bytes(number)),
+            Err(_) => self.fail_since(start, "expected a decimal number"),
+        }
+    }
+
+    fn leb128(&mut self, signed: bool) -> Parsed<()> {
+        let number = self.number()?;
+        let mut rest = if signed { i128::from(number) } else { i128::from(number as u64) };
+        let last = if signed { -64..64 } else { 0..128 };
+        while !last.contains(&rest) {
+            self.push_bytes(&[rest as u8 | 0x80])?;
+            rest >>= 7;
+        }
+        self.push_bytes(&[rest as u8 & 0x7f])
+    }
+
+    fn text(&mut self, terminator: &[u8]) -> Parsed<()> {
+        let mut bytes = self.string()?;
+        while self.peek() == Token::String {
+            bytes.extend(self.string()?);
+        }
+        bytes.extend(terminator);
+        self.push_bytes(&bytes)
+    }
+
+    /// Reads `count[, value]`, or `count[, size[, value]]` if `sized`.
+    fn fill(&mut self, sized: bool) -> Parsed<()> {
+        let start = self.position;
+        let count = self.number_between(0, 1 << 40)?;
+        let size = if sized && self.eat(b',') { self.number_between(0, 8)? } else { 1 };
+        // GNU `as` takes only the low 32 bits of the value.
+        let value = if self.eat(b',') { u64::from(self.number()? as u32) } else { 0 };
+        if value == 0 {
+            self.push(Item::Zeros((count * size) as u64))
+        } else if count <= FILL_LIMIT {
+            self.push_bytes(&value.to_le_bytes()[..size as usize].repeat(count as usize))
+        } else {
+            self.fail_since(start, format!("only zeros can be repeated more than {FILL_LIMIT} times"))
+        }
+    }
+
+    /// Reads an alignment in bytes.
+    fn alignment(&mut self) -> Parsed<u64> {
+        let start = self.position;
+        let alignment = self.number_between(0, 1 << ALIGNMENT_BITS)?.max(1) as u64;
+        if alignment.is_power_of_two() {
+            Ok(alignment)
+        } else {
+            self.fail_since(start, "an alignment must be a power of two")
+        }
+    }
+
+    /// Finishes an alignment directive, which may also give a filler and a limit on the padding.
+    fn align(&mut self, alignment: u64) -> Parsed<()> {
+        if self.eat(b',') && self.peek() != Token::Punctuation(b',') {
+            self.number_between(0, 0)?;
+        }
+        // Aligning even where that takes more than the limit does no harm.
+        if self.eat(b',') {
+            self.number()?;
+        }
+        self.push(Item::Align(alignment))
+    }
+
+    /// Reads `symbol, size[, alignment]`.
+    fn common(&mut self, local: bool) -> Parsed<()> {
+        let symbol = self.undefined_symbol()?;
+        self.expect(b',')?;
+        let size = self.number_between(0, 1 << 40)? as u64;
+        let alignment = if self.eat(b',') { self.alignment()? } else { size.next_power_of_two().min(16) };
+        (self.unit[symbol].kind, self.unit[symbol].size) = (SymbolKind::Object, Size::Bytes(size));
+        if !local && !self.declared_local.contains(&symbol) {
+            self.unit[symbol].definition = Some(Definition::Common { size, alignment });
+            return Ok(());
+        }
+        // A section of its own keeps it out of the middle of whatever `.bss` is being filled with.
+        let name = format!(".bss.{}", self.unit[symbol].name);
+        self.sections.save();
+        self.sections.switch_to(&mut self.unit, &name, SectionKind::Zero);
+        let pushed = [Item::Align(alignment), Item::Symbol(symbol), Item::Zeros(size)]
+            .into_iter()
+            .try_for_each(|item| self.push(item));
+        self.sections.restore();
+        pushed
+    }
+}

@@ -1,0 +1,169 @@
+//! The directives that describe symbols, choose sections and set options.
+
+use super::expression::Value;
+use super::sections::usual_kind;
+use super::token::Token;
+use super::{Parsed, Parser};
+use crate::{Binding, Definition, Size, Symbol, SymbolKind};
+use mcc_target::Isa;
+
+impl Parser<'_> {
+    pub(super) fn directive(&mut self) -> Parsed<()> {
+        let start = self.position;
+        let directive = self.word();
+        self.advance();
+        match &*directive {
+            ".text" | ".data" | ".bss" | ".rodata" => {
+                self.sections.switch_to(&mut self.unit, &directive, usual_kind(&directive))
+            }
+            ".section" => self.section()?,
+            ".pushsection" => {
+                self.sections.save();
+                self.section()?;
+            }
+            ".popsection" if self.sections.restore() => {}
+            ".popsection" => return self.fail_since(start, "there is no `.pushsection` to undo"),
+            ".previous" => self.sections.swap_with_previous(),
+            ".globl" | ".global" => self.mark(|symbol| {
+                if symbol.binding != Binding::Weak {
+                    symbol.binding = Binding::Global;
+                }
+            })?,
+            ".weak" => self.mark(|symbol| symbol.binding = Binding::Weak)?,
+            ".hidden" | ".internal" => self.mark(|symbol| symbol.hidden = true)?,
+            ".local" => {
+                self.list(|parser| parser.symbol().map(|symbol| _ = parser.declared_local.insert(symbol)))?
+            }
+            ".type" => self.symbol_type()?,
+            ".size" => self.symbol_size()?,
+            ".set" | ".equ" | ".equiv" => self.assignment(b',')?,
+            ".option" => self.option()?,
+            ".attribute" => self.attribute()?,
+            ".file" if self.peek() == Token::String => self.unit.file_name = self.quoted_name().ok(),
+            ".file" | ".loc" | ".ident" | ".extern" | ".protected" | ".addrsig" | ".addrsig_sym" | ".end" => {
+                self.skip_statement()
+            }
+            _ if directive.starts_with(".cfi_") => self.skip_statement(),
+            _ => match self.data_directive(&directive) {
+                Some(result) => result?,
+                None => {
+                    return self.fail_since(start, format!("the directive `{directive}` is not supported"));
+                }
+            },
+        }
+        Ok(())
+    }
+
+    /// Applies `change` to each symbol of a list.
+    fn mark(&mut self, change: fn(&mut Symbol)) -> Parsed<()> {
+        self.list(|parser| parser.symbol().map(|symbol| change(&mut parser.unit[symbol])))
+    }
+
+    fn symbol_type(&mut self) -> Parsed<()> {
+        let symbol = self.symbol()?;
+        self.eat(b',');
+        let start = self.position;
+        self.unit[symbol].kind = match self.raw_operand().trim_matches(['@', '%', '"']) {
+            "function" | "STT_FUNC" => SymbolKind::Function,
+            "object" | "STT_OBJECT" => SymbolKind::Object,
+            "notype" | "STT_NOTYPE" => SymbolKind::Unknown,
+            _ => return self.fail_since(start, "expected `@function`, `@object` or `@notype`"),
+        };
+        Ok(())
+    }
+
+    fn symbol_size(&mut self) -> Parsed<()> {
+        let symbol = self.symbol()?;
+        self.expect(b',')?;
+        let start = self.position;
+        self.unit[symbol].size = match self.expression()? {
+            Value { plus: None, minus: None, constant: size @ 0.. } => Size::Bytes(size as u64),
+            Value { plus: Some(end), minus, constant: 0 } if minus == Some(symbol.into()) => Size::UpTo(end),
+            _ => return self.fail_since(start, "expected a number of bytes, or a label less this symbol"),
+        };
+        Ok(())
+    }
+
+    /// Reads `symbol`, `separator` and a value.
+    pub(super) fn assignment(&mut self, separator: u8) -> Parsed<()> {
+        let name = self.position;
+        if self.spelling() == b"." {
+            return self.fail("the current address cannot be set; use `.zero` or `.balign`");
+        }
+        let symbol = self.symbol()?;
+        self.expect(separator)?;
+        let start = self.position;
+        let value = self.expression()?;
+        let definition = match (value.as_number(), value.as_address()) {
+            (Some(number), _) => Definition::Absolute(number),
+            (_, Some(address)) => Definition::Alias(address),
+            _ => {
+                return self.fail_since(
+                    start,
+                    "this distance is not known here: it spans instructions or a later label",
+                );
+            }
+        };
+        // Only numbers may change, because each use of a number has already taken its value.
+        match (self.unit[symbol].definition.replace(definition), definition) {
+            (None, _) if !self.sections.defines(symbol.into()) => Ok(()),
+            (Some(Definition::Absolute(_)), Definition::Absolute(_)) => Ok(()),
+            _ => self.fail_since(name, format!("`{}` is already defined", self.unit[symbol].name)),
+        }
+    }
+
+    fn option(&mut self) -> Parsed<()> {
+        let start = self.position;
+        match &*self.raw_operand() {
+            option @ ("rvc" | "norvc") => self.options.isa.c = option == "rvc",
+            option @ ("relax" | "norelax") => self.options.relax = option == "relax",
+            option @ ("pic" | "nopic") => self.options.pic = option == "pic",
+            "csr-check" | "no-csr-check" => {}
+            "push" => self.saved_options.push(self.options),
+            "pop" if let Some(saved) = self.saved_options.pop() => self.options = saved,
+            "pop" => return self.fail_since(start, "there is no `.option push` to undo"),
+            "arch" => {
+                self.expect(b',')?;
+                self.list(Self::architecture_change)?;
+            }
+            _ => {
+                return self.fail_since(
+                    start,
+                    "expected `rvc`, `relax`, `pic`, their opposites, `arch`, `push` or `pop`",
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads one operand of `.option arch`: `+zba`, `-c`, or a whole architecture.
+    fn architecture_change(&mut self) -> Parsed<()> {
+        let start = self.position;
+        let (change, old) = (self.raw_operand(), self.options.isa);
+        let new = match change.split_at_checked(1) {
+            Some(("+", name)) => Isa::from_march(&format!("{old}_{name}")),
+            Some(("-", name)) => Isa::from_march(&format!("rv64g_{name}")).map(|off| Isa {
+                c: old.c && !off.c,
+                zba: old.zba && !off.zba,
+                zbb: old.zbb && !off.zbb,
+                zbs: old.zbs && !off.zbs,
+            }),
+            _ => Isa::from_march(&change),
+        };
+        self.options.isa = new.or_else(|error| self.fail_since(start, error.to_string()))?;
+        Ok(())
+    }
+
+    fn attribute(&mut self) -> Parsed<()> {
+        if !matches!(&*self.raw_operand(), "arch" | "5" | "Tag_RISCV_arch") {
+            self.skip_statement();
+            return Ok(());
+        }
+        self.expect(b',')?;
+        let start = self.position;
+        let isa = Isa::from_march(&self.quoted_name()?)
+            .or_else(|error| self.fail_since(start, error.to_string()))?;
+        (self.options.isa, self.unit.isa) = (isa, isa);
+        Ok(())
+    }
+}

@@ -1,0 +1,291 @@
+//! Assembly text to a [`Unit`], in the dialect of GNU `as`.
+//!
+//! The text is read one statement at a time, so an error costs only its own line. Macros and
+//! conditional assembly are not supported. Directives that carry only debugging or unwinding
+//! information are accepted and dropped.
+
+mod data;
+mod directive;
+mod expression;
+mod instruction;
+mod operand;
+mod sections;
+mod token;
+
+use crate::{Item, Label, Place, SymbolId, Unit};
+use logos::Logos;
+use mcc_source::{Diagnostic, FileId, SourceMap, Span};
+use mcc_target::Isa;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sections::Sections;
+use std::borrow::Cow;
+use std::ops::Range;
+use token::Token;
+
+/// Reading stops after this many errors.
+const ERROR_LIMIT: usize = 20;
+
+/// Reads the assembly text of `file`. It may use the extensions of `isa` until it asks for others.
+pub fn parse(sources: &SourceMap, file: FileId, isa: Isa) -> Result<Unit, Vec<Diagnostic>> {
+    let text: &[u8] = sources.file_text(file);
+    let mut parser = Parser::new(text, sources.file_start(file), isa);
+    let mut errors = Vec::new();
+    let tokens = Token::lexer(text).spanned().map(|(token, range)| (token.unwrap_or(Token::Invalid), range));
+    for (token, range) in tokens.chain([(Token::End, text.len()..text.len())]) {
+        parser.tokens.push((token, range));
+        if token == Token::End {
+            errors.extend(parser.statement().err().map(|failure| parser.diagnostic(failure)));
+            parser.tokens.clear();
+            parser.position = 0;
+            if errors.len() == ERROR_LIMIT {
+                break;
+            }
+        }
+    }
+    if errors.is_empty() {
+        errors.extend(
+            parser.undefined_labels().into_iter().take(ERROR_LIMIT).map(|failure| parser.diagnostic(failure)),
+        );
+    }
+    if errors.is_empty() { Ok(parser.unit) } else { Err(errors) }
+}
+
+/// An error, and the bytes of the file that it concerns.
+struct Failure {
+    range: Range<usize>,
+    message: Cow<'static, str>,
+}
+
+type Parsed<T> = Result<T, Failure>;
+
+/// The settings of `.option`.
+#[derive(Clone, Copy)]
+struct Options {
+    isa: Isa,
+    relax: bool,
+    /// Whether `la` goes through the global offset table.
+    pic: bool,
+}
+
+/// The two meanings that a numeric label such as `1:` has at one point in the text.
+#[derive(Default)]
+struct NumericLabel {
+    backward: Option<Label>,
+    forward: Option<Label>,
+}
+
+struct Parser<'a> {
+    text: &'a [u8],
+    /// The offset of the file among all sources.
+    base: u32,
+    /// The current statement, up to and including its `End`.
+    tokens: Vec<(Token, Range<usize>)>,
+    position: usize,
+    unit: Unit,
+    sections: Sections,
+    options: Options,
+    saved_options: Vec<Options>,
+    numeric_labels: FxHashMap<u64, NumericLabel>,
+    /// The first use of each place that must be defined in this file and is not yet.
+    awaited: FxHashMap<Place, Range<usize>>,
+    /// The symbols named by `.local`.
+    declared_local: FxHashSet<SymbolId>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a [u8], base: u32, isa: Isa) -> Parser<'a> {
+        let mut unit = Unit::new(isa);
+        Parser {
+            text,
+            base,
+            tokens: Vec::new(),
+            position: 0,
+            sections: Sections::new(&mut unit),
+            unit,
+            options: Options { isa, relax: true, pic: false },
+            saved_options: Vec::new(),
+            numeric_labels: FxHashMap::default(),
+            awaited: FxHashMap::default(),
+            declared_local: FxHashSet::default(),
+        }
+    }
+
+    fn statement(&mut self) -> Parsed<()> {
+        if let Some(invalid) = self.tokens.iter().position(|(token, _)| *token == Token::Invalid) {
+            self.position = invalid;
+            let is_string = self.spelling().starts_with(b"\"");
+            return self.fail(if is_string {
+                "this string has no closing quote"
+            } else {
+                "unexpected character"
+            });
+        }
+        while self.peek_second() == Token::Punctuation(b':') {
+            self.label()?;
+        }
+        match self.peek() {
+            Token::End => {}
+            _ if self.peek_second() == Token::Punctuation(b'=') => self.assignment(b'=')?,
+            Token::Name if self.spelling().starts_with(b".") => self.directive()?,
+            Token::Name => self.instruction()?,
+            _ => return self.fail("expected an instruction, a directive or a label"),
+        }
+        self.expect_end()
+    }
+
+    fn label(&mut self) -> Parsed<()> {
+        if self.peek() == Token::Number {
+            let Ok(number) = self.word().parse() else {
+                return self.fail("a label is a name or a decimal number");
+            };
+            let numeric = self.numeric_labels.entry(number).or_default();
+            let label = numeric.forward.take().unwrap_or_else(|| self.unit.new_label());
+            numeric.backward = Some(label);
+            self.advance();
+            self.push(Item::Label(label))?;
+        } else {
+            let symbol = self.undefined_symbol()?;
+            self.push(Item::Symbol(symbol))?;
+        }
+        self.expect(b':')
+    }
+
+    /// Reads the name of a symbol that is about to be defined.
+    fn undefined_symbol(&mut self) -> Parsed<SymbolId> {
+        let start = self.position;
+        let symbol = self.symbol()?;
+        if self.unit[symbol].definition.is_some() || self.sections.defines(symbol.into()) {
+            return self.fail_since(start, format!("`{}` is already defined", self.unit[symbol].name));
+        }
+        Ok(symbol)
+    }
+
+    fn symbol(&mut self) -> Parsed<SymbolId> {
+        match self.peek() {
+            Token::Name => {
+                let symbol = self.unit.symbol(&self.word());
+                self.advance();
+                Ok(symbol)
+            }
+            Token::String => self.quoted_name().map(|name| self.unit.symbol(&name)),
+            _ => self.fail("expected the name of a symbol"),
+        }
+    }
+
+    fn quoted_name(&mut self) -> Parsed<String> {
+        let start = self.position;
+        let name = self.string()?;
+        if name.is_empty() || name.contains(&0) {
+            return self.fail_since(start, "a name cannot be empty or hold a zero byte");
+        }
+        Ok(String::from_utf8_lossy(&name).into_owned())
+    }
+
+    fn string(&mut self) -> Parsed<Vec<u8>> {
+        let (Token::String, [_, inside @ .., _]) = (self.peek(), self.spelling()) else {
+            return self.fail("expected a string in double quotes");
+        };
+        self.advance();
+        Ok(token::unescape(inside))
+    }
+
+    /// Reads everything up to the next comma as it stands, for what is not one token: `.note.GNU-stack`.
+    fn raw_operand(&mut self) -> Cow<'a, str> {
+        let start = self.position;
+        while !matches!(self.peek(), Token::End | Token::Punctuation(b',')) {
+            self.advance();
+        }
+        String::from_utf8_lossy(if start == self.position {
+            &[]
+        } else {
+            &self.text[self.range_since(start)]
+        })
+    }
+
+    /// Reads a list of one or more operands, each with `operand`.
+    fn list(&mut self, mut operand: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        operand(self)?;
+        while self.eat(b',') {
+            operand(self)?;
+        }
+        Ok(())
+    }
+
+    fn undefined_labels(&self) -> Vec<Failure> {
+        let is_defined = |place: Place| {
+            self.sections.defines(place)
+                || matches!(place, Place::Symbol(symbol) if self.unit[symbol].definition.is_some())
+        };
+        let mut ranges: Vec<_> = self
+            .awaited
+            .iter()
+            .filter(|(place, _)| !is_defined(**place))
+            .map(|(_, range)| range.clone())
+            .collect();
+        ranges.sort_by_key(|range| range.start);
+        ranges
+            .into_iter()
+            .map(|range| Failure { range, message: "this label is never defined".into() })
+            .collect()
+    }
+
+    fn peek(&self) -> Token {
+        self.tokens[self.position].0
+    }
+
+    fn peek_second(&self) -> Token {
+        self.tokens.get(self.position + 1).map_or(Token::End, |(token, _)| *token)
+    }
+
+    fn spelling(&self) -> &'a [u8] {
+        &self.text[self.tokens[self.position].1.clone()]
+    }
+
+    fn word(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.spelling())
+    }
+
+    /// Moves to the next token, but never beyond the end of the statement.
+    fn advance(&mut self) {
+        self.position = (self.position + 1).min(self.tokens.len() - 1);
+    }
+
+    fn skip_statement(&mut self) {
+        self.position = self.tokens.len() - 1;
+    }
+
+    fn eat(&mut self, punctuation: u8) -> bool {
+        let found = self.peek() == Token::Punctuation(punctuation);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn expect(&mut self, punctuation: u8) -> Parsed<()> {
+        if self.eat(punctuation) { Ok(()) } else { self.fail(format!("expected `{}`", punctuation as char)) }
+    }
+
+    fn expect_end(&self) -> Parsed<()> {
+        if self.peek() == Token::End { Ok(()) } else { self.fail("expected the end of the line") }
+    }
+
+    /// The text from token `start` to the last one read; if none was read, token `start` alone.
+    fn range_since(&self, start: usize) -> Range<usize> {
+        self.tokens[start].1.start..self.tokens[self.position.saturating_sub(1).max(start)].1.end
+    }
+
+    /// Fails at the next token.
+    fn fail<T>(&self, message: impl Into<Cow<'static, str>>) -> Parsed<T> {
+        self.fail_since(self.position, message)
+    }
+
+    fn fail_since<T>(&self, start: usize, message: impl Into<Cow<'static, str>>) -> Parsed<T> {
+        Err(Failure { range: self.range_since(start), message: message.into() })
+    }
+
+    fn diagnostic(&self, Failure { range, message }: Failure) -> Diagnostic {
+        let end = if self.text.get(range.start) == Some(&b'\n') { range.start } else { range.end };
+        Diagnostic::error(Span::new(self.base + range.start as u32, self.base + end as u32), message)
+    }
+}

@@ -1,0 +1,192 @@
+//! Which section is being filled, and which distances within sections are already known.
+//!
+//! `length = . - message` must be a number at once, since a `li` may use it. Data has a fixed size
+//! but instructions do not, so each section is divided into *runs* of data, and two places are a
+//! known distance apart if they are in the same run.
+
+use super::token::Token;
+use super::{Parsed, Parser};
+use crate::{Item, Place, Section, SectionKind, Unit};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+struct Position {
+    section: usize,
+    run: usize,
+    offset: u64,
+}
+
+/// The end of a section so far.
+struct Tail {
+    position: Position,
+    /// The last `Item::Compress`, if any.
+    compress: Option<bool>,
+    relax: bool,
+}
+
+#[derive(Default)]
+pub struct Sections {
+    by_name: FxHashMap<String, usize>,
+    tails: Vec<Tail>,
+    positions: FxHashMap<Place, Position>,
+    current: usize,
+    previous: usize,
+    stack: Vec<(usize, usize)>,
+}
+
+impl Sections {
+    pub fn new(unit: &mut Unit) -> Sections {
+        let mut sections = Sections::default();
+        sections.switch_to(unit, ".text", SectionKind::Code);
+        sections
+    }
+
+    /// Continues the section called `name`, or starts it.
+    pub fn switch_to(&mut self, unit: &mut Unit, name: &str, kind: SectionKind) {
+        let section = *self.by_name.entry(name.to_owned()).or_insert_with(|| {
+            let section = unit.sections.len();
+            unit.sections.push(Section { name: name.to_owned(), kind, items: Vec::new() });
+            self.tails.push(Tail {
+                position: Position { section, run: 0, offset: 0 },
+                compress: None,
+                relax: true,
+            });
+            section
+        });
+        self.previous = std::mem::replace(&mut self.current, section);
+    }
+
+    pub fn swap_with_previous(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+    }
+
+    pub fn save(&mut self) {
+        self.stack.push((self.current, self.previous));
+    }
+
+    /// Undoes the switches since the last [`Sections::save`], if there was one.
+    pub fn restore(&mut self) -> bool {
+        self.stack.pop().map(|saved| (self.current, self.previous) = saved).is_some()
+    }
+
+    /// Whether an item defines `place`.
+    pub fn defines(&self, place: Place) -> bool {
+        self.positions.contains_key(&place)
+    }
+
+    /// `to - from`, if that is known.
+    pub fn distance(&self, from: Place, to: Place) -> Option<i64> {
+        let (from, to) = (self.positions.get(&from)?, self.positions.get(&to)?);
+        (from.section == to.section && from.run == to.run).then(|| to.offset.wrapping_sub(from.offset) as i64)
+    }
+}
+
+impl Parser<'_> {
+    /// Appends `item` to the current section.
+    pub(super) fn push(&mut self, item: Item) -> Parsed<()> {
+        let current = self.sections.current;
+        if self.unit.sections[current].kind == SectionKind::Zero && !item.is_zero() {
+            return self.fail_since(
+                0,
+                format!("section `{}` can hold only zeros", self.unit.sections[current].name),
+            );
+        }
+        let (section, tail) = (&mut self.unit.sections[current], &mut self.sections.tails[current]);
+        let position = &mut tail.position;
+        match (&item, item.data_size()) {
+            (Item::Label(label), _) => _ = self.sections.positions.insert((*label).into(), *position),
+            (Item::Symbol(symbol), _) => _ = self.sections.positions.insert((*symbol).into(), *position),
+            (_, Some(size)) => position.offset = position.offset.wrapping_add(size),
+            (Item::Align(alignment), _) if section.kind != SectionKind::Code && position.run == 0 => {
+                position.offset = position.offset.wrapping_add(alignment - 1) & !(alignment - 1);
+            }
+            (Item::Align(_), _) => position.run += 1,
+            _ => {
+                position.run += 1;
+                let (compress, relax) = (self.options.isa.c, self.options.relax);
+                if tail.compress.replace(compress) != Some(compress) {
+                    section.items.push(Item::Compress(compress));
+                }
+                if std::mem::replace(&mut tail.relax, relax) != relax {
+                    section.items.push(Item::Relax(relax));
+                }
+            }
+        }
+        section.items.push(item);
+        Ok(())
+    }
+
+    /// Appends literal bytes, to the previous item if that is bytes too.
+    pub(super) fn push_bytes(&mut self, bytes: &[u8]) -> Parsed<()> {
+        let section = &mut self.unit.sections[self.sections.current];
+        match section.items.last_mut() {
+            Some(Item::Bytes(earlier)) if section.kind != SectionKind::Zero => {
+                earlier.extend_from_slice(bytes);
+                let position = &mut self.sections.tails[self.sections.current].position;
+                position.offset = position.offset.wrapping_add(bytes.len() as u64);
+                Ok(())
+            }
+            _ => self.push(Item::Bytes(bytes.to_vec())),
+        }
+    }
+
+    /// Reads the operands of `.section`: a name, and perhaps flags and a type.
+    pub(super) fn section(&mut self) -> Parsed<()> {
+        let start = self.position;
+        let name =
+            if self.peek() == Token::String { self.quoted_name()? } else { self.raw_operand().into_owned() };
+        if name.is_empty() || name.contains('\0') {
+            return self.fail_since(start, "expected the name of a section");
+        }
+        let flags = if self.eat(b',') { Some(self.string()?) } else { None };
+        let stated_type = if self.eat(b',') { self.raw_operand() } else { "".into() };
+        if flags.as_ref().is_some_and(|flags| flags.contains(&b'T')) || in_family(&name, &[".tdata", ".tbss"])
+        {
+            return self.fail_since(start, "thread-local storage is not supported");
+        }
+        let kind = match (stated_type.trim_start_matches(['@', '%']), usual_kind(&name), flags) {
+            ("nobits", ..) => SectionKind::Zero,
+            ("init_array" | "preinit_array", ..) => SectionKind::InitArray,
+            ("fini_array", ..) => SectionKind::FiniArray,
+            (_, usual, None)
+            | ("", usual @ (SectionKind::Zero | SectionKind::InitArray | SectionKind::FiniArray), _) => usual,
+            (.., Some(flags)) => match [b'a', b'w', b'x'].map(|flag| flags.contains(&flag)) {
+                [_, true, true] => {
+                    return self.fail_since(start, "a section cannot be both writable and executable");
+                }
+                [false, ..] => SectionKind::Unloaded,
+                [_, _, true] => SectionKind::Code,
+                [_, true, _] => SectionKind::Data,
+                _ => SectionKind::ReadOnly,
+            },
+        };
+        // What follows only allows a linker to merge equal contents.
+        self.skip_statement();
+        self.sections.switch_to(&mut self.unit, &name, kind);
+        Ok(())
+    }
+}
+
+/// Whether `name` is one of `families`, alone or followed by a dot and more.
+fn in_family(name: &str, families: &[&str]) -> bool {
+    families
+        .iter()
+        .filter_map(|family| name.strip_prefix(family))
+        .any(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// The kind that a section has by its name alone.
+pub fn usual_kind(name: &str) -> SectionKind {
+    let kinds: [(&[&str], SectionKind); 6] = [
+        (&[".text", ".init", ".fini"], SectionKind::Code),
+        (&[".rodata", ".srodata"], SectionKind::ReadOnly),
+        (&[".data", ".sdata"], SectionKind::Data),
+        (&[".bss", ".sbss"], SectionKind::Zero),
+        (&[".init_array", ".preinit_array"], SectionKind::InitArray),
+        (&[".fini_array"], SectionKind::FiniArray),
+    ];
+    kinds
+        .into_iter()
+        .find(|(families, _)| in_family(name, families))
+        .map_or(SectionKind::Unloaded, |(_, kind)| kind)
+}
