@@ -1,0 +1,237 @@
+//! Reading objects and archives. Nothing in them is trusted.
+
+use crate::program::{FileId, Part, Program, Section, SectionId, Symbol, Value, text};
+use crate::{Error, Input};
+use object::read::archive::{ArchiveFile, ArchiveMember};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym, SymbolTable};
+use object::{LittleEndian as LE, SymbolIndex, archive, elf};
+use std::borrow::Cow;
+
+type Header = elf::FileHeader64<LE>;
+
+/// Bounds that keep all arithmetic on addresses far from overflow.
+const SIZE_LIMIT: u64 = 1 << 40;
+pub const ALIGNMENT_LIMIT: u64 = 1 << 28;
+
+/// What is wrong with an input whose name the caller knows.
+pub struct Fault(Cow<'static, str>);
+
+impl From<object::Error> for Fault {
+    fn from(error: object::Error) -> Fault {
+        Fault(format!("the file is damaged ({error})").into())
+    }
+}
+
+impl Fault {
+    pub fn in_file(self, file: &str) -> Error {
+        Error::BadInput { file: file.to_owned(), reason: self.0.into_owned() }
+    }
+}
+
+fn refuse<T>(reason: impl Into<Cow<'static, str>>) -> Result<T, Fault> {
+    Err(Fault(reason.into()))
+}
+
+/// An object whose tables have been found, but not yet read.
+pub struct Object<'a> {
+    pub name: Cow<'a, str>,
+    bytes: &'a [u8],
+    flags: elf::FileFlags,
+    sections: SectionTable<'a, Header>,
+    symbols: SymbolTable<'a, Header>,
+}
+
+/// A symbol as its file gives it.
+pub enum Declared<'a> {
+    Plain(Symbol<'a>),
+    /// A request for zeroed storage with this alignment.
+    Common(Symbol<'a>, u64),
+}
+
+pub fn is_archive(input: &Input) -> bool {
+    input.bytes.starts_with(&archive::MAGIC) || input.bytes.starts_with(&archive::THIN_MAGIC)
+}
+
+/// The objects in an archive, or the one object that `input` is.
+pub fn objects<'a>(input: &Input<'a>) -> Result<Vec<Object<'a>>, Error> {
+    let open =
+        |name: Cow<'a, str>, bytes| Object::open(name.clone(), bytes).map_err(|fault| fault.in_file(&name));
+    if !is_archive(input) {
+        return Ok(vec![open(input.name.into(), input.bytes)?]);
+    }
+    let members = members(input.bytes).map_err(|fault| fault.in_file(input.name))?;
+    members.into_iter().map(|(name, bytes)| open(format!("{}({name})", input.name).into(), bytes)).collect()
+}
+
+fn members<'a>(bytes: &'a [u8]) -> Result<Vec<(String, &'a [u8])>, Fault> {
+    let archive = ArchiveFile::parse(bytes)?;
+    if archive.is_thin() {
+        return refuse("thin archives are not supported; build it without `ar`'s `T`");
+    }
+    let read = |member: ArchiveMember<'a>| Ok((text(member.name()), member.data(bytes)?));
+    archive.members().map(|member| read(member?)).collect()
+}
+
+impl<'a> Object<'a> {
+    fn open(name: Cow<'a, str>, bytes: &'a [u8]) -> Result<Object<'a>, Fault> {
+        if !bytes.starts_with(&elf::ELFMAG) {
+            return refuse("it is neither an ELF object nor an archive");
+        }
+        let header = Header::parse(bytes)
+            .ok()
+            .filter(|header| header.is_little_endian() && header.e_machine(LE) == elf::EM_RISCV);
+        let Some(header) = header else { return refuse("it is not for 64-bit RISC-V") };
+        if header.e_type(LE) != elf::ET_REL {
+            return refuse("it is an executable or a shared library, and only objects can be linked");
+        }
+        let sections = header.sections(LE, bytes)?;
+        let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
+        Ok(Object { name, bytes, flags: header.e_flags(LE), sections, symbols })
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.flags.0 & elf::EF_RISCV_RVC.0 != 0
+    }
+
+    /// The global names that it defines.
+    pub fn offers(&self) -> impl Iterator<Item = Result<&'a [u8], Fault>> {
+        let offered = self.symbols.iter().filter(|symbol| !symbol.is_local() && !symbol.is_undefined(LE));
+        offered.map(|symbol| Ok(self.symbols.symbol_name(LE, symbol)?))
+    }
+
+    /// Adds the sections to `program`, and returns what each index of the section table became.
+    pub fn add_sections(
+        &self,
+        program: &mut Program<'a>,
+        file: FileId,
+    ) -> Result<Vec<Option<SectionId>>, Fault> {
+        // Debugging sections refer to each other, so they are all readable or all useless.
+        let can_debug = !self.sections.iter().any(|header| has_flag(header, elf::SHF_COMPRESSED));
+        let mut ids = Vec::with_capacity(self.sections.len());
+        for header in self.sections.iter() {
+            if header.sh_type(LE) == elf::SHT_RISCV_ATTRIBUTES
+                && header.sh_size(LE) > program.attributes.len() as u64
+            {
+                program.attributes = header.data(LE, self.bytes)?;
+            }
+            ids.push(self.section(header, file, can_debug)?.map(|section| program.sections.push(section)));
+        }
+        for header in self.sections.iter() {
+            if header.sh_type(LE) == elf::SHT_REL || header.sh_type(LE) == elf::SHT_CREL {
+                return refuse("only relocations of type RELA are supported");
+            }
+            if let Some((relocations, _)) = header.rela(LE, self.bytes)? {
+                match ids.get(header.sh_info(LE) as usize) {
+                    Some(&Some(target)) if program.sections[target].raw_relocations.is_empty() => {
+                        program.sections[target].raw_relocations = relocations;
+                    }
+                    Some(None) => {}
+                    _ => return refuse("a table of relocations has no section of its own"),
+                }
+            }
+        }
+        Ok(ids)
+    }
+
+    fn section(
+        &self,
+        header: &elf::SectionHeader64<LE>,
+        file: FileId,
+        can_debug: bool,
+    ) -> Result<Option<Section<'a>>, Fault> {
+        let name = self.sections.section_name(LE, header)?;
+        let Some(part) = part_of(header, name)? else { return Ok(None) };
+        if name.starts_with(b".debug_") && !can_debug {
+            return Ok(None);
+        }
+        let size = header.sh_size(LE);
+        if part == Part::Code
+            && size > 0
+            && self.flags.0 & elf::EF_RISCV_FLOAT_ABI != elf::EF_RISCV_FLOAT_ABI_DOUBLE.0
+        {
+            return refuse("it uses another calling convention; compile it with `-mabi=lp64d`");
+        }
+        let mut section =
+            Section::new(file, name, part, size, checked_alignment(name, size, header.sh_addralign(LE))?);
+        section.bytes = header.data(LE, self.bytes)?;
+        section.retained = part.is_function_array() || has_flag(header, elf::SHF_GNU_RETAIN);
+        Ok(Some(section))
+    }
+
+    /// The symbol table, given what [`Object::add_sections`] returned.
+    pub fn symbols(
+        &self,
+        sections: &[Option<SectionId>],
+    ) -> impl Iterator<Item = Result<Declared<'a>, Fault>> {
+        self.symbols.enumerate().map(|(index, symbol)| self.symbol(index, symbol, sections))
+    }
+
+    fn symbol(
+        &self,
+        index: SymbolIndex,
+        raw: &elf::Sym64<LE>,
+        sections: &[Option<SectionId>],
+    ) -> Result<Declared<'a>, Fault> {
+        let (name, number) = (self.symbols.symbol_name(LE, raw)?, raw.st_value(LE));
+        let value = match self.symbols.symbol_section(LE, raw, index)?.map(|section| sections.get(section.0))
+        {
+            Some(Some(&Some(section))) => Value::Within(section, number),
+            Some(Some(None)) => Value::Discarded,
+            Some(None) => return refuse(format!("`{}` is in a section that does not exist", text(name))),
+            None if raw.is_absolute(LE) => Value::Absolute(number),
+            None => Value::Undefined,
+        };
+        if raw.st_type() == elf::STT_GNU_IFUNC {
+            return refuse(format!("`{}` is an indirect function, and those are not supported", text(name)));
+        }
+        let symbol = Symbol { name, info: raw.st_info(), value, size: raw.st_size(LE) };
+        if raw.is_common(LE) && !raw.is_local() {
+            return Ok(Declared::Common(symbol, checked_alignment(name, symbol.size, number)?));
+        }
+        Ok(Declared::Plain(symbol))
+    }
+}
+
+fn has_flag(header: &elf::SectionHeader64<LE>, flag: elf::SectionFlags) -> bool {
+    header.sh_flags(LE).0 & flag.0 != 0
+}
+
+fn checked_alignment(name: &[u8], size: u64, alignment: u64) -> Result<u64, Fault> {
+    let alignment = alignment.max(1);
+    if !alignment.is_power_of_two() || alignment > ALIGNMENT_LIMIT || size > SIZE_LIMIT {
+        return refuse(format!("`{}` has an impossible size or alignment", text(name)));
+    }
+    Ok(alignment)
+}
+
+/// Where a section belongs, or `None` if the executable has no use for it.
+fn part_of(header: &elf::SectionHeader64<LE>, name: &[u8]) -> Result<Option<Part>, Fault> {
+    let named = |family: &str| {
+        name.strip_prefix(family.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+    };
+    let kind = header.sh_type(LE);
+    if !has_flag(header, elf::SHF_ALLOC) {
+        let is_wanted = kind == elf::SHT_PROGBITS && (named(".mcc") || name.starts_with(b".debug_"));
+        return Ok(is_wanted.then_some(Part::Unloaded));
+    }
+    if has_flag(header, elf::SHF_TLS) {
+        return refuse("thread-local storage is not supported");
+    }
+    let (writable, executable) = (has_flag(header, elf::SHF_WRITE), has_flag(header, elf::SHF_EXECINSTR));
+    Ok(Some(match kind {
+        _ if writable && executable => {
+            return refuse(format!("section `{}` is both writable and executable", text(name)));
+        }
+        elf::SHT_NOBITS if named(".sbss") => Part::SmallZero,
+        elf::SHT_NOBITS => Part::Zero,
+        _ if kind == elf::SHT_NOTE || named(".eh_frame") => return Ok(None),
+        _ if kind == elf::SHT_PREINIT_ARRAY || named(".preinit_array") => Part::PreinitArray,
+        _ if kind == elf::SHT_INIT_ARRAY || named(".init_array") => Part::InitArray,
+        _ if kind == elf::SHT_FINI_ARRAY || named(".fini_array") => Part::FiniArray,
+        _ if executable => Part::Code,
+        _ if named(".sdata") || named(".srodata") => Part::SmallData,
+        // Only a dynamic loader would write to `.data.rel.ro`.
+        _ if writable && !named(".data.rel.ro") => Part::Data,
+        _ => Part::ReadOnly,
+    }))
+}

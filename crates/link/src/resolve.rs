@@ -1,0 +1,145 @@
+//! Symbol resolution: deciding which objects to load, and which definition each global name gets.
+//!
+//! Archive members are indexed by the names that they offer. Loading an object adds the names that
+//! it needs to a work list, and a needed name without a definition loads the member that offers it.
+
+use crate::program::{File, FileId, Part, Program, Section, Symbol, SymbolId, Value, text};
+use crate::read::{self, Declared, Fault, Object};
+use crate::{Error, Errors, Input};
+use cranelift_entity::SecondaryMap;
+use object::elf;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+/// The symbol where execution starts.
+pub const ENTRY: &[u8] = b"_start";
+
+/// The largest common symbol that counts as small data.
+const SMALL_COMMON: u64 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    Library,
+    User,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    Weak,
+    Common,
+    Strong,
+}
+
+/// A definition's claim to its name. The greater `(source, strength)` wins.
+#[derive(Clone, Copy)]
+struct Claim {
+    source: Source,
+    strength: Strength,
+    file: FileId,
+}
+
+#[derive(Default)]
+struct Resolver<'a> {
+    program: Program<'a>,
+    claims: SecondaryMap<SymbolId, Option<Claim>>,
+    needed: VecDeque<SymbolId>,
+    duplicates: Vec<Error>,
+}
+
+/// Loads the objects among `inputs`, and all the members that they need.
+pub fn load<'a>(inputs: &[Input<'a>], library: &[Input<'a>]) -> Result<Program<'a>, Errors> {
+    let mut resolver = Resolver::default();
+    resolver.need(ENTRY);
+    let mut members = Vec::new();
+    let mut offers = FxHashMap::default();
+    let from_user = inputs.iter().map(|input| (input, Source::User));
+    for (input, source) in from_user.chain(library.iter().map(|input| (input, Source::Library))) {
+        for object in read::objects(input)? {
+            if source == Source::User && !read::is_archive(input) {
+                resolver.add(&object, source).map_err(|fault| fault.in_file(&object.name))?;
+                continue;
+            }
+            for name in object.offers() {
+                offers
+                    .entry(name.map_err(|fault| fault.in_file(&object.name))?)
+                    .or_insert((members.len(), source));
+            }
+            members.push(Some(object));
+        }
+    }
+    while let Some(symbol) = resolver.needed.pop_front() {
+        if let Some(&(member, source)) = offers.get(resolver.program.symbols[symbol].name)
+            && resolver.claims[symbol].is_none_or(|claim| claim.source < source)
+            && let Some(object) = members[member].take()
+        {
+            resolver.add(&object, source).map_err(|fault| fault.in_file(&object.name))?;
+        }
+    }
+    Errors::check(resolver.duplicates).map(|()| resolver.program)
+}
+
+impl<'a> Resolver<'a> {
+    fn add(&mut self, object: &Object<'a>, source: Source) -> Result<(), Fault> {
+        let file =
+            File { name: object.name.to_string(), compressed: object.is_compressed(), symbols: Vec::new() };
+        let file = self.program.files.push(file);
+        let sections = object.add_sections(&mut self.program, file)?;
+        let claim = |strength| Claim { source, strength, file };
+        let symbols = object.symbols(&sections).map(|declared| {
+            Ok(match declared? {
+                Declared::Common(symbol, alignment) => {
+                    self.define_common(symbol, alignment, claim(Strength::Common))
+                }
+                Declared::Plain(symbol) => match (symbol.info.st_bind(), symbol.value) {
+                    (elf::STB_LOCAL, _) => self.program.symbols.push(symbol),
+                    (elf::STB_WEAK, Value::Undefined) => self.program.global(symbol.name),
+                    (_, Value::Undefined) => self.need(symbol.name),
+                    (elf::STB_GLOBAL, _) => self.define(symbol, claim(Strength::Strong)),
+                    _ => self.define(symbol, claim(Strength::Weak)),
+                },
+            })
+        });
+        self.program.files[file].symbols = symbols.collect::<Result<_, Fault>>()?;
+        Ok(())
+    }
+
+    /// Records a use of `name` that is not weak.
+    fn need(&mut self, name: &'a [u8]) -> SymbolId {
+        let id = self.program.global(name);
+        if self.claims[id].is_none() {
+            self.program.symbols[id].info = elf::STB_GLOBAL | elf::STT_NOTYPE;
+        }
+        self.needed.push_back(id);
+        id
+    }
+
+    fn define(&mut self, symbol: Symbol<'a>, claim: Claim) -> SymbolId {
+        let id = self.program.global(symbol.name);
+        let rank = |claim: Claim| (claim.source, claim.strength);
+        match self.claims[id] {
+            Some(earlier) if rank(earlier) == rank(claim) && claim.strength == Strength::Strong => {
+                let files = [earlier.file, claim.file].map(|file| self.program.files[file].name.clone());
+                self.duplicates.push(Error::Duplicate { symbol: text(symbol.name), files });
+            }
+            Some(earlier) if rank(earlier) >= rank(claim) => {}
+            _ => (self.program.symbols[id], self.claims[id]) = (symbol, Some(claim)),
+        }
+        id
+    }
+
+    /// Gives a common symbol a section, as large and as aligned as the most demanding request so far.
+    fn define_common(&mut self, mut symbol: Symbol<'a>, mut alignment: u64, claim: Claim) -> SymbolId {
+        let id = self.program.global(symbol.name);
+        if self.claims[id]
+            .is_some_and(|earlier| (earlier.source, earlier.strength) == (claim.source, claim.strength))
+            && let Some(earlier) = self.program.section_of(id)
+        {
+            (symbol.size, alignment) = (symbol.size.max(earlier.size), alignment.max(earlier.alignment));
+            self.claims[id] = None;
+        }
+        let part = if symbol.size <= SMALL_COMMON { Part::SmallZero } else { Part::Zero };
+        let section =
+            self.program.sections.push(Section::new(claim.file, b"COMMON", part, symbol.size, alignment));
+        self.define(Symbol { value: Value::Within(section, 0), ..symbol }, claim)
+    }
+}
