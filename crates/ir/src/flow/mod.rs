@@ -2,8 +2,10 @@
 
 mod cfg;
 mod dominators;
+mod frequency;
 mod loops;
 
 pub use cfg::{Cfg, Lists};
 pub use dominators::Dominators;
+pub use frequency::frequencies;
 pub use loops::{Loop, LoopData, Loops};

@@ -1,0 +1,33 @@
+//! Instruction selection: from IR to RV64 machine IR, by the LP64D calling convention.
+//!
+//! The first two steps rewrite IR into plainer IR, so the optimiser can clean up after each:
+//!
+//! 1. [`lower_aggregates`] passes structures as the scalars that the psABI says.
+//! 2. [`legalise`] expands what RV64 has no instruction for, or a slow one.
+//! 3. [`select`] lowers switches, covers the IR with instructions and places constants.
+//!
+//! This crate is internal to mcc: its API may change in any release.
+
+mod constants;
+mod convention;
+mod lower;
+mod select;
+mod weights;
+
+pub use lower::{Helpers, legalise, lower_aggregates};
+pub use select::{Symbols, select};
+
+use mcc_target::Isa;
+
+/// What the choice of instructions depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The extensions that may be used.
+    pub isa: Isa,
+    /// How many integer registers will be allocated: no instruction may read more.
+    pub int_registers: usize,
+    /// Prefer small code to fast code.
+    pub for_size: bool,
+    /// Turn a call that ends a function into a jump.
+    pub tail_calls: bool,
+}

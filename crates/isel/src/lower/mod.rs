@@ -1,0 +1,136 @@
+//! Rewrites of IR into IR that is closer to the machine.
+
+mod aggregates;
+mod arithmetic;
+mod bits;
+mod edges;
+mod memory;
+mod switches;
+
+pub use aggregates::lower_aggregates;
+pub(crate) use edges::{return_after_calls, split_edges};
+pub(crate) use memory::share_far_bases;
+pub(crate) use switches::lower_switches;
+
+use crate::Settings;
+use mcc_ir::{BinaryOp, Block, Condition, Function, Inst, Module, Op, Symbol, Type, UnaryOp, Value};
+use mcc_source::Span;
+
+/// The library functions that lowered code may call.
+#[derive(Clone, Copy, Debug)]
+pub struct Helpers {
+    /// Not `memcpy`, since a structure may be assigned to itself.
+    memmove: Symbol,
+    memset: Symbol,
+}
+
+impl Helpers {
+    /// Declares them in `module`.
+    pub fn declare(module: &mut Module) -> Helpers {
+        Helpers { memmove: module.find_or_declare("memmove"), memset: module.find_or_declare("memset") }
+    }
+}
+
+/// Expands copies, misaligned accesses, arithmetic by constants, and bit counts that the ISA lacks.
+pub fn legalise(function: &mut Function, helpers: Helpers, settings: &Settings) {
+    rewrite(function, |builder, value| match builder.function[value].op {
+        Op::Copy { .. } | Op::Fill { .. } => {
+            memory::expand_block_operation(builder, value, helpers, settings)
+        }
+        Op::Load(access) | Op::Store(access) if !access.is_aligned() => {
+            memory::expand_misaligned(builder, value)
+        }
+        Op::Binary(op) => arithmetic::expand(builder, value, op, settings).into(),
+        Op::Unary(op) if !settings.isa.zbb => bits::expand(builder, value, op).into(),
+        _ => Outcome::Keep,
+    });
+    memory::realign_slots(function);
+}
+
+/// What becomes of an instruction that [`rewrite`] visits.
+enum Outcome {
+    Keep,
+    Remove,
+    Replace(Value),
+}
+
+impl From<Option<Value>> for Outcome {
+    fn from(replacement: Option<Value>) -> Outcome {
+        replacement.map_or(Outcome::Keep, Outcome::Replace)
+    }
+}
+
+/// Visits every instruction, with a builder that inserts just before it.
+fn rewrite(function: &mut Function, mut visit: impl FnMut(&mut Builder, Value) -> Outcome) {
+    let mut replaced = false;
+    let mut old = Vec::new();
+    for block in function.blocks.keys() {
+        old.append(&mut function[block].insts);
+        for value in old.drain(..) {
+            let span = function[value].span;
+            match visit(&mut Builder { function, block, span }, value) {
+                Outcome::Keep => function[block].insts.push(value),
+                Outcome::Remove => {}
+                Outcome::Replace(new) => {
+                    function.replace(value, new);
+                    replaced = true;
+                }
+            }
+        }
+    }
+    if replaced {
+        function.sweep();
+    }
+}
+
+/// Appends instructions to a block.
+struct Builder<'a> {
+    function: &'a mut Function,
+    block: Block,
+    span: Span,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.function.append(self.block, Inst::new(op, ty, args, self.span))
+    }
+
+    fn unary(&mut self, op: UnaryOp, ty: Type, operand: Value) -> Value {
+        self.add(Op::Unary(op), ty, &[operand])
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        self.add(Op::Binary(op), self.function[left].ty, &[left, right])
+    }
+
+    /// `left op number`; nothing if `number` is a zero that changes nothing.
+    fn with_int(&mut self, op: BinaryOp, left: Value, number: i64) -> Value {
+        if number == 0 && (op.is_shift() || matches!(op, BinaryOp::Add | BinaryOp::Offset)) {
+            return left;
+        }
+        let right = self.function.int(self.function[left].ty, number);
+        self.binary(op, left, right)
+    }
+
+    fn negate(&mut self, value: Value) -> Value {
+        let zero = self.function.zero(self.function[value].ty);
+        self.binary(BinaryOp::Sub, zero, value)
+    }
+
+    fn compare(&mut self, condition: Condition, left: Value, number: i64) -> Value {
+        let right = self.function.int(self.function[left].ty, number);
+        self.add(Op::Compare(condition), Type::I32, &[left, right])
+    }
+
+    /// `value` as an `I64`, extended by `op` if it is narrower.
+    fn widen(&mut self, op: UnaryOp, value: Value) -> Value {
+        if self.function[value].ty == Type::I64 { value } else { self.unary(op, Type::I64, value) }
+    }
+
+    /// Runs `build` so that what it adds goes at the start of the block.
+    fn prepend(&mut self, build: impl FnOnce(&mut Self)) {
+        let rest = std::mem::take(&mut self.function[self.block].insts);
+        build(self);
+        self.function[self.block].insts.extend(rest);
+    }
+}

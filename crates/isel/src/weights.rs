@@ -1,0 +1,42 @@
+//! Guesses at which way branches go.
+//!
+//! In falling order of trust: what the source says, that a path which cannot return
+//! is an error path, that loops go round, and that two values are seldom equal.
+//! Source: Ball and Larus, *Branch Prediction for Free*.
+
+use cranelift_entity::SecondaryMap;
+use mcc_ir::flow::{Cfg, Loops, frequencies};
+use mcc_ir::{Block, Condition, Exit, Function, Op};
+
+const COLD: f32 = 1.0 / 512.0;
+const LOOP_EXIT: f32 = 1.0 / 16.0;
+const EQUAL: f32 = 0.6;
+
+/// The expected runs of each block for one call.
+pub(crate) fn estimate(function: &Function, cfg: &Cfg, loops: &Loops) -> SecondaryMap<Block, f32> {
+    let mut doomed = SecondaryMap::<Block, bool>::new();
+    for &block in cfg.order().iter().rev() {
+        let returns = function[block].terminator.exit == Exit::Return;
+        doomed[block] = !returns && cfg.successors(block).iter().all(|&next| doomed[next]);
+    }
+    frequencies(cfg, loops, |block, index| {
+        let terminator = &function[block].terminator;
+        let edge = &terminator.edges[index];
+        if edge.unlikely || doomed[edge.target] {
+            return COLD;
+        }
+        if loops.of(block).is_some_and(|around| !loops.contains(around, edge.target)) {
+            return LOOP_EXIT;
+        }
+        if terminator.exit != Exit::Branch {
+            return 1.0;
+        }
+        let if_equal = match function[terminator.args[0]].op {
+            Op::Compare(Condition::Equal | Condition::FloatEqual) => 0,
+            Op::Compare(Condition::NotEqual | Condition::FloatNotEqual) => 1,
+            Op::Compare(_) | Op::Binary(_) => return 1.0,
+            _ => 1,
+        };
+        if index == if_equal { EQUAL } else { 1.0 }
+    })
+}
