@@ -119,8 +119,25 @@ static uint64_t small_value(const struct numeral *numeral, unsigned base) {
     return value;
 }
 
+/* The common case of up to 18 digits with up to 26 places, in which each number fits in a word. */
+static double divide_words(uint64_t numerator, long places, const struct format *format) {
+    uint64_t denominator = 1;
+    for (long i = 0; i < places; i++) denominator *= 5;
+    uint64_t quotient = numerator / denominator, rest = numerator % denominator;
+    long exponent = -places;
+    for (; quotient < 1UL << 55; exponent--) {
+        bool fits = 2 * rest >= denominator;
+        rest = 2 * rest - (fits ? denominator : 0);
+        quotient = quotient << 1 | fits;
+    }
+    return round_binary(quotient, exponent, rest != 0, format);
+}
+
 static double divide_exactly(const struct numeral *numeral, long power,
                              const struct format *format) {
+    if (numeral->count <= 18 && power <= 0 && power >= -26)
+        return divide_words(small_value(numeral, 10), -power, format);
+
     struct natural numerator, denominator;
     numerator.length = denominator.length = 0;
     for (int i = 0; i < numeral->count; i++) multiply_add(&numerator, 10, numeral->digits[i]);

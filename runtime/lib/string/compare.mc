@@ -6,7 +6,10 @@ INLINE size_t equal_prefix(const byte *a, const byte *b, size_t size) {
     const byte *start = a, *stop = a + (size & -WORD);
     size_t offset = misalignment(b);
     if (offset == 0) {
-        for (; a != stop && load(a) == load(b); a += WORD) b += WORD;
+        for (const byte *pairs_end = a + (size & -(2 * WORD)); a != pairs_end;
+             a += 2 * WORD, b += 2 * WORD)
+            if ((load(a) ^ load(b)) | (load(a + WORD) ^ load(b + WORD))) break;
+        if (a != stop && load(a) == load(b)) a += WORD;
     } else {
         b -= offset;
         for (word low = load(b); a != stop; a += WORD, b += WORD) {

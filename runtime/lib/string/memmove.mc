@@ -9,6 +9,11 @@ INLINE void copy_backward(byte *to, const byte *from, size_t size) {
         byte *stop = to - ((to - start) & -WORD);
         size_t offset = misalignment(from);
         if (offset == 0) {
+            for (byte *bulk = to - ((to - start) & -(4 * WORD)); to != bulk;) {
+                to -= 4 * WORD;
+                from -= 4 * WORD;
+                copy_four_words(to, from);
+            }
             for (; to != stop; to -= WORD, from -= WORD) store(to - WORD, load(from - WORD));
         } else {
             from -= offset;

@@ -44,17 +44,21 @@ INLINE word straddle(word low, word high, unsigned shift) {
     return low >> shift | high << (64 - shift);
 }
 
+/* All the loads come first, so the blocks may overlap either way. */
+INLINE void copy_four_words(byte *to, const byte *from) {
+    word a = load(from), b = load(from + WORD), c = load(from + 2 * WORD),
+         d = load(from + 3 * WORD);
+    store(to, a);
+    store(to + WORD, b);
+    store(to + 2 * WORD, c);
+    store(to + 3 * WORD, d);
+}
+
 /* Copies whole words between aligned addresses; `size` is a multiple of a word. */
 INLINE void copy_aligned(byte *to, const byte *from, size_t size) {
     byte *end = to + size;
-    for (byte *stop = to + (size & -(4 * WORD)); to != stop; to += 4 * WORD, from += 4 * WORD) {
-        word a = load(from), b = load(from + WORD), c = load(from + 2 * WORD),
-             d = load(from + 3 * WORD);
-        store(to, a);
-        store(to + WORD, b);
-        store(to + 2 * WORD, c);
-        store(to + 3 * WORD, d);
-    }
+    for (byte *stop = to + (size & -(4 * WORD)); to != stop; to += 4 * WORD, from += 4 * WORD)
+        copy_four_words(to, from);
     for (; to != end; to += WORD, from += WORD) store(to, load(from));
 }
 
