@@ -150,7 +150,12 @@ impl Parser<'_> {
             }),
             _ => Isa::from_march(&change),
         };
-        self.options.isa = new.or_else(|error| self.fail_since(start, error.to_string()))?;
+        let new = new.or_else(|error| self.fail_since(start, error.to_string()))?;
+        self.options.isa = new;
+        // The unit names every extension that any part of it may use; items record compression.
+        self.unit.isa.zba |= new.zba;
+        self.unit.isa.zbb |= new.zbb;
+        self.unit.isa.zbs |= new.zbs;
         Ok(())
     }
 

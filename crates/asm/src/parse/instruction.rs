@@ -110,7 +110,7 @@ impl Parser<'_> {
 
     fn best_spelling(&mut self, spellings: &[Spelling]) -> Parsed<Item> {
         let start = self.position;
-        let mut best: Option<(usize, Failure)> = None;
+        let mut best: Option<((usize, usize), Failure)> = None;
         let opcode = spellings[0].template.opcode;
         let accesses_memory = opcode.is_load() || opcode.is_store();
         for attempt in spellings.iter().map(Some).chain(accesses_memory.then_some(None)) {
@@ -119,14 +119,12 @@ impl Parser<'_> {
                 Some(spelling) => self.operands(spelling),
                 None => self.symbol_access(opcode),
             };
-            match result {
-                Ok(item) => return Ok(item),
-                // A register read as the name of a symbol is no real progress.
-                Err(failure)
-                    if best.as_ref().is_some_and(|(reached, _)| {
-                        self.position <= *reached || self.names_register(&failure)
-                    }) => {}
-                Err(failure) => best = Some((self.position, failure)),
+            let Err(failure) = result else { return result };
+            let reached = (failure.range.start, self.position);
+            // A register read as the name of a symbol is no real progress.
+            if best.as_ref().is_none_or(|(furthest, _)| reached > *furthest && !self.names_register(&failure))
+            {
+                best = Some((reached, failure));
             }
         }
         Err(best.expect("every mnemonic has a spelling").1)
