@@ -1,0 +1,90 @@
+//! The schedule checker: proves that a new order means what the old one did.
+//!
+//! One order becomes another by swapping neighbours, and a swap is harmless if the two
+//! instructions are independent. So the checker sorts each new block back into its old
+//! order, by insertion, and examines every pair that it swaps. It uses no dependence graph.
+
+use cranelift_entity::SecondaryMap;
+use mcc_mir::{Form, Function, Inst, InstId, Op, Operand};
+use mcc_target::abi::SCRATCH;
+use mcc_target::{Opcode, Reg};
+
+/// Checks that `after` is `before` with each block's instructions legally reordered.
+pub fn check(before: &Function, after: &Function) -> Result<(), String> {
+    if before.blocks.len() != after.blocks.len() {
+        return Err("the number of blocks changed".into());
+    }
+    let mut positions = SecondaryMap::<InstId, usize>::new();
+    for ((block, old), new) in before.blocks.iter().zip(after.blocks.values()) {
+        if old.insts.len() != new.insts.len()
+            || old.successors != new.successors
+            || old.parameters != new.parameters
+        {
+            return Err(format!("{block} changed in more than its order"));
+        }
+        old.insts.iter().enumerate().for_each(|(position, inst)| positions[inst.id] = position);
+        let mut sorted: Vec<usize> = Vec::with_capacity(new.insts.len());
+        for inst in &new.insts {
+            let position = positions[inst.id];
+            let place = sorted.partition_point(|&other| other < position);
+            if old.insts.get(position) != Some(inst) || sorted.get(place) == Some(&position) {
+                return Err(format!("{} in {block} is new, changed or repeated", inst.id));
+            }
+            for overtaker in sorted[place..].iter().map(|&later| &old.insts[later]) {
+                if let Some(why) = dependence(before.form, inst, overtaker) {
+                    return Err(format!("{} moved above {} in {block}, across {why}", overtaker.id, inst.id));
+                }
+            }
+            sorted.insert(place, position);
+        }
+    }
+    Ok(())
+}
+
+/// Why the two may not swap.
+fn dependence(form: Form, a: &Inst, b: &Inst) -> Option<&'static str> {
+    let either_way = |test: &dyn Fn(&Inst, &Inst) -> bool| test(a, b) || test(b, a);
+    if either_way(&|a, _| a.is_terminator() || matches!(a.op, Op::Entry | Op::Machine(Opcode::Ebreak))) {
+        Some("a control dependence")
+    } else if either_way(&|a, b| overwrites(form, a, b)) {
+        Some("a register dependence")
+    } else if either_way(&disturbs_memory) {
+        Some("a memory dependence")
+    } else {
+        None
+    }
+}
+
+/// Whether `writer` changes a register that `other` reads or writes.
+fn overwrites(form: Form, writer: &Inst, other: &Inst) -> bool {
+    if form != Form::Allocated {
+        return writer.defined().any(|vreg| other.operands.iter().any(|operand| operand.vreg == vreg.into()));
+    }
+    let mut written = writer.clobbers() | writer.defs().iter().filter_map(|def| def.reg).collect();
+    if writer.op != Op::Copy && !(matches!(writer.op, Op::Machine(_)) && writer.memory.is_none()) {
+        written.insert(SCRATCH);
+    }
+    let touched =
+        |operand: &Operand| operand.reg.is_some_and(|reg| reg != Reg::ZERO && written.contains(reg));
+    // Memory below `sp` may be overwritten at any time, so every access counts as reading it.
+    let needs_frame = other.slot().is_some() || other.memory.is_some() || matches!(other.op, Op::Call(_));
+    other.operands.iter().any(touched) || (written.contains(Reg::SP) && needs_frame)
+}
+
+/// Whether `writer` may change memory that `other` reads or writes.
+fn disturbs_memory(writer: &Inst, other: &Inst) -> bool {
+    let touches_objects = |inst: &Inst| match inst.op {
+        Op::Machine(opcode) => opcode.memory_width().is_some(),
+        op => matches!(op, Op::Call(_)),
+    };
+    match (writer.op, &writer.memory, &other.memory) {
+        (Op::Spill, ..) => matches!(other.op, Op::Spill | Op::Reload) && writer.slot() == other.slot(),
+        _ if !touches_objects(writer) || !touches_objects(other) => false,
+        (Op::Machine(opcode), Some(first), Some(second)) => {
+            (first.access.volatile && second.access.volatile)
+                || (opcode.is_store() && first.may_overlap(second))
+        }
+        (Op::Machine(opcode), Some(_), None) => opcode.is_store(),
+        _ => true,
+    }
+}

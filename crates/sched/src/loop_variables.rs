@@ -1,0 +1,67 @@
+//! Keeps a variable's old and new values from being live together.
+//!
+//! In SSA form `p` and `next = p + 8` are different registers, and nothing orders the addition
+//! after a load from `p`. If it comes first they interfere, and the loop needs a move on its
+//! back edge. So the update of a block parameter waits for the parameter's other uses.
+
+use crate::Graph;
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use mcc_mir::{Function, Inst, Op, VReg};
+
+/// An update sinks past at most this many instructions.
+const REACH: usize = 64;
+
+/// For each register that a jump passes, the parameter that it becomes.
+pub(crate) struct LoopVariables(SecondaryMap<VReg, PackedOption<VReg>>);
+
+impl LoopVariables {
+    pub fn new(function: &Function) -> LoopVariables {
+        let mut becomes = SecondaryMap::new();
+        // An inner loop's parameter matters most, so it is recorded last.
+        let mut jumps: Vec<_> =
+            function.blocks.values().filter(|block| block.terminator().op == Op::Jump).collect();
+        jumps.sort_by_key(|block| block.loop_depth);
+        for block in jumps.into_iter().filter(|block| block.loop_depth > 0) {
+            for (argument, &parameter) in
+                block.terminator().used().zip(&function[block.successors[0]].parameters)
+            {
+                becomes[argument] = parameter.into();
+            }
+        }
+        LoopVariables(becomes)
+    }
+
+    fn update(&self, inst: &Inst) -> Option<(VReg, VReg)> {
+        let new = inst.defined().next()?;
+        Some((self.0[new].expand()?, new))
+    }
+
+    /// Moves each update below the uses of the old value that come before any use of the new one.
+    pub fn sink_updates(&self, insts: &mut [Inst]) {
+        for index in (0..insts.len()).rev() {
+            let inst = &insts[index];
+            let Some((old, new)) = self.update(inst).filter(|_| !inst.has_effect() && inst.memory.is_none())
+            else {
+                continue;
+            };
+            let passable = |later: &&Inst| !later.is_terminator() && later.used().all(|vreg| vreg != new);
+            let following = insts[index + 1..].iter().take(REACH).take_while(passable);
+            let last_use =
+                following.enumerate().filter(|(_, later)| later.used().any(|vreg| vreg == old)).last();
+            if let Some((distance, _)) = last_use {
+                insts[index..=index + 1 + distance].rotate_left(1);
+            }
+        }
+    }
+
+    /// Makes each update wait for the earlier uses of the old value.
+    pub fn order_updates(&self, insts: &[Inst], graph: &mut Graph) {
+        for (node, inst) in insts.iter().enumerate() {
+            let Some((old, _)) = self.update(inst) else { continue };
+            for index in 0..graph.readers(old).partition_point(|&reader| (reader as usize) < node) {
+                graph.order(graph.readers(old)[index] as usize, node);
+            }
+        }
+    }
+}
