@@ -1,0 +1,237 @@
+//! Writes one function's instructions. What needs a spare register here uses the reserved scratch.
+
+use crate::expand::LONGEST_CONSTANT;
+use crate::frame::Frame;
+use crate::unit::Output;
+use cranelift_entity::EntityRef;
+use mcc_asm::{Address, Item, Label, Labels, Section, SectionKind};
+use mcc_mir::{Block, Function, Immediate, Inst, Op, Operand, Origin};
+use mcc_target::abi::SCRATCH;
+use mcc_target::{Class, Instruction, Opcode, Reg, RegClass, RoundingMode};
+use mcc_target::{fits_immediate, load_constant, low_part, materialise};
+
+pub(crate) struct Writer<'a, 'm> {
+    output: &'a mut Output<'m>,
+    function: &'a Function,
+    frame: Frame,
+    blocks: Labels,
+    tables: Labels,
+    tables_written: Vec<bool>,
+    items: Vec<Item>,
+}
+
+fn origin_item(origin: Origin) -> Item {
+    Item::Origin(match origin {
+        Origin::Copy => mcc_asm::Origin::Copy,
+        Origin::Spill => mcc_asm::Origin::Spill,
+        Origin::Reload => mcc_asm::Origin::Reload,
+        Origin::Rematerialised => mcc_asm::Origin::Rematerialised,
+        Origin::Clone => mcc_asm::Origin::Clone,
+        Origin::CalleeSave => mcc_asm::Origin::CalleeSave,
+    })
+}
+
+/// `opcode` with these registers and, if it takes one, a number.
+fn instruction(opcode: Opcode, result: Reg, uses: &[Operand], immediate: Immediate) -> Instruction {
+    let source = |index: usize| uses.get(index).map_or(Reg::ZERO, |operand| operand.assigned());
+    // C's only conversion to an integer truncates.
+    let rounding =
+        if opcode.class() == Class::ConvertToInt { RoundingMode::TowardZero } else { RoundingMode::Dynamic };
+    let immediate = if let Immediate::Int(number) = immediate { number as i32 } else { 0 };
+    Instruction { opcode, rd: result, rs1: source(0), rs2: source(1), rs3: source(2), immediate, rounding }
+}
+
+impl<'a, 'm> Writer<'a, 'm> {
+    pub fn new(output: &'a mut Output<'m>, function: &'a Function) -> Self {
+        let (blocks, tables) =
+            (output.unit.new_labels(function.blocks.len()), output.unit.new_labels(function.tables.len()));
+        let (tables_written, items) =
+            (vec![false; function.tables.len()], Vec::with_capacity(function.inst_count()));
+        Writer { output, function, frame: Frame::new(function), blocks, tables, tables_written, items }
+    }
+
+    pub fn write(mut self) -> Vec<Item> {
+        let mut is_jumped_to = vec![false; self.function.blocks.len()];
+        for (block, data) in &self.function.blocks {
+            for (index, next) in data.successors.iter().enumerate() {
+                let may_fall = index + 1 == data.successors.len() && data.terminator().op != Op::JumpTable;
+                is_jumped_to[next.index()] |= !may_fall || next.index() != block.index() + 1;
+            }
+        }
+        for (block, data) in &self.function.blocks {
+            if is_jumped_to[block.index()] {
+                self.push(Item::Label(self.label(block)));
+            }
+            data.insts.iter().for_each(|inst| self.inst(block, inst));
+        }
+        self.items
+    }
+
+    fn label(&self, block: Block) -> Label {
+        self.blocks.get(block.index())
+    }
+
+    fn push(&mut self, item: impl Into<Item>) {
+        self.items.push(item.into());
+    }
+
+    fn inst(&mut self, block: Block, inst: &Inst) {
+        let start = self.items.len();
+        let result = inst.defs().first().map_or(Reg::ZERO, |def| def.assigned());
+        let first = inst.operands.first().map_or(Reg::ZERO, |operand| operand.assigned());
+        let successors = &self.function[block].successors;
+        match inst.op {
+            Op::Entry | Op::Unreachable => {}
+            Op::Machine(opcode) if opcode.is_branch() => {
+                self.push(Item::branch(
+                    opcode,
+                    first,
+                    inst.operands[1].assigned(),
+                    self.label(successors[0]),
+                ));
+                self.go_to(block, successors[1]);
+            }
+            Op::Machine(opcode) if opcode.memory_width().is_some() => self.access(opcode, inst),
+            Op::Spill | Op::Reload => self.access(inst.timed_as(first.class()), inst),
+            Op::Machine(opcode) => match (opcode, inst.immediate) {
+                (Opcode::Addi, Immediate::Int(number)) => self.add(result, inst.uses()[0].assigned(), number),
+                _ => self.push(instruction(opcode, result, inst.uses(), inst.immediate)),
+            },
+            Op::Copy => self.push(Instruction::copy(result, inst.uses()[0].assigned())),
+            Op::Constant => self.constant(result, inst.immediate),
+            Op::Select { branch, operation } => self.select(inst, branch, operation),
+            Op::Call(_) => self.call(inst, Reg::RA, Reg::RA),
+            Op::TailCall => self.call(inst, Reg::ZERO, Reg::T1),
+            Op::Return => self.push(Instruction::RET),
+            Op::Jump => self.go_to(block, successors[0]),
+            Op::JumpTable => self.jump_through_table(inst, successors),
+        }
+        // The origin goes to the last item, which does the work: any before it compute an address.
+        if let Some(origin) =
+            inst.origin.filter(|_| self.items.len() > start && !matches!(inst.op, Op::Select { .. }))
+        {
+            self.items.insert(self.items.len() - 1, origin_item(origin));
+        }
+    }
+
+    fn go_to(&mut self, from: Block, to: Block) {
+        if to.index() != from.index() + 1 {
+            self.push(Item::jump(self.label(to)));
+        }
+    }
+
+    fn load_number(&mut self, result: Reg, number: i64) {
+        self.items.extend(load_constant(result, number, self.output.unit.isa).map(Item::from));
+    }
+
+    /// `result = base + number`, for any number.
+    fn add(&mut self, result: Reg, base: Reg, number: i64) {
+        if fits_immediate(number) {
+            return self.push(Instruction::immediate(Opcode::Addi, result, base, number as i32));
+        }
+        self.load_number(SCRATCH, number);
+        self.push(Instruction::binary(Opcode::Add, result, base, SCRATCH));
+    }
+
+    fn access(&mut self, opcode: Opcode, inst: &Inst) {
+        let data =
+            if opcode.is_load() { inst.defs()[0] } else { inst.operands[inst.operands.len() - 1] }.assigned();
+        let (mut base, offset) = match inst.immediate {
+            Immediate::Symbol(symbol, offset) => {
+                let address = Address::new(self.output.symbol(symbol), offset.into());
+                return self.access_static(opcode, data, address);
+            }
+            Immediate::Slot(slot, offset) => (Reg::SP, self.frame.offsets[slot] + i64::from(offset)),
+            Immediate::Int(offset) => (inst.uses()[0].assigned(), offset),
+            _ => (inst.uses()[0].assigned(), 0),
+        };
+        if !fits_immediate(offset) {
+            self.add(SCRATCH, base, offset - low_part(offset));
+            base = SCRATCH;
+        }
+        let build = if opcode.is_load() { Instruction::immediate } else { Instruction::store };
+        self.push(build(opcode, data, base, low_part(offset) as i32));
+    }
+
+    fn access_static(&mut self, opcode: Opcode, data: Reg, address: Address) {
+        let scratch = if opcode.is_load() && data.class() == RegClass::Int { data } else { SCRATCH };
+        self.push(Item::Access { opcode, data, scratch, address });
+    }
+
+    fn constant(&mut self, result: Reg, immediate: Immediate) {
+        let (opcode, bits, size) = match immediate {
+            Immediate::Single(0) => return self.push(Instruction::unary(Opcode::FmvWX, result, Reg::ZERO)),
+            Immediate::Double(0) => return self.push(Instruction::unary(Opcode::FmvDX, result, Reg::ZERO)),
+            Immediate::Single(bits) => (Opcode::Flw, bits.into(), 4),
+            Immediate::Double(bits) => (Opcode::Fld, bits, 8),
+            Immediate::Int(number) if materialise(number, self.output.unit.isa).len() > LONGEST_CONSTANT => {
+                (Opcode::Ld, number as u64, 8)
+            }
+            Immediate::Int(number) => return self.load_number(result, number),
+            Immediate::None => return self.load_number(result, 0),
+            Immediate::Slot(slot, offset) => {
+                return self.add(result, Reg::SP, self.frame.offsets[slot] + i64::from(offset));
+            }
+            Immediate::Table(table) => {
+                return self.push(Item::LoadAddress(result, self.tables.get(table as usize).into()));
+            }
+            Immediate::Symbol(symbol, offset) => {
+                let address = Address::new(self.output.symbol(symbol), offset.into());
+                return self.push(Item::LoadAddress(result, address));
+            }
+            Immediate::External(symbol) => {
+                let place = self.output.symbol(symbol).into();
+                return self.push(Item::LoadGot(result, place));
+            }
+        };
+        let address = self.output.pooled(bits, size);
+        self.access_static(opcode, result, address);
+    }
+
+    /// If the result is not where the kept value is, the condition reads it, so the choice is made in the scratch.
+    fn select(&mut self, inst: &Inst, branch: Opcode, operation: Opcode) {
+        let [result, left, right, kept] = [0, 1, 2, 3].map(|index| inst.operands[index].assigned());
+        let chosen = if result == kept { result } else { SCRATCH };
+        let past = self.output.unit.new_label();
+        self.items.extend((chosen != kept).then(|| Instruction::copy(chosen, kept).into()));
+        self.push(Item::branch(branch, left, right, past));
+        self.push(instruction(operation, chosen, &inst.operands[4..], inst.immediate));
+        self.push(Item::Label(past));
+        self.items.extend((chosen != result).then(|| Instruction::copy(result, chosen).into()));
+    }
+
+    fn call(&mut self, inst: &Inst, link: Reg, scratch: Reg) {
+        if let Immediate::Symbol(symbol, _) = inst.immediate {
+            let target = self.output.symbol(symbol).into();
+            return self.push(Item::Call { link, scratch, target });
+        }
+        let callee = inst.uses().last().expect("an indirect call has a callee").assigned();
+        self.jump_to_register(link, callee);
+    }
+
+    /// A jump through `ra` or `t0` would be predicted as a return.
+    fn jump_to_register(&mut self, link: Reg, mut target: Reg) {
+        if [Reg::RA, Reg::T0].contains(&target) && target != link {
+            self.push(Instruction::copy(SCRATCH, target));
+            target = SCRATCH;
+        }
+        self.push(Instruction::immediate(Opcode::Jalr, link, target, 0));
+    }
+
+    fn jump_through_table(&mut self, inst: &Inst, successors: &[Block]) {
+        self.jump_to_register(Reg::ZERO, inst.uses()[0].assigned());
+        let Immediate::Table(table) = inst.immediate else { return };
+        let table = table as usize;
+        if !std::mem::replace(&mut self.tables_written[table], true) {
+            let mut items = vec![Item::Align(8), Item::Label(self.tables.get(table))];
+            items.extend(
+                self.function.tables[table]
+                    .iter()
+                    .map(|&index| Item::pointer(self.label(successors[index as usize]))),
+            );
+            let owner = self.output.symbol(self.function.symbol);
+            let name = format!(".data.rel.ro.{}.table.{table}", self.output.unit[owner].name);
+            self.output.unit.sections.push(Section { name, kind: SectionKind::Data, items });
+        }
+    }
+}

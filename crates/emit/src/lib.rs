@@ -1,0 +1,24 @@
+//! From allocated machine IR to an assembly [`Unit`](mcc_asm::Unit).
+//!
+//! | Step | Job |
+//! |---|---|
+//! | [`expand`] | Split pseudo-instructions into real ones, so that they can be scheduled |
+//! | [`add_frame`] | Save registers and move `sp`, as late as possible |
+//! | [`lay_out`] | Remove needless jumps, and order the blocks |
+//! | [`to_unit`] | Write instructions and data |
+//!
+//! The second scheduler runs before the last step.
+//! This crate is internal to mcc: its API may change in any release.
+
+mod expand;
+mod frame;
+mod instructions;
+mod jumps;
+mod layout;
+mod shrink_wrap;
+mod unit;
+
+pub use expand::expand;
+pub use frame::add_frame;
+pub use layout::lay_out;
+pub use unit::to_unit;

@@ -1,0 +1,79 @@
+//! A module as an assembly unit: its symbols, data, functions and pooled constants.
+
+use crate::instructions::Writer;
+use cranelift_entity::SecondaryMap;
+use mcc_asm::{Address, Binding, Item, SymbolId, Unit};
+use mcc_ir::{Data, Linkage};
+use mcc_mir::{Module, Symbol};
+use mcc_target::Isa;
+
+/// The unit being written, and the module that it comes from.
+pub(crate) struct Output<'a> {
+    pub unit: Unit,
+    module: &'a Module,
+    symbols: SecondaryMap<Symbol, Option<SymbolId>>,
+}
+
+/// Writes a module whose functions have frames and are laid out.
+pub fn to_unit(module: &Module, isa: Isa) -> Unit {
+    let mut output = Output { unit: Unit::new(isa), module, symbols: SecondaryMap::new() };
+    for function in &module.functions {
+        let symbol = output.symbol(function.symbol);
+        let body = Writer::new(&mut output, function).write();
+        output.unit.add_function(symbol, if isa.c { 2 } else { 4 }, body);
+    }
+    for data in &module.data {
+        let (symbol, contents) = (output.symbol(data.symbol), output.contents(data));
+        output.unit.add_object(symbol, !data.read_only, data.align.into(), contents);
+    }
+    output.unit
+}
+
+impl Output<'_> {
+    /// The unit's symbol for `symbol`. One that is never asked for stays out of the object.
+    pub fn symbol(&mut self, symbol: Symbol) -> SymbolId {
+        *self.symbols[symbol].get_or_insert_with(|| {
+            let data = &self.module.symbols[symbol];
+            let id = self.unit.symbol(&data.name);
+            self.unit[id].binding = match data.linkage {
+                Linkage::Local => Binding::Local,
+                Linkage::Global => Binding::Global,
+                Linkage::Weak => Binding::Weak,
+            };
+            id
+        })
+    }
+
+    /// The address of a read-only copy of the low `size` bytes of `bits`.
+    pub fn pooled(&mut self, bits: u64, size: usize) -> Address {
+        let symbol = self.unit.symbol(&format!(".Lconstant.{bits:0width$x}", width = size * 2));
+        if self.unit[symbol].kind == mcc_asm::SymbolKind::Unknown {
+            self.unit.add_object(
+                symbol,
+                false,
+                size as u64,
+                vec![Item::Bytes(bits.to_le_bytes()[..size].to_vec())],
+            );
+        }
+        symbol.into()
+    }
+
+    fn contents(&mut self, data: &Data) -> Vec<Item> {
+        let mut items = Vec::new();
+        let plain = |items: &mut Vec<Item>, start: u64, end: u64| {
+            let given = |offset: u64| offset.min(data.bytes.len() as u64) as usize;
+            let bytes = &data.bytes[given(start)..given(end)];
+            let zeros = end - start - bytes.len() as u64;
+            items.extend((!bytes.is_empty()).then(|| Item::Bytes(bytes.to_vec())));
+            items.extend((zeros > 0).then_some(Item::Zeros(zeros)));
+        };
+        let mut written = 0;
+        for relocation in &data.relocations {
+            plain(&mut items, written, relocation.offset);
+            items.push(Item::pointer(Address::new(self.symbol(relocation.symbol), relocation.addend)));
+            written = relocation.offset + 8;
+        }
+        plain(&mut items, written, data.size);
+        items
+    }
+}
