@@ -10,10 +10,11 @@ typedef void (*handler)(int);
 struct kernel_action {
     handler function;
     unsigned long flags, mask;
+    unsigned long spare; /* QEMU 7.2 reads and writes one word more than Linux does. */
 };
 
 static handler install(int number, handler function) {
-    struct kernel_action action = {function, SA_RESTART, 0}, old;
+    struct kernel_action action = {.function = function, .flags = SA_RESTART}, old;
     if (SYSTEM_CALL(SYS_RT_SIGACTION, number, &action, &old, sizeof old.mask) < 0) return SIG_ERR;
     return old.function;
 }
