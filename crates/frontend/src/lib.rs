@@ -1,1 +1,88 @@
-//! The preprocessor, parser and type checker of mcc (internal).
+//! The front end: MC source in, IR out.
+//!
+//! | Stage | Module | Makes |
+//! |---|---|---|
+//! | Lex and preprocess | `lex`, `preprocess` | One list of tokens |
+//! | Parse | `syntax` | The syntax tree |
+//! | Check | `check` | The typed tree of `tree`, with constants folded |
+//! | Lower | `lower` | An [`mcc_ir::Module`] |
+//!
+//! The stages recurse over the program, so call them on a thread with
+//! [`limits::STACK_BYTES`] of stack. Files are read only through [`Files`].
+//! The front end knows the sizes of RV64's types but none of its instructions.
+//!
+//! This crate is internal to mcc: its API may change in any release.
+
+mod check;
+mod dump;
+mod lex;
+pub mod limits;
+mod literal;
+mod lower;
+mod operator;
+mod options;
+mod preprocess;
+mod real;
+mod session;
+mod suggest;
+mod syntax;
+mod token;
+mod tree;
+mod types;
+
+pub use options::{Files, MacroOption, Options, Warnings};
+
+use mcc_source::{Diagnostic, SourceMap};
+use session::Session;
+use std::path::Path;
+
+/// Compiles the file at `path` to IR. Gives nothing exactly when an error was added to `diagnostics`.
+pub fn compile(
+    path: &Path,
+    options: &Options,
+    files: &dyn Files,
+    map: &mut SourceMap,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<mcc_ir::Module> {
+    let mut session = Session::new(options, map, diagnostics);
+    let program = analyse(path, files, &mut session)?;
+    let module = lower::lower(&program, &mut session);
+    (!session.has_errors()).then_some(module)
+}
+
+/// The file at `path` after preprocessing, as `-E` prints it. String literals need not be UTF-8.
+pub fn preprocess(
+    path: &Path,
+    options: &Options,
+    files: &dyn Files,
+    map: &mut SourceMap,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Vec<u8>> {
+    let mut session = Session::new(options, map, diagnostics);
+    let tokens = preprocess::preprocess(path, files, &mut session)?;
+    (!session.has_errors()).then(|| preprocess::print(&tokens, &session))
+}
+
+/// The definitions in the file at `path`, as text that shows every type and implicit conversion.
+pub fn dump_ast(
+    path: &Path,
+    options: &Options,
+    files: &dyn Files,
+    map: &mut SourceMap,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<String> {
+    let mut session = Session::new(options, map, diagnostics);
+    let program = analyse(path, files, &mut session)?;
+    Some(dump::dump(&program, &session))
+}
+
+/// Runs the stages up to the typed tree, which is given only if the program has no errors.
+fn analyse(path: &Path, files: &dyn Files, session: &mut Session<'_>) -> Option<tree::Program> {
+    let tokens = preprocess::preprocess(path, files, session)?;
+    if session.has_errors() {
+        return None;
+    }
+    let unit = syntax::parse(tokens, session)?;
+    let program = check::check(&unit, session);
+    (!session.has_errors()).then_some(program)
+}

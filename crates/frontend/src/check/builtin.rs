@@ -1,0 +1,412 @@
+//! The `__builtin_` functions, and the operations on a `va_list`.
+
+use super::Checker;
+use super::assignment::Purpose;
+use super::scope::Binding;
+use crate::operator::{Arithmetic, Comparison};
+use crate::real::Real;
+use crate::syntax::ast::{self, TypeName, Word};
+use crate::tree::{Definition, ExprId, ExprKind, Intrinsic, Linkage};
+use crate::types::{FunctionType, Integer, Qualifiers, Type};
+use mcc_ir::UnaryOp;
+use mcc_source::Span;
+
+const UNSIGNED: Type = Type::integer(Integer::UnsignedInt);
+
+#[derive(Clone, Copy)]
+enum Builtin {
+    /// One IR operation, with the types of its parameter and its result.
+    Unary(UnaryOp, Type, Type),
+    Swap16,
+    Infinity(Type),
+    Nan(Type),
+    IsNan,
+    Stop(Intrinsic),
+    /// The checked operation, and the type of all three operands if the name fixes it.
+    Overflow(Arithmetic, Option<Type>),
+    Expect,
+    IsConstant,
+    Choose,
+    Prefetch,
+    VariadicStart,
+    VariadicEnd,
+    VariadicCopy,
+    Alloca,
+    /// Another name for a library function. See [`LIBRARY`].
+    Library(&'static str),
+}
+
+/// Library functions with their result and parameter types, a letter each:
+/// `v`oid, `i`nt, `l`ong, si`z`e, `p`ointer, `s`tring, a capital for `const`, and `.` for `...`.
+const LIBRARY: [(&str, &str); 27] = [
+    ("memcpy", "ppPz"),
+    ("memmove", "ppPz"),
+    ("memset", "ppiz"),
+    ("memcmp", "iPPz"),
+    ("memchr", "pPiz"),
+    ("strlen", "zS"),
+    ("strcmp", "iSS"),
+    ("strncmp", "iSSz"),
+    ("strcpy", "ssS"),
+    ("strncpy", "ssSz"),
+    ("strcat", "ssS"),
+    ("strncat", "ssSz"),
+    ("strchr", "sSi"),
+    ("strrchr", "sSi"),
+    ("strstr", "sSS"),
+    ("malloc", "pz"),
+    ("calloc", "pzz"),
+    ("free", "vp"),
+    ("abs", "ii"),
+    ("labs", "ll"),
+    ("abort", "v"),
+    ("exit", "vi"),
+    ("puts", "iS"),
+    ("putchar", "ii"),
+    ("printf", "iS."),
+    ("sprintf", "isS."),
+    ("snprintf", "iszS."),
+];
+
+fn find(name: &str) -> Option<Builtin> {
+    let name = name.strip_prefix("__builtin_")?;
+    Some(match name {
+        "bswap16" => Builtin::Swap16,
+        "bswap32" => Builtin::Unary(UnaryOp::SwapBytes, UNSIGNED, UNSIGNED),
+        "bswap64" => Builtin::Unary(UnaryOp::SwapBytes, Type::SIZE, Type::SIZE),
+        "fabs" => Builtin::Unary(UnaryOp::FloatAbs, Type::DOUBLE, Type::DOUBLE),
+        "fabsf" => Builtin::Unary(UnaryOp::FloatAbs, Type::FLOAT, Type::FLOAT),
+        "sqrt" => Builtin::Unary(UnaryOp::FloatSqrt, Type::DOUBLE, Type::DOUBLE),
+        "sqrtf" => Builtin::Unary(UnaryOp::FloatSqrt, Type::FLOAT, Type::FLOAT),
+        "inf" | "huge_val" => Builtin::Infinity(Type::DOUBLE),
+        "inff" | "huge_valf" => Builtin::Infinity(Type::FLOAT),
+        "nan" => Builtin::Nan(Type::DOUBLE),
+        "nanf" => Builtin::Nan(Type::FLOAT),
+        "isnan" => Builtin::IsNan,
+        "unreachable" => Builtin::Stop(Intrinsic::Unreachable),
+        "trap" => Builtin::Stop(Intrinsic::Trap),
+        "expect" => Builtin::Expect,
+        "constant_p" => Builtin::IsConstant,
+        "choose_expr" => Builtin::Choose,
+        "prefetch" => Builtin::Prefetch,
+        "va_start" => Builtin::VariadicStart,
+        "va_end" => Builtin::VariadicEnd,
+        "va_copy" => Builtin::VariadicCopy,
+        "alloca" => Builtin::Alloca,
+        _ => {
+            let library =
+                || LIBRARY.iter().find(|entry| entry.0 == name).map(|entry| Builtin::Library(entry.1));
+            return bit_count(name).or_else(|| overflow(name)).or_else(library);
+        }
+    })
+}
+
+/// `name` without a final `l` or `ll`, and the signed type that those stand for.
+fn split_length(name: &str) -> (&str, Integer) {
+    let known = |stem: &&str| !stem.ends_with("mu");
+    let long_long = name.strip_suffix("ll").filter(known).map(|stem| (stem, Integer::LongLong));
+    long_long
+        .or(name.strip_suffix('l').filter(known).map(|stem| (stem, Integer::Long)))
+        .unwrap_or((name, Integer::Int))
+}
+
+fn bit_count(name: &str) -> Option<Builtin> {
+    let (stem, kind) = split_length(name);
+    let operation = match stem {
+        "clz" => UnaryOp::LeadingZeros,
+        "ctz" => UnaryOp::TrailingZeros,
+        "popcount" => UnaryOp::CountOnes,
+        _ => return None,
+    };
+    Some(Builtin::Unary(operation, Type::integer(kind.unsigned()), Type::INT))
+}
+
+/// `add_overflow`, `saddl_overflow`, `umulll_overflow` and so on.
+fn overflow(name: &str) -> Option<Builtin> {
+    let (stem, kind) = split_length(name.strip_suffix("_overflow")?);
+    let (sign, operation) = stem.split_at_checked(stem.len().checked_sub(3)?)?;
+    let operator = match operation {
+        "add" => Arithmetic::Add,
+        "sub" => Arithmetic::Subtract,
+        "mul" => Arithmetic::Multiply,
+        _ => return None,
+    };
+    let fixed = match (sign, kind) {
+        ("", Integer::Int) => None,
+        ("s", _) => Some(Type::integer(kind)),
+        ("u", _) => Some(Type::integer(kind.unsigned())),
+        _ => return None,
+    };
+    Some(Builtin::Overflow(operator, fixed))
+}
+
+/// Whether a program can use the built-in called `name`.
+pub fn is_known_builtin(name: &str) -> bool {
+    matches!(name, "__builtin_offsetof" | "__builtin_types_compatible_p" | "__builtin_va_arg")
+        || find(name).is_some_and(|builtin| !matches!(builtin, Builtin::Alloca))
+}
+
+impl Checker<'_, '_> {
+    /// Checks a call, if `callee` names a built-in function.
+    pub(super) fn builtin_call(
+        &mut self,
+        callee: Word,
+        arguments: &[ast::ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
+        let spelling = self.session.names.bytes(callee.name);
+        let builtin = match spelling {
+            b"alloca" if self.is_library_name(callee) => Some(Builtin::Alloca),
+            _ if spelling.starts_with(b"__builtin_") => find(&self.session.text(callee.name)),
+            _ => return None,
+        };
+        let Some(builtin) = builtin else {
+            self.scopes.ordinary.get(callee.name).is_none().then_some(())?;
+            let what = format!("the built-in function {}", self.quote(callee.name));
+            self.session.refuse(callee.span, &what, "test for it with `#if __has_builtin(…)`");
+            return Some(self.invalid(span));
+        };
+        let result = self.apply_builtin(builtin, callee, arguments, span);
+        Some(result.unwrap_or_else(|| {
+            self.reject(span, format!("wrong number of arguments to {}", self.quote(callee.name)))
+        }))
+    }
+
+    /// Whether the program has not given `word` a definition of its own.
+    fn is_library_name(&self, word: Word) -> bool {
+        match self.scopes.ordinary.get(word.name).map(|entry| entry.meaning) {
+            Some(Binding::Global(global)) => matches!(self.globals[global].definition, Definition::Elsewhere),
+            meaning => meaning.is_none(),
+        }
+    }
+
+    /// Gives nothing if the number of arguments is wrong.
+    fn apply_builtin(
+        &mut self,
+        builtin: Builtin,
+        callee: Word,
+        arguments: &[ast::ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
+        Some(match (builtin, arguments) {
+            (Builtin::Unary(operation, parameter, result), &[argument]) => {
+                let argument = self.argument(argument, parameter, 0);
+                let value = self.intrinsic(Intrinsic::Unary(operation), &[argument], parameter, span);
+                self.convert(value, result)
+            }
+            (Builtin::Swap16, &[argument]) => self.swap_16(argument, span),
+            (Builtin::Infinity(ty), []) => self.node(ExprKind::Real(Real::infinity()), ty, span),
+            (Builtin::Nan(ty), [_]) => self.node(ExprKind::Real(Real::nan()), ty, span),
+            (Builtin::IsNan, &[argument]) => {
+                let mut value = self.argument(argument, Type::DOUBLE, 0);
+                let again = self.save(&mut value);
+                self.comparison(Comparison::NotEqual, value, again, span)
+            }
+            (Builtin::Stop(intrinsic), []) => self.intrinsic(intrinsic, &[], Type::VOID, span),
+            (Builtin::Overflow(operator, fixed), &[left, right, result]) => {
+                self.overflow(operator, fixed, [left, right, result], span)
+            }
+            (Builtin::Expect, &[value, expected]) => self.expect(value, expected, span),
+            (Builtin::IsConstant, &[argument]) => {
+                let value = self.unevaluated(|this| this.value(argument));
+                let is_constant =
+                    self.exprs[value].as_truth().is_some() || self.string_contents(value).is_some();
+                self.integer(is_constant.into(), Type::INT, span)
+            }
+            (Builtin::Choose, &[condition, then, otherwise]) => {
+                let truth =
+                    self.integer_constant(condition, "the condition of `__builtin_choose_expr`") != Some(0);
+                self.unevaluated(|this| this.expression(if truth { otherwise } else { then }));
+                self.expression(if truth { then } else { otherwise })
+            }
+            (Builtin::Prefetch, &[argument, ..]) | (Builtin::VariadicEnd, &[argument]) => {
+                let value = self.value(argument);
+                self.convert(value, Type::VOID)
+            }
+            (Builtin::VariadicStart, &[list] | &[list, _]) => self.variadic_start(list, span),
+            (Builtin::VariadicCopy, &[target, source]) => {
+                let (target, source) = (self.variadic_list(target), self.value(source));
+                let copy = self.assign(target, source, span);
+                self.convert(copy, Type::VOID)
+            }
+            (Builtin::Alloca, _) => {
+                self.session.refuse(
+                    span,
+                    "`alloca`",
+                    "use `malloc` and `free`, or an array of constant length",
+                );
+                self.invalid(span)
+            }
+            (Builtin::Library(signature), _) => {
+                let function = self.library_function(callee, signature);
+                self.call_checked(function, arguments, span)
+            }
+            _ => return None,
+        })
+    }
+
+    fn argument(&mut self, argument: ast::ExprId, ty: Type, index: usize) -> ExprId {
+        let value = self.value(argument);
+        self.convert_as_if_assigned(value, ty, Purpose::Argument(index))
+    }
+
+    fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[ExprId], ty: Type, span: Span) -> ExprId {
+        let constant = arguments.first().and_then(|&first| self.exprs[first].as_integer());
+        let folded = match (intrinsic, constant, self.types.as_integer(ty)) {
+            (Intrinsic::Unary(operation), Some(value), Some(kind)) => {
+                fold_bits(operation, value as u64, kind.bits())
+            }
+            (Intrinsic::Expect(_), value, _) => value,
+            _ => None,
+        };
+        self.node(
+            folded.map_or_else(|| ExprKind::Intrinsic(intrinsic, arguments.into()), ExprKind::Integer),
+            ty,
+            span,
+        )
+    }
+
+    fn swap_16(&mut self, argument: ast::ExprId, span: Span) -> ExprId {
+        let half = Type::integer(Integer::UnsignedShort);
+        let value = self.argument(argument, half, 0);
+        let value = self.convert(value, UNSIGNED);
+        let swapped = self.intrinsic(Intrinsic::Unary(UnaryOp::SwapBytes), &[value], UNSIGNED, span);
+        let count = self.integer(16, Type::INT, span);
+        let shifted = self.arithmetic(Arithmetic::ShiftRight, swapped, count, span);
+        self.convert(shifted, half)
+    }
+
+    fn expect(&mut self, value: ast::ExprId, expected: ast::ExprId, span: Span) -> ExprId {
+        let (value, expected) = (self.argument(value, Type::LONG, 0), self.argument(expected, Type::LONG, 1));
+        if let Some(truth) = self.exprs[expected].as_truth() {
+            return self.intrinsic(Intrinsic::Expect(truth), &[value], Type::LONG, span);
+        }
+        self.node(ExprKind::Comma(expected, value), Type::LONG, span)
+    }
+
+    fn overflow(
+        &mut self,
+        operator: Arithmetic,
+        fixed: Option<Type>,
+        arguments: [ast::ExprId; 3],
+        span: Span,
+    ) -> ExprId {
+        let [left, right, result] = match fixed {
+            Some(ty) => {
+                let types = [ty, ty, self.types.pointer_to(ty)];
+                [0, 1, 2].map(|index| self.argument(arguments[index], types[index], index))
+            }
+            None => arguments.map(|argument| self.value(argument)),
+        };
+        let target =
+            self.types.pointee(self.ty(result)).filter(|ty| !ty.has(Qualifiers::CONST) && !ty.is(Type::BOOL));
+        if self.any_invalid(&[left, right, result]) {
+            return self.invalid(span);
+        }
+        if ![Some(self.ty(left)), Some(self.ty(right)), target]
+            .iter()
+            .all(|ty| ty.is_some_and(|ty| self.types.is_integer(ty)))
+        {
+            return self
+                .reject(span, "this built-in function takes two integers and a pointer to an integer");
+        }
+        self.intrinsic(Intrinsic::Overflow(operator), &[left, right, result], Type::BOOL, span)
+    }
+
+    /// The library function that `alias` stands for, declared if the program has not done so.
+    fn library_function(&mut self, alias: Word, signature: &str) -> ExprId {
+        let mut letters = signature.trim_end_matches('.').chars().map(|letter| {
+            let pointee = match letter.to_ascii_lowercase() {
+                'v' => return Type::VOID,
+                'i' => return Type::INT,
+                'l' => return Type::LONG,
+                'z' => return Type::SIZE,
+                'p' => Type::VOID,
+                _ => Type::CHAR,
+            };
+            let pointee = self
+                .types
+                .qualify(pointee, if letter.is_uppercase() { Qualifiers::CONST } else { Qualifiers::NONE });
+            self.types.pointer_to(pointee)
+        });
+        let (result, parameters) = (letters.next().unwrap_or(Type::VOID), letters.collect());
+        let ty = self.types.function_of(FunctionType {
+            result,
+            parameters,
+            variadic: signature.ends_with('.'),
+            prototyped: true,
+        });
+        let spelling = self.session.names.bytes(alias.name)["__builtin_".len()..].to_vec();
+        let name = self.session.names.intern(&spelling);
+        let global = self
+            .linked
+            .get(&name)
+            .copied()
+            .unwrap_or_else(|| self.add_global(Some(name), ty, Span::NONE, Linkage::External));
+        self.linked.insert(name, global);
+        self.globals[global].referenced = true;
+        self.node(ExprKind::Global(global), ty, alias.span)
+    }
+
+    /// The `va_list` that an operation changes.
+    fn variadic_list(&mut self, list: ast::ExprId) -> ExprId {
+        let place = self.expression(list);
+        if !self.check_modifiable(place) {
+            return self.invalid(self.span(place));
+        }
+        if !self.ty(place).is(Type::VOID_POINTER) {
+            return self.reject(
+                self.span(place),
+                format!("expected a `va_list`, not {}", self.show(self.ty(place))),
+            );
+        }
+        place
+    }
+
+    fn variadic_start(&mut self, list: ast::ExprId, span: Span) -> ExprId {
+        if !self.function.as_ref().is_some_and(|function| function.signature.variadic) {
+            return self
+                .reject(span, "`va_start` can be used only in a function whose parameters end with `...`");
+        }
+        let (list, start) = (
+            self.variadic_list(list),
+            self.intrinsic(Intrinsic::VariadicStart, &[], Type::VOID_POINTER, span),
+        );
+        let assignment = self.assign(list, start, span);
+        self.convert(assignment, Type::VOID)
+    }
+
+    pub(super) fn variadic_argument(&mut self, list: ast::ExprId, name: &TypeName, span: Span) -> ExprId {
+        let (list, ty) = (self.variadic_list(list), self.type_name(name).unqualified());
+        if self.complete_size(ty, name.span, "this argument").is_none() {
+            return self.invalid(span);
+        }
+        if self.types.is_array(ty) {
+            return self.reject(name.span, "an array is passed as a pointer, so `va_arg` must ask for one");
+        }
+        let passed = self.types.promote_argument(ty);
+        if self.types.size(passed) != self.types.size(ty) {
+            self.session.warning(
+                name.span,
+                format!(
+                    "{} is passed as {}, so `va_arg` should ask for that",
+                    self.show(ty),
+                    self.show(passed)
+                ),
+            );
+        }
+        let value = self.intrinsic(Intrinsic::VariadicArgument, &[list], passed, span);
+        self.convert(value, ty)
+    }
+}
+
+/// A bit operation on an unsigned constant of `width` bits.
+fn fold_bits(operation: UnaryOp, value: u64, width: u32) -> Option<i64> {
+    Some(match operation {
+        UnaryOp::LeadingZeros => (value.leading_zeros() - (64 - width)).into(),
+        UnaryOp::TrailingZeros => value.trailing_zeros().min(width).into(),
+        UnaryOp::CountOnes => value.count_ones().into(),
+        UnaryOp::SwapBytes => (value.swap_bytes() >> (64 - width)) as i64,
+        _ => return None,
+    })
+}

@@ -1,0 +1,237 @@
+//! Declarators: from a base type and `*name[3]` to the type of the name.
+
+use super::scope::Binding;
+use super::specifiers::{Specified, qualifiers_in};
+use super::{Checker, Mode};
+use crate::syntax::ast::{
+    self, Declarator, Derivation, Modifier, Specifier, SpecifierKind, Storage, TypeName, Word,
+};
+use crate::tree::Attributes;
+use crate::types::{FunctionType, Qualifiers, Type, TypeKind};
+use mcc_source::{Diagnostic, Span};
+
+/// What a declarator declares.
+pub struct Declared {
+    pub ty: Type,
+    pub attributes: Attributes,
+    /// The name, or the specifiers if there is none.
+    pub span: Span,
+    /// For a function, its parameters.
+    pub parameters: Vec<Parameter>,
+}
+
+pub struct Parameter {
+    pub name: Option<Word>,
+    /// Adjusted from array or function to pointer, but still qualified.
+    pub ty: Type,
+    pub is_register: bool,
+    pub span: Span,
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn declarator(&mut self, specified: &Specified, declarator: &Declarator) -> Declared {
+        self.derive_all(specified, declarator, false)
+    }
+
+    pub(super) fn type_name(&mut self, name: &TypeName) -> Type {
+        let specified = self.specifiers(&name.specifiers, false);
+        self.forbid_storage(&specified, "a type name");
+        let declared = self.declarator(&specified, &name.declarator);
+        declared.attributes.alignment.map_or(declared.ty, |alignment| declared.ty.with_alignment(alignment))
+    }
+
+    fn derive_all(&mut self, specified: &Specified, declarator: &Declarator, is_parameter: bool) -> Declared {
+        let span = declarator.name.map_or(specified.span, |name| name.span);
+        let attributes = self.with_attributes(specified.attributes, &declarator.attributes);
+        let ty = self.types.qualify(specified.ty, qualifiers_in(&declarator.attributes));
+        let mut declared = Declared { ty, attributes, span, parameters: Vec::new() };
+        for (position, derivation) in declarator.derivations.iter().enumerate().rev() {
+            let inner = declared.ty;
+            declared.ty = match derivation {
+                Derivation::Pointer(modifiers) => {
+                    declared.attributes = self.with_attributes(declared.attributes, modifiers);
+                    let pointer = self.types.pointer_to(inner);
+                    self.types.qualify(pointer, qualifiers_in(modifiers))
+                }
+                Derivation::Array { modifiers, length, span } if is_parameter && position == 0 => {
+                    self.array_parameter(inner, modifiers, *length, *span)
+                }
+                Derivation::Array { modifiers, length, span } => {
+                    if let Some(modifier) = modifiers.first() {
+                        self.session.error(
+                            modifier.span,
+                            "only a parameter's first `[]` can hold a qualifier or `static`",
+                        );
+                    }
+                    self.array(inner, *length, *span)
+                }
+                Derivation::Function { parameters, variadic, span } => {
+                    declared.parameters = self.in_scope(|this| this.parameters(parameters, *variadic));
+                    self.function_type(inner, &declared.parameters, !parameters.is_empty(), *variadic, *span)
+                }
+            };
+            if !self.within_type_limits(
+                self.types.size(declared.ty).unwrap_or(0),
+                self.types.depth(declared.ty),
+                span,
+            ) {
+                declared.ty = Type::ERROR;
+            }
+        }
+        if specified.align_as.is_some_and(|alignment| alignment < self.types.alignment(declared.ty)) {
+            self.session
+                .error(span, format!("`_Alignas` cannot weaken the alignment of {}", self.show(declared.ty)));
+        }
+        declared
+    }
+
+    /// The size of `ty`, which `what` needs. Reports a type that has none.
+    pub(super) fn complete_size(&mut self, ty: Type, span: Span, what: &str) -> Option<u64> {
+        let size = self.types.size(ty);
+        if size.is_none() {
+            let shown = self.show(ty.unqualified());
+            let mut error = Diagnostic::error(span, format!("{what} has the incomplete type {shown}"));
+            match self.types.kind(ty) {
+                TypeKind::Void => error.message = format!("{what} cannot have the type `void`"),
+                TypeKind::Function(_) => {
+                    error.message = format!("{what} cannot be a function: use a pointer to one")
+                }
+                TypeKind::Array(..) => error = error.with_help("give the array a length"),
+                TypeKind::Record(id) if self.types.records[id].defined => {
+                    error = error.with_help("a type is incomplete until its `}`: use a pointer to it");
+                }
+                TypeKind::Record(id) if self.types.records[id].span != span => {
+                    error =
+                        error.with_label(self.types.records[id].span, "it is declared here, but not defined");
+                }
+                _ => {}
+            }
+            self.session.report(error);
+        }
+        size
+    }
+
+    fn is_valid_element(&mut self, element: Type, span: Span) -> bool {
+        let Some(size) = self.complete_size(element, span, "the element of this array") else { return false };
+        let aligned = size.is_multiple_of(self.types.alignment(element));
+        if !aligned {
+            self.session.error(span, "the size of an array's element must be a multiple of its alignment");
+        }
+        aligned && !element.is_error()
+    }
+
+    fn array(&mut self, element: Type, length: Option<ast::ExprId>, span: Span) -> Type {
+        let length = length.map(|length| self.array_length(length, false));
+        if !self.is_valid_element(element, span) || length == Some(None) {
+            return Type::ERROR;
+        }
+        self.types.array_of(element, length.flatten())
+    }
+
+    /// The value of an array's length. It may be variable only where it will be dropped.
+    fn array_length(&mut self, length: ast::ExprId, may_vary: bool) -> Option<u64> {
+        let mode = Mode { folds_variables: true, unevaluated: may_vary, ..Mode::default() };
+        let length = self.in_mode(mode, |this| this.value(length));
+        let (kind, span) = (self.integer_operand(length, "the length of an array")?, self.span(length));
+        let Some(value) = self.exprs[length].as_integer() else {
+            if !may_vary || self.may_have_effect(length) {
+                let help = "make the length a constant, or allocate the array with `malloc`";
+                self.session.refuse(span, "variable-length arrays", help);
+            }
+            return None;
+        };
+        match kind.exact(value) {
+            0 => self.session.extension(span, "an array of length 0"),
+            ..0 => self.session.error(span, format!("the length of this array is negative ({value})")),
+            _ => {}
+        }
+        u64::try_from(kind.exact(value)).ok()
+    }
+
+    /// `T name[const 3]` means `T *const name`.
+    fn array_parameter(
+        &mut self,
+        element: Type,
+        modifiers: &[Specifier],
+        length: Option<ast::ExprId>,
+        span: Span,
+    ) -> Type {
+        if let Some(length) = length {
+            self.array_length(length, true);
+        }
+        for modifier in modifiers {
+            use Modifier::{Qualifier, Storage as Class};
+            if !matches!(modifier.kind, SpecifierKind::Modifier(Qualifier(_) | Class(Storage::Static))) {
+                self.session.error(modifier.span, "only a qualifier or `static` can be inside `[]`");
+            }
+        }
+        let element = if self.is_valid_element(element, span) { element } else { Type::ERROR };
+        let pointer = self.types.pointer_to(element);
+        self.types.qualify(pointer, qualifiers_in(modifiers))
+    }
+
+    fn parameters(&mut self, list: &[TypeName], variadic: bool) -> Vec<Parameter> {
+        let mut parameters: Vec<Parameter> = list.iter().map(|parameter| self.parameter(parameter)).collect();
+        if matches!(&parameters[..], [only] if only.ty == Type::VOID && only.name.is_none() && !variadic) {
+            parameters.clear();
+        }
+        for parameter in parameters.iter_mut().filter(|parameter| parameter.ty.is(Type::VOID)) {
+            self.session.error(parameter.span, "a parameter cannot have the type `void`");
+            parameter.ty = Type::ERROR;
+        }
+        parameters
+    }
+
+    fn parameter(&mut self, parameter: &TypeName) -> Parameter {
+        let records = self.types.records.len();
+        let specified = self.specifiers(&parameter.specifiers, false);
+        if self.types.records.len() > records {
+            let shown = self.show(specified.ty.unqualified());
+            self.session.warning(
+                specified.span,
+                format!("{shown} is first declared here, and so exists only in this list"),
+            );
+        }
+        let is_register = specified.storage == Some(Storage::Register);
+        if !is_register {
+            self.forbid_storage(&specified, "a parameter");
+        }
+        let declared = self.derive_all(&specified, &parameter.declarator, true);
+        let ty = match self.types.kind(declared.ty) {
+            TypeKind::Array(element, _) => self.types.pointer_to(element),
+            TypeKind::Function(_) => self.types.pointer_to(declared.ty),
+            _ => declared.ty,
+        };
+        let name = parameter.declarator.name;
+        if let Some(name) = name {
+            self.declare_unique(name, Binding::Parameter(ty));
+        }
+        Parameter { name, ty, is_register, span: declared.span }
+    }
+
+    fn function_type(
+        &mut self,
+        result: Type,
+        parameters: &[Parameter],
+        prototyped: bool,
+        variadic: bool,
+        span: Span,
+    ) -> Type {
+        let mut result = result.unqualified();
+        if self.types.is_array(result) || self.types.is_function(result) {
+            self.session.error_with_help(
+                span,
+                format!("a function cannot return {}", self.show(result)),
+                "return a pointer",
+            );
+            result = Type::ERROR;
+        }
+        let parameters = parameters.iter().map(|parameter| parameter.ty.unqualified()).collect();
+        self.types.function_of(FunctionType { result, parameters, variadic, prototyped })
+    }
+
+    /// Whether an object of this type, or some part of it, may not be written.
+    pub(super) fn has_const_part(&self, ty: Type) -> bool {
+        ty.has(Qualifiers::CONST) || self.types.layout(ty).is_some_and(|layout| layout.has_const)
+    }
+}

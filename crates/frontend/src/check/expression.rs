@@ -1,0 +1,298 @@
+//! Expressions: the dispatch over their kinds, and the primary ones.
+
+use super::Checker;
+use super::scope::Binding;
+use crate::literal::{self, Number, Text};
+use crate::real::Precision;
+use crate::suggest;
+use crate::syntax::ast::{self, Association, ExprKind as Syntax, Measure, Operand, TypeName, Word};
+use crate::tree::{Definition, ExprId, ExprKind, Linkage};
+use crate::types::{Integer, Qualifiers, Type, TypeKind};
+use mcc_source::{Diagnostic, Name, Span};
+
+impl Checker<'_, '_> {
+    /// Checks an expression whose value is wanted.
+    pub(super) fn value(&mut self, id: ast::ExprId) -> ExprId {
+        let expr = self.expression(id);
+        self.read(expr)
+    }
+
+    /// Checks an expression, and leaves it a place if it is one.
+    pub(super) fn expression(&mut self, id: ast::ExprId) -> ExprId {
+        let ast::Expr { kind, span, .. } = &self.unit.exprs[id];
+        self.deeper(*span, |this| this.expression_of_kind(kind, *span)).unwrap_or_else(|| self.invalid(*span))
+    }
+
+    fn expression_of_kind(&mut self, kind: &Syntax, span: Span) -> ExprId {
+        match *kind {
+            Syntax::Name(name) => self.name(Word { name, span }, false),
+            Syntax::Number(spelling) => self.number(spelling, span),
+            Syntax::Character(spelling) => self.character(spelling, span),
+            Syntax::Strings(ref parts) => self.strings(parts, span),
+            Syntax::Unary(operator, operand) => self.unary(operator, operand, span),
+            Syntax::Step { operator, postfix, operand } => self.step(operator, postfix, operand, span),
+            Syntax::Arithmetic(operator, left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.arithmetic(operator, left, right, span)
+            }
+            Syntax::Compare(operator, left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.comparison(operator, left, right, span)
+            }
+            Syntax::Logical(operator, left, right) => self.logical(operator, left, right, span),
+            Syntax::Assign(operator, left, right) => self.assignment(operator, left, right, span),
+            Syntax::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, then, otherwise, span)
+            }
+            Syntax::Comma(left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.node(ExprKind::Comma(left, right), self.ty(right), span)
+            }
+            Syntax::Index(base, index) => self.subscript(base, index, span),
+            Syntax::Call(callee, ref arguments) => self.call(callee, arguments, span),
+            Syntax::Member { base, arrow, member } => self.member(base, arrow, member, span),
+            Syntax::Cast(ref name, operand) => self.cast(name, operand, span),
+            Syntax::CompoundLiteral(ref name, ref list) => self.compound_literal(name, list, span),
+            Syntax::Measure(measure, ref operand) => self.measure(measure, operand, span),
+            Syntax::Generic(control, ref choices) => self.generic(control, choices, span),
+            Syntax::Statements(block) => self.statement_expression(block, span),
+            Syntax::VaArg(list, ref name) => self.variadic_argument(list, name, span),
+            Syntax::OffsetOf(ref name, ref path) => self.offset_of(name, path, span),
+            Syntax::TypesCompatible(ref left, ref right) => self.types_compatible(left, right, span),
+            Syntax::LabelAddress => {
+                self.session.refuse(span, "label addresses and computed `goto`", "use a `switch`");
+                self.invalid(span)
+            }
+        }
+    }
+
+    pub(super) fn integer(&mut self, value: i64, ty: Type, span: Span) -> ExprId {
+        self.node(ExprKind::Integer(value), ty, span)
+    }
+
+    pub(super) fn name(&mut self, word: Word, is_called: bool) -> ExprId {
+        let span = word.span;
+        match self.scopes.ordinary.get(word.name).map(|entry| entry.meaning) {
+            Some(Binding::Local(local)) => {
+                let function = self.body();
+                function.usage[local].mentioned = true;
+                let ty = function.locals[local].ty;
+                self.node(ExprKind::Local(local), ty, span)
+            }
+            Some(Binding::Global(global)) => {
+                self.globals[global].referenced = true;
+                self.node(ExprKind::Global(global), self.globals[global].ty, span)
+            }
+            Some(Binding::Constant(value, ty)) => self.integer(value, ty, span),
+            // Only its type can matter: a length that depends on it is dropped or refused.
+            Some(Binding::Parameter(ty)) => self.node(ExprKind::Error, ty, span),
+            Some(Binding::Typedef(_)) => {
+                self.reject(span, format!("{} is a type, not a value", self.quote(word.name)))
+            }
+            Some(Binding::Unknown) => self.invalid(span),
+            None => self.undeclared(word, is_called),
+        }
+    }
+
+    fn undeclared(&mut self, word: Word, is_called: bool) -> ExprId {
+        let text = self.session.text(word.name).into_owned();
+        if let ("__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", Some(function)) =
+            (text.as_str(), &self.function)
+        {
+            let bytes = [self.session.names.bytes(function.name), &[0]].concat();
+            return self.string_object(bytes, Integer::Char, Qualifiers::CONST, word.span);
+        }
+        if self.session.is_saturated() {
+            return self.invalid(word.span);
+        }
+        let values = self
+            .scopes
+            .ordinary
+            .visible()
+            .filter(|(_, meaning)| !matches!(meaning, Binding::Typedef(_) | Binding::Unknown));
+        let near = suggest::did_you_mean(&text, values.map(|(name, _)| self.session.text(name)));
+        let mut error = Diagnostic::error(word.span, format!("`{text}` is not declared"));
+        error.help = suggest::missing_include(&text).or(near);
+        if is_called {
+            error.message = format!("the function `{text}` is not declared");
+            error.help.get_or_insert_with(|| "declare or define it above this call".into());
+            error = error.with_note("mcc does not support implicit function declarations");
+        }
+        self.scopes.ordinary.declare(word, Binding::Unknown);
+        self.reject_with(error)
+    }
+
+    fn number(&mut self, spelling: Name, span: Span) -> ExprId {
+        match literal::number(self.session.names.bytes(spelling)) {
+            Ok(Number::Integer(value, kind)) => {
+                if !kind.holds(value.into()) {
+                    self.session.warning(
+                        span,
+                        "this number is too large for `long`, so it is unsigned: add the suffix `u`",
+                    );
+                    return self.integer(value as i64, Type::integer(kind.unsigned()), span);
+                }
+                self.integer(value as i64, Type::integer(kind), span)
+            }
+            Ok(Number::Real(value, precision)) => {
+                if value.is_infinite() && precision != Precision::Quad {
+                    self.session.warning(span, "this number is too large for its type, and becomes infinity");
+                }
+                self.node(ExprKind::Real(value), Type::real(precision), span)
+            }
+            Err(message) => self.reject(span, message),
+        }
+    }
+
+    fn character(&mut self, spelling: Name, span: Span) -> ExprId {
+        match literal::character(self.session.names.bytes(spelling)) {
+            Ok((value, kind, warning)) => {
+                warning.into_iter().for_each(|message| self.session.warning(span, message));
+                self.integer(value, Type::integer(kind), span)
+            }
+            Err(message) => self.reject(span, message),
+        }
+    }
+
+    fn strings(&mut self, parts: &[Word], span: Span) -> ExprId {
+        let kinds = parts.iter().map(|part| literal::element_type(self.session.names.bytes(part.name)));
+        let mut wide = kinds.filter(|&kind| kind != Integer::Char);
+        let element = wide.next().unwrap_or(Integer::Char);
+        if wide.any(|other| other != element) {
+            return self.reject(span, "string literals with different prefixes cannot be joined");
+        }
+        let mut text = Text::new(element);
+        for part in parts {
+            if let Err(message) = text.append(self.session.names.bytes(part.name)) {
+                return self.reject(part.span, message);
+            }
+            text.warning.take().into_iter().for_each(|message| self.session.warning(part.span, message));
+        }
+        text.push(0);
+        self.string_object(text.bytes, element, Qualifiers::NONE, span)
+    }
+
+    fn string_object(
+        &mut self,
+        bytes: Vec<u8>,
+        element: Integer,
+        qualifiers: Qualifiers,
+        span: Span,
+    ) -> ExprId {
+        let array = self.types.array_of(Type::integer(element), Some(bytes.len() as u64 / element.size()));
+        let key = (array, bytes.into_boxed_slice());
+        let global = self.strings.get(&key).copied().unwrap_or_else(|| {
+            let global = self.add_global(None, array, span, Linkage::None);
+            self.globals[global].definition = Definition::String(key.1.clone());
+            self.strings.insert(key, global);
+            global
+        });
+        let ty = self.types.qualify(array, qualifiers);
+        self.node(ExprKind::Global(global), ty, span)
+    }
+
+    /// The bytes before the terminator, if `expr` points to the start of a plain string literal.
+    pub(super) fn string_contents(&self, expr: ExprId) -> Option<&[u8]> {
+        match self.exprs[expr].kind {
+            ExprKind::Convert(inner) | ExprKind::Decay(inner) => self.string_contents(inner),
+            ExprKind::Global(global) if self.types.innermost(self.ty(expr)).is(Type::CHAR) => {
+                match &self.globals[global].definition {
+                    Definition::String(bytes) => bytes.split(|&byte| byte == 0).next(),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn measure(&mut self, measure: Measure, operand: &Operand, span: Span) -> ExprId {
+        let (ty, alignment) = match operand {
+            Operand::Type(name) => (self.type_name(name), None),
+            Operand::Expr(expr) => {
+                let expr = self.unevaluated(|this| this.expression(*expr));
+                if self.bit_field(expr).is_some() {
+                    return self.reject(span, "a bit-field has no size or alignment of its own");
+                }
+                (self.ty(expr), self.declared_alignment(expr))
+            }
+        };
+        let size = match self.types.kind(ty) {
+            TypeKind::Error => None,
+            TypeKind::Void | TypeKind::Function(_) => {
+                self.session.warning(span, format!("{} has no size, so 1 is used", self.show(ty)));
+                Some(1)
+            }
+            _ => self.complete_size(ty, span, "this operand"),
+        };
+        let Some(size) = size else { return self.invalid(span) };
+        let result =
+            if measure == Measure::Size { size } else { alignment.unwrap_or(self.types.alignment(ty)) };
+        self.integer(result as i64, Type::SIZE, span)
+    }
+
+    fn declared_alignment(&self, place: ExprId) -> Option<u64> {
+        match self.exprs[place].kind {
+            ExprKind::Global(global) => self.globals[global].attributes.alignment,
+            ExprKind::Local(local) => Some(self.function.as_ref()?.locals[local].alignment),
+            ExprKind::Member(base, index) => Some(self.types.field(self.ty(base), index).alignment),
+            _ => None,
+        }
+    }
+
+    fn generic(&mut self, control: ast::ExprId, choices: &[Association], span: Span) -> ExprId {
+        let control = self.unevaluated(|this| this.value(control));
+        let mut types: Vec<Option<Type>> = Vec::with_capacity(choices.len());
+        for choice in choices {
+            let ty = choice.ty.as_ref().map(|name| self.type_name(name));
+            let clashes = types.iter().any(|&earlier| match (earlier, ty) {
+                (Some(earlier), Some(ty)) => {
+                    !earlier.is_error() && !ty.is_error() && self.types.compatible(earlier, ty)
+                }
+                _ => earlier == ty,
+            });
+            if clashes {
+                return self.reject(
+                    self.unit.exprs[choice.value].span,
+                    "this `_Generic` already has a choice for this type",
+                );
+            }
+            types.push(ty);
+        }
+        let wanted = self.ty(control);
+        let matching = types.iter().position(|ty| ty.is_some_and(|ty| self.types.compatible(ty, wanted)));
+        let Some(chosen) = matching.or_else(|| types.iter().position(Option::is_none)) else {
+            return self.reject(span, format!("this `_Generic` has no choice for {}", self.show(wanted)));
+        };
+        for (_, choice) in choices.iter().enumerate().filter(|(index, _)| *index != chosen) {
+            self.unevaluated(|this| this.expression(choice.value));
+        }
+        self.expression(choices[chosen].value)
+    }
+
+    fn types_compatible(&mut self, left: &TypeName, right: &TypeName, span: Span) -> ExprId {
+        let [left, right] = [left, right].map(|name| {
+            let ty = self.type_name(name);
+            self.types.stripped(ty)
+        });
+        let compatible = self.types.compatible(left, right);
+        self.integer(compatible.into(), Type::INT, span)
+    }
+
+    fn compound_literal(&mut self, name: &TypeName, list: &ast::List, span: Span) -> ExprId {
+        let ty = self.type_name(name);
+        if self.mode.is_static || (self.function.is_none() && !self.mode.unevaluated) {
+            let global = self.add_global(None, ty, span, Linkage::None);
+            self.initialise_global(global, |this, ty| this.braced_initialiser(ty, list, span));
+            return self.node(ExprKind::Global(global), self.globals[global].ty, span);
+        }
+        let (ty, pieces) = self.braced_initialiser(ty, list, span);
+        if self.object_size(ty, None, span).is_none() {
+            return self.invalid(span);
+        }
+        match self.add_local(None, ty, span) {
+            Some(local) => self.node(ExprKind::Literal(local, pieces.into()), ty, span),
+            // Outside a function it is an operand of `sizeof` or its kin.
+            None => self.node(ExprKind::Error, ty, span),
+        }
+    }
+}

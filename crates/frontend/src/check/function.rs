@@ -1,0 +1,127 @@
+//! Function definitions, and the state that lasts while a body is checked.
+
+use super::Checker;
+use super::declarator::{Declared, Parameter};
+use super::scope::Binding;
+use super::statement::{Labels, SwitchState};
+use super::usage::Usage;
+use crate::syntax::ast::{self, Derivation, StmtKind, Storage, Word};
+use crate::tree::{Definition, Function, Label, Local, LocalId, Stmt};
+use crate::types::{FunctionType, Type};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use mcc_source::{Name, Span};
+use std::rc::Rc;
+
+pub struct FunctionState {
+    pub name: Name,
+    pub signature: Rc<FunctionType>,
+    pub locals: PrimaryMap<LocalId, Local>,
+    pub usage: SecondaryMap<LocalId, Usage>,
+    pub labels: Labels,
+    pub break_target: Option<Label>,
+    pub continue_target: Option<Label>,
+    /// The exit of the outermost loop being checked, which identifies it.
+    pub outermost_loop: Option<Label>,
+    pub switch: Option<SwitchState>,
+}
+
+impl Checker<'_, '_> {
+    /// The state of the function whose body is being checked.
+    pub(super) fn body(&mut self) -> &mut FunctionState {
+        self.function.as_mut().expect("statements occur only in functions")
+    }
+
+    /// Adds a variable to the current function, if there is one.
+    pub(super) fn add_local(&mut self, name: Option<Name>, ty: Type, span: Span) -> Option<LocalId> {
+        let alignment = self.types.alignment(ty);
+        Some(self.function.as_mut()?.locals.push(Local { name, ty, alignment, span }))
+    }
+
+    pub(super) fn function_definition(&mut self, definition: &ast::Function) {
+        let word = definition.declarator.name.expect("the grammar requires a name");
+        if self.function.is_some() {
+            let help = "define it outside the enclosing function, or look for a missing `}` above";
+            self.session.refuse(word.span, "nested functions", help);
+            return self.scopes.ordinary.declare(word, Binding::Unknown);
+        }
+        let specified = self.specifiers(&definition.specifiers, false);
+        let declared = self.declarator(&specified, &definition.declarator);
+        let has_parameter_list =
+            matches!(definition.declarator.derivations.first(), Some(Derivation::Function { .. }));
+        if !has_parameter_list || specified.storage == Some(Storage::Typedef) {
+            let help = "a function needs a parameter list, and an initialiser needs `=`";
+            return self.session.error_with_help(
+                word.span,
+                format!("{} cannot have a body", self.quote(word.name)),
+                help,
+            );
+        }
+        let Some(signature) = self.types.as_function(declared.ty).cloned() else { return };
+        let global = self.declare_linked(word, &specified, &declared);
+        self.begin_definition(global, word.span);
+        self.check_signature(word, &signature, self.globals[global].ty);
+
+        self.function = Some(FunctionState {
+            name: word.name,
+            signature,
+            locals: PrimaryMap::new(),
+            usage: SecondaryMap::new(),
+            labels: Labels::default(),
+            break_target: None,
+            continue_target: None,
+            outermost_loop: None,
+            switch: None,
+        });
+        let body = self.in_scope(|this| this.function_body(&declared, definition.body));
+        self.check_labels();
+        self.check_usage();
+        let locals = self.function.take().map(|state| state.locals).unwrap_or_default();
+        let end = self.unit.stmts[definition.body].span.end;
+        let function = Function {
+            locals,
+            parameter_count: declared.parameters.len(),
+            body,
+            end: Span::new(end - 1, end),
+        };
+        self.globals[global].definition = Definition::Function(Box::new(function));
+    }
+
+    /// `merged` is the function's type with every earlier declaration taken into account.
+    fn check_signature(&mut self, word: Word, signature: &FunctionType, merged: Type) {
+        if !signature.result.is(Type::VOID) {
+            self.complete_size(signature.result, word.span, "the result of this function");
+        }
+        if self
+            .types
+            .as_function(merged)
+            .is_some_and(|merged| merged.parameters.len() != signature.parameters.len())
+        {
+            self.session.error(
+                word.span,
+                format!("{} was declared with parameters, but has none here", self.quote(word.name)),
+            );
+        }
+        if self.session.names.bytes(word.name) == b"main" && !signature.result.is(Type::INT) {
+            self.session.warning(word.span, "`main` should return `int`");
+        }
+    }
+
+    /// The parameters and the outermost block share a scope.
+    fn function_body(&mut self, declared: &Declared, body: ast::StmtId) -> Stmt {
+        declared.parameters.iter().for_each(|parameter| self.declare_parameter(parameter));
+        let StmtKind::Block(items) = &self.unit.stmts[body].kind else { unreachable!("a body is a block") };
+        self.statements(items)
+    }
+
+    fn declare_parameter(&mut self, parameter: &Parameter) {
+        let name = parameter.name.map(|word| word.name);
+        let ty = self.object_size(parameter.ty, name, parameter.span).map_or(Type::ERROR, |_| parameter.ty);
+        let Some(local) = self.add_local(name, ty, parameter.span) else { return };
+        self.note_declaration(local, parameter.is_register, true);
+        self.body().usage[local].written = true;
+        match parameter.name {
+            Some(word) => self.scopes.ordinary.declare(word, Binding::Local(local)),
+            None => self.session.extension(parameter.span, "a parameter without a name in a definition"),
+        }
+    }
+}

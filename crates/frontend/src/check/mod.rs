@@ -1,0 +1,189 @@
+//! Type checking: the syntax tree in, the typed tree out.
+//!
+//! One walk resolves names, applies C's conversions and folds constants as it
+//! builds each node, so "is this a constant expression?" is a look at one node.
+//! Whatever is wrong gets the error type, which silences the errors that would follow from it.
+
+mod assignment;
+mod builtin;
+mod call;
+mod constant;
+mod convert;
+mod declaration;
+mod declarator;
+mod expression;
+mod format;
+mod function;
+mod initialiser;
+mod member;
+mod operators;
+mod scope;
+mod specifiers;
+mod statement;
+mod tags;
+mod usage;
+
+pub use builtin::is_known_builtin;
+
+use crate::limits;
+use crate::session::Session;
+use crate::syntax::{PREDECLARED_TYPES, ast};
+use crate::tree::{Expr, ExprId, ExprKind, Global, GlobalId, Program};
+use crate::types::{Type, Types};
+use cranelift_entity::PrimaryMap;
+use function::FunctionState;
+use mcc_source::{Diagnostic, Name, Span};
+use rustc_hash::FxHashMap;
+use scope::{Binding, Scopes};
+
+/// Checks a translation unit. The result is meaningful only if no error was reported.
+pub fn check(unit: &ast::Unit, session: &mut Session<'_>) -> Program {
+    let mut checker = Checker {
+        session,
+        unit,
+        types: Types::new(),
+        exprs: PrimaryMap::with_capacity(unit.exprs.len() * 2),
+        globals: PrimaryMap::new(),
+        scopes: Scopes::default(),
+        linked: FxHashMap::default(),
+        strings: FxHashMap::default(),
+        constant_globals: FxHashMap::default(),
+        function: None,
+        mode: Mode::default(),
+        depth: 0,
+        too_deep: false,
+        initialised_bytes: 0,
+    };
+    checker.predeclare();
+    for &item in &unit.items {
+        checker.statement(item);
+    }
+    checker.finish_globals();
+    Program { types: checker.types, exprs: checker.exprs, globals: checker.globals }
+}
+
+/// What the expression being checked is for.
+#[derive(Clone, Copy, Default)]
+struct Mode {
+    /// Only its type matters, as under `sizeof`.
+    unevaluated: bool,
+    /// A constant is wanted, so a `const` variable stands for its value, as in gcc and clang.
+    folds_variables: bool,
+    /// It initialises a static object, so a compound literal is static too.
+    is_static: bool,
+}
+
+struct Checker<'a, 's> {
+    session: &'a mut Session<'s>,
+    unit: &'a ast::Unit,
+    types: Types,
+    exprs: PrimaryMap<ExprId, Expr>,
+    globals: PrimaryMap<GlobalId, Global>,
+    scopes: Scopes,
+    /// Every name with linkage, in scope or not.
+    linked: FxHashMap<Name, GlobalId>,
+    /// Equal string literals share an object.
+    strings: FxHashMap<(Type, Box<[u8]>), GlobalId>,
+    /// The initial values of `const` scalars.
+    constant_globals: FxHashMap<GlobalId, ExprId>,
+    function: Option<FunctionState>,
+    mode: Mode,
+    depth: usize,
+    too_deep: bool,
+    initialised_bytes: u64,
+}
+
+impl Checker<'_, '_> {
+    /// Declares the built-in names in a scope around the file's, so that a program may reuse them.
+    fn predeclare(&mut self) {
+        let [boolean, variadic_list] = PREDECLARED_TYPES;
+        for (name, binding) in [
+            (boolean, Binding::Typedef(Type::BOOL)),
+            (variadic_list, Binding::Typedef(Type::VOID_POINTER)),
+            ("false", Binding::Constant(0, Type::BOOL)),
+            ("true", Binding::Constant(1, Type::BOOL)),
+            ("nullptr", Binding::Constant(0, Type::VOID_POINTER)),
+        ] {
+            let name = self.session.names.intern(name.as_bytes());
+            self.scopes.ordinary.declare(ast::Word { name, span: Span::NONE }, binding);
+        }
+        self.scopes.open();
+    }
+
+    fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> ExprId {
+        self.exprs.push(Expr { kind, ty, span })
+    }
+
+    fn ty(&self, expr: ExprId) -> Type {
+        self.exprs[expr].ty
+    }
+
+    fn span(&self, expr: ExprId) -> Span {
+        self.exprs[expr].span
+    }
+
+    /// Stands in for an expression whose fault has been reported.
+    fn invalid(&mut self, span: Span) -> ExprId {
+        self.node(ExprKind::Error, Type::ERROR, span)
+    }
+
+    fn any_invalid(&self, exprs: &[ExprId]) -> bool {
+        exprs.iter().any(|&expr| self.ty(expr).is_error())
+    }
+
+    fn reject(&mut self, span: Span, message: impl Into<String>) -> ExprId {
+        self.reject_with(Diagnostic::error(span, message))
+    }
+
+    fn reject_with(&mut self, error: Diagnostic) -> ExprId {
+        let span = error.span;
+        self.session.report(error);
+        self.invalid(span)
+    }
+
+    /// `ty` in backquotes.
+    fn show(&self, ty: Type) -> String {
+        format!("`{}`", self.types.show(ty, &self.session.names))
+    }
+
+    /// `name` in backquotes.
+    fn quote(&self, name: Name) -> String {
+        format!("`{}`", self.session.text(name))
+    }
+
+    fn in_mode<T>(&mut self, mode: Mode, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.mode, mode);
+        let result = work(self);
+        self.mode = outer;
+        result
+    }
+
+    fn unevaluated<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.in_mode(Mode { unevaluated: true, ..Mode::default() }, work)
+    }
+
+    fn in_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.open();
+        let result = work(self);
+        self.scopes.close();
+        result
+    }
+
+    /// Runs `work` one level deeper, unless that is past the limit.
+    fn deeper<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth == limits::TREE_DEPTH {
+            if !std::mem::replace(&mut self.too_deep, true) {
+                self.session.over_limit(
+                    span,
+                    "operators or statements are nested too deeply",
+                    limits::TREE_DEPTH,
+                );
+            }
+            return None;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+}

@@ -1,0 +1,100 @@
+//! Scopes: a dense table of each name's innermost meaning, and a log to undo it.
+
+use crate::syntax::ast::Word;
+use crate::tree::{GlobalId, LocalId};
+use crate::types::Type;
+use mcc_source::{Name, Span};
+
+/// The scope of the built-in names is 0.
+const FILE_DEPTH: usize = 1;
+
+/// The meaning of an ordinary identifier.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Typedef(Type),
+    Constant(i64, Type),
+    Global(GlobalId),
+    Local(LocalId),
+    /// A parameter, seen from the rest of its list.
+    Parameter(Type),
+    /// Already reported as undeclared.
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry<T> {
+    pub meaning: T,
+    pub span: Span,
+    depth: usize,
+}
+
+/// One of C's name spaces.
+pub struct Table<T> {
+    entries: Vec<Option<Entry<T>>>,
+    /// What each declaration hid.
+    hidden: Vec<(Name, Option<Entry<T>>)>,
+    /// The length of `hidden` when each open scope began.
+    marks: Vec<usize>,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Table { entries: Vec::new(), hidden: Vec::new(), marks: Vec::new() }
+    }
+}
+
+impl<T: Copy> Table<T> {
+    pub fn get(&self, name: Name) -> Option<Entry<T>> {
+        *self.entries.get(name.index())?
+    }
+
+    /// The declaration of `name` in the innermost scope.
+    pub fn get_here(&self, name: Name) -> Option<Entry<T>> {
+        self.get(name).filter(|entry| entry.depth == self.marks.len())
+    }
+
+    pub fn declare(&mut self, word: Word, meaning: T) {
+        let index = word.name.index();
+        self.entries.resize(self.entries.len().max(index + 1), None);
+        let entry = Entry { meaning, span: word.span, depth: self.marks.len() };
+        self.hidden.push((word.name, self.entries[index].replace(entry)));
+    }
+
+    /// The names in scope, latest first.
+    pub fn visible(&self) -> impl Iterator<Item = (Name, T)> + '_ {
+        self.hidden.iter().rev().filter_map(|&(name, _)| Some((name, self.get(name)?.meaning)))
+    }
+
+    fn open(&mut self) {
+        self.marks.push(self.hidden.len());
+    }
+
+    fn close(&mut self) {
+        let mark = self.marks.pop().expect("each scope is closed once");
+        for (name, entry) in self.hidden.drain(mark..).rev() {
+            self.entries[name.index()] = entry;
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Scopes {
+    pub ordinary: Table<Binding>,
+    pub tags: Table<Type>,
+}
+
+impl Scopes {
+    pub fn open(&mut self) {
+        self.ordinary.open();
+        self.tags.open();
+    }
+
+    pub fn close(&mut self) {
+        self.ordinary.close();
+        self.tags.close();
+    }
+
+    pub fn at_file_level(&self) -> bool {
+        self.ordinary.marks.len() == FILE_DEPTH
+    }
+}

@@ -1,0 +1,76 @@
+//! Warnings about variables that are never used, or are read before they are set.
+//!
+//! A read is suspect if no write comes before it in the text. A later write in
+//! the same loop clears it, as an earlier iteration may have run that write,
+//! unless the write is computed from the read itself, as in `sum += x`. So the
+//! warning is given only where it is right.
+
+use super::Checker;
+use crate::session::WarnWhen;
+use crate::tree::{ExprId, ExprKind, Label, LocalId};
+use mcc_source::Diagnostic;
+
+/// What the text so far does with a local variable.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub is_register: bool,
+    pub mentioned: bool,
+    pub written: bool,
+    /// Its value, if it is `const` with a constant initialiser.
+    pub constant: Option<ExprId>,
+    may_be_unused: bool,
+    /// A suspect read, and the outermost loop around it.
+    early_read: Option<(ExprId, Option<Label>)>,
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn note_declaration(&mut self, local: LocalId, is_register: bool, may_be_unused: bool) {
+        let function = self.body();
+        function.usage[local] = Usage { is_register, may_be_unused, ..Usage::default() };
+    }
+
+    pub(super) fn note_read(&mut self, place: ExprId) {
+        let (ExprKind::Local(local), Some(function)) = (&self.exprs[place].kind, &mut self.function) else {
+            return;
+        };
+        let usage = &mut function.usage[*local];
+        if !usage.written && !self.mode.unevaluated && self.types.is_scalar(self.exprs[place].ty) {
+            usage.early_read.get_or_insert((place, function.outermost_loop));
+        }
+    }
+
+    /// Notes that `place` is assigned, or that its address escapes.
+    pub(super) fn note_write(&mut self, place: ExprId) {
+        let (ExprKind::Local(local), Some(function)) = (&self.exprs[place].kind, &mut self.function) else {
+            return;
+        };
+        let usage = &mut function.usage[*local];
+        usage.written = true;
+        // Nodes are numbered in the order of the text, so a read in this very assignment is not before `place`.
+        usage.early_read.take_if(|&mut (read, repeated_by)| {
+            read < place && repeated_by.is_some() && repeated_by == function.outermost_loop
+        });
+    }
+
+    pub(super) fn check_usage(&mut self) {
+        let Some(function) = self.function.as_ref().filter(|_| self.session.wants(WarnWhen::All)) else {
+            return;
+        };
+        for (id, local) in &function.locals {
+            let (Some(name), usage) = (local.name, function.usage[id]) else { continue };
+            let name = self.quote(name);
+            let warning = match usage.early_read {
+                // A `goto` may run the text in any order.
+                Some((read, _)) if function.labels.has_no_gotos() => {
+                    Diagnostic::warning(self.span(read), format!("{name} is used before it is initialised"))
+                        .with_label(local.span, "give it a value here")
+                }
+                _ if !usage.mentioned && !usage.may_be_unused => {
+                    Diagnostic::warning(local.span, format!("the variable {name} is never used"))
+                }
+                _ => continue,
+            };
+            self.session.warn(WarnWhen::All, warning);
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! One function being lowered: its entry, its exit, and the means to add instructions.
+
+use super::Unit;
+use super::place::Place;
+use crate::real::Precision;
+use crate::session::WarnWhen;
+use crate::tree::{self, ExprId, GlobalId, Label, Local, LocalId, Program};
+use crate::types::{Qualifiers, Type, TypeKind, Types};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use mcc_ir::{self as ir, BinaryOp, Block, Condition, Inst, Op, Terminator, UnaryOp, Value, Variable};
+use mcc_source::{Diagnostic, Span};
+
+/// What the psABI guarantees of the stack pointer.
+const STACK_ALIGNMENT: u64 = 16;
+
+pub struct Builder<'u, 'a, 's> {
+    pub unit: &'u mut Unit<'a, 's>,
+    pub program: &'a Program,
+    pub types: &'a Types,
+    pub function: ir::Function,
+    /// Where instructions are added.
+    pub block: Block,
+    /// The source of the instructions being added.
+    pub span: Span,
+    pub locals: PrimaryMap<LocalId, Place>,
+    pub labels: SecondaryMap<Label, Option<Block>>,
+    /// Where to write the result, if it is a record.
+    pub result: Option<Place>,
+    has_long_double: bool,
+}
+
+pub fn lower_function(unit: &mut Unit<'_, '_>, id: GlobalId, source: &tree::Function) -> ir::Function {
+    let program = unit.program;
+    let global = &program.globals[id];
+    let function = ir::Function::new(unit.symbol(id), ir::Signature::default(), global.span);
+    let mut builder = Builder {
+        unit,
+        program,
+        types: &program.types,
+        function,
+        block: Block::ENTRY,
+        span: global.span,
+        locals: PrimaryMap::with_capacity(source.locals.len()),
+        labels: SecondaryMap::new(),
+        result: None,
+        has_long_double: false,
+    };
+    builder.function.attributes.inlining = global.attributes.inlining;
+    builder.enter(global.ty, source);
+    builder.statement(&source.body);
+    builder.fall_off_the_end(id, source.end);
+    builder.function
+}
+
+impl Builder<'_, '_, '_> {
+    /// Sets the signature, and gives every variable its place.
+    fn enter(&mut self, ty: Type, source: &tree::Function) {
+        let function = self.types.as_function(ty).expect("only a function has a body");
+        let parameters = source.locals.values().take(source.parameter_count).map(|local| local.ty);
+        let signature = self.signature(function, parameters);
+        if signature.aggregate_result().is_some() {
+            let address = self.function.add_parameter(Block::ENTRY, ir::Type::I64);
+            self.result = Some(self.place_at(address, function.result));
+        }
+        self.function.signature = signature;
+        for (index, local) in source.locals.values().enumerate() {
+            self.span = local.span;
+            let name = local.name.map(|name| self.unit.session.text(name).into_owned());
+            let variable = name.map(|name| self.function.variables.push(name));
+            let is_passed = index < source.parameter_count && self.types.size(local.ty) != Some(0);
+            let place = if is_passed {
+                self.receive(local, variable)
+            } else {
+                self.allocate(local.ty, local.alignment, variable)
+            };
+            self.locals.push(place);
+        }
+    }
+
+    fn receive(&mut self, parameter: &Local, variable: Option<Variable>) -> Place {
+        let ty = self.value_type(parameter.ty);
+        let value = self.function.add_parameter(Block::ENTRY, ty);
+        self.function[value].span = parameter.span;
+        if self.types.is_aggregate(parameter.ty) {
+            return self.place_at(value, parameter.ty);
+        }
+        self.function[value].variable = variable.into();
+        if parameter.ty.has(Qualifiers::RESTRICT) {
+            self.function.attributes.restrict.push(value);
+        }
+        let place = self.allocate(parameter.ty, parameter.alignment, variable);
+        self.store(place, value);
+        place
+    }
+
+    /// A new object in the frame.
+    pub fn allocate(&mut self, ty: Type, alignment: u64, variable: Option<Variable>) -> Place {
+        let (size, alignment) = (self.types.size(ty).unwrap_or(0), self.unit.chosen_alignment(ty, alignment));
+        let slack = alignment.saturating_sub(STACK_ALIGNMENT);
+        let mut address = self.function.add_slot(size + slack, (alignment - slack) as u32, variable);
+        if slack > 0 {
+            let zero = self.long(0);
+            let negated = self.binary(BinaryOp::Sub, zero, address);
+            let padding = self.binary_with(BinaryOp::And, negated, alignment as i64 - 1);
+            address = self.binary(BinaryOp::Offset, address, padding);
+        }
+        Place { alignment, ..self.place_at(address, ty) }
+    }
+
+    /// Ends the body. A result that is missing is zero, as C requires for `main`.
+    fn fall_off_the_end(&mut self, id: GlobalId, end: Span) {
+        let global = &self.program.globals[id];
+        let name = global.name.map(|name| self.unit.session.text(name)).unwrap_or_default();
+        let has_result = !self.function.signature.results.is_empty();
+        if has_result
+            && name != "main"
+            && self.unit.session.wants(WarnWhen::Always)
+            && self.function.cfg().is_reachable(self.block)
+        {
+            let warning =
+                Diagnostic::warning(end, format!("`{name}` can reach its end without returning a value"));
+            self.unit.session.warn(WarnWhen::Always, warning.with_help("add a `return` for every path"));
+        }
+        let ty = self.function.signature.result_types().next();
+        let zero = ty.map(|ty| self.function.zero(ty));
+        self.function[self.block].terminator = Terminator::returning(zero.as_slice(), end);
+    }
+
+    /// The IR type of a value of type `ty`. A record is handled by its address.
+    pub fn value_type(&mut self, ty: Type) -> ir::Type {
+        match self.types.kind(ty) {
+            TypeKind::Void => ir::Type::Void,
+            TypeKind::Real(Precision::Single) => ir::Type::F32,
+            TypeKind::Real(precision) => {
+                if precision == Precision::Quad && !std::mem::replace(&mut self.has_long_double, true) {
+                    self.unit.session.refuse(self.span, "values of type `long double`", "use `double`");
+                }
+                ir::Type::F64
+            }
+            _ if self.types.as_integer(ty).is_some_and(|kind| kind.bits() <= 32) => ir::Type::I32,
+            _ => ir::Type::I64,
+        }
+    }
+
+    pub fn ty(&self, expr: ExprId) -> Type {
+        self.program.exprs[expr].ty
+    }
+
+    /// Runs `work` with the instructions that it adds attributed to `expr`.
+    pub fn within<T>(&mut self, expr: ExprId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.span, self.program.exprs[expr].span);
+        let result = work(self);
+        self.span = outer;
+        result
+    }
+
+    pub fn emit(&mut self, op: Op, ty: ir::Type, args: &[Value]) -> Value {
+        self.function.append(self.block, Inst::new(op, ty, args, self.span))
+    }
+
+    pub fn long(&mut self, number: i64) -> Value {
+        self.function.int(ir::Type::I64, number)
+    }
+
+    /// Stands for the value of a `void` expression, which nothing reads.
+    pub fn nothing(&mut self) -> Value {
+        self.long(0)
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, ty: ir::Type, operand: Value) -> Value {
+        self.emit(Op::Unary(op), ty, &[operand])
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        self.emit(Op::Binary(op), self.function[left].ty, &[left, right])
+    }
+
+    /// `left op number`. Moving a value by nothing adds no instruction.
+    pub fn binary_with(&mut self, op: BinaryOp, left: Value, number: i64) -> Value {
+        if number == 0 && (op.is_shift() || op == BinaryOp::Offset) {
+            return left;
+        }
+        let right = self.function.int(self.function[left].ty, number);
+        self.binary(op, left, right)
+    }
+
+    pub fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
+        self.emit(Op::Compare(condition), ir::Type::I32, &[left, right])
+    }
+
+    /// Ends the current block, and continues in `next`.
+    pub fn end_block(&mut self, terminator: Terminator, next: Block) {
+        self.function[self.block].terminator = terminator;
+        self.block = next;
+    }
+
+    /// Ends the current block. What follows is unreachable until a label.
+    pub fn leave(&mut self, terminator: Terminator) {
+        let next = self.function.add_block();
+        self.end_block(terminator, next);
+    }
+
+    pub fn unreachable(&mut self) {
+        self.leave(Terminator { span: self.span, ..Terminator::default() });
+    }
+
+    /// Falls through into `next`.
+    pub fn continue_in(&mut self, next: Block) {
+        self.end_block(Terminator::jump(next, self.span), next);
+    }
+}

@@ -1,0 +1,142 @@
+//! Calls and signatures. The back end applies the calling convention; this only describes the types to it.
+
+use super::builder::Builder;
+use crate::real::Precision;
+use crate::tree::{ExprId, ExprKind, GlobalId};
+use crate::types::{FunctionType, Type, TypeKind};
+use mcc_ir::{self as ir, Aggregate, Args, Field, MemoryType, Op, Parameter, Signature, UnaryOp, Value};
+use smallvec::SmallVec;
+
+/// No convention passes more scalars of one aggregate in floating-point registers.
+const MOST_FIELDS: usize = 2;
+
+type Fields = SmallVec<[Field; MOST_FIELDS]>;
+
+impl Builder<'_, '_, '_> {
+    /// The signature of a call of `function` with arguments of the types `passed`.
+    pub fn signature(&mut self, function: &FunctionType, passed: impl Iterator<Item = Type>) -> Signature {
+        let named = function.parameters.iter().filter(|&&ty| self.occupies_space(ty)).count();
+        Signature {
+            parameters: passed.filter_map(|ty| self.parameter(ty)).collect(),
+            results: self.parameter(function.result).into_iter().collect(),
+            variadic_from: function.variadic.then_some(named),
+            returns_twice: false,
+        }
+    }
+
+    /// Neither `void` nor an empty structure is passed at all.
+    fn occupies_space(&self, ty: Type) -> bool {
+        self.types.size(ty) > Some(0)
+    }
+
+    fn parameter(&mut self, ty: Type) -> Option<Parameter> {
+        let size = self.types.size(ty).filter(|&size| size > 0)?;
+        if !self.types.is_aggregate(ty) {
+            return Some(Parameter::Scalar(self.value_type(ty)));
+        }
+        let mut fields = Fields::new();
+        if self.flatten(ty, 0, &mut fields).is_none() {
+            fields.clear();
+        }
+        Some(Parameter::Aggregate(Aggregate {
+            size,
+            align: self.types.alignment(ty.unqualified()) as u32,
+            fields,
+        }))
+    }
+
+    /// Adds the scalars in `ty` to `fields`. Fails where [`Aggregate::fields`] must be empty.
+    fn flatten(&mut self, ty: Type, offset: u64, fields: &mut Fields) -> Option<()> {
+        let add = |fields: &mut Fields, offset: u64, memory| {
+            fields.push(Field { offset: offset.try_into().ok()?, memory });
+            (fields.len() <= MOST_FIELDS).then_some(())
+        };
+        match self.types.kind(ty) {
+            _ if self.types.size(ty)? == 0 => Some(()),
+            TypeKind::Pointer(_) | TypeKind::Real(Precision::Quad) => None,
+            TypeKind::Array(element, length) => {
+                let stride = self.types.size(element)?;
+                let length = length.filter(|&length| length <= MOST_FIELDS as u64)?;
+                (0..length).try_for_each(|index| self.flatten(element, offset + index * stride, fields))
+            }
+            TypeKind::Record(_) => {
+                let layout = self.types.layout(ty).filter(|layout| !layout.is_union)?;
+                layout.fields.iter().try_for_each(|field| match field.bits {
+                    None => self.flatten(field.ty, offset + field.offset, fields),
+                    Some(bits) if bits.width == 0 => Some(()),
+                    Some(bits) => add(
+                        fields,
+                        offset + field.offset,
+                        MemoryType::int(bits.bytes().next_power_of_two() as u32, false),
+                    ),
+                })
+            }
+            _ => add(fields, offset, self.memory_type(ty)),
+        }
+    }
+
+    pub fn call(&mut self, callee: ExprId, arguments: &[ExprId]) -> Value {
+        let (types, exprs) = (self.types, &self.program.exprs);
+        let function = types
+            .pointee(self.ty(callee))
+            .and_then(|ty| types.as_function(ty))
+            .expect("a callee is a function");
+        let global = self.direct_callee(callee);
+        if let Some(operation) = global.and_then(|global| self.library_operation(global, function)) {
+            let argument = self.value(arguments[0]);
+            return self.unary(operation, self.function[argument].ty, argument);
+        }
+        let mut signature = self.signature(function, arguments.iter().map(|&argument| exprs[argument].ty));
+        signature.returns_twice = global.is_some_and(|global| self.returns_twice(global));
+
+        let mut args = Args::from_slice(&[self.value(callee)]);
+        let result = types
+            .is_aggregate(function.result)
+            .then(|| self.allocate(function.result, types.alignment(function.result), None).base);
+        args.extend(result.filter(|_| self.occupies_space(function.result)));
+        for &argument in arguments {
+            let value = self.value(argument);
+            args.extend(self.occupies_space(self.ty(argument)).then_some(value));
+        }
+        let ty = signature.result_types().next().unwrap_or(ir::Type::Void);
+        let signature = self.function.signatures.push(signature);
+        let call = self.emit(Op::Call(signature), ty, &args);
+        if global.is_some_and(|global| self.never_returns(global)) {
+            self.unreachable();
+        }
+        result.unwrap_or(call)
+    }
+
+    fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
+        let ExprKind::Address(place) = self.program.exprs[callee].kind else { return None };
+        if let ExprKind::Global(global) = self.program.exprs[place].kind { Some(global) } else { None }
+    }
+
+    /// The instruction that does the whole work of a library function.
+    fn library_operation(&self, callee: GlobalId, function: &FunctionType) -> Option<UnaryOp> {
+        let (operation, ty) = match self.unit.library_name(callee)? {
+            b"sqrt" => (UnaryOp::FloatSqrt, Type::DOUBLE),
+            b"sqrtf" => (UnaryOp::FloatSqrt, Type::FLOAT),
+            b"fabs" => (UnaryOp::FloatAbs, Type::DOUBLE),
+            b"fabsf" => (UnaryOp::FloatAbs, Type::FLOAT),
+            _ => return None,
+        };
+        (function.result == ty && function.parameters == [ty] && !function.variadic).then_some(operation)
+    }
+
+    /// Headers do not mark these functions for a compiler that they do not know.
+    fn returns_twice(&self, callee: GlobalId) -> bool {
+        let name = self.unit.library_name(callee).unwrap_or_default();
+        self.program.globals[callee].attributes.returns_twice
+            || matches!(
+                name,
+                b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork" | b"getcontext"
+            )
+    }
+
+    fn never_returns(&self, callee: GlobalId) -> bool {
+        let name = self.unit.library_name(callee).unwrap_or_default();
+        self.program.globals[callee].attributes.no_return
+            || matches!(name, b"exit" | b"_Exit" | b"abort" | b"longjmp")
+    }
+}

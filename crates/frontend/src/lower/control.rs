@@ -1,0 +1,174 @@
+//! Statements and conditions, as blocks and branches.
+
+use super::builder::Builder;
+use crate::operator::{Comparison, Logical};
+use crate::tree::{ExprId, ExprKind, Intrinsic, Label, Loop, Stmt, Switch};
+use mcc_ir::{BinaryOp, Block, Condition, Edge, Terminator};
+
+/// A wider `case low ... high` is tested by a comparison instead of being written out.
+const WIDEST_LISTED_RANGE: i128 = 128;
+
+impl Builder<'_, '_, '_> {
+    pub fn new_blocks<const N: usize>(&mut self) -> [Block; N] {
+        std::array::from_fn(|_| self.function.add_block())
+    }
+
+    fn labelled(&mut self, label: Label) -> Block {
+        *self.labels[label].get_or_insert_with(|| self.function.add_block())
+    }
+
+    pub fn statement(&mut self, statement: &Stmt) {
+        match *statement {
+            Stmt::Block(ref statements) => statements.iter().for_each(|statement| self.statement(statement)),
+            Stmt::Expr(expr) => {
+                self.span = self.program.exprs[expr].span;
+                self.discard(expr);
+            }
+            Stmt::Initialise(local, ref pieces, span) => {
+                self.span = span;
+                self.initialise(self.locals[local], pieces);
+            }
+            Stmt::If(condition, ref then, ref otherwise) => {
+                self.if_statement(condition, then, otherwise.as_deref())
+            }
+            Stmt::Loop(ref source) => self.loop_statement(source),
+            Stmt::Switch(ref source) => self.switch_statement(source),
+            Stmt::Label(label, span) => {
+                let block = self.labelled(label);
+                self.end_block(Terminator::jump(block, span), block);
+            }
+            Stmt::Goto(label, span) => {
+                let block = self.labelled(label);
+                self.leave(Terminator::jump(block, span));
+            }
+            Stmt::Return(value, span) => {
+                self.span = span;
+                self.return_statement(value);
+            }
+        }
+    }
+
+    fn return_statement(&mut self, expr: Option<ExprId>) {
+        let value = expr.map(|expr| self.value(expr));
+        if let (Some(result), Some(value)) = (self.result, value) {
+            self.store(result, value);
+        }
+        let scalar = value.filter(|_| self.function.signature.result_types().next().is_some());
+        self.leave(Terminator::returning(scalar.as_slice(), self.span));
+    }
+
+    fn if_statement(&mut self, condition: ExprId, then: &Stmt, otherwise: Option<&Stmt>) {
+        let [yes, no] = self.new_blocks();
+        self.span = self.program.exprs[condition].span;
+        self.branch(condition, yes.into(), no.into(), yes);
+        self.statement(then);
+        let Some(otherwise) = otherwise else { return self.continue_in(no) };
+        let (end_of_then, span) = (std::mem::replace(&mut self.block, no), self.span);
+        self.statement(otherwise);
+        let join = self.function.add_block();
+        self.function[end_of_then].terminator = Terminator::jump(join, span);
+        self.continue_in(join);
+    }
+
+    fn loop_statement(&mut self, source: &Loop) {
+        let top = self.function.add_block();
+        self.span = source.span;
+        self.continue_in(top);
+        if let Some(condition) = source.condition.filter(|_| source.tests_first) {
+            let (body, exit) = (self.function.add_block(), self.labelled(source.exit));
+            self.branch(condition, body.into(), exit.into(), body);
+        }
+        self.statement(&source.body);
+        self.span = source.span;
+        if let Some(next) = self.labels[source.next] {
+            self.continue_in(next);
+        }
+        source.step.into_iter().for_each(|step| self.discard(step));
+        let exit = self.labelled(source.exit);
+        match source.condition.filter(|_| !source.tests_first) {
+            Some(condition) => self.branch(condition, top.into(), exit.into(), exit),
+            None => self.end_block(Terminator::jump(top, self.span), exit),
+        }
+    }
+
+    fn switch_statement(&mut self, source: &Switch) {
+        let value = self.value(source.value);
+        self.span = self.program.exprs[source.value].span;
+        let (ty, mut listed) = (self.function[value].ty, Vec::with_capacity(source.cases.len()));
+        for case in &source.cases {
+            let target = self.labelled(case.label);
+            if case.high - case.low < WIDEST_LISTED_RANGE {
+                listed.extend((case.low..=case.high).map(|number| (ty.wrap(number as i64), target)));
+                continue;
+            }
+            let above_low = self.binary_with(BinaryOp::Sub, value, case.low as i64);
+            let extent = self.function.int(ty, (case.high - case.low) as i64);
+            let (inside, next) =
+                (self.compare(Condition::BelowEqual, above_low, extent), self.function.add_block());
+            self.end_block(Terminator::branch(inside, target, next, case.span), next);
+        }
+        let default = self.labelled(source.default.unwrap_or(source.exit));
+        self.leave(Terminator::switch(value, default, &listed, self.span));
+        self.statement(&source.body);
+        let exit = self.labelled(source.exit);
+        self.continue_in(exit);
+    }
+
+    /// Takes the edge `yes` if `condition` is not zero and `no` if it is, then continues in `next`.
+    pub fn branch(&mut self, condition: ExprId, mut yes: Edge, mut no: Edge, next: Block) {
+        let exprs = &self.program.exprs;
+        let span = exprs[condition].span;
+        if let Some(truth) = exprs[condition].as_truth() {
+            return self.end_block(Terminator::jump(if truth { yes } else { no }, span), next);
+        }
+        match exprs[condition].kind {
+            ExprKind::Not(operand) => self.branch(operand, no, yes, next),
+            ExprKind::Logical(operator, left, right) => {
+                let undecided = self.function.add_block();
+                match operator {
+                    Logical::And => self.branch(left, undecided.into(), no.clone(), undecided),
+                    Logical::Or => self.branch(left, yes.clone(), undecided.into(), undecided),
+                }
+                self.branch(right, yes, no, next);
+            }
+            ExprKind::Comma(left, right) => {
+                self.discard(left);
+                self.branch(right, yes, no, next);
+            }
+            ExprKind::Intrinsic(Intrinsic::Expect(truth), ref arguments) => {
+                (yes.unlikely, no.unlikely) = (!truth, truth);
+                self.branch(arguments[0], yes, no, next);
+            }
+            ExprKind::Convert(operand) if self.keeps_truth(operand, condition) => {
+                self.branch(operand, yes, no, next)
+            }
+            ExprKind::Compare(operator, left, right)
+                if operator.is_equality() && self.is_test(left) && exprs[right].as_integer() == Some(0) =>
+            {
+                let (yes, no) = if operator == Comparison::NotEqual { (yes, no) } else { (no, yes) };
+                self.branch(left, yes, no, next);
+            }
+            _ => {
+                let mut value = self.value(condition);
+                if self.function[value].ty.is_float() {
+                    value = self.within(condition, |this| this.test_zero(Comparison::NotEqual, value));
+                }
+                self.end_block(Terminator::branch(value, yes, no, span), next);
+            }
+        }
+    }
+
+    /// Whether the conversion of `operand` is zero exactly when `operand` is.
+    fn keeps_truth(&self, operand: ExprId, conversion: ExprId) -> bool {
+        let [from, to] = [operand, conversion].map(|expr| self.types.as_integer(self.ty(expr)));
+        from.zip(to).is_some_and(|(from, to)| from.size() <= to.size())
+    }
+
+    /// Whether `expr` is better branched on than computed.
+    fn is_test(&self, expr: ExprId) -> bool {
+        matches!(
+            self.program.exprs[expr].kind,
+            ExprKind::Logical(..) | ExprKind::Intrinsic(Intrinsic::Expect(_), _)
+        )
+    }
+}

@@ -1,0 +1,184 @@
+//! Expressions, evaluated for their values.
+
+use super::arithmetic::Term;
+use super::builder::Builder;
+use super::place::Place;
+use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::real::Precision;
+use crate::tree::{ExprId, ExprKind};
+use crate::types::Type;
+use mcc_ir::{self as ir, Block, Edge, Op, Terminator, Value};
+
+impl Builder<'_, '_, '_> {
+    /// The value of `expr`. That of a record is its address.
+    pub fn value(&mut self, expr: ExprId) -> Value {
+        self.within(expr, |this| this.compute(expr))
+    }
+
+    fn compute(&mut self, expr: ExprId) -> Value {
+        let ty = self.ty(expr);
+        match self.program.exprs[expr].kind {
+            ExprKind::Integer(number) => {
+                let ty = self.value_type(ty);
+                self.function.int(ty, number)
+            }
+            ExprKind::Real(real) => {
+                let ty = self.value_type(ty);
+                let precision = if ty == ir::Type::F32 { Precision::Single } else { Precision::Double };
+                self.function.constant(Op::Float(real.bits(precision) as u64), ty)
+            }
+            ExprKind::Load(place) => {
+                let place = self.place(place);
+                self.load(place)
+            }
+            ExprKind::Address(place) | ExprKind::Decay(place) => {
+                let place = self.place(place);
+                self.address(place)
+            }
+            ExprKind::Convert(operand) if ty.is(Type::VOID) => {
+                self.discard(operand);
+                self.nothing()
+            }
+            ExprKind::Convert(operand) => {
+                let value = self.value(operand);
+                self.convert(value, self.ty(operand), ty)
+            }
+            ExprKind::Negate(operand) => {
+                let value = self.value(operand);
+                self.negate(value, ty)
+            }
+            ExprKind::Not(operand) => {
+                let value = self.value(operand);
+                self.test_zero(Comparison::Equal, value)
+            }
+            ExprKind::Arithmetic(operator, left, right) => {
+                let (left, right) = (self.term(operator, left), self.term(operator, right));
+                self.arithmetic(operator, left, right, ty)
+            }
+            ExprKind::Compare(operator, left, right) => {
+                let (a, b) = (self.value(left), self.value(right));
+                self.comparison(operator, a, b, self.types.is_signed(self.ty(left)))
+            }
+            ExprKind::Offset { pointer, index, stride } => {
+                let (pointer, index) = (self.value(pointer), self.value(index));
+                self.offset(pointer, index, stride)
+            }
+            ExprKind::Distance { left, right, stride } => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.distance(left, right, stride)
+            }
+            ExprKind::Logical(operator, left, right) => self.logical(operator, left, right),
+            ExprKind::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, [then, otherwise], ty)
+            }
+            ExprKind::Comma(left, right) => {
+                self.discard(left);
+                self.value(right)
+            }
+            ExprKind::Assign(place, value) => self.assign(place, value),
+            ExprKind::Update { place, operator, operand, domain, postfix } => {
+                self.update(place, operator, operand, domain, postfix)
+            }
+            ExprKind::Call(callee, ref arguments) => self.call(callee, arguments),
+            ExprKind::Intrinsic(intrinsic, ref arguments) => self.intrinsic(intrinsic, arguments, ty),
+            ExprKind::Statements(ref body, value) => {
+                self.statement(body);
+                let nothing = self.nothing();
+                value.map_or(nothing, |value| self.value(value))
+            }
+            ExprKind::Error
+            | ExprKind::Global(_)
+            | ExprKind::Local(_)
+            | ExprKind::Dereference(_)
+            | ExprKind::Member(..)
+            | ExprKind::Literal(..) => {
+                unreachable!("the checker reads every place whose value is wanted")
+            }
+        }
+    }
+
+    /// Evaluates `expr` for its effects.
+    pub fn discard(&mut self, expr: ExprId) {
+        match self.program.exprs[expr].kind {
+            ExprKind::Load(place) if !self.unit.is_volatile(self.ty(place)) => {
+                self.place(place);
+            }
+            _ => {
+                self.value(expr);
+            }
+        }
+    }
+
+    fn assign(&mut self, target: ExprId, source: ExprId) -> Value {
+        let value = self.value(source);
+        let place = self.place(target);
+        self.store(place, value);
+        self.as_stored(place, value)
+    }
+
+    /// What `place` holds after `value` is stored in it.
+    fn as_stored(&mut self, place: Place, value: Value) -> Value {
+        place.bits.map_or(value, |bits| self.extract_bits(value, 0, bits.width.into(), place.ty))
+    }
+
+    fn update(
+        &mut self,
+        target: ExprId,
+        operator: Arithmetic,
+        operand: ExprId,
+        domain: Type,
+        postfix: bool,
+    ) -> Value {
+        // The operand comes first: no call in it may fall between the load and the store.
+        let operand = self.term(operator, operand);
+        let place = self.place(target);
+        let old = self.load(place);
+        let new = if let (Some(pointee), Term::Value(count)) = (self.types.pointee(domain), operand) {
+            let stride = self.types.size(pointee).unwrap_or(1) as i64;
+            self.offset(old, count, if operator == Arithmetic::Add { stride } else { -stride })
+        } else {
+            let widened = self.convert(old, place.ty, domain);
+            let result = self.arithmetic(operator, Term::Value(widened), operand, domain);
+            self.convert(result, domain, place.ty)
+        };
+        self.store(place, new);
+        if postfix { old } else { self.as_stored(place, new) }
+    }
+
+    /// `a && b` is `a ? b != 0 : 0`, and `a || b` is `a ? 1 : b != 0`.
+    fn logical(&mut self, operator: Logical, left: ExprId, right: ExprId) -> Value {
+        let [undecided, join] = self.new_blocks();
+        let result = self.add_result(join, ir::Type::I32);
+        let decided = Edge::new(join, &[self.function.int(ir::Type::I32, operator.decisive().into())]);
+        match operator {
+            Logical::And => self.branch(left, undecided.into(), decided, undecided),
+            Logical::Or => self.branch(left, decided, undecided.into(), undecided),
+        }
+        let mut truth = self.value(right);
+        if !matches!(self.function[truth].op, Op::Compare(_)) {
+            truth = self.test_zero(Comparison::NotEqual, truth);
+        }
+        self.end_block(Terminator::jump(Edge::new(join, &[truth]), self.span), join);
+        result
+    }
+
+    fn conditional(&mut self, condition: ExprId, branches: [ExprId; 2], ty: Type) -> Value {
+        let ([then, otherwise, join], ty) = (self.new_blocks(), self.value_type(ty));
+        let result = (ty != ir::Type::Void).then(|| self.add_result(join, ty));
+        self.branch(condition, then.into(), otherwise.into(), then);
+        for (branch, next) in branches.into_iter().zip([otherwise, join]) {
+            let value = self.value(branch);
+            self.end_block(
+                Terminator::jump(Edge::new(join, result.and(Some(value)).as_slice()), self.span),
+                next,
+            );
+        }
+        result.unwrap_or_else(|| self.nothing())
+    }
+
+    fn add_result(&mut self, join: Block, ty: ir::Type) -> Value {
+        let result = self.function.add_parameter(join, ty);
+        self.function[result].span = self.span;
+        result
+    }
+}

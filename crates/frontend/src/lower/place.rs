@@ -1,0 +1,263 @@
+//! Places: where an object is, what is known about it, and how to read and write it.
+
+use super::builder::Builder;
+use crate::tree::{Content, ExprId, ExprKind, GlobalId, Piece};
+use crate::types::{BitField, Integer, Qualifiers, Type, TypeKind};
+use mcc_ir::{self as ir, Access, BinaryOp, MemoryType, Op, TypeClass, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+
+/// Copies and fills gain nothing from a greater alignment.
+const GREATEST_COPY_ALIGNMENT: u64 = 16;
+
+/// An object at `base + offset`.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub base: Value,
+    pub offset: u64,
+    /// Of `base`.
+    pub alignment: u64,
+    pub ty: Type,
+    pub bits: Option<BitField>,
+    /// Whether it may also be accessed as another type, as a member of a union may.
+    pub punned: bool,
+    /// See [`Access::member`].
+    pub member: u32,
+}
+
+impl Place {
+    /// The alignment of the byte at `offset` from the base.
+    pub fn alignment_at(&self, offset: u64) -> u64 {
+        1 << (self.alignment | offset).trailing_zeros()
+    }
+
+    fn copy_alignment(&self) -> u16 {
+        self.alignment_at(self.offset).min(GREATEST_COPY_ALIGNMENT) as u16
+    }
+}
+
+impl Builder<'_, '_, '_> {
+    /// An object of which nothing is known but its type.
+    pub fn place_at(&self, base: Value, ty: Type) -> Place {
+        Place {
+            base,
+            offset: 0,
+            alignment: self.types.alignment(ty),
+            ty,
+            bits: None,
+            punned: false,
+            member: 0,
+        }
+    }
+
+    /// The object that `expr` denotes, or that holds its value if it is a record.
+    pub fn place(&mut self, expr: ExprId) -> Place {
+        let ty = self.ty(expr);
+        self.within(expr, |this| match this.program.exprs[expr].kind {
+            ExprKind::Local(local) => this.locals[local],
+            ExprKind::Global(global) => Place { ty, ..this.global(global) },
+            ExprKind::Dereference(pointer) => this.pointee(pointer, ty),
+            ExprKind::Member(base, index) => this.member(base, index, ty),
+            ExprKind::Literal(local, ref pieces) => {
+                this.initialise(this.locals[local], pieces);
+                this.locals[local]
+            }
+            ExprKind::Load(place) => this.place(place),
+            _ => {
+                let address = this.value(expr);
+                this.place_at(address, ty)
+            }
+        })
+    }
+
+    fn global(&mut self, global: GlobalId) -> Place {
+        let address = self.function.address(self.unit.symbol(global));
+        Place {
+            alignment: self.unit.global_alignment(global),
+            ..self.place_at(address, self.program.globals[global].ty)
+        }
+    }
+
+    /// What `pointer` points to. An element keeps what is known of its array: that it is packed, say.
+    fn pointee(&mut self, pointer: ExprId, ty: Type) -> Place {
+        let exprs = &self.program.exprs;
+        match exprs[pointer].kind {
+            ExprKind::Decay(whole) | ExprKind::Address(whole) => Place { ty, ..self.place(whole) },
+            ExprKind::Offset { pointer: start, index, stride }
+                if matches!(exprs[start].kind, ExprKind::Decay(_) | ExprKind::Offset { .. }) =>
+            {
+                let first = self.pointee(start, ty);
+                if let Some(count) = exprs[index].as_integer() {
+                    return Place {
+                        offset: first.offset.wrapping_add(count.wrapping_mul(stride) as u64),
+                        ..first
+                    };
+                }
+                let (start, index) = (self.address(first), self.value(index));
+                let alignment = first.alignment_at(first.offset | stride as u64);
+                Place { base: self.offset(start, index, stride), offset: 0, alignment, ..first }
+            }
+            _ => {
+                let address = self.value(pointer);
+                self.place_at(address, ty)
+            }
+        }
+    }
+
+    fn member(&mut self, base: ExprId, index: u32, ty: Type) -> Place {
+        let (whole, field) = (self.place(base), self.types.field(self.ty(base), index));
+        let in_union = self.types.layout(self.ty(base)).is_some_and(|layout| layout.is_union);
+        // An array of no elements exists to overlay what follows it.
+        let name = field
+            .name
+            .filter(|_| self.types.size(ty) != Some(0))
+            .map(|name| self.unit.session.names.bytes(name));
+        let member = name.map_or(0, |name| (FxBuildHasher.hash_one((name, field.offset)) >> 32) as u32);
+        Place {
+            offset: whole.offset.wrapping_add(field.offset),
+            ty,
+            bits: field.bits,
+            punned: whole.punned || in_union,
+            member,
+            ..whole
+        }
+    }
+
+    pub fn address(&mut self, place: Place) -> Value {
+        self.binary_with(BinaryOp::Offset, place.base, place.offset as i64)
+    }
+
+    /// How a scalar of type `ty` is kept in memory.
+    pub fn memory_type(&mut self, ty: Type) -> MemoryType {
+        match self.types.as_integer(ty) {
+            Some(kind) if kind.bits() < 32 => MemoryType::int(kind.size() as u32, kind.is_signed()),
+            _ => MemoryType::of(self.value_type(ty)),
+        }
+    }
+
+    /// An access to `place`, without what its type would say about overlap.
+    pub fn untyped_access(&self, place: Place, memory: MemoryType) -> Access {
+        let align = place.alignment_at(place.offset).min(memory.size().into()) as u8;
+        Access { align, volatile: place.ty.has(Qualifiers::VOLATILE), ..Access::plain(memory) }
+    }
+
+    fn access(&mut self, place: Place) -> Access {
+        let memory = self.memory_type(place.ty);
+        let untyped =
+            place.punned || place.ty.has(Qualifiers::MAY_ALIAS) || !self.unit.session.options.strict_aliasing;
+        let class = match (self.types.kind(place.ty), self.types.as_integer(place.ty).map(Integer::size)) {
+            _ if untyped => TypeClass::Any,
+            (TypeKind::Pointer(_), _) => TypeClass::Pointer,
+            (TypeKind::Real(_), _) if memory == MemoryType::F32 => TypeClass::Float,
+            (TypeKind::Real(_), _) => TypeClass::Double,
+            (_, Some(2)) => TypeClass::Short,
+            (_, Some(4)) => TypeClass::Int,
+            (_, Some(8)) => TypeClass::Long,
+            _ => TypeClass::Any,
+        };
+        Access {
+            class,
+            member: if class == TypeClass::Any { 0 } else { place.member },
+            ..self.untyped_access(place, memory)
+        }
+    }
+
+    /// The value in `place`. That of a record is the address of an aligned object that holds it.
+    pub fn load(&mut self, place: Place) -> Value {
+        if let Some(bits) = place.bits {
+            return self.load_bits(place, bits);
+        }
+        if place.ty.is(Type::VOID) {
+            return self.nothing();
+        }
+        if self.types.is_aggregate(place.ty) {
+            let (plain, mut source) = (place.ty.unqualified(), place);
+            if self.unit.is_volatile(place.ty)
+                || place.alignment_at(place.offset) < self.types.alignment(plain)
+            {
+                source = self.allocate(plain, self.types.alignment(plain), None);
+                self.copy(source, place, self.types.size(plain).unwrap_or(0));
+            }
+            return self.address(source);
+        }
+        let (access, address) = (self.access(place), self.address(place));
+        self.emit(Op::Load(access), access.memory.value_type(), &[address])
+    }
+
+    /// Writes `value`, which has the type of `place`.
+    pub fn store(&mut self, place: Place, value: Value) {
+        if let Some(bits) = place.bits {
+            return self.store_bits(place, bits, value);
+        }
+        if self.types.is_aggregate(place.ty) {
+            let source = self.place_at(value, place.ty.unqualified());
+            return self.copy(place, source, self.types.size(place.ty).unwrap_or(0));
+        }
+        let (access, address) = (self.access(place), self.address(place));
+        self.emit(Op::Store(access), ir::Type::Void, &[address, value]);
+    }
+
+    pub fn copy(&mut self, target: Place, source: Place, size: u64) {
+        if size > 0 {
+            let align = target.copy_alignment().min(source.copy_alignment());
+            let volatile =
+                [target, source].iter().any(|place| self.unit.is_volatile(self.types.innermost(place.ty)));
+            let addresses = [self.address(target), self.address(source)];
+            self.emit(Op::Copy { size, align, volatile }, ir::Type::Void, &addresses);
+        }
+    }
+
+    fn clear(&mut self, place: Place, size: u64) {
+        if size > 0 {
+            let address = self.address(place);
+            self.emit(Op::Fill { size, align: place.copy_alignment(), byte: 0 }, ir::Type::Void, &[address]);
+        }
+    }
+
+    /// Gives the variable `whole` its initial value.
+    pub fn initialise(&mut self, whole: Place, pieces: &[Piece]) {
+        if let [Piece { content: Content::Value(value, None), .. }] = *pieces
+            && self.ty(value).is(whole.ty)
+        {
+            let value = self.value(value);
+            return self.store(whole, value);
+        }
+        let size = self.types.size(whole.ty).unwrap_or(0);
+        if !self.covers(pieces, size) {
+            self.clear(whole, size);
+        }
+        let qualifiers = self.types.innermost(whole.ty).qualifiers;
+        // A range designator repeats an expression, which must still run only once.
+        let mut evaluated = FxHashMap::default();
+        for piece in pieces {
+            // Pieces do not say whether they are inside a union.
+            let mut part = Place { offset: whole.offset + piece.offset, punned: true, ..whole };
+            match piece.content {
+                Content::Value(expr, bits) => {
+                    (part.ty, part.bits) = (self.ty(expr), bits);
+                    part.ty.qualifiers = qualifiers;
+                    let value = *evaluated.entry(expr).or_insert_with(|| self.value(expr));
+                    self.store(part, value);
+                }
+                Content::Copy(global, length) => {
+                    let source = self.global(global);
+                    self.copy(part, source, length);
+                }
+                Content::Zero(length) => self.clear(part, length),
+            }
+        }
+    }
+
+    /// Whether `pieces` set all of `size` bytes, one after another.
+    fn covers(&self, pieces: &[Piece], size: u64) -> bool {
+        let end = pieces.iter().try_fold(0, |end, piece| {
+            let length = match piece.content {
+                Content::Value(_, Some(_)) => return None,
+                Content::Value(value, None) => self.types.size(self.ty(value))?,
+                Content::Copy(_, length) | Content::Zero(length) => length,
+            };
+            (piece.offset == end).then_some(end + length)
+        });
+        end == Some(size)
+    }
+}

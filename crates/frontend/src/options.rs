@@ -1,0 +1,86 @@
+//! What the caller tells the front end, and how the front end reads files.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// The front end's only way to the file system.
+pub trait Files {
+    /// The bytes of the file at `path`. [`io::ErrorKind::NotFound`] continues a header search.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The names of the files in `directory`, from which to correct a misspelt header.
+    fn list(&self, _directory: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// A path that is the same for every spelling of one file, for `#pragma once`.
+    /// By default `.` and `..` are resolved as text.
+    fn identity(&self, path: &Path) -> PathBuf {
+        let mut result = PathBuf::new();
+        for component in path.components() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir if result.file_name().is_some() => {
+                    result.pop();
+                }
+                _ => result.push(component),
+            }
+        }
+        result
+    }
+}
+
+/// A `-D` or `-U` option.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroOption {
+    /// `NAME`, `NAME=VALUE` or `NAME(x)=VALUE`.
+    Define(String),
+    /// `NAME`.
+    Undefine(String),
+}
+
+/// Which warnings to give.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Warnings {
+    /// `-w`: none at all.
+    pub silent: bool,
+    /// `-Wall`: also unused and uninitialised variables, and the like.
+    pub all: bool,
+    /// `-pedantic`: also extensions to C11.
+    pub pedantic: bool,
+    /// `-Werror`: every warning given is an error.
+    pub as_errors: bool,
+}
+
+/// The settings of one compilation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// `-I`: searched first, in order.
+    pub include_dirs: Vec<PathBuf>,
+    /// Searched last. Files found here get no warnings.
+    pub system_include_dirs: Vec<PathBuf>,
+    /// `-D` and `-U`, applied in order.
+    pub macros: Vec<MacroOption>,
+    /// Whether `a * b + c` may be rounded once.
+    pub fp_contract: bool,
+    /// Whether signed overflow wraps instead of being undefined.
+    pub wrapv: bool,
+    /// Whether accesses of different types may be assumed not to overlap.
+    pub strict_aliasing: bool,
+    /// Which warnings to give.
+    pub warnings: Warnings,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            include_dirs: Vec::new(),
+            system_include_dirs: Vec::new(),
+            macros: Vec::new(),
+            fp_contract: true,
+            wrapv: false,
+            strict_aliasing: true,
+            warnings: Warnings::default(),
+        }
+    }
+}

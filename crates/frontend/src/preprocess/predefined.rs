@@ -1,0 +1,21 @@
+//! The macros that are defined before the first line, written as source text.
+
+use crate::{MacroOption, Options};
+
+/// The macros that describe mcc and RV64 LP64D Linux.
+pub fn target() -> String {
+    include_str!("predefined.h").into()
+}
+
+/// The `-D` and `-U` options as directives.
+pub fn command_line(options: &Options) -> String {
+    let directive = |option: &MacroOption| match option {
+        MacroOption::Define(text) => {
+            let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+            format!("#define {name} {value}")
+        }
+        MacroOption::Undefine(name) => format!("#undef {name}"),
+    };
+    // The blank line absorbs a value that ends in a backslash.
+    options.macros.iter().map(|option| directive(option).replace(['\n', '\r'], " ") + "\n\n").collect()
+}

@@ -1,0 +1,204 @@
+//! What the grammar's actions share: the tree being built, and which names are types.
+
+use super::ast::*;
+use super::prepare::Input;
+use crate::token::Kind;
+use mcc_source::{Name, Span};
+use std::cell::RefCell;
+
+/// Which identifiers name types at the point that the parser has reached.
+///
+/// Each declaration is logged with its token position. When a construct that is
+/// a scope has been parsed, everything logged since its first token is undone.
+#[derive(Default)]
+pub struct TypeNames {
+    is_type: Vec<bool>,
+    /// A position, a name, and whether it was a type before.
+    undo: Vec<(u32, Name, bool)>,
+}
+
+impl TypeNames {
+    pub fn new(predeclared: &[Name]) -> TypeNames {
+        let mut names = TypeNames::default();
+        predeclared.iter().for_each(|&name| names.declare(name, true, 0));
+        names.undo.clear();
+        names
+    }
+
+    pub fn is_type(&self, name: Name) -> bool {
+        self.is_type.get(name.index()) == Some(&true)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Name> + '_ {
+        (0..self.is_type.len()).map(Name::from_index).filter(|&name| self.is_type(name))
+    }
+
+    fn declare(&mut self, name: Name, is_type: bool, position: u32) {
+        if self.is_type(name) != is_type {
+            self.is_type.resize(self.is_type.len().max(name.index() + 1), false);
+            self.is_type[name.index()] = is_type;
+            self.undo.push((position, name, !is_type));
+        }
+    }
+
+    fn close_scope(&mut self, start: u32) {
+        while let Some((_, name, was_type)) = self.undo.pop_if(|entry| entry.0 >= start) {
+            self.is_type[name.index()] = was_type;
+        }
+    }
+}
+
+/// The parser's input: the tokens, with a verdict after each identifier.
+pub struct Feed<'a> {
+    input: &'a Input,
+    type_names: &'a RefCell<TypeNames>,
+    position: u32,
+    awaiting_verdict: Option<Name>,
+}
+
+impl<'a> Feed<'a> {
+    pub fn new(input: &'a Input, type_names: &'a RefCell<TypeNames>) -> Feed<'a> {
+        Feed { input, type_names, position: 0, awaiting_verdict: None }
+    }
+}
+
+impl Iterator for Feed<'_> {
+    type Item = (u32, Kind, u32);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let kind = match self.awaiting_verdict.take() {
+            Some(name) if self.type_names.borrow().is_type(name) => Kind::IsType,
+            Some(_) => Kind::IsVariable,
+            None => {
+                let token = self.input.tokens.get(self.position as usize)?;
+                self.position += 1;
+                self.awaiting_verdict = (token.kind == Kind::Identifier).then_some(token.name);
+                token.kind
+            }
+        };
+        Some((self.position - 1, kind, self.position))
+    }
+}
+
+/// The state that the grammar's actions work on.
+pub struct Builder<'a> {
+    input: &'a Input,
+    type_names: &'a RefCell<TypeNames>,
+    pub unit: Unit,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(input: &'a Input, type_names: &'a RefCell<TypeNames>) -> Builder<'a> {
+        Builder { input, type_names, unit: Unit::default() }
+    }
+
+    pub fn span(&self, start: u32, end: u32) -> Span {
+        self.word(start).span.to(self.word(end - 1).span)
+    }
+
+    pub fn word(&self, position: u32) -> Word {
+        let token = &self.input.tokens[position as usize];
+        Word { name: token.name, span: token.span }
+    }
+
+    pub fn keyword(&self, position: u32) -> Specifier {
+        let Word { name, span } = self.word(position);
+        Specifier { kind: self.input.specifier(name), span }
+    }
+
+    pub fn attribute(&self, position: u32) -> Specifier {
+        let Word { name, span } = self.word(position);
+        Specifier { kind: SpecifierKind::Modifier(self.input.attributes[&name]), span }
+    }
+
+    pub fn expr(&mut self, kind: ExprKind, start: u32, end: u32) -> ExprId {
+        let span = self.span(start, end);
+        self.unit.exprs.push(Expr { kind, span, parenthesised: false })
+    }
+
+    pub fn parenthesise(&mut self, expr: ExprId) -> ExprId {
+        self.unit.exprs[expr].parenthesised = true;
+        expr
+    }
+
+    pub fn stmt(&mut self, kind: StmtKind, start: u32, end: u32) -> StmtId {
+        let span = self.span(start, end);
+        self.unit.stmts.push(Stmt { kind, span })
+    }
+
+    pub fn head(&self, keyword: u32, attributes: Vec<Specifier>, tag: Option<Word>) -> TagHead {
+        TagHead { attributes, tag, span: tag.unwrap_or(self.word(keyword)).span }
+    }
+
+    pub fn record(
+        &self,
+        head: TagHead,
+        is_union: bool,
+        members: Option<Vec<Member>>,
+        last: u32,
+    ) -> SpecifierKind {
+        let packing = self.input.packings.get(&self.word(last).span).copied();
+        SpecifierKind::Record(Box::new(Record { head, is_union, members, packing }))
+    }
+
+    pub fn declare(&self, word: Word, is_type: bool, position: u32) {
+        self.type_names.borrow_mut().declare(word.name, is_type, position);
+    }
+
+    pub fn declare_name(&self, specifiers: &[Specifier], declarator: &Declarator, position: u32) {
+        let is_typedef = |specifier: &Specifier| {
+            matches!(specifier.kind, SpecifierKind::Modifier(Modifier::Storage(Storage::Typedef)))
+        };
+        if let Some(name) = declarator.name {
+            self.declare(name, specifiers.iter().any(is_typedef), position);
+        }
+    }
+
+    pub fn add_declarator(
+        &self,
+        mut list: Box<Declaration>,
+        declarator: Box<Declarator>,
+        start: u32,
+    ) -> Box<Declaration> {
+        self.declare_name(&list.specifiers, &declarator, start);
+        list.declarators.push((declarator, None));
+        list
+    }
+
+    /// Ends the scope of `construct`, whose first token is at `start`.
+    pub fn close_scope<T>(&self, start: u32, construct: T) -> T {
+        self.type_names.borrow_mut().close_scope(start);
+        construct
+    }
+
+    pub fn parameters(&self, parameters: Vec<TypeName>, variadic: bool, start: u32, end: u32) -> Derivation {
+        self.close_scope(start, Derivation::Function { parameters, variadic, span: self.span(start, end) })
+    }
+
+    /// Declares a function, and its parameters again as if inside the `{` at `body`.
+    pub fn enter_function(&self, declarator: &Declarator, start: u32, body: u32) {
+        self.declare_name(&[], declarator, start);
+        if let Some(Derivation::Function { parameters, .. }) = declarator.derivations.first() {
+            parameters.iter().for_each(|parameter| self.declare_name(&[], &parameter.declarator, body));
+        }
+    }
+}
+
+impl Declarator {
+    pub(super) fn derive(mut self: Box<Self>, derivation: Derivation) -> Box<Self> {
+        self.derivations.push(derivation);
+        self
+    }
+
+    pub(super) fn with_attributes(mut self: Box<Self>, attributes: Vec<Specifier>) -> Box<Self> {
+        self.attributes.extend(attributes);
+        self
+    }
+}
+
+impl Declaration {
+    pub(super) fn with_initialiser(mut self: Box<Self>, value: Initialiser) -> Box<Self> {
+        self.declarators.last_mut().expect("an initialiser follows a declarator").1 = Some(value);
+        self
+    }
+}

@@ -1,0 +1,49 @@
+//! Parsing: preprocessed tokens in, a syntax tree out.
+//!
+//! The parser stops at the first syntax error. To report several, [`repair`]
+//! mends the token list there and the whole list is parsed again. The grammar
+//! thus needs no error rules, and no half-parsed scope is ever left open.
+
+pub mod ast;
+mod build;
+mod prepare;
+mod repair;
+mod stray;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, missing_docs, reason = "generated code")]
+    grammar,
+    "/syntax/grammar.rs"
+);
+
+pub use prepare::is_known_attribute;
+pub use stray::look_alike_advice;
+
+use crate::session::Session;
+use crate::token::Token;
+use build::{Builder, Feed, TypeNames};
+use lalrpop_util::ParseError;
+use repair::Repair;
+use std::cell::RefCell;
+
+/// The type names that every file starts with. A program may declare its own `bool`.
+pub const PREDECLARED_TYPES: [&str; 2] = ["bool", "__builtin_va_list"];
+
+/// Parses a translation unit. After errors there is still a tree if each had an obvious repair.
+pub fn parse(tokens: Vec<Token>, session: &mut Session<'_>) -> Option<ast::Unit> {
+    let mut input = prepare::prepare(tokens, session)?;
+    let predeclared = PREDECLARED_TYPES.map(|name| session.names.intern(name.as_bytes()));
+    let mut repair = Repair::default();
+    loop {
+        let type_names = RefCell::new(TypeNames::new(&predeclared));
+        let mut builder = Builder::new(&input, &type_names);
+        let (at, expected) =
+            match grammar::UnitParser::new().parse(&mut builder, Feed::new(&input, &type_names)) {
+                Ok(items) => return repair.keeps_meaning().then_some(ast::Unit { items, ..builder.unit }),
+                Err(ParseError::UnrecognizedToken { token: (at, ..), expected }) => (at as usize, expected),
+                Err(ParseError::UnrecognizedEof { expected, .. }) => (input.tokens.len(), expected),
+                Err(_) => unreachable!("the feed and the actions never fail"),
+            };
+        repair.mend(&mut input.tokens, at, &expected, &type_names.borrow(), session)?;
+    }
+}

@@ -1,0 +1,311 @@
+//! From preprocessed tokens to the parser's: keywords are recognised, features
+//! that MC lacks are refused by name, and attribute lists are flattened.
+//!
+//!   `__attribute__((pure, packed, aligned(8)))`  becomes  `packed aligned ( 8 )`
+//!
+//! A harmless attribute thus vanishes, and may be written anywhere.
+
+use super::ast::{Modifier, SpecifierKind, Storage, TypeWord};
+use super::stray;
+use crate::limits;
+use crate::session::Session;
+use crate::token::{Kind, Token};
+use crate::types::Qualifiers;
+use mcc_source::{Name, Span};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+enum Keyword {
+    Syntax(Kind),
+    Type(TypeWord),
+    Modifier(Modifier),
+    Attributes,
+    /// `__extension__`
+    Nothing,
+    /// A feature, and what to do instead.
+    Refused(&'static str, &'static str),
+}
+
+/// Each meaning with all of its spellings.
+const KEYWORDS: &[(&str, Keyword)] = &[
+    ("_Alignas", Keyword::Syntax(Kind::AlignAs)),
+    ("_Alignof __alignof __alignof__", Keyword::Syntax(Kind::AlignOf)),
+    ("break", Keyword::Syntax(Kind::Break)),
+    ("case", Keyword::Syntax(Kind::Case)),
+    ("continue", Keyword::Syntax(Kind::Continue)),
+    ("default", Keyword::Syntax(Kind::Default)),
+    ("do", Keyword::Syntax(Kind::Do)),
+    ("else", Keyword::Syntax(Kind::Else)),
+    ("enum", Keyword::Syntax(Kind::Enum)),
+    ("for", Keyword::Syntax(Kind::For)),
+    ("_Generic", Keyword::Syntax(Kind::Generic)),
+    ("goto", Keyword::Syntax(Kind::Goto)),
+    ("if", Keyword::Syntax(Kind::If)),
+    ("return", Keyword::Syntax(Kind::Return)),
+    ("sizeof", Keyword::Syntax(Kind::SizeOf)),
+    ("_Static_assert", Keyword::Syntax(Kind::StaticAssert)),
+    ("struct", Keyword::Syntax(Kind::Struct)),
+    ("switch", Keyword::Syntax(Kind::Switch)),
+    ("typeof __typeof __typeof__", Keyword::Syntax(Kind::TypeOf)),
+    ("union", Keyword::Syntax(Kind::Union)),
+    ("while", Keyword::Syntax(Kind::While)),
+    ("__builtin_offsetof", Keyword::Syntax(Kind::OffsetOf)),
+    ("__builtin_types_compatible_p", Keyword::Syntax(Kind::TypesCompatible)),
+    ("__builtin_va_arg", Keyword::Syntax(Kind::VaArg)),
+    ("void", Keyword::Type(TypeWord::Void)),
+    ("_Bool", Keyword::Type(TypeWord::Bool)),
+    ("char", Keyword::Type(TypeWord::Char)),
+    ("short", Keyword::Type(TypeWord::Short)),
+    ("int", Keyword::Type(TypeWord::Int)),
+    ("long", Keyword::Type(TypeWord::Long)),
+    ("float", Keyword::Type(TypeWord::Float)),
+    ("double", Keyword::Type(TypeWord::Double)),
+    ("signed __signed __signed__", Keyword::Type(TypeWord::Signed)),
+    ("unsigned", Keyword::Type(TypeWord::Unsigned)),
+    ("typedef", Keyword::Modifier(Modifier::Storage(Storage::Typedef))),
+    ("extern", Keyword::Modifier(Modifier::Storage(Storage::Extern))),
+    ("static", Keyword::Modifier(Modifier::Storage(Storage::Static))),
+    ("auto", Keyword::Modifier(Modifier::Storage(Storage::Auto))),
+    ("register", Keyword::Modifier(Modifier::Storage(Storage::Register))),
+    ("const __const __const__", Keyword::Modifier(Modifier::Qualifier(Qualifiers::CONST))),
+    ("volatile __volatile __volatile__", Keyword::Modifier(Modifier::Qualifier(Qualifiers::VOLATILE))),
+    ("restrict __restrict __restrict__", Keyword::Modifier(Modifier::Qualifier(Qualifiers::RESTRICT))),
+    ("inline __inline __inline__", Keyword::Modifier(Modifier::Inline)),
+    ("_Noreturn", Keyword::Modifier(Modifier::NoReturn)),
+    ("__attribute __attribute__", Keyword::Attributes),
+    ("__extension__", Keyword::Nothing),
+    (
+        "_Complex __complex__ _Imaginary",
+        Keyword::Refused("`_Complex` numbers", "use a struct of two `double`s"),
+    ),
+    ("_Atomic", Keyword::Refused("atomics (`_Atomic`)", "a program has one thread: use the plain type")),
+    (
+        "_Thread_local __thread",
+        Keyword::Refused("threads (`_Thread_local`)", "use an ordinary static variable"),
+    ),
+    (
+        "asm __asm __asm__",
+        Keyword::Refused("inline assembly (`asm`)", "put the assembly in a `.s` file and call it"),
+    ),
+    (
+        "__int128 __int128_t __uint128_t",
+        Keyword::Refused("128-bit integers (`__int128`)", "use two 64-bit halves"),
+    ),
+    ("__label__", Keyword::Refused("local labels (`__label__`)", "give each label a name of its own")),
+    ("__auto_type", Keyword::Refused("`__auto_type`", "use `typeof`")),
+];
+
+const FLAG_ATTRIBUTES: [(&str, Modifier); 9] = [
+    ("packed", Modifier::Packed),
+    ("noinline", Modifier::NoInline),
+    ("noipa", Modifier::NoInline),
+    ("always_inline", Modifier::AlwaysInline),
+    ("noreturn", Modifier::NoReturn),
+    ("unused", Modifier::Unused),
+    ("used", Modifier::Used),
+    ("weak", Modifier::Weak),
+    ("returns_twice", Modifier::ReturnsTwice),
+];
+
+/// Hints and checks, whose absence leaves a program's meaning as it is.
+const HARMLESS_ATTRIBUTES: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold const \
+    deprecated designated_init error externally_visible fallthrough fastcall flatten format format_arg \
+    gcc_struct hot leaf malloc no_instrument_function no_sanitize no_sanitize_address no_stack_protector \
+    noclone nocommon nonnull nonstring nothrow optimize pure returns_nonnull sentinel stdcall target \
+    visibility warn_unused_result warning";
+
+/// Attributes that change a program's meaning in a way that mcc does not implement.
+const REFUSED_ATTRIBUTES: &str = "alias cleanup common constructor destructor gnu_inline ifunc interrupt \
+    mode ms_struct naked scalar_storage_order section transparent_union weakref";
+
+/// `name` without the underscores of the `__name__` spelling.
+fn bare(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+fn is_listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed == name)
+}
+
+fn flag_attribute(name: &str) -> Option<Modifier> {
+    let flags =
+        FLAG_ATTRIBUTES.into_iter().chain([("may_alias", Modifier::Qualifier(Qualifiers::MAY_ALIAS))]);
+    flags.into_iter().find(|(flag, _)| *flag == name).map(|(_, modifier)| modifier)
+}
+
+/// Whether mcc accepts the attribute `name`.
+pub fn is_known_attribute(name: &str) -> bool {
+    let name = bare(name);
+    name == "aligned" || flag_attribute(name).is_some() || is_listed(HARMLESS_ATTRIBUTES, name)
+}
+
+/// The keywords of standard C, as candidates for a misspelt word.
+pub fn keywords<'a>() -> impl Iterator<Item = &'a str> {
+    KEYWORDS.iter().filter_map(|(spellings, _)| spellings.split(' ').next())
+}
+
+/// What the parser reads.
+#[derive(Default)]
+pub struct Input {
+    pub tokens: Vec<Token>,
+    /// The setting of `#pragma pack` at each `}` where there is one.
+    pub packings: FxHashMap<Span, u64>,
+    pub attributes: FxHashMap<Name, Modifier>,
+    keywords: Vec<Option<Keyword>>,
+}
+
+impl Input {
+    fn keyword(&self, name: Name) -> Option<Keyword> {
+        self.keywords.get(name.index()).copied().flatten()
+    }
+
+    /// The meaning of a [`Kind::TypeWord`] or [`Kind::Modifier`] token.
+    pub fn specifier(&self, name: Name) -> SpecifierKind {
+        match self.keyword(name) {
+            Some(Keyword::Type(word)) => SpecifierKind::Word(word),
+            Some(Keyword::Modifier(modifier)) => SpecifierKind::Modifier(modifier),
+            _ => unreachable!("the token's kind came from this table"),
+        }
+    }
+}
+
+/// Prepares `tokens` for the parser, unless they hold something that it cannot take.
+pub fn prepare(tokens: Vec<Token>, session: &mut Session<'_>) -> Option<Input> {
+    let errors = session.error_count();
+    check_nesting(&tokens, session)?;
+    let mut input = Input { tokens: Vec::with_capacity(tokens.len()), ..Input::default() };
+    for &(spellings, keyword) in KEYWORDS {
+        for name in spellings.split(' ').filter_map(|spelling| session.names.find(spelling.as_bytes())) {
+            input.keywords.resize(input.keywords.len().max(name.index() + 1), None);
+            input.keywords[name.index()] = Some(keyword);
+        }
+    }
+    let mut preparer = Preparer { input, session, packing: 0 };
+    preparer.translate(&tokens);
+    (preparer.session.error_count() == errors).then_some(preparer.input)
+}
+
+/// How `kind` changes the number of open brackets.
+pub fn nesting_change(kind: Kind) -> isize {
+    match kind {
+        Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => 1,
+        Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => -1,
+        _ => 0,
+    }
+}
+
+fn check_nesting(tokens: &[Token], session: &mut Session<'_>) -> Option<()> {
+    let mut depth: usize = 0;
+    for token in tokens {
+        depth = depth.saturating_add_signed(nesting_change(token.kind));
+        if depth > limits::BRACKET_DEPTH {
+            session.over_limit(token.span, "brackets are nested too deeply", limits::BRACKET_DEPTH);
+            return None;
+        }
+    }
+    Some(())
+}
+
+/// Takes a parenthesised group from the front of `tokens`, and returns what is inside it.
+fn take_group<'t>(tokens: &mut &'t [Token]) -> Option<&'t [Token]> {
+    tokens.first().filter(|open| open.kind == Kind::OpenParen)?;
+    let mut depth = 0;
+    let close = tokens.iter().position(|token| {
+        depth += nesting_change(token.kind);
+        depth == 0
+    })?;
+    Some(&tokens.split_off(..=close)?[1..close])
+}
+
+struct Preparer<'a, 's> {
+    input: Input,
+    session: &'a mut Session<'s>,
+    packing: u64,
+}
+
+impl Preparer<'_, '_> {
+    fn translate(&mut self, mut tokens: &[Token]) {
+        while let Some(&token) = tokens.split_off_first() {
+            let kind = match (token.kind, self.input.keyword(token.name)) {
+                (_, Some(Keyword::Syntax(kind))) => kind,
+                (_, Some(Keyword::Type(_))) => Kind::TypeWord,
+                (_, Some(Keyword::Modifier(_))) => Kind::Modifier,
+                (_, Some(Keyword::Nothing)) => continue,
+                (_, Some(Keyword::Attributes)) => {
+                    self.attribute_list(token, &mut tokens);
+                    continue;
+                }
+                (_, Some(Keyword::Refused(what, help))) => {
+                    self.session.refuse(token.span, what, help);
+                    continue;
+                }
+                (Kind::Stray | Kind::Unterminated | Kind::Hash | Kind::HashHash, _) => {
+                    stray::report(token, self.session);
+                    // What follows on the line is usually part of the same mistake.
+                    tokens = &tokens[tokens.iter().take_while(|next| !next.starts_line).count()..];
+                    continue;
+                }
+                (Kind::Pack, _) => {
+                    self.packing = self.session.text(token.name).parse().unwrap_or(0);
+                    continue;
+                }
+                (Kind::CloseBrace, _) if self.packing != 0 => {
+                    self.input.packings.insert(token.span, self.packing);
+                    token.kind
+                }
+                (kind, None) => kind,
+            };
+            self.input.tokens.push(Token { kind, ..token });
+        }
+    }
+
+    fn attribute_list(&mut self, keyword: Token, tokens: &mut &[Token]) {
+        let Some(mut list) = take_group(tokens).and_then(|mut outer| take_group(&mut outer)) else {
+            return self.session.error(keyword.span, "an attribute is written `__attribute__((name))`");
+        };
+        let start = self.input.tokens.len();
+        while let Some(&name) = list.split_off_first() {
+            match name.kind {
+                Kind::Comma => {}
+                Kind::Identifier => self.attribute(name, take_group(&mut list)),
+                _ => return self.session.error(name.span, "expected the name of an attribute"),
+            }
+        }
+        // Attributes of a label, or just inside a declarator's `(`, say nothing that mcc needs.
+        let before = start.checked_sub(1).map(|index| self.input.tokens[index].kind);
+        let around = (before, tokens.first().map(|next| next.kind));
+        if matches!(around, (Some(Kind::OpenParen), Some(Kind::Star))) || self.follows_label(start, tokens) {
+            self.input.tokens.truncate(start);
+        }
+    }
+
+    /// Whether the attributes from `start` on are just `unused`, after a colon and before no type.
+    fn follows_label(&self, start: usize, rest: &[Token]) -> bool {
+        let is_unused = |token: &Token| self.input.attributes.get(&token.name) == Some(&Modifier::Unused);
+        let before_type =
+            rest.first().is_some_and(|next| matches!(self.input.keyword(next.name), Some(Keyword::Type(_))));
+        let after_colon = self.input.tokens[..start].last().is_some_and(|before| before.kind == Kind::Colon);
+        after_colon && !before_type && self.input.tokens[start..].iter().all(is_unused)
+    }
+
+    fn attribute(&mut self, token: Token, arguments: Option<&[Token]>) {
+        let text = self.session.text(token.name).into_owned();
+        let name = bare(&text);
+        if name == "aligned" {
+            self.input.tokens.push(Token { kind: Kind::Aligned, ..token });
+            self.input.tokens.push(Token::marker(Kind::OpenParen, token.span));
+            self.translate(arguments.unwrap_or_default());
+            self.input.tokens.push(Token::marker(Kind::CloseParen, token.span));
+        } else if let Some(modifier) = flag_attribute(name) {
+            self.input.attributes.insert(token.name, modifier);
+            self.input.tokens.push(Token { kind: Kind::Attribute, ..token });
+        } else if name.contains("vector") {
+            self.session.refuse(token.span, &format!("vector types (`{name}`)"), "use an array and a loop");
+        } else if is_listed(REFUSED_ATTRIBUTES, name) {
+            let help = "ignoring it would change the program's meaning, so the code must do without it";
+            self.session.refuse(token.span, &format!("the attribute `{name}`"), help);
+        } else if !is_listed(HARMLESS_ATTRIBUTES, name) {
+            self.session.warning(token.span, format!("the attribute `{name}` is unknown, and is ignored"));
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! The checked program: every name resolved, every conversion explicit, every constant folded.
+//!
+//! An expression is either a *place*, which denotes an object or a function, or a
+//! *value*. Only [`ExprKind::Load`] and [`ExprKind::Address`] make a value of a place.
+
+use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::real::Real;
+use crate::types::{BitField, Type, Types};
+use cranelift_entity::{PrimaryMap, entity_impl};
+use mcc_ir::{Inlining, UnaryOp};
+use mcc_source::{Name, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExprId(u32);
+entity_impl!(ExprId);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId);
+
+/// A variable of one function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct LocalId(u32);
+entity_impl!(LocalId);
+
+/// A place to jump to in one function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Label(u32);
+entity_impl!(Label, "label");
+
+/// A translation unit.
+pub struct Program {
+    pub types: Types,
+    pub exprs: PrimaryMap<ExprId, Expr>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+}
+
+/// Who can name a [`Global`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Linkage {
+    External,
+    Internal,
+    /// A static variable inside a function, or a literal.
+    None,
+}
+
+/// What attributes and function specifiers say of a declaration.
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub alignment: Option<u64>,
+    pub inlining: Inlining,
+    pub packed: bool,
+    pub no_return: bool,
+    pub returns_twice: bool,
+    pub unused: bool,
+    pub used: bool,
+    pub weak: bool,
+}
+
+/// A function, or an object that lasts for the whole run.
+pub struct Global {
+    /// Literals have none.
+    pub name: Option<Name>,
+    pub ty: Type,
+    pub span: Span,
+    pub linkage: Linkage,
+    pub attributes: Attributes,
+    /// Whether every declaration at file scope says `inline` and none says `extern`,
+    /// so that the definition is for this file alone.
+    pub inline_only: bool,
+    pub referenced: bool,
+    pub definition: Definition,
+}
+
+pub enum Definition {
+    Elsewhere,
+    /// `int x;`, which is zero unless an initialiser follows.
+    Tentative,
+    /// Its initialiser or body is being checked.
+    Underway,
+    Data(Data),
+    /// A string literal, with its terminator.
+    String(Box<[u8]>),
+    Function(Box<Function>),
+}
+
+/// The initial contents of a static object.
+#[derive(Default)]
+pub struct Data {
+    /// Larger than the type's size if a flexible array member is initialised.
+    pub size: u64,
+    /// The first bytes. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// By rising offset.
+    pub addresses: Vec<(u64, Address)>,
+}
+
+/// A constant that the linker completes.
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub global: GlobalId,
+    pub offset: i64,
+}
+
+pub struct Function {
+    /// The parameters come first.
+    pub locals: PrimaryMap<LocalId, Local>,
+    pub parameter_count: usize,
+    pub body: Stmt,
+    /// The closing brace.
+    pub end: Span,
+}
+
+pub struct Local {
+    pub name: Option<Name>,
+    pub ty: Type,
+    pub alignment: u64,
+    pub span: Span,
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+impl Expr {
+    pub fn as_integer(&self) -> Option<i64> {
+        if let ExprKind::Integer(value) = self.kind { Some(value) } else { None }
+    }
+
+    /// Whether this is not zero, if it is a constant.
+    pub fn as_truth(&self) -> Option<bool> {
+        match self.kind {
+            ExprKind::Integer(value) => Some(value != 0),
+            ExprKind::Real(value) => Some(!value.is_zero()),
+            _ => None,
+        }
+    }
+}
+
+pub enum ExprKind {
+    /// Something already reported as wrong.
+    Error,
+
+    Global(GlobalId),
+    Local(LocalId),
+    Dereference(ExprId),
+    /// The field with this index. The base may be a place, or a value such as a call.
+    Member(ExprId, u32),
+    /// A compound literal in a function: the local, initialised afresh.
+    Literal(LocalId, Box<[Piece]>),
+
+    /// An integer or a pointer, extended as its type's signedness says.
+    Integer(i64),
+    Real(Real),
+    Load(ExprId),
+    Address(ExprId),
+    /// The address of the first element of an array.
+    Decay(ExprId),
+    Convert(ExprId),
+    Negate(ExprId),
+    /// Both operands have the result's type, except for the count of a shift.
+    Arithmetic(Arithmetic, ExprId, ExprId),
+    /// Both operands have the same type.
+    Compare(Comparison, ExprId, ExprId),
+    Logical(Logical, ExprId, ExprId),
+    Not(ExprId),
+    /// `pointer + index * stride`, in bytes. The index has 64 bits.
+    Offset {
+        pointer: ExprId,
+        index: ExprId,
+        stride: i64,
+    },
+    /// `(left - right) / stride`, in bytes.
+    Distance {
+        left: ExprId,
+        right: ExprId,
+        stride: i64,
+    },
+    Conditional(ExprId, ExprId, ExprId),
+    Comma(ExprId, ExprId),
+    Assign(ExprId, ExprId),
+    /// `+=`, `++` and their kin. The operation is done in the type `domain`, which
+    /// is the place's own type if that is a pointer.
+    Update {
+        place: ExprId,
+        operator: Arithmetic,
+        operand: ExprId,
+        domain: Type,
+        postfix: bool,
+    },
+    Call(ExprId, Box<[ExprId]>),
+    Intrinsic(Intrinsic, Box<[ExprId]>),
+    /// `({ statements; value; })`
+    Statements(Box<Stmt>, Option<ExprId>),
+}
+
+impl ExprKind {
+    pub fn is_place(&self) -> bool {
+        use ExprKind::*;
+        matches!(self, Global(_) | Local(_) | Dereference(_) | Member(..) | Literal(..))
+    }
+}
+
+/// A built-in operation that is written like a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// One IR operation on the argument.
+    Unary(UnaryOp),
+    /// The argument, which is probably true, or probably false.
+    Expect(bool),
+    /// `(left, right, pointer to the result)`: whether the exact result does not fit.
+    Overflow(Arithmetic),
+    /// The address of the first variadic argument.
+    VariadicStart,
+    /// `(the va_list, as a place)`
+    VariadicArgument,
+    Unreachable,
+    Trap,
+}
+
+/// One step of initialising an object. Later pieces overwrite earlier ones; what none covers is zero.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub offset: u64,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy)]
+pub enum Content {
+    /// A scalar or a whole record, already converted. A range designator repeats one expression.
+    Value(ExprId, Option<BitField>),
+    /// The first bytes of a string literal, or of another constant object.
+    Copy(GlobalId, u64),
+    /// This many bytes, which an earlier piece may have set, are zero again.
+    Zero(u64),
+}
+
+pub enum Stmt {
+    Block(Vec<Stmt>),
+    Expr(ExprId),
+    Initialise(LocalId, Box<[Piece]>, Span),
+    If(ExprId, Box<Stmt>, Option<Box<Stmt>>),
+    Loop(Box<Loop>),
+    Switch(Box<Switch>),
+    Label(Label, Span),
+    /// Also `break` and `continue`.
+    Goto(Label, Span),
+    Return(Option<ExprId>, Span),
+}
+
+pub struct Loop {
+    pub condition: Option<ExprId>,
+    /// False for `do … while`.
+    pub tests_first: bool,
+    pub body: Stmt,
+    pub step: Option<ExprId>,
+    /// Where `continue` goes.
+    pub next: Label,
+    /// Where `break` goes.
+    pub exit: Label,
+    pub span: Span,
+}
+
+pub struct Switch {
+    pub value: ExprId,
+    /// By rising value.
+    pub cases: Vec<Case>,
+    pub default: Option<Label>,
+    pub exit: Label,
+    pub body: Stmt,
+}
+
+#[derive(Clone, Copy)]
+pub struct Case {
+    pub low: i128,
+    pub high: i128,
+    pub label: Label,
+    pub span: Span,
+}

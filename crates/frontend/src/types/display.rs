@@ -1,0 +1,79 @@
+//! Types as C spells them, for messages.
+
+use super::{FunctionType, Qualifiers, Type, TypeKind, Types};
+use mcc_source::{Name, Names};
+
+/// Function types inside function types are shown to this depth.
+const DEEPEST_PARAMETERS: u32 = 3;
+
+impl Types {
+    /// `ty` as it would be written in a cast.
+    pub fn show(&self, ty: Type, names: &Names) -> String {
+        self.spell(ty, names, 0)
+    }
+
+    fn spell(&self, mut ty: Type, names: &Names, depth: u32) -> String {
+        let tagged = |keyword: &str, tag: Option<Name>| {
+            format!("{keyword} {}", tag.map_or("(unnamed)".into(), |tag| names.text(tag)))
+        };
+        // The declarator grows outwards from where the name would be.
+        let mut declarator = String::new();
+        let base = loop {
+            let kind = self.kind(ty);
+            if declarator.starts_with('*') && matches!(kind, TypeKind::Array(..) | TypeKind::Function(_)) {
+                declarator = format!("({declarator})");
+            }
+            ty = match kind {
+                TypeKind::Pointer(pointee) => {
+                    declarator = format!("*{}{declarator}", qualifiers(ty)).trim_end().into();
+                    pointee
+                }
+                TypeKind::Array(element, length) => {
+                    declarator += &length.map_or("[]".into(), |length| format!("[{length}]"));
+                    element
+                }
+                TypeKind::Function(_) => {
+                    let function = self.as_function(ty).expect("the kind says so");
+                    declarator += &format!("({})", self.parameters(function, names, depth));
+                    function.result
+                }
+                TypeKind::Error => break "(unknown)".into(),
+                TypeKind::Void => break "void".into(),
+                TypeKind::Integer(kind) => break kind.name().into(),
+                TypeKind::Real(precision) => {
+                    break ["float", "double", "long double"][precision as usize].into();
+                }
+                TypeKind::Enum(id) => break tagged("enum", self.enums[id].tag),
+                TypeKind::Record(id) => {
+                    let record = &self.records[id];
+                    break tagged(if record.is_union { "union" } else { "struct" }, record.tag);
+                }
+            };
+        };
+        let space = if declarator.is_empty() || declarator.starts_with('[') { "" } else { " " };
+        format!("{}{base}{space}{declarator}", qualifiers(ty))
+    }
+
+    fn parameters(&self, function: &FunctionType, names: &Names, depth: u32) -> String {
+        if depth == DEEPEST_PARAMETERS {
+            return "…".into();
+        }
+        let mut list: Vec<String> =
+            function.parameters.iter().map(|&ty| self.spell(ty, names, depth + 1)).collect();
+        if function.variadic {
+            list.push("...".into());
+        } else if function.prototyped && list.is_empty() {
+            list.push("void".into());
+        }
+        list.join(", ")
+    }
+}
+
+fn qualifiers(ty: Type) -> String {
+    let words = [
+        (Qualifiers::CONST, "const "),
+        (Qualifiers::VOLATILE, "volatile "),
+        (Qualifiers::RESTRICT, "restrict "),
+    ];
+    words.iter().filter(|(qualifier, _)| ty.has(*qualifier)).map(|(_, word)| *word).collect()
+}

@@ -1,0 +1,400 @@
+//! The types of C, interned so that a type is a small value and equality is one comparison.
+
+mod display;
+mod integer;
+mod layout;
+
+pub use integer::Integer;
+pub use layout::{BitField, Field, FieldRequest, Layout, Record, lay_out};
+
+use crate::real::Precision;
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use mcc_source::Name;
+use rustc_hash::FxHashMap;
+use std::ops::BitOr;
+use std::rc::Rc;
+
+/// The bytes in a pointer.
+pub const POINTER_SIZE: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecordId(u32);
+entity_impl!(RecordId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EnumId(u32);
+entity_impl!(EnumId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId);
+
+/// A set of type qualifiers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Qualifiers(u8);
+
+impl Qualifiers {
+    pub const NONE: Qualifiers = Qualifiers(0);
+    pub const CONST: Qualifiers = Qualifiers(1);
+    pub const VOLATILE: Qualifiers = Qualifiers(2);
+    pub const RESTRICT: Qualifiers = Qualifiers(4);
+    /// The attribute `may_alias`, which has no part in whether types are compatible.
+    pub const MAY_ALIAS: Qualifiers = Qualifiers(8);
+
+    pub fn contains(self, other: Qualifiers) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// Only those that C itself has.
+    pub fn standard(self) -> Qualifiers {
+        Qualifiers(self.0 & !Qualifiers::MAY_ALIAS.0)
+    }
+}
+
+impl BitOr for Qualifiers {
+    type Output = Qualifiers;
+
+    fn bitor(self, other: Qualifiers) -> Qualifiers {
+        Qualifiers(self.0 | other.0)
+    }
+}
+
+/// A type with its qualifiers. Those of an array are on its elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    index: u32,
+    pub qualifiers: Qualifiers,
+    /// The logarithm of an alignment that a typedef gave it.
+    alignment: Option<u8>,
+}
+
+/// What a type is, apart from its qualifiers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    /// The type of something already reported as wrong. It fits everywhere, so one mistake gives one error.
+    Error,
+    Void,
+    Integer(Integer),
+    Real(Precision),
+    Pointer(Type),
+    Array(Type, Option<u64>),
+    Function(FunctionId),
+    Record(RecordId),
+    Enum(EnumId),
+}
+
+impl Type {
+    pub const ERROR: Type = Type::at(0);
+    pub const VOID: Type = Type::at(1);
+    pub const VOID_POINTER: Type = Type::at(2);
+    pub const FLOAT: Type = Type::real(Precision::Single);
+    pub const DOUBLE: Type = Type::real(Precision::Double);
+    pub const BOOL: Type = Type::integer(Integer::Bool);
+    pub const CHAR: Type = Type::integer(Integer::Char);
+    pub const INT: Type = Type::integer(Integer::Int);
+    pub const LONG: Type = Type::integer(Integer::Long);
+    pub const SIZE: Type = Type::integer(Integer::UnsignedLong);
+
+    const fn at(index: u32) -> Type {
+        Type { index, qualifiers: Qualifiers::NONE, alignment: None }
+    }
+
+    pub const fn real(precision: Precision) -> Type {
+        Type::at(3 + precision as u32)
+    }
+
+    pub const fn integer(kind: Integer) -> Type {
+        Type::at(6 + kind as u32)
+    }
+
+    /// The type of a value read from an object of this type.
+    pub fn unqualified(self) -> Type {
+        Type::at(self.index)
+    }
+
+    /// Whether this is `other`, qualifiers aside.
+    pub fn is(self, other: Type) -> bool {
+        self.index == other.index
+    }
+
+    pub fn is_error(self) -> bool {
+        self.is(Type::ERROR)
+    }
+
+    pub fn has(self, qualifiers: Qualifiers) -> bool {
+        self.qualifiers.contains(qualifiers)
+    }
+
+    pub fn with_alignment(self, alignment: u64) -> Type {
+        Type { alignment: Some(alignment.ilog2() as u8), ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionType {
+    pub result: Type,
+    pub parameters: Vec<Type>,
+    pub variadic: bool,
+    /// False for `f()`, which says nothing of the parameters.
+    pub prototyped: bool,
+}
+
+pub struct Enum {
+    pub tag: Option<Name>,
+    /// Known once the enumerators are.
+    pub underlying: Option<Integer>,
+}
+
+/// What is worked out once for each type.
+struct Entry {
+    kind: TypeKind,
+    depth: u32,
+}
+
+/// All the types of a translation unit.
+#[derive(Default)]
+pub struct Types {
+    entries: Vec<Entry>,
+    indices: FxHashMap<TypeKind, u32>,
+    functions: Vec<Rc<FunctionType>>,
+    function_ids: FxHashMap<Rc<FunctionType>, FunctionId>,
+    pub records: PrimaryMap<RecordId, Record>,
+    pub enums: PrimaryMap<EnumId, Enum>,
+}
+
+impl Types {
+    /// A table of the basic types, in the order that the constants of [`Type`] assume.
+    pub fn new() -> Types {
+        let mut types = Types::default();
+        let reals = [Precision::Single, Precision::Double, Precision::Quad].map(TypeKind::Real);
+        let first = [TypeKind::Error, TypeKind::Void, TypeKind::Pointer(Type::VOID)];
+        for kind in first.into_iter().chain(reals).chain(Integer::ALL.map(TypeKind::Integer)) {
+            types.intern(kind);
+        }
+        types
+    }
+
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
+        if let Some(&index) = self.indices.get(&kind) {
+            return Type::at(index);
+        }
+        let depth = match kind {
+            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
+            TypeKind::Function(id) => {
+                let function = &self.functions[id.index()];
+                function
+                    .parameters
+                    .iter()
+                    .fold(self.depth(function.result), |deepest, &ty| deepest.max(self.depth(ty)))
+                    + 1
+            }
+            _ => 0,
+        };
+        self.indices.insert(kind, self.entries.len() as u32);
+        self.entries.push(Entry { kind, depth });
+        Type::at(self.entries.len() as u32 - 1)
+    }
+
+    pub fn pointer_to(&mut self, ty: Type) -> Type {
+        if ty.is_error() { Type::ERROR } else { self.intern(TypeKind::Pointer(ty)) }
+    }
+
+    pub fn array_of(&mut self, element: Type, length: Option<u64>) -> Type {
+        self.intern(TypeKind::Array(element, length))
+    }
+
+    pub fn function_of(&mut self, function: FunctionType) -> Type {
+        let id = *self.function_ids.entry(Rc::new(function)).or_insert_with_key(|function| {
+            self.functions.push(function.clone());
+            FunctionId::new(self.functions.len() - 1)
+        });
+        self.intern(TypeKind::Function(id))
+    }
+
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        self.entries[ty.index as usize].kind
+    }
+
+    /// How deeply other types are nested in `ty`.
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.layout(ty).map_or(self.entries[ty.index as usize].depth, |layout| layout.depth)
+    }
+
+    pub fn qualify(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
+        match self.kind(ty) {
+            _ if qualifiers == Qualifiers::NONE => ty,
+            TypeKind::Array(element, length) => {
+                let element = self.qualify(element, qualifiers);
+                Type { alignment: ty.alignment, ..self.array_of(element, length) }
+            }
+            TypeKind::Function(_) => ty,
+            _ => Type { qualifiers: ty.qualifiers | qualifiers, ..ty },
+        }
+    }
+
+    /// The element type that is left when all array levels are removed.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let TypeKind::Array(element, _) = self.kind(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The integer type that `ty` is, or that represents it if it is an enumeration.
+    pub fn as_integer(&self, ty: Type) -> Option<Integer> {
+        match self.kind(ty) {
+            TypeKind::Integer(kind) => Some(kind),
+            TypeKind::Enum(id) => self.enums[id].underlying,
+            _ => None,
+        }
+    }
+
+    pub fn as_real(&self, ty: Type) -> Option<Precision> {
+        if let TypeKind::Real(precision) = self.kind(ty) { Some(precision) } else { None }
+    }
+
+    pub fn as_function(&self, ty: Type) -> Option<&Rc<FunctionType>> {
+        if let TypeKind::Function(id) = self.kind(ty) { Some(&self.functions[id.index()]) } else { None }
+    }
+
+    pub fn as_record(&self, ty: Type) -> Option<RecordId> {
+        if let TypeKind::Record(id) = self.kind(ty) { Some(id) } else { None }
+    }
+
+    pub fn pointee(&self, ty: Type) -> Option<Type> {
+        if let TypeKind::Pointer(pointee) = self.kind(ty) { Some(pointee) } else { None }
+    }
+
+    /// The layout of a complete structure or union.
+    pub fn layout(&self, ty: Type) -> Option<&Rc<Layout>> {
+        self.records[self.as_record(ty)?].layout.as_ref()
+    }
+
+    /// The field with this index in the complete type `record`.
+    pub fn field(&self, record: Type, index: u32) -> Field {
+        self.layout(record).expect("only complete records have members").fields[index as usize]
+    }
+
+    pub fn is_integer(&self, ty: Type) -> bool {
+        self.as_integer(ty).is_some()
+    }
+
+    pub fn is_signed(&self, ty: Type) -> bool {
+        self.as_integer(ty).is_some_and(Integer::is_signed)
+    }
+
+    pub fn is_arithmetic(&self, ty: Type) -> bool {
+        self.is_integer(ty) || self.as_real(ty).is_some()
+    }
+
+    pub fn is_pointer(&self, ty: Type) -> bool {
+        self.pointee(ty).is_some()
+    }
+
+    pub fn is_scalar(&self, ty: Type) -> bool {
+        self.is_arithmetic(ty) || self.is_pointer(ty)
+    }
+
+    pub fn is_array(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Array(..))
+    }
+
+    pub fn is_function(&self, ty: Type) -> bool {
+        self.as_function(ty).is_some()
+    }
+
+    /// Whether this is an array, a structure or a union.
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Array(..) | TypeKind::Record(_))
+    }
+
+    /// The size in bytes of a complete object type.
+    pub fn size(&self, ty: Type) -> Option<u64> {
+        match self.kind(ty) {
+            TypeKind::Error => Some(1),
+            TypeKind::Void | TypeKind::Function(_) => None,
+            TypeKind::Integer(_) | TypeKind::Enum(_) => self.as_integer(ty).map(Integer::size),
+            TypeKind::Real(precision) => Some(4 << precision as u32),
+            TypeKind::Pointer(_) => Some(POINTER_SIZE),
+            TypeKind::Array(element, length) => Some(self.size(element)?.saturating_mul(length?)),
+            TypeKind::Record(_) => self.layout(ty).map(|layout| layout.size),
+        }
+    }
+
+    /// The alignment in bytes, which is 1 for a type without a size.
+    pub fn alignment(&self, ty: Type) -> u64 {
+        match (ty.alignment, self.kind(ty)) {
+            (Some(logarithm), _) => 1 << logarithm,
+            (_, TypeKind::Array(element, _)) => self.alignment(element),
+            (_, TypeKind::Record(_)) => self.layout(ty).map_or(1, |layout| layout.alignment),
+            _ => self.size(ty).unwrap_or(1),
+        }
+    }
+
+    /// The type that an argument is passed as where no parameter gives it one.
+    pub fn promote_argument(&self, ty: Type) -> Type {
+        match self.as_integer(ty) {
+            Some(kind) => Type::integer(kind.promoted()),
+            None if ty.is(Type::FLOAT) => Type::DOUBLE,
+            None => ty.unqualified(),
+        }
+    }
+
+    /// The type that says all that `a` and `b` do, if they are compatible (C11 6.2.7).
+    pub fn composite(&mut self, a: Type, b: Type) -> Option<Type> {
+        if a.is_error() || b.is_error() {
+            return Some(Type::ERROR);
+        }
+        if a.qualifiers.standard() != b.qualifiers.standard() {
+            return None;
+        }
+        let merged = match (self.kind(a), self.kind(b)) {
+            _ if a.is(b) => a,
+            (TypeKind::Enum(_), TypeKind::Integer(kind)) if self.as_integer(a) == Some(kind) => a,
+            (TypeKind::Integer(kind), TypeKind::Enum(_)) if self.as_integer(b) == Some(kind) => b,
+            (TypeKind::Pointer(x), TypeKind::Pointer(y)) => {
+                let pointee = self.composite(x, y)?;
+                self.pointer_to(pointee)
+            }
+            (TypeKind::Array(x, m), TypeKind::Array(y, n)) if m == n || m.is_none() || n.is_none() => {
+                let element = self.composite(x, y)?;
+                self.array_of(element, m.or(n))
+            }
+            (TypeKind::Function(x), TypeKind::Function(y)) => self.composite_function(x, y)?,
+            _ => return None,
+        };
+        Some(Type {
+            index: merged.index,
+            qualifiers: a.qualifiers | b.qualifiers,
+            alignment: a.alignment.or(b.alignment),
+        })
+    }
+
+    fn composite_function(&mut self, a: FunctionId, b: FunctionId) -> Option<Type> {
+        let (a, b) = (self.functions[a.index()].clone(), self.functions[b.index()].clone());
+        let result = self.composite(a.result, b.result)?;
+        if a.prototyped && b.prototyped {
+            if a.variadic != b.variadic || a.parameters.len() != b.parameters.len() {
+                return None;
+            }
+            let pairs = a.parameters.iter().zip(&b.parameters);
+            let parameters = pairs.map(|(&x, &y)| self.composite(x, y)).collect::<Option<_>>()?;
+            return Some(self.function_of(FunctionType { result, parameters, ..*a }));
+        }
+        // A call without a prototype promotes its arguments, so promotion must change no parameter.
+        let known = if a.prototyped { a } else { b };
+        let unchanged = known.parameters.iter().all(|&ty| self.compatible(ty, self.promote_argument(ty)));
+        (unchanged && !known.variadic).then(|| self.function_of(FunctionType { result, ..(*known).clone() }))
+    }
+
+    pub fn compatible(&mut self, a: Type, b: Type) -> bool {
+        self.composite(a, b).is_some()
+    }
+
+    /// `ty` without qualifiers, those on an array's elements included.
+    pub fn stripped(&mut self, ty: Type) -> Type {
+        let TypeKind::Array(element, length) = self.kind(ty) else { return ty.unqualified() };
+        let element = self.stripped(element);
+        self.array_of(element, length)
+    }
+}
