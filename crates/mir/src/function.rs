@@ -58,7 +58,7 @@ pub struct Function {
     pub tables: Vec<Vec<u32>>,
     /// It calls something like `setjmp`, so a spill slot must never be reused for another value.
     pub calls_returns_twice: bool,
-    inst_count: usize,
+    pub(crate) inst_count: usize,
 }
 
 /// A basic block.

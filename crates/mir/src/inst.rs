@@ -104,7 +104,7 @@ pub enum Op {
 }
 
 /// The constant part of an instruction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Immediate {
     /// There is none.
     #[default]
@@ -233,6 +233,18 @@ impl Inst {
     #[inline]
     pub fn clobbers(&self) -> RegSet {
         if let Op::Call(clobbers) = self.op { clobbers } else { RegSet::EMPTY }
+    }
+
+    /// For a call, the registers that no value outlives it in: its clobbers, `ra`, and its fixed operands.
+    pub fn disturbed(&self) -> RegSet {
+        let Op::Call(clobbers) = self.op else { return RegSet::EMPTY };
+        self.operands.iter().filter_map(|operand| operand.reg).fold(clobbers.with(Reg::RA), RegSet::with)
+    }
+
+    /// Whether the calling convention places its operands.
+    #[inline]
+    pub fn is_constrained(&self) -> bool {
+        matches!(self.op, Op::Entry | Op::Call(_) | Op::TailCall | Op::Return)
     }
 
     /// Whether it ends a block.

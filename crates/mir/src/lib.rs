@@ -9,14 +9,20 @@
 
 mod function;
 mod inst;
+mod leave_ssa;
 mod liveness;
 pub mod log;
 mod memory;
+pub mod random;
 mod registers;
+pub mod text;
+mod verify;
 
 pub use function::{BlockData, Form, Function, Module, SlotData, SlotKind, VReg, VRegData};
 pub use inst::{Immediate, Inst, InstId, Op, Operand, Origin};
+pub use leave_ssa::{MoveStep, leave_ssa, rotation, sequentialise};
 pub use liveness::Liveness;
 pub use mcc_ir::{Block, Slot, Symbol, Variable};
 pub use memory::{Memory, Object};
 pub use registers::Registers;
+pub use verify::verify;

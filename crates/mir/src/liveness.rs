@@ -22,12 +22,18 @@ pub struct Liveness {
 impl Liveness {
     /// Analyses a function that is not yet allocated.
     pub fn new(function: &Function, cfg: &Cfg) -> Liveness {
+        Liveness::of_some(function, cfg, |_| true)
+    }
+
+    /// The same, for only the registers that are `wanted`.
+    pub fn of_some(function: &Function, cfg: &Cfg, wanted: impl Fn(VReg) -> bool) -> Liveness {
         let (reads, writes) = first_reads_and_writes(function, cfg);
         let (mut live_in, mut live_out) = (Vec::new(), Vec::new());
         // For each block, the last register found to be written in it, live into it, and live out of it.
         let mut marks = vec![[None; 3]; function.blocks.len()];
         let mut work = Vec::new();
-        for vreg in function.vregs.keys().filter(|vreg| !reads.get(vreg.index()).is_empty()) {
+        for vreg in function.vregs.keys().filter(|&vreg| !reads.get(vreg.index()).is_empty() && wanted(vreg))
+        {
             writes.get(vreg.index()).iter().for_each(|block| marks[block.index()][0] = Some(vreg));
             work.extend(reads.get(vreg.index()));
             while let Some(block) = work.pop() {

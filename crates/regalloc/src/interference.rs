@@ -1,0 +1,106 @@
+//! The interference graph: two registers are neighbours if one is written while the other is live.
+//!
+//! A copy's result does not interfere with its source, as both hold the same value.
+//! A value that lives across a call has no edge for that, only a smaller set of colours.
+//! Cost: the number of instructions times the number of values live at once.
+//! Source: Chaitin, *Register Allocation and Spilling via Graph Coloring*.
+
+use crate::live_set::LiveSet;
+use cranelift_entity::SecondaryMap;
+use mcc_mir::{Function, Inst, Liveness, Op, VReg};
+use mcc_target::{Reg, RegSet};
+use rustc_hash::FxHashSet;
+
+/// Two registers that save a move by sharing a colour.
+#[derive(Clone, Copy)]
+pub struct Affinity {
+    pub ends: [VReg; 2],
+    /// How often the move runs.
+    pub weight: f32,
+}
+
+/// The graph of one function, for both classes. No edge joins different classes.
+#[derive(Default)]
+pub struct Graph {
+    edges: FxHashSet<(VReg, VReg)>,
+    /// The registers that need a colour, by rising index.
+    pub nodes: Vec<VReg>,
+    pub neighbours: SecondaryMap<VReg, Vec<VReg>>,
+    /// The registers that calls overwrite while it is live.
+    pub forbidden: SecondaryMap<VReg, RegSet>,
+    /// The registers that it is fixed to somewhere, each with how often.
+    pub hints: SecondaryMap<VReg, Vec<(Reg, f32)>>,
+    pub affinities: Vec<Affinity>,
+}
+
+impl Graph {
+    /// Builds the graph of the registers that `liveness` was computed for, which are those that pass `is_node`.
+    pub fn new(function: &Function, liveness: &Liveness, is_node: impl Fn(VReg) -> bool) -> Graph {
+        let mut graph = Graph::default();
+        let mut live = LiveSet::new(function.vregs.len());
+        // A fixed result that appears nowhere else can stay where it arrives.
+        let mut appears = SecondaryMap::<VReg, bool>::with_capacity(function.vregs.len());
+        for inst in function.insts() {
+            inst.used()
+                .chain(inst.defined().filter(|_| !inst.is_constrained()))
+                .for_each(|vreg| appears[vreg] = true);
+        }
+        for (block, data) in &function.blocks {
+            live.reset(liveness.live_out(block).iter().copied());
+            for inst in data.insts.iter().rev() {
+                graph.add_preferences(inst, data.frequency, &is_node);
+                let defined: smallvec::SmallVec<[VReg; 2]> =
+                    inst.defined().filter(|&vreg| is_node(vreg) && appears[vreg]).collect();
+                let source = inst.used().next().filter(|_| inst.op == Op::Copy);
+                defined.iter().for_each(|&vreg| live.insert(vreg));
+                for &vreg in &defined {
+                    graph.nodes.push(vreg);
+                    let clashes = |&&other: &&VReg| {
+                        Some(other) != source && function[other].class == function[vreg].class
+                    };
+                    for &other in live.members().iter().filter(clashes) {
+                        graph.add_edge(vreg, other);
+                    }
+                    live.remove(vreg);
+                }
+                let disturbed = inst.disturbed();
+                if !disturbed.is_empty() {
+                    live.members().iter().for_each(|&vreg| graph.forbidden[vreg] |= disturbed);
+                }
+                inst.used().filter(|&vreg| is_node(vreg)).for_each(|vreg| live.insert(vreg));
+            }
+        }
+        graph.nodes.sort_unstable();
+        graph.nodes.dedup();
+        graph
+    }
+
+    fn add_preferences(&mut self, inst: &Inst, weight: f32, is_node: impl Fn(VReg) -> bool) {
+        if let Some((to, from)) = inst.affinity()
+            && let (Some(to), Some(from)) = (to.vreg.expand(), from.vreg.expand())
+            && is_node(to)
+            && is_node(from)
+        {
+            self.affinities.push(Affinity { ends: [to, from], weight });
+        }
+        for operand in &inst.operands {
+            if let (Some(vreg), Some(reg)) = (operand.vreg.expand(), operand.reg) {
+                self.hints[vreg].push((reg, weight));
+            }
+        }
+    }
+
+    pub fn interferes(&self, a: VReg, b: VReg) -> bool {
+        self.edges.contains(&(a.min(b), a.max(b)))
+    }
+
+    /// Returns whether the edge is new.
+    pub fn add_edge(&mut self, a: VReg, b: VReg) -> bool {
+        let is_new = a != b && self.edges.insert((a.min(b), a.max(b)));
+        if is_new {
+            self.neighbours[a].push(b);
+            self.neighbours[b].push(a);
+        }
+        is_new
+    }
+}

@@ -1,0 +1,30 @@
+//! Register allocation: the allocators, the parts that they share, and their checker.
+//!
+//! An [`Allocator`] takes a function in SSA or virtual form and leaves it allocated. It only
+//! chooses where values live; spill code, parallel moves and the final rewriting are shared.
+//! [`check`] then proves the result right, whichever allocator made it.
+//!
+//! Operands that the calling convention fixes are hints, never precoloured nodes: their values may be
+//! in any register, in a spill slot or nowhere (a constant), and a parallel move beside the instruction
+//! puts them right. That is how a call passes 16 arguments when only 3 registers may be allocated.
+//!
+//! This crate is internal to mcc: its API may change in any release.
+
+mod check;
+mod cost;
+mod interference;
+pub mod irc;
+mod live_set;
+mod moves;
+mod palette;
+mod rewrite;
+mod slots;
+mod spill;
+
+pub use check::check;
+
+use mcc_mir::log::Log;
+use mcc_mir::{Function, Registers};
+
+/// The signature of every allocator.
+pub type Allocator = fn(&mut Function, Registers, &mut Log);
