@@ -1,1 +1,24 @@
-//! The headers and C library that mcc carries (internal).
+//! The headers and the compiled C library that the `mcc` binary carries.
+//!
+//! The build script compiles `lib/` with mcc's own driver, so a program needs no files but its own.
+//! This crate is internal to mcc: its API may change in any release.
+
+/// A file: its path below `include/` or `lib/`, with `/` between the parts, and its contents.
+pub type File = (&'static str, &'static [u8]);
+
+/// The headers, sorted by path.
+pub static HEADERS: &[File] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
+
+/// The objects of the library, with compressed instructions or without.
+pub fn library(compressed: bool) -> &'static [File] {
+    if compressed {
+        include!(concat!(env!("OUT_DIR"), "/rv64gc.rs"))
+    } else {
+        include!(concat!(env!("OUT_DIR"), "/rv64g.rs"))
+    }
+}
+
+/// The header at `path`.
+pub fn header(path: &str) -> Option<&'static [u8]> {
+    HEADERS.binary_search_by_key(&path, |file| file.0).ok().map(|index| HEADERS[index].1)
+}

@@ -262,6 +262,12 @@ impl Function {
             .or_insert_with(|| self.values.push(Inst::new(op, ty, &[], Span::NONE)))
     }
 
+    /// Changes every constant. `change` must keep different constants different.
+    pub(crate) fn map_constants(&mut self, change: impl Fn(Op) -> Op) {
+        self.constants = self.constants.drain().map(|((op, ty), value)| ((change(op), ty), value)).collect();
+        self.constants.iter().for_each(|(&(op, _), &value)| self.values[value].op = op);
+    }
+
     /// An integer constant, cut to `ty`.
     pub fn int(&mut self, ty: Type, value: i64) -> Value {
         self.constant(Op::Int(ty.wrap(value)), ty)

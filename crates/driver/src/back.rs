@@ -1,0 +1,210 @@
+//! The back end: each function goes through selection and then down one table of passes.
+
+use crate::runner::Runner;
+use crate::{Level, Options, Stage, middle};
+use cranelift_entity::PrimaryMap;
+use mcc_ir::{Symbol, SymbolData};
+use mcc_mir::log::{Event, Log};
+use mcc_mir::{Form, Function, Module};
+use mcc_sched::Machine;
+use mcc_target::RegClass;
+use rayon::prelude::*;
+
+const SELECT: &str = "select";
+/// A module with fewer instructions than this is not worth starting threads for.
+const WORTH_THREADS: usize = 4000;
+
+/// A step on machine IR.
+struct Pass {
+    name: &'static str,
+    /// Whether it has anything to do.
+    wanted: fn(&Function, &Options) -> bool,
+    /// Whether the pass limit may leave it out.
+    optional: bool,
+    run: fn(&mut Function, &Options, &mut Log),
+    /// Compares the function before and after.
+    check: Option<Check>,
+}
+
+type Check = fn(&Function, &Function, &Options) -> Result<(), String>;
+
+const fn required(name: &'static str, run: fn(&mut Function, &Options, &mut Log)) -> Pass {
+    Pass { name, wanted: |_, _| true, optional: false, run, check: None }
+}
+
+fn schedule(
+    function: &mut Function,
+    scheduler: Option<&crate::strategies::Scheduler>,
+    options: &Options,
+    log: &mut Log,
+) {
+    let machine = Machine { core: &options.core, registers: options.registers, seed: options.seed };
+    scheduler.into_iter().for_each(|scheduler| (scheduler.run)(function, &machine, log));
+}
+
+const PASSES: &[Pass] = &[
+    Pass {
+        name: "schedule",
+        wanted: |function, options| options.backend.scheduler.is_some() && function.form != Form::Allocated,
+        optional: true,
+        run: |function, options, log| schedule(function, options.backend.scheduler, options, log),
+        check: Some(|before, after, _| mcc_sched::check(before, after)),
+    },
+    Pass {
+        name: "allocate",
+        wanted: |function, _| function.form != Form::Allocated,
+        optional: false,
+        run: |function, options, log| (options.backend.allocator.run)(function, options.registers, log),
+        check: Some(|before, after, options| mcc_regalloc::check(before, after, options.registers)),
+    },
+    required("expand", |function, options, _| mcc_emit::expand(function, options.isa)),
+    required("frame", |function, options, _| {
+        mcc_emit::add_frame(function, matches!(options.level, Level::O2 | Level::O3))
+    }),
+    required("layout", |function, options, _| mcc_emit::lay_out(function, longest_copy(options.level))),
+    Pass {
+        name: "post-schedule",
+        wanted: |_, options| options.backend.post_scheduler.is_some(),
+        optional: true,
+        run: |function, options, log| schedule(function, options.backend.post_scheduler, options, log),
+        check: Some(|before, after, _| mcc_sched::check(before, after)),
+    },
+];
+
+/// The longest block that layout may copy to save a jump.
+fn longest_copy(level: Level) -> usize {
+    match level {
+        Level::O0 => 0,
+        Level::O1 | Level::Os => 1,
+        Level::O2 => 4,
+        Level::O3 => 6,
+    }
+}
+
+pub(crate) fn pass_names() -> impl Iterator<Item = &'static str> {
+    [SELECT].into_iter().chain(PASSES.iter().map(|pass| pass.name))
+}
+
+/// Checks that a function read from text is one that selection could have made.
+pub(crate) fn check_input(function: &Function, options: &Options) -> Result<(), String> {
+    mcc_mir::verify(function)?;
+    if function.form == Form::Allocated {
+        return Err("machine IR is valid input only before allocation".into());
+    }
+    let fits = |inst: &mcc_mir::Inst| {
+        let is_plain = matches!(inst.op, mcc_mir::Op::Machine(_) | mcc_mir::Op::Select { .. });
+        let read: std::collections::BTreeSet<_> =
+            inst.used().filter(|&vreg| function[vreg].class == RegClass::Int).collect();
+        !is_plain || read.len() <= options.registers.count(RegClass::Int)
+    };
+    if function.insts().all(fits) {
+        Ok(())
+    } else {
+        Err("an instruction reads more registers than `--regs` allows".into())
+    }
+}
+
+/// What the back end starts from.
+pub(crate) enum Input {
+    Optimised(mcc_ir::Module),
+    Selected(Module),
+}
+
+pub(crate) struct Generated {
+    pub module: Module,
+    pub decisions: String,
+    pub fallbacks: u32,
+}
+
+/// Takes `input` as far as `stage` needs.
+pub(crate) fn generate(input: Input, stage: Stage, options: &Options, runner: &Runner) -> Generated {
+    let (symbols, data, results) = match input {
+        Input::Selected(Module { symbols, functions, data }) => {
+            let results = functions
+                .into_iter()
+                .map(|function| finish(function, &symbols, stage, options, runner))
+                .collect();
+            (symbols, data, results)
+        }
+        Input::Optimised(mut module) => {
+            let lowering = middle::Lowering::new(&mut module, options);
+            let functions = std::mem::take(&mut module.functions);
+            let size: usize = functions
+                .iter()
+                .flat_map(|function| function.blocks.values())
+                .map(|block| block.insts.len())
+                .sum();
+            let compile = |function: mcc_ir::Function| {
+                let name = Some(module.name(function.symbol));
+                let function = lowering.lower(function, &module, runner);
+                let function = runner.step(SELECT, name, || lowering.select(function, &module));
+                inspect(SELECT, &function, &module.symbols, runner, || Ok(()));
+                finish(function, &module.symbols, stage, options, runner)
+            };
+            let results: Vec<_> = if runner.is_serial() || size < WORTH_THREADS {
+                functions.into_iter().map(compile).collect()
+            } else {
+                functions.into_par_iter().map(compile).collect()
+            };
+            (module.symbols, module.data, results)
+        }
+    };
+    let mut generated = Generated {
+        module: Module { symbols, functions: Vec::new(), data },
+        decisions: String::new(),
+        fallbacks: 0,
+    };
+    for (function, decisions, fallbacks) in results {
+        generated.module.functions.push(function);
+        generated.decisions += &decisions;
+        generated.fallbacks += fallbacks;
+    }
+    generated
+}
+
+type Symbols = PrimaryMap<Symbol, SymbolData>;
+
+fn inspect(
+    pass: &'static str,
+    function: &Function,
+    symbols: &Symbols,
+    runner: &Runner,
+    check: impl FnOnce() -> Result<(), String>,
+) {
+    let print = || mcc_mir::text::print_function(symbols, function);
+    runner.inspect(pass, Some(&symbols[function.symbol].name), print, || {
+        mcc_mir::verify(function).and_then(|()| check())
+    });
+}
+
+/// Runs the table. Returns the function, its decisions as text if they are wanted, and its fallbacks.
+fn finish(
+    mut function: Function,
+    symbols: &Symbols,
+    stage: Stage,
+    options: &Options,
+    runner: &Runner,
+) -> (Function, String, u32) {
+    let name = Some(symbols[function.symbol].name.as_str());
+    let mut log = Log::new(stage == Stage::Decisions);
+    let mut decisions = String::new();
+    for pass in PASSES.iter().filter(|_| stage > Stage::Mir) {
+        if !(pass.wanted)(&function, options) || (pass.optional && !runner.admits(pass.name, name)) {
+            continue;
+        }
+        let before = pass.check.filter(|_| options.verify).map(|check| (check, function.clone()));
+        let explained = stage == Stage::Decisions && pass.check.is_some();
+        if explained {
+            decisions += &mcc_mir::text::print_function_with_ids(symbols, &function);
+        }
+        let logged = log.events().len();
+        log.record(|| Event::Pass(pass.name));
+        runner.step(pass.name, name, || (pass.run)(&mut function, options, &mut log));
+        decisions
+            .extend(log.events()[logged..].iter().filter(|_| explained).map(|event| format!("; {event}\n")));
+        inspect(pass.name, &function, symbols, runner, || {
+            before.map_or(Ok(()), |(check, before)| check(&before, &function, options))
+        });
+    }
+    (function, decisions, log.fallbacks())
+}

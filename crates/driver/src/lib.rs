@@ -1,0 +1,238 @@
+//! The driver: source in, object out.
+//!
+//! | Part | Module | Does |
+//! |---|---|---|
+//! | Input | here | Picks the front end by the file's extension: C, IR text, machine IR text or assembly |
+//! | Middle | `middle` | Optimises the IR and lowers it for the machine |
+//! | Back | `back` | Takes each function through one table of passes, in parallel |
+//! | Strategies | [`strategies`] | Names every scheduler and allocator, and their combinations |
+//! | Passes | `runner` | Times, prints, limits and verifies every pass, and names the one that fails |
+//!
+//! It reads files only through [`Files`], and knows nothing of the C library.
+//! This crate is internal to mcc: its API may change in any release.
+
+mod back;
+mod middle;
+mod options;
+mod runner;
+pub mod strategies;
+
+pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
+pub use mcc_mir::Registers;
+pub use options::{Level, Options};
+pub use runner::{InternalError, PassTime, pass_names};
+
+use mcc_asm::Unit;
+use mcc_source::{Diagnostic, SourceMap, Span};
+use runner::Runner;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+/// The stack that [`compile`] needs, since the front end recurses over the program.
+pub const STACK_BYTES: usize = mcc_frontend::limits::STACK_BYTES;
+
+/// Where to stop, and so what to produce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// The text after preprocessing.
+    Preprocessed,
+    /// The typed syntax tree, as text.
+    Ast,
+    /// The optimised IR, as text.
+    Ir,
+    /// The machine IR that instruction selection makes, as text.
+    Mir,
+    /// What the schedulers and the allocator decided for each function, as text.
+    Decisions,
+    /// Assembly text.
+    Assembly,
+    /// An ELF object.
+    Object,
+}
+
+/// Everything that came of one compilation.
+#[derive(Default)]
+pub struct Compilation {
+    /// What was asked for; nothing if there is an error among the diagnostics, or an internal error.
+    pub output: Option<Vec<u8>>,
+    /// Errors and warnings, in order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was read, with which to render the diagnostics.
+    pub sources: SourceMap,
+    /// A fault in mcc itself.
+    pub internal_error: Option<InternalError>,
+    /// The text that [`Options::print_after`] and [`Options::pass_limit`] ask for.
+    pub trace: String,
+    /// Where the time went, if [`Options::time_passes`] is set.
+    pub times: Vec<PassTime>,
+    /// How often a strategy fell back to a simpler one.
+    pub fallbacks: u32,
+}
+
+/// Compiles the file at `path` as far as `stage`. Call it on a thread with [`STACK_BYTES`] of stack.
+///
+/// A name that ends in `.s` is assembly, `.ir` is IR text, `.mir` is machine IR text, and any other is MC.
+pub fn compile(path: &Path, stage: Stage, options: &Options, files: &dyn Files) -> Compilation {
+    compile_together(&[path], stage, options, files, false)
+}
+
+/// Like [`compile`], for several files of MC or IR text that become one module. If they are
+/// the `whole_program`, no other object refers to any of their symbols but `main`.
+pub fn compile_together(
+    paths: &[&Path],
+    stage: Stage,
+    options: &Options,
+    files: &dyn Files,
+    whole_program: bool,
+) -> Compilation {
+    let runner = Runner::new(options);
+    let mut job = Job { stage, options, files, runner: &runner, result: Compilation::default() };
+    match catch_unwind(AssertUnwindSafe(|| job.run(paths, whole_program))) {
+        Ok(output) => job.result.output = output,
+        Err(panic) => job.result.internal_error = Some(InternalError::from_panic(panic, "driver", None)),
+    }
+    let result = job.result;
+    let (trace, times) = runner.finish();
+    Compilation { trace, times, ..result }
+}
+
+struct Job<'a> {
+    stage: Stage,
+    options: &'a Options,
+    files: &'a dyn Files,
+    runner: &'a Runner<'a>,
+    result: Compilation,
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|actual| actual == extension)
+}
+
+impl Job<'_> {
+    fn run(&mut self, paths: &[&Path], whole_program: bool) -> Option<Vec<u8>> {
+        let (language, Compilation { sources, diagnostics, .. }) = (&self.options.language, &mut self.result);
+        let first = *paths.first()?;
+        let machine_code = match self.stage {
+            Stage::Preprocessed => {
+                return mcc_frontend::preprocess(first, language, self.files, sources, diagnostics);
+            }
+            _ if has_extension(first, "s") => {
+                self.require(Stage::Assembly, first)?;
+                let file = self.read(first)?;
+                let unit = mcc_asm::parse(&self.result.sources, file, self.options.isa);
+                let unit = unit.map_err(|errors| self.result.diagnostics.extend(errors)).ok()?;
+                return self.write(&unit);
+            }
+            _ if has_extension(first, "mir") => {
+                self.require(Stage::Mir, first)?;
+                let check = |module: &mcc_mir::Module| {
+                    module.functions.iter().try_for_each(|it| back::check_input(it, self.options))
+                };
+                back::Input::Selected(self.parse(first, mcc_mir::text::parse, check)?)
+            }
+            Stage::Ast => {
+                return mcc_frontend::dump_ast(first, language, self.files, sources, diagnostics)
+                    .map(String::into_bytes);
+            }
+            _ => {
+                let mut module = self.front_end(paths, whole_program)?;
+                middle::optimise(&mut module, self.options, self.runner);
+                if self.stage == Stage::Ir {
+                    return Some(mcc_ir::text::print(&module).into_bytes());
+                }
+                back::Input::Optimised(module)
+            }
+        };
+        let generated = back::generate(machine_code, self.stage, self.options, self.runner);
+        self.result.fallbacks = generated.fallbacks;
+        match self.stage {
+            Stage::Mir => Some(mcc_mir::text::print(&generated.module).into_bytes()),
+            Stage::Decisions => Some(generated.decisions.into_bytes()),
+            _ => {
+                let mut unit =
+                    self.runner.step("emit", None, || mcc_emit::to_unit(&generated.module, self.options.isa));
+                unit.file_name = first.file_name().map(|name| name.to_string_lossy().into_owned());
+                self.write(&unit)
+            }
+        }
+    }
+
+    fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {
+        self.result.diagnostics.push(Diagnostic::error(span, message));
+        None
+    }
+
+    /// Refuses to turn `path` back into a stage before `earliest`.
+    fn require(&mut self, earliest: Stage, path: &Path) -> Option<()> {
+        if self.stage < earliest {
+            return self
+                .fail(Span::NONE, format!("`{}` is already past the stage asked for", path.display()));
+        }
+        Some(())
+    }
+
+    fn read(&mut self, path: &Path) -> Option<mcc_source::FileId> {
+        let name = path.display().to_string();
+        let file = self.files.read(path).map_err(|error| error.to_string());
+        match file.and_then(|bytes| {
+            self.result.sources.add_file(&name, bytes, Span::NONE).ok_or("it is too large".into())
+        }) {
+            Ok(file) => Some(file),
+            Err(why) => self.fail(Span::NONE, format!("cannot read `{name}`: {why}")),
+        }
+    }
+
+    /// Reads IR or machine IR text, and checks it.
+    fn parse<T>(
+        &mut self,
+        path: &Path,
+        parse: impl FnOnce(&str) -> Result<T, mcc_ir::text::ParseError>,
+        check: impl FnOnce(&T) -> Result<(), String>,
+    ) -> Option<T> {
+        let file = self.read(path)?;
+        let text = String::from_utf8_lossy(self.result.sources.file_text(file)).into_owned();
+        let fault = match parse(&text) {
+            Ok(parsed) => match check(&parsed) {
+                Ok(()) => return Some(parsed),
+                Err(fault) => format!("{}: {fault}", path.display()),
+            },
+            Err(error) => format!("{}:{error}", path.display()),
+        };
+        self.fail(Span::NONE, fault)
+    }
+
+    fn front_end(&mut self, paths: &[&Path], whole_program: bool) -> Option<mcc_ir::Module> {
+        let modules: Vec<_> = paths.iter().map(|path| self.to_ir(path)).collect();
+        let mut modules = modules.into_iter().collect::<Option<Vec<_>>>()?;
+        if modules.len() == 1 && !whole_program {
+            return modules.pop();
+        }
+        let merged =
+            self.runner.step("merge", None, || mcc_ir::merge(modules, whole_program.then_some("main")));
+        merged.map_or_else(|fault| self.fail(Span::NONE, fault), Some)
+    }
+
+    fn to_ir(&mut self, path: &Path) -> Option<mcc_ir::Module> {
+        if has_extension(path, "ir") {
+            return self.parse(path, mcc_ir::text::parse, mcc_ir::verify);
+        }
+        let Compilation { sources, diagnostics, .. } = &mut self.result;
+        let lower = || mcc_frontend::compile(path, &self.options.language, self.files, sources, diagnostics);
+        let module = self.runner.step(runner::FRONT_END, None, lower)?;
+        self.runner.inspect_module(runner::FRONT_END, &module);
+        Some(module)
+    }
+
+    fn write(&mut self, unit: &Unit) -> Option<Vec<u8>> {
+        let write = || {
+            if self.stage == Stage::Assembly {
+                unit.to_text().map(String::into_bytes)
+            } else {
+                unit.to_object()
+            }
+        };
+        self.runner
+            .step("assemble", None, write)
+            .map_or_else(|error| self.fail(Span::NONE, error.to_string()), Some)
+    }
+}

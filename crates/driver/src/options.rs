@@ -1,0 +1,70 @@
+//! How to compile.
+
+use crate::strategies::Backend;
+use crate::{Language, Registers};
+use mcc_target::{Core, Isa};
+
+/// How hard to optimise, and for what.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    /// Only put locals in registers.
+    O0,
+    /// The optimisations that take little time.
+    O1,
+    /// The fastest code, short of much larger code.
+    #[default]
+    O2,
+    /// As `O2`, with more inlining and unrolling.
+    O3,
+    /// The smallest code.
+    Os,
+}
+
+/// The settings of one compilation.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Include paths, macros, warnings, and the meaning of the language's loose ends.
+    pub language: Language,
+    /// How hard to optimise.
+    pub level: Level,
+    /// Whether undefined functions with the C library's names may be assumed to be the library's.
+    pub builtins: bool,
+    /// The schedulers and the allocator. [`Backend::for_level`] gives the usual ones.
+    pub backend: Backend,
+    /// The registers to allocate.
+    pub registers: Registers,
+    /// The core to schedule for.
+    pub core: Core,
+    /// The extensions to use.
+    pub isa: Isa,
+    /// Starts the choices of a random strategy.
+    pub seed: u64,
+    /// Run every checker after every pass.
+    pub verify: bool,
+    /// Print each function after the passes with these names (see [`crate::pass_names`]), or after `all`.
+    pub print_after: Vec<String>,
+    /// Run only this many optional passes, one after another, and name the last in the trace.
+    pub pass_limit: Option<usize>,
+    /// Measure each pass.
+    pub time_passes: bool,
+}
+
+impl Options {
+    /// The usual settings for `level`.
+    pub fn new(level: Level) -> Options {
+        Options {
+            language: Language::default(),
+            level,
+            builtins: true,
+            backend: Backend::for_level(level),
+            registers: Registers::all(),
+            core: Core::u74().clone(),
+            isa: Isa::default(),
+            seed: 0,
+            verify: false,
+            print_after: Vec::new(),
+            pass_limit: None,
+            time_passes: false,
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What happens around every pass: timing, printing, limiting, verifying, and naming the one that fails.
+
+use crate::Options;
+use std::any::Any;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+pub(crate) const FRONT_END: &str = "front-end";
+
+/// The passes after which functions can be printed.
+pub fn pass_names() -> Vec<&'static str> {
+    [FRONT_END].into_iter().chain(crate::middle::pass_names()).chain(crate::back::pass_names()).collect()
+}
+
+/// A fault in mcc: a panic, or a result that a checker refused.
+#[derive(Clone, Debug)]
+pub struct InternalError {
+    /// The pass that was running.
+    pub pass: &'static str,
+    /// The function that it was working on.
+    pub function: Option<String>,
+    /// What went wrong.
+    pub message: String,
+}
+
+impl InternalError {
+    pub(crate) fn from_panic(
+        panic: Box<dyn Any + Send>,
+        pass: &'static str,
+        function: Option<&str>,
+    ) -> InternalError {
+        if let Some(inner) = panic.downcast_ref::<InternalError>() {
+            return inner.clone();
+        }
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        InternalError {
+            pass,
+            function: function.map(String::from),
+            message: message.unwrap_or("a panic").into(),
+        }
+    }
+}
+
+impl fmt::Display for InternalError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "internal error in pass `{}`", self.pass)?;
+        if let Some(function) = &self.function {
+            write!(f, ", function `{function}`")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}
+
+impl std::error::Error for InternalError {}
+
+/// The time spent in one pass, summed over functions and threads.
+#[derive(Clone, Copy, Debug)]
+pub struct PassTime {
+    /// Its name.
+    pub pass: &'static str,
+    /// How often it ran.
+    pub runs: u32,
+    /// For how long.
+    pub time: Duration,
+}
+
+pub(crate) struct Runner<'a> {
+    options: &'a Options,
+    optional_passes: AtomicUsize,
+    trace: Mutex<String>,
+    times: Mutex<Vec<PassTime>>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(options: &'a Options) -> Runner<'a> {
+        Runner {
+            options,
+            optional_passes: AtomicUsize::new(0),
+            trace: Mutex::default(),
+            times: Mutex::default(),
+        }
+    }
+
+    pub fn finish(self) -> (String, Vec<PassTime>) {
+        (self.trace.into_inner().unwrap_or_default(), self.times.into_inner().unwrap_or_default())
+    }
+
+    /// Whether functions must take their turns, so that the trace and the pass limit repeat.
+    pub fn is_serial(&self) -> bool {
+        self.options.pass_limit.is_some() || !self.options.print_after.is_empty()
+    }
+
+    /// Whether the pass limit lets an optional pass run.
+    pub fn admits(&self, pass: &'static str, function: Option<&str>) -> bool {
+        let Some(limit) = self.options.pass_limit else { return true };
+        let number = self.optional_passes.fetch_add(1, Ordering::Relaxed) + 1;
+        if number == limit {
+            self.note(&format!("; pass {number} is {pass} on {}\n", function.unwrap_or("the module")));
+        }
+        number <= limit
+    }
+
+    /// Runs a pass, timing it and putting its name on any panic.
+    pub fn step<T>(&self, pass: &'static str, function: Option<&str>, run: impl FnOnce() -> T) -> T {
+        let start = self.options.time_passes.then(Instant::now);
+        let result = guard(pass, function, run);
+        if let Some((start, Ok(mut times))) = start.map(|start| (start, self.times.lock())) {
+            match times.iter_mut().find(|entry| entry.pass == pass) {
+                Some(entry) => (entry.runs, entry.time) = (entry.runs + 1, entry.time + start.elapsed()),
+                None => times.push(PassTime { pass, runs: 1, time: start.elapsed() }),
+            }
+        }
+        result
+    }
+
+    /// Prints and checks the result of a pass, as far as the options ask.
+    pub fn inspect(
+        &self,
+        pass: &'static str,
+        function: Option<&str>,
+        print: impl FnOnce() -> String,
+        check: impl FnOnce() -> Result<(), String>,
+    ) {
+        if self.options.print_after.iter().any(|name| name == pass || name == "all") {
+            self.note(&format!("; after {pass}\n{}\n", guard(pass, function, print)));
+        }
+        if self.options.verify
+            && let Err(message) = guard(pass, function, check)
+        {
+            resume_unwind(Box::new(InternalError { pass, function: function.map(String::from), message }));
+        }
+    }
+
+    pub fn inspect_module(&self, pass: &'static str, module: &mcc_ir::Module) {
+        self.inspect(pass, None, || mcc_ir::text::print(module), || mcc_ir::verify(module));
+    }
+
+    fn note(&self, text: &str) {
+        if let Ok(mut trace) = self.trace.lock() {
+            trace.push_str(text);
+        }
+    }
+}
+
+fn guard<T>(pass: &'static str, function: Option<&str>, run: impl FnOnce() -> T) -> T {
+    catch_unwind(AssertUnwindSafe(run))
+        .unwrap_or_else(|panic| resume_unwind(Box::new(InternalError::from_panic(panic, pass, function))))
+}

@@ -1,0 +1,68 @@
+//! Joins modules into one, as a linker joins objects.
+
+use crate::{Linkage, Module, Op, Symbol};
+use cranelift_entity::PrimaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Merges `modules`. If there is an `entry`, nothing outside refers to any other symbol, so the rest become
+/// local. Fails if two modules define one global name.
+pub fn merge(modules: Vec<Module>, entry: Option<&str>) -> Result<Module, String> {
+    let mut merged = Module::default();
+    let mut shared = FxHashMap::<String, Symbol>::default();
+    // For each shared symbol that has a definition: which module's, and whether it is weak.
+    let mut owners = FxHashMap::<Symbol, (usize, bool)>::default();
+    let mut renamings = Vec::new();
+    for (index, module) in modules.iter().enumerate() {
+        let definitions = module.definitions();
+        let mut renaming = PrimaryMap::<Symbol, Symbol>::new();
+        for (old, data) in &module.symbols {
+            let new = match data.linkage {
+                Linkage::Local => merged.symbols.push(data.clone()),
+                _ => *shared.entry(data.name.clone()).or_insert_with(|| merged.symbols.push(data.clone())),
+            };
+            renaming.push(new);
+            merged.symbols[new].used |= data.used;
+            let is_weak = data.linkage == Linkage::Weak;
+            match (definitions[old] != crate::Definition::Elsewhere, owners.get(&new)) {
+                (true, Some((_, false))) if !is_weak => {
+                    return Err(format!("`{}` is defined twice", data.name));
+                }
+                (true, Some(_)) if is_weak => {}
+                (true, _) => {
+                    owners.insert(new, (index, is_weak));
+                    merged.symbols[new].linkage = data.linkage;
+                }
+                (false, None) if !is_weak => merged.symbols[new].linkage = data.linkage,
+                (false, _) => {}
+            }
+        }
+        renamings.push(renaming);
+    }
+    for (index, (module, renaming)) in modules.into_iter().zip(&renamings).enumerate() {
+        let is_kept = |symbol: Symbol| owners[&renaming[symbol]].0 == index;
+        for mut function in module.functions.into_iter().filter(|function| is_kept(function.symbol)) {
+            function.symbol = renaming[function.symbol];
+            function.map_constants(|op| {
+                if let Op::Symbol(symbol) = op { Op::Symbol(renaming[symbol]) } else { op }
+            });
+            merged.functions.push(function);
+        }
+        for mut data in module.data.into_iter().filter(|data| is_kept(data.symbol)) {
+            data.symbol = renaming[data.symbol];
+            data.relocations
+                .iter_mut()
+                .for_each(|relocation| relocation.symbol = renaming[relocation.symbol]);
+            merged.data.push(data);
+        }
+    }
+    let mut taken: FxHashSet<String> = shared.into_keys().collect();
+    for (symbol, data) in &mut merged.symbols {
+        while data.linkage == Linkage::Local && !taken.insert(data.name.clone()) {
+            data.name += &format!(".{}", symbol.as_u32());
+        }
+        if entry.is_some_and(|entry| entry != data.name) && owners.contains_key(&symbol) && !data.used {
+            data.linkage = Linkage::Local;
+        }
+    }
+    Ok(merged)
+}
