@@ -132,7 +132,7 @@ fn join_lines(text: &[u8]) -> (Cow<'_, [u8]>, Vec<Join>) {
     for (at, _) in text.iter().enumerate().filter(|(_, byte)| **byte == b'\\') {
         // Blanks after the backslash cannot be seen, so they are forgiven.
         let blanks = text[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        if text.get(at + 1 + blanks) == Some(&b'\n') {
+        if text.get(at + 1 + blanks) == Some(&b'\n') && !ends_inside_character(&text[copied..at]) {
             joined.extend_from_slice(&text[copied..at]);
             joins.push(Join { at: joined.len(), length: blanks as u32 + 2 });
             copied = at + blanks + 2;
@@ -143,6 +143,15 @@ fn join_lines(text: &[u8]) -> (Cow<'_, [u8]>, Vec<Join>) {
     }
     joined.extend_from_slice(&text[copied..]);
     (Cow::Owned(joined), joins)
+}
+
+/// Whether `text` stops halfway through a GBK or Shift JIS character in a `//` comment.
+/// The second byte of one can be that of a backslash, which must not hide the next line.
+fn ends_inside_character(text: &[u8]) -> bool {
+    let line = text.rsplit(|&byte| byte == b'\n').next().unwrap_or(text);
+    line.iter().fold(false, |halfway, byte| !halfway && !byte.is_ascii())
+        && line.windows(2).any(|pair| pair == b"//")
+        && std::str::from_utf8(line).is_err()
 }
 
 /// Maps increasing positions in the joined text to source offsets.

@@ -39,7 +39,7 @@ pub const TREE_DEPTH: usize = 50_000;
 pub const TYPE_DEPTH: u32 = 1024;
 
 /// Bytes in one type.
-pub const TYPE_BYTES: u64 = 1 << 60;
+pub const TYPE_BYTES: u64 = 1 << 62;
 
 /// Bytes in one object: code reaches data with a signed 32-bit offset.
 pub const OBJECT_BYTES: u64 = (1 << 31) - 1;

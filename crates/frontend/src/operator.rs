@@ -1,5 +1,6 @@
 //! The binary operators of C, and what they make of integer constants.
 
+use crate::token::Kind;
 use crate::types::Integer;
 use std::cmp::Ordering;
 
@@ -34,6 +35,41 @@ pub enum Comparison {
 pub enum Logical {
     And,
     Or,
+}
+
+/// Any operator that stands between two operands and does not assign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Arithmetic(Arithmetic),
+    Compare(Comparison),
+    Logical(Logical),
+}
+
+impl Binary {
+    /// The operator that a token is, and its precedence: higher binds tighter, and all group from the left.
+    pub fn from_token(kind: Kind) -> Option<(Binary, u8)> {
+        Some(match kind {
+            Kind::OrOr => (Binary::Logical(Logical::Or), 1),
+            Kind::AndAnd => (Binary::Logical(Logical::And), 2),
+            Kind::Bar => (Binary::Arithmetic(Arithmetic::Or), 3),
+            Kind::Caret => (Binary::Arithmetic(Arithmetic::Xor), 4),
+            Kind::Ampersand => (Binary::Arithmetic(Arithmetic::And), 5),
+            Kind::EqualEqual => (Binary::Compare(Comparison::Equal), 6),
+            Kind::BangEqual => (Binary::Compare(Comparison::NotEqual), 6),
+            Kind::Less => (Binary::Compare(Comparison::Less), 7),
+            Kind::LessEqual => (Binary::Compare(Comparison::LessEqual), 7),
+            Kind::Greater => (Binary::Compare(Comparison::Greater), 7),
+            Kind::GreaterEqual => (Binary::Compare(Comparison::GreaterEqual), 7),
+            Kind::ShiftLeft => (Binary::Arithmetic(Arithmetic::ShiftLeft), 8),
+            Kind::ShiftRight => (Binary::Arithmetic(Arithmetic::ShiftRight), 8),
+            Kind::Plus => (Binary::Arithmetic(Arithmetic::Add), 9),
+            Kind::Minus => (Binary::Arithmetic(Arithmetic::Subtract), 9),
+            Kind::Star => (Binary::Arithmetic(Arithmetic::Multiply), 10),
+            Kind::Slash => (Binary::Arithmetic(Arithmetic::Divide), 10),
+            Kind::Percent => (Binary::Arithmetic(Arithmetic::Remainder), 10),
+            _ => return None,
+        })
+    }
 }
 
 impl Arithmetic {

@@ -19,6 +19,8 @@ pub struct Session<'a> {
     pub map: &'a mut SourceMap,
     pub names: Names,
     pub system_files: FxHashSet<FileId>,
+    /// The macros defined at the end of the file, as candidates for a misspelt name.
+    pub macro_names: Vec<Name>,
     diagnostics: &'a mut Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
@@ -32,6 +34,7 @@ impl<'a> Session<'a> {
             map,
             names,
             system_files: FxHashSet::default(),
+            macro_names: Vec::new(),
             diagnostics,
             errors: 0,
             warnings: 0,

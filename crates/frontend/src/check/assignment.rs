@@ -85,6 +85,7 @@ impl Checker<'_, '_> {
 
     /// Whether `place` may be assigned. Reports why not.
     pub(super) fn check_modifiable(&mut self, place: ExprId) -> bool {
+        self.check_bounds(place);
         let (ty, span) = (self.ty(place), self.span(place));
         let error = match self.root(place) {
             _ if ty.is_error() => return false,

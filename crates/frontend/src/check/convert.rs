@@ -27,6 +27,7 @@ impl Checker<'_, '_> {
             }
             _ => self.known_value(expr).unwrap_or_else(|| {
                 self.note_read(expr);
+                self.check_bounds(expr);
                 self.node(ExprKind::Load(expr), ty.unqualified(), span)
             }),
         }

@@ -3,9 +3,11 @@
 use super::Checker;
 use super::scope::Binding;
 use crate::literal::{self, Number, Text};
+use crate::operator::Binary;
 use crate::real::Precision;
 use crate::suggest;
 use crate::syntax::ast::{self, Association, ExprKind as Syntax, Measure, Operand, TypeName, Word};
+use crate::syntax::keywords;
 use crate::tree::{Definition, ExprId, ExprKind, Linkage};
 use crate::types::{Integer, Qualifiers, Type, TypeKind};
 use mcc_source::{Diagnostic, Name, Span};
@@ -31,15 +33,17 @@ impl Checker<'_, '_> {
             Syntax::Strings(ref parts) => self.strings(parts, span),
             Syntax::Unary(operator, operand) => self.unary(operator, operand, span),
             Syntax::Step { operator, postfix, operand } => self.step(operator, postfix, operand, span),
-            Syntax::Arithmetic(operator, left, right) => {
+            Syntax::Binary(Binary::Arithmetic(operator), left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
                 self.arithmetic(operator, left, right, span)
             }
-            Syntax::Compare(operator, left, right) => {
+            Syntax::Binary(Binary::Compare(operator), left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
                 self.comparison(operator, left, right, span)
             }
-            Syntax::Logical(operator, left, right) => self.logical(operator, left, right, span),
+            Syntax::Binary(Binary::Logical(operator), left, right) => {
+                self.logical(operator, left, right, span)
+            }
             Syntax::Assign(operator, left, right) => self.assignment(operator, left, right, span),
             Syntax::Conditional(condition, then, otherwise) => {
                 self.conditional(condition, then, otherwise, span)
@@ -110,7 +114,11 @@ impl Checker<'_, '_> {
             .ordinary
             .visible()
             .filter(|(_, meaning)| !matches!(meaning, Binding::Typedef(_) | Binding::Unknown));
-        let near = suggest::did_you_mean(&text, values.map(|(name, _)| self.session.text(name)));
+        let names = values.map(|(name, _)| name).chain(self.session.macro_names.iter().copied());
+        let near = suggest::did_you_mean(
+            &text,
+            names.map(|name| self.session.text(name)).chain(keywords().map(Into::into)),
+        );
         let mut error = Diagnostic::error(word.span, format!("`{text}` is not declared"));
         error.help = suggest::missing_include(&text).or(near);
         if is_called {

@@ -41,6 +41,8 @@ struct Repetition {
 
 #[derive(Default)]
 struct Output {
+    /// The type of the whole object.
+    object: Option<Type>,
     pieces: Vec<Piece>,
     /// No piece reaches past this offset.
     extent: u64,
@@ -102,7 +104,7 @@ impl Checker<'_, '_> {
         if open_array.is_none() && self.object_size(ty, None, span).is_none() {
             ty = Type::ERROR;
         }
-        let mut output = Output::default();
+        let mut output = Output { object: Some(ty), ..Output::default() };
         let length = fill(self, Part { ty, offset: 0, bits: None }, &mut output);
         if let Some(element) = open_array {
             ty = self.types.array_of(element, Some(length));
@@ -170,11 +172,18 @@ impl Checker<'_, '_> {
         }
         if let [(path, Initialiser::Expr(only))] = &list.items[..]
             && path.is_empty()
-            && matches!(self.unit.exprs[*only].kind, ast::ExprKind::Strings(_))
-            && let value = self.item_value(*only)
-            && self.string_for(whole.ty, value).is_some()
         {
-            return self.store(whole, value, output);
+            match self.unit.exprs[*only].kind {
+                ast::ExprKind::Strings(_) if self.types.is_array(whole.ty) => {
+                    let value = self.item_value(*only);
+                    if self.string_for(whole.ty, value).is_some() || self.ty(value).is_error() {
+                        return self.store(whole, value, output);
+                    }
+                }
+                // `{0}` is the usual way to clear anything, even what has no parts.
+                ast::ExprKind::Number(_) if self.types.size(whole.ty) == Some(0) => return 0,
+                _ => {}
+            }
         }
         output.reset(whole.offset, self.types.size(whole.ty).unwrap_or(0));
         let mut cursor: Cursor = smallvec![Level { whole, index: 0 }];
@@ -244,13 +253,14 @@ impl Checker<'_, '_> {
             }
             Initialiser::Expr(expr) => {
                 let item = self.item_value(*expr);
-                let ty = self.ty(item);
-                while self.types.is_aggregate(part.ty)
-                    && !part.ty.is(ty)
-                    && !ty.is_error()
-                    && self.string_for(part.ty, item).is_none()
-                    || (self.types.is_array(part.ty) && ty.is_error())
-                {
+                while self.is_entered_by(part.ty, item) {
+                    if self.types.size(part.ty) == Some(0) {
+                        self.session.warning(
+                            span,
+                            format!("{} is empty, so this value is dropped", self.show(part.ty)),
+                        );
+                        return Some(());
+                    }
                     cursor.push(Level { whole: part, index: 0 });
                     part = self.next_part(cursor, value, output)?;
                 }
@@ -262,6 +272,15 @@ impl Checker<'_, '_> {
             return None;
         }
         repetitions.iter().try_for_each(|repetition| self.repeat(repetition, start, span, output))
+    }
+
+    /// Whether `value` is for the first part of `ty`, its braces having been left out.
+    fn is_entered_by(&self, ty: Type, value: ExprId) -> bool {
+        match self.types.kind(ty) {
+            TypeKind::Array(..) => self.string_for(ty, value).is_none(),
+            TypeKind::Record(_) => !ty.is(self.ty(value)) && !self.ty(value).is_error(),
+            _ => false,
+        }
     }
 
     fn repeat(
@@ -329,6 +348,10 @@ impl Checker<'_, '_> {
             layout.fields.iter().skip(level.index as usize).take_while(|field| field.is_padding()).count()
                 as u64;
         let field = layout.fields.get(level.index as usize)?;
+        // Only at the end of the whole object is there room for a flexible array member.
+        if self.types.size(field.ty).is_none() && !output.object.is_some_and(|object| object.is(whole.ty)) {
+            return None;
+        }
         if layout.is_union {
             let earlier = output.active_members.insert((whole.offset, whole.ty.unqualified()), level.index);
             if earlier != Some(level.index) {

@@ -99,6 +99,29 @@ impl Checker<'_, '_> {
         self.node(ExprKind::Dereference(address), element, span)
     }
 
+    /// Warns if `place`, which is being accessed, is a constant index outside an array variable.
+    pub(super) fn check_bounds(&mut self, place: ExprId) {
+        if let ExprKind::Dereference(address) = self.exprs[place].kind
+            && let ExprKind::Offset { pointer, index, stride: 1.. } = self.exprs[address].kind
+            && let (Some(index), &ExprKind::Decay(array)) =
+                (self.exprs[index].as_integer(), &self.exprs[pointer].kind)
+            && let (ExprKind::Local(_) | ExprKind::Global(_), TypeKind::Array(_, Some(length @ 1..))) =
+                (&self.exprs[array].kind, self.types.kind(self.ty(array)))
+            && index as u64 >= length
+            && self.is_plainly_run(self.span(place))
+        {
+            self.session.warning(
+                self.span(place),
+                format!("the index {index} is outside this array, whose indices are 0 to {}", length - 1),
+            );
+        }
+    }
+
+    /// Whether a wrong constant at `span` is worth a warning. A macro often guards one with a test.
+    fn is_plainly_run(&self, span: Span) -> bool {
+        !self.mode.unevaluated && !self.session.map.is_from_macro(span)
+    }
+
     /// The bytes between neighbours of what `pointer` points to.
     pub(super) fn stride(&mut self, pointer: Type, span: Span) -> i64 {
         let pointee = self.types.pointee(pointer).unwrap_or(Type::ERROR);
@@ -165,8 +188,7 @@ impl Checker<'_, '_> {
             true => (self.promoted_type(left), self.promote(right)),
             false => (common, self.convert(right, common)),
         };
-        // A macro often guards such an operation with a test that makes it unreachable.
-        let checked = !self.mode.unevaluated && !self.session.map.is_from_macro(span);
+        let checked = self.is_plainly_run(span);
         if let (Some(number), Some(kind), true) =
             (self.exprs[right].as_integer(), self.types.as_integer(ty), checked)
         {
@@ -239,13 +261,13 @@ impl Checker<'_, '_> {
         if !self.types.is_pointer(self.ty(other)) && !self.types.is_integer(self.ty(other)) {
             return None;
         }
-        let has_null = self.is_null(pointer) || self.is_null(other);
+        let has_null =
+            self.is_null(other) || (self.is_null(pointer) && self.types.is_pointer(self.ty(other)));
         let has_void = self.types.is_pointer(self.ty(other))
             && (self.points_to_void(pointer) || self.points_to_void(other));
         if self.common_pointee(left, right).is_none() && !(operator.is_equality() && (has_null || has_void)) {
             let (left, right) = (self.show(self.ty(left)), self.show(self.ty(right)));
-            let when = if has_null || has_void { WarnWhen::Pedantic } else { WarnWhen::Always };
-            self.session.warn(when, Diagnostic::warning(span, format!("this compares {left} with {right}")));
+            self.session.warning(span, format!("this compares {left} with {right}"));
         } else if !has_null && self.string_contents(left).or(self.string_contents(right)).is_some() {
             let warning =
                 Diagnostic::warning(span, "this compares the address of a string, not its characters");

@@ -42,7 +42,6 @@ impl Checker<'_, '_> {
                 SpecifierKind::Record(record) => {
                     let after = take_attributes(&mut list, record.members.is_some());
                     sum.ty = self.record_specifier(record, after, stands_alone);
-                    qualifiers = qualifiers | qualifiers_in(after) | qualifiers_in(&record.head.attributes);
                 }
                 SpecifierKind::Enum(definition) => {
                     let after = take_attributes(&mut list, definition.enumerators.is_some());
@@ -172,11 +171,14 @@ pub fn qualifiers_in(list: &[Specifier]) -> Qualifiers {
 
 /// Takes the attributes straight after a definition's `}`, which belong to the type.
 fn take_attributes<'l>(list: &mut &'l [Specifier], is_definition: bool) -> &'l [Specifier] {
-    let of_type = |specifier: &&Specifier| match specifier.kind {
-        SpecifierKind::Aligned(_) | SpecifierKind::Modifier(Modifier::Packed | Modifier::Unused) => {
-            is_definition
-        }
-        _ => false,
+    let of_type = |specifier: &&Specifier| {
+        use Modifier::{Packed, Qualifier, Unused, Used};
+        is_definition
+            && matches!(
+                specifier.kind,
+                SpecifierKind::Aligned(_)
+                    | SpecifierKind::Modifier(Packed | Unused | Used | Qualifier(Qualifiers::MAY_ALIAS))
+            )
     };
     list.split_off(..list.iter().take_while(of_type).count()).unwrap_or_default()
 }

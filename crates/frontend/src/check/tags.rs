@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::scope::Binding;
-use super::specifiers::Specified;
+use super::specifiers::{Specified, qualifiers_in};
 use crate::limits;
 use crate::session::WarnWhen;
 use crate::syntax::ast::{self, Member, Specifier, SpecifierKind, TagHead};
@@ -110,7 +110,12 @@ impl Checker<'_, '_> {
             return Type::ERROR;
         }
         self.types.records[id].layout = Some(Rc::new(layout));
-        ty
+        // `may_alias` belongs to the type, wherever the tag is used.
+        let qualified = self.types.qualify(ty, qualifiers_in(&record.head.attributes) | qualifiers_in(after));
+        if let Some(tag) = record.head.tag.filter(|_| qualified != ty) {
+            self.scopes.tags.declare(tag, qualified);
+        }
+        qualified
     }
 
     fn tag_attributes(&mut self, head: &TagHead, after: &[Specifier]) -> Attributes {
@@ -130,6 +135,7 @@ impl Checker<'_, '_> {
     fn member_declaration(&mut self, member: &Member, requests: &mut Vec<FieldRequest>) {
         let (specifiers, fields) = match member {
             Member::StaticAssert(assertion) => return self.static_assertion(assertion),
+            Member::Empty(span) => return self.session.extension(*span, "an extra `;` among members"),
             Member::Fields(specifiers, fields) => (specifiers, fields),
         };
         let specified = self.specifiers(specifiers, false);

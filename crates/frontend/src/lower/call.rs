@@ -95,7 +95,7 @@ impl Builder<'_, '_, '_> {
             .then(|| self.allocate(function.result, types.alignment(function.result), None).base);
         args.extend(result.filter(|_| self.occupies_space(function.result)));
         for &argument in arguments {
-            let value = self.value(argument);
+            let value = self.argument(argument);
             args.extend(self.occupies_space(self.ty(argument)).then_some(value));
         }
         let ty = signature.result_types().next().unwrap_or(ir::Type::Void);
@@ -105,6 +105,19 @@ impl Builder<'_, '_, '_> {
             self.unreachable();
         }
         result.unwrap_or(call)
+    }
+
+    /// A record that is the result of side effects is copied at once: a later argument may change the original.
+    fn argument(&mut self, argument: ExprId) -> Value {
+        let (value, ty) = (self.value(argument), self.ty(argument));
+        if !self.types.is_aggregate(ty)
+            || matches!(self.program.exprs[argument].kind, ExprKind::Load(_) | ExprKind::Call(..))
+        {
+            return value;
+        }
+        let copy = self.allocate(ty, self.types.alignment(ty), None);
+        self.store(copy, value);
+        copy.base
     }
 
     fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {

@@ -6,7 +6,7 @@
 use super::{Preprocessor, Result};
 use crate::limits;
 use crate::literal::{self, Number};
-use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::operator::Binary;
 use crate::token::{Kind, Token};
 use crate::types::Integer;
 use mcc_source::{Names, Span};
@@ -19,7 +19,7 @@ impl Preprocessor<'_, '_> {
         self.in_condition = false;
         let end = Token::marker(Kind::End, line.last().unwrap_or(&word).span.after());
         let mut evaluator = Evaluator { tokens: &tokens, end, names: &self.session.names, depth: 0 };
-        let result = evaluator.expression(0, true).and_then(|value| {
+        let result = evaluator.expression(WHOLE, true).and_then(|value| {
             evaluator.expect(Kind::End, "an operator")?;
             Ok(value.bits != 0)
         });
@@ -58,43 +58,11 @@ impl Value {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Operator {
-    Comma,
-    Choice,
-    Logical(Logical),
-    Compare(Comparison),
-    Arithmetic(Arithmetic),
-}
+/// Looser than any binary operator, so that `?:` is read too.
+const WHOLE: u8 = 0;
 
-const CHOICE_PRECEDENCE: u8 = 2;
-const UNARY_PRECEDENCE: u8 = 13;
-
-fn binary_operator(kind: Kind) -> Option<(u8, Operator)> {
-    Some(match kind {
-        Kind::Comma => (1, Operator::Comma),
-        Kind::Question => (CHOICE_PRECEDENCE, Operator::Choice),
-        Kind::OrOr => (3, Operator::Logical(Logical::Or)),
-        Kind::AndAnd => (4, Operator::Logical(Logical::And)),
-        Kind::Bar => (5, Operator::Arithmetic(Arithmetic::Or)),
-        Kind::Caret => (6, Operator::Arithmetic(Arithmetic::Xor)),
-        Kind::Ampersand => (7, Operator::Arithmetic(Arithmetic::And)),
-        Kind::EqualEqual => (8, Operator::Compare(Comparison::Equal)),
-        Kind::BangEqual => (8, Operator::Compare(Comparison::NotEqual)),
-        Kind::Less => (9, Operator::Compare(Comparison::Less)),
-        Kind::LessEqual => (9, Operator::Compare(Comparison::LessEqual)),
-        Kind::Greater => (9, Operator::Compare(Comparison::Greater)),
-        Kind::GreaterEqual => (9, Operator::Compare(Comparison::GreaterEqual)),
-        Kind::ShiftLeft => (10, Operator::Arithmetic(Arithmetic::ShiftLeft)),
-        Kind::ShiftRight => (10, Operator::Arithmetic(Arithmetic::ShiftRight)),
-        Kind::Plus => (11, Operator::Arithmetic(Arithmetic::Add)),
-        Kind::Minus => (11, Operator::Arithmetic(Arithmetic::Subtract)),
-        Kind::Star => (12, Operator::Arithmetic(Arithmetic::Multiply)),
-        Kind::Slash => (12, Operator::Arithmetic(Arithmetic::Divide)),
-        Kind::Percent => (12, Operator::Arithmetic(Arithmetic::Remainder)),
-        _ => return None,
-    })
-}
+/// Tighter than any binary operator.
+const OPERAND_ONLY: u8 = u8::MAX;
 
 type Evaluated<T> = std::result::Result<T, (Span, String)>;
 
@@ -106,6 +74,10 @@ struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
+    fn peek(&self) -> Kind {
+        self.tokens.first().unwrap_or(&self.end).kind
+    }
+
     fn next(&mut self) -> Token {
         self.tokens.split_off_first().copied().unwrap_or(self.end)
     }
@@ -129,38 +101,42 @@ impl Evaluator<'_> {
             return Err((self.next().span, message));
         }
         let mut left = self.operand(live)?;
-        while let Some((precedence, operator)) =
-            self.tokens.first().and_then(|token| binary_operator(token.kind))
+        while let Some((operator, precedence)) = Binary::from_token(self.peek())
             && precedence >= loosest
         {
             left = self.apply(left, operator, precedence + 1, live)?;
+        }
+        if loosest == WHOLE && self.peek() == Kind::Question {
+            left = self.choose(left.bits != 0, live)?;
         }
         self.depth -= 1;
         Ok(left)
     }
 
-    fn apply(&mut self, left: Value, operator: Operator, tighter: u8, live: bool) -> Evaluated<Value> {
+    /// Reads `? yes : no`.
+    fn choose(&mut self, truth: bool, live: bool) -> Evaluated<Value> {
+        self.next();
+        let yes = self.expression(WHOLE, live && truth)?;
+        self.expect(Kind::Colon, "`:`")?;
+        let no = self.expression(WHOLE, live && !truth)?;
+        Ok(Value { bits: if truth { yes.bits } else { no.bits }, unsigned: yes.unsigned || no.unsigned })
+    }
+
+    fn apply(&mut self, left: Value, operator: Binary, tighter: u8, live: bool) -> Evaluated<Value> {
         let (span, truth) = (self.next().span, left.bits != 0);
         let kind = |unsigned| if unsigned { Integer::UnsignedLong } else { Integer::Long };
         Ok(match operator {
-            Operator::Comma => self.expression(tighter, live)?,
-            Operator::Choice => {
-                let yes = self.expression(0, live && truth)?;
-                self.expect(Kind::Colon, "`:`")?;
-                let no = self.expression(CHOICE_PRECEDENCE, live && !truth)?;
-                Value { bits: if truth { yes.bits } else { no.bits }, unsigned: yes.unsigned || no.unsigned }
-            }
-            Operator::Logical(operator) => {
+            Binary::Logical(operator) => {
                 let decided = truth == operator.decisive();
                 let right = self.expression(tighter, live && !decided)?;
                 Value::truth(if decided { truth } else { right.bits != 0 })
             }
-            Operator::Compare(operator) => {
+            Binary::Compare(operator) => {
                 let right = self.expression(tighter, live)?;
                 let kind = kind(left.unsigned || right.unsigned);
                 Value::truth(operator.holds(Some(kind.exact(left.bits).cmp(&kind.exact(right.bits)))))
             }
-            Operator::Arithmetic(operator) => {
+            Binary::Arithmetic(operator) => {
                 let right = self.expression(tighter, live)?;
                 let unsigned = left.unsigned || (right.unsigned && !operator.is_shift());
                 let bits = operator.apply(left.bits, right.bits, kind(unsigned)).or((!live).then_some(0));
@@ -174,9 +150,10 @@ impl Evaluator<'_> {
         let spelling = self.names.bytes(token.name);
         let fail = |message: String| (token.span, message);
         match token.kind {
-            Kind::Identifier if self.tokens.first().is_some_and(|next| next.kind == Kind::OpenParen) => Err(
-                fail(format!("`{}` is not defined as a macro with parameters", self.names.text(token.name))),
-            ),
+            Kind::Identifier if self.peek() == Kind::OpenParen => Err(fail(format!(
+                "`{}` is not defined as a macro with parameters",
+                self.names.text(token.name)
+            ))),
             Kind::Identifier => Ok(Value::truth(false)),
             Kind::Number => match literal::number(spelling).map_err(fail)? {
                 Number::Integer(bits, _) => {
@@ -191,11 +168,11 @@ impl Evaluator<'_> {
                 Ok(Value { bits, unsigned: !kind.is_signed() })
             }
             Kind::OpenParen => {
-                let value = self.expression(0, live)?;
+                let value = self.expression(WHOLE, live)?;
                 self.expect(Kind::CloseParen, "`)`").map(|()| value)
             }
             Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Bang => {
-                let value = self.expression(UNARY_PRECEDENCE, live)?;
+                let value = self.expression(OPERAND_ONLY, live)?;
                 Ok(match token.kind {
                     Kind::Minus => Value { bits: value.bits.wrapping_neg(), ..value },
                     Kind::Tilde => Value { bits: !value.bits, ..value },

@@ -116,6 +116,10 @@ impl Macros {
         self.entries[name.index()].definition = definition;
     }
 
+    pub fn names(&self) -> impl Iterator<Item = Name> + '_ {
+        (0..self.entries.len()).map(Name::from_index).filter(|&name| self.get(name).is_some())
+    }
+
     pub fn is_expanding(&self, name: Name) -> bool {
         self.entries.get(name.index()).is_some_and(|entry| entry.expanding)
     }

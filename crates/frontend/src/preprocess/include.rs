@@ -92,12 +92,8 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    pub(super) fn open_text(&mut self, name: &str, text: String) -> Result<()> {
-        self.open_file(
-            Origin { path: name.into(), next_directory: 0, system: true },
-            text.into_bytes(),
-            Span::NONE,
-        )
+    pub(super) fn open_text(&mut self, name: &str, text: String, system: bool) -> Result<()> {
+        self.open_file(Origin { path: name.into(), next_directory: 0, system }, text.into_bytes(), Span::NONE)
     }
 
     fn unreadable<T>(&mut self, path: &Path, error: &std::io::Error, span: Span) -> Result<T> {

@@ -82,8 +82,8 @@ struct Preprocessor<'a, 's> {
 impl Preprocessor<'_, '_> {
     fn run(&mut self, path: &Path) -> Result<Vec<Token>> {
         self.open_main(path)?;
-        self.open_text("<command line>", predefined::command_line(self.session.options))?;
-        self.open_text("<built in>", predefined::target())?;
+        self.open_text("<command line>", predefined::command_line(self.session.options), false)?;
+        self.open_text("<built in>", predefined::target(), true)?;
         let mut output = Vec::new();
         while !self.open.is_empty() {
             let token = self.next_expanded()?;
@@ -95,6 +95,7 @@ impl Preprocessor<'_, '_> {
                 return self.over_limit(token.span, "the program has too many tokens", limits::TOKENS);
             }
         }
+        self.session.macro_names = self.macros.names().collect();
         Ok(output)
     }
 

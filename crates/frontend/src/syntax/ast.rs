@@ -3,7 +3,7 @@
 //! Expressions and statements live in arenas, since a boxed tree as deep as
 //! `1 + 1 + …` can be would overflow the stack when dropped.
 
-use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::operator::{Arithmetic, Binary};
 use crate::types::Qualifiers;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use mcc_source::{Name, Span};
@@ -74,9 +74,7 @@ pub enum ExprKind {
         postfix: bool,
         operand: ExprId,
     },
-    Arithmetic(Arithmetic, ExprId, ExprId),
-    Compare(Comparison, ExprId, ExprId),
-    Logical(Logical, ExprId, ExprId),
+    Binary(Binary, ExprId, ExprId),
     Assign(Option<Arithmetic>, ExprId, ExprId),
     /// The middle operand is missing in `a ?: b`.
     Conditional(ExprId, Option<ExprId>, ExprId),
@@ -251,6 +249,8 @@ pub enum Member {
     /// Each declarator may have a bit-field width.
     Fields(Vec<Specifier>, Vec<(Box<Declarator>, Option<ExprId>)>),
     StaticAssert(Box<StaticAssert>),
+    /// A `;` on its own.
+    Empty(Span),
 }
 
 pub struct Enum {

@@ -2,6 +2,7 @@
 
 use super::ast::*;
 use super::prepare::Input;
+use crate::operator::Binary;
 use crate::token::Kind;
 use mcc_source::{Name, Span};
 use std::cell::RefCell;
@@ -80,16 +81,25 @@ impl Iterator for Feed<'_> {
     }
 }
 
+/// A left operand, which starts at the token `start`, and the operator that awaits its right one.
+struct Waiting {
+    left: ExprId,
+    start: u32,
+    operator: Binary,
+    precedence: u8,
+}
+
 /// The state that the grammar's actions work on.
 pub struct Builder<'a> {
     input: &'a Input,
     type_names: &'a RefCell<TypeNames>,
+    waiting: Vec<Waiting>,
     pub unit: Unit,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(input: &'a Input, type_names: &'a RefCell<TypeNames>) -> Builder<'a> {
-        Builder { input, type_names, unit: Unit::default() }
+        Builder { input, type_names, waiting: Vec::new(), unit: Unit::default() }
     }
 
     pub fn span(&self, start: u32, end: u32) -> Span {
@@ -114,6 +124,38 @@ impl<'a> Builder<'a> {
     pub fn expr(&mut self, kind: ExprKind, start: u32, end: u32) -> ExprId {
         let span = self.span(start, end);
         self.unit.exprs.push(Expr { kind, span, parenthesised: false })
+    }
+
+    /// Adds an operand, and the operator at `end`, to a chain of binary operators or to a new one.
+    pub fn extend_chain(&mut self, chain: Option<usize>, operand: ExprId, start: u32, end: u32) -> usize {
+        let chain = chain.unwrap_or(self.waiting.len());
+        let (operator, precedence) =
+            Binary::from_token(self.input.tokens[end as usize].kind).expect("the grammar matched one");
+        let (left, start) = self.apply_waiting(chain, precedence, (operand, start), end);
+        self.waiting.push(Waiting { left, start, operator, precedence });
+        chain
+    }
+
+    pub fn finish_chain(&mut self, chain: usize, last: ExprId, start: u32, end: u32) -> ExprId {
+        self.apply_waiting(chain, 0, (last, start), end).0
+    }
+
+    /// Gives `right` to the chain's operators that bind at least as tightly as `loosest`.
+    /// Returns the result and where it starts.
+    fn apply_waiting(
+        &mut self,
+        chain: usize,
+        loosest: u8,
+        mut right: (ExprId, u32),
+        end: u32,
+    ) -> (ExprId, u32) {
+        while self.waiting.len() > chain
+            && let Some(Waiting { left, start, operator, .. }) =
+                self.waiting.pop_if(|top| top.precedence >= loosest)
+        {
+            right = (self.expr(ExprKind::Binary(operator, left, right.0), start, end), start);
+        }
+        right
     }
 
     pub fn parenthesise(&mut self, expr: ExprId) -> ExprId {

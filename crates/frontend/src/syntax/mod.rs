@@ -16,7 +16,7 @@ lalrpop_util::lalrpop_mod!(
     "/syntax/grammar.rs"
 );
 
-pub use prepare::is_known_attribute;
+pub use prepare::{is_known_attribute, keywords};
 pub use stray::look_alike_advice;
 
 use crate::session::Session;

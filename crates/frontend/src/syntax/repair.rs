@@ -76,9 +76,7 @@ impl Repair {
 
 /// Reduces the simple statement around `at` to its `;`, and returns where that is.
 fn cut_statement(tokens: &mut Vec<Token>, at: usize, session: &Session<'_>) -> Option<usize> {
-    let is_boundary =
-        |token: &Token| matches!(token.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace);
-    let start = tokens[..at].iter().rposition(is_boundary).map_or(0, |boundary| boundary + 1);
+    let start = statement_start(tokens, at);
     let end = at + tokens[at..].iter().position(is_boundary)?;
     let statement = &tokens[start..end];
     let has_dependants = |token: &Token| {
@@ -91,6 +89,14 @@ fn cut_statement(tokens: &mut Vec<Token>, at: usize, session: &Session<'_>) -> O
     }
     tokens.drain(start..end);
     Some(start)
+}
+
+fn is_boundary(token: &Token) -> bool {
+    matches!(token.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace)
+}
+
+fn statement_start(tokens: &[Token], at: usize) -> usize {
+    tokens[..at].iter().rposition(is_boundary).map_or(0, |boundary| boundary + 1)
 }
 
 fn paren_change(kind: Kind) -> isize {
@@ -187,8 +193,10 @@ impl Failure<'_, '_> {
     fn missing_punctuation(&self) -> Option<(Diagnostic, Edit)> {
         let next = self.kind(0);
         let ends_statement = matches!(next, Kind::CloseBrace | Kind::Else | Kind::Return);
+        // Where a statement or declaration can start, a `;` is allowed but is never what is missing.
+        let needs_semicolon = self.expects(";") && !self.expects("if") && !self.expects("_Static_assert");
         let (kind, text) =
-            if self.expects(";") && next != Kind::OpenBrace && (self.starts_line() || ends_statement) {
+            if needs_semicolon && next != Kind::OpenBrace && (self.starts_line() || ends_statement) {
                 (Kind::Semicolon, ";")
             } else if self.expects(")")
                 && (matches!(next, Kind::Semicolon | Kind::OpenBrace) || self.starts_line())
@@ -235,9 +243,21 @@ impl Failure<'_, '_> {
                 error(&format!("expected `;` or a name before `{text}`"))
                     .with_help("end the definition with `};`")
             }
-            _ => error(&format!("expected {} before `{text}`", self.wanted())),
+            _ => Diagnostic {
+                help: self.misspelt_keyword(),
+                ..error(&format!("expected {} before `{text}`", self.wanted()))
+            },
         };
         (error, Edit::CutStatement)
+    }
+
+    /// Advice for a statement that starts with nearly a keyword, such as `whlie (x) {`.
+    fn misspelt_keyword(&self) -> Option<String> {
+        let first = self
+            .tokens
+            .get(statement_start(self.tokens, self.at))
+            .filter(|first| first.kind == Kind::Identifier)?;
+        suggest::did_you_mean(&self.session.text(first.name), keywords())
     }
 
     /// The tokens that could have come next, summed up.

@@ -150,7 +150,9 @@ fn place(types: &Types, request: &FieldRequest, free: u128, packing: Option<u64>
             let start = request.alignment.map_or(free, |requested| round_up(free, limited(requested)));
             let unit = u128::from(natural) * 8;
             let allowed_units = u128::from(types.size(request.ty).unwrap_or(0) / natural);
-            let crosses = (start % unit + width).div_ceil(unit) > allowed_units;
+            // This matters only for a type that a typedef has aligned beyond its size.
+            let is_whole_integer = width >= 8 && width.is_power_of_two() && free.is_multiple_of(width);
+            let crosses = !is_whole_integer && (start % unit + width).div_ceil(unit) > allowed_units;
             if crosses && !request.packed && packing.is_none() { round_up(start, natural) } else { start }
         }
     };

@@ -1,0 +1,170 @@
+//! Errors and warnings: that each is given, where, and with what advice.
+
+use crate::{assert_contains, compile, compile_with, options};
+use mcc_frontend::{Options, Warnings};
+
+const LIBRARY: &str = "int printf(const char *, ...), scanf(const char *, ...); struct P { int size; };";
+
+/// `@` marks where the first diagnostic must point, and is removed.
+#[track_caller]
+fn check(severity: &str, cases: &[(&str, &str)]) {
+    for (source, message) in cases {
+        let column = source[..source.find('@').unwrap()].chars().count() + 1;
+        let messages = compile(format!("{LIBRARY}\n{}", source.replace('@', ""))).messages;
+        assert_contains(&messages, &[message], source);
+        assert_eq!(messages.lines().nth(1), Some(format!(" --> t.c:2:{column}").as_str()), "{messages}");
+        let kinds = messages.lines().filter(|line| line.starts_with("error") || line.starts_with("warning"));
+        assert_eq!(kinds.map(|line| line.starts_with(severity)).collect::<Vec<_>>(), [true], "{messages}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn syntax_errors() {
+    check("error", &[
+        ("int f(void) { return 1@ }", "expected `;`"),
+        ("int f(int a) { return (a + 1@; }", "expected `)`"),
+        ("int f(int a) { return a + @; }", "expected an expression"),
+        ("int f(int a) { if (a) 2 @3; }", "expected `;`"),
+        ("int f(int a) { a++; @else a--; }", "has no `if`"),
+        ("int f(void) { return 1;@", "is never closed"),
+        ("struct S { int a; } @int x;", "`};`"),
+        ("@size_t a, b; size_t c;", "#include <stddef.h>"),
+        ("void f(void) { @P p; }", "write `struct P`"),
+        ("int f(void) { @retrun x; }", "did you mean `return`?"),
+        ("int x = 1@；", "type the ASCII `;`"),
+        ("int@\u{a0}x;", "no-break space"),
+        ("char *s = @“a”;", "double quotation mark"),
+        ("char *s = @\"a;", "never closed"),
+        ("void f(int a) { whlie (a) @{} }", "did you mean `while`?"),
+        ("int x; @}", "closes nothing"),
+        ("int x = @09;", "octal"),
+        ("int x = @1.2.3;", "not a valid number"),
+        ("int x = @'';", "cannot be empty"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn features_are_refused_by_name() {
+    check("error", &[
+        ("double @_Complex z;", "`_Complex`"),
+        ("@_Atomic int n;", "atomics"),
+        ("@_Thread_local int n;", "threads"),
+        ("void f(void) { @asm(\"nop\"); }", "inline assembly"),
+        ("void f(void) { void @g(void) {} }", "nested functions"),
+        ("typedef int v __attribute__((@vector_size(16)));", "vector types"),
+        ("void f(void) __attribute__((@constructor));", "`constructor`"),
+        ("int f(@a, b) int a, b; { return a; }", "K&R"),
+        ("@main() { return 0; }", "implicit `int`"),
+        ("int f(void) { return @g(); }", "implicit function declarations"),
+        ("int f(int n) { int a[@n]; return a[0]; }", "variable-length arrays"),
+        ("void *f(void) { return @__builtin_alloca(1); }", "`alloca`"),
+        ("void f(void *p) { @goto *p; }", "computed `goto`"),
+        ("long double x; double f(void) { return @x; }", "`long double`"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn type_errors() {
+    check("error", &[
+        ("int f(int total) { return @totla + totla; }", "did you mean `total`?"),
+        ("int f(void) { return @strlen(\"\"); }", "#include <string.h>"),
+        ("int f(struct P p) { return p.@sise; }", "did you mean `size`?"),
+        ("int f(struct P *p) { return p.@size; }", "write `->`"),
+        ("int x = @__mc__;", "did you mean `__mcc__`?"),
+        ("int x; long @x;", "the earlier declaration"),
+        ("int x = 1, @x = 2;", "defined twice"),
+        ("int x; static int @x;", "`static` in one"),
+        ("int f(int a) { int @a = 1; return a; }", "already declared"),
+        ("struct @P { int a; };", "defined twice"),
+        ("struct S { struct S @s; };", "use a pointer"),
+        ("struct S { int a, @a; };", "two members"),
+        ("struct S { char @a : 9; };", "from 1 to 8"),
+        ("void f(const struct P *p) { @p->size++; }", "is `const`"),
+        ("void f(int a) { @a + 1 = 2; }", "cannot be assigned"),
+        ("int *f(int a) { return @a; }", "take its address"),
+        ("int f(struct P p) { return @p == p; }", "one by one"),
+        ("double f(double a) { return @a % 2; }", "`fmod`"),
+        ("int g(int); int f(void) { return g(1, @2); }", "too many arguments"),
+        ("void f(int a) { switch (a) { case 1 ... 5: @case 3:; } }", "a case for 3"),
+        ("void f(int a) { switch (a) { case @a:; } }", "must be a constant"),
+        ("void f(void) { goto @ende; end:; }", "did you mean `end`?"),
+        ("void f(void) { goto @in; ({ in:; }); }", "cannot jump into"),
+        ("int a, b = @a;", "must be a constant"),
+        ("int a[1] = { 1, @2 };", "too many values"),
+        ("struct S { int n, a[]; } s[] = { { 1, @{ 2 } } };", "too many values"),
+        ("_Static_assert(@0, \"why\");", "failed: why"),
+        ("int a[@-1];", "negative"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn warnings() {
+    check("warning", &[
+        ("void f(long a) { printf(\"%d\", @a); }", "use `%ld`"),
+        ("void f(void) { printf(@\"%*d\", 1); }", "has no argument"),
+        ("void f(void) { printf(\"%%\", @1); }", "no conversion"),
+        ("void f(void) { printf(@\"5%\"); }", "`%%`"),
+        ("void f(int a) { scanf(\"%d\", @a); }", "with `&`"),
+        ("void f(double *a) { scanf(\"%*d %f\", @a); }", "use `%lf`"),
+        ("int f(int a) { if (a) return 1; @}", "without returning"),
+        ("int f(void) { int a; return @a; }", "before it is initialised"),
+        ("int f(int n) { int sum; while (n--) sum = @sum + n; return sum; }", "before it is initialised"),
+        ("void f(void) { int @a; }", "never used"),
+        ("void f(int a) { while (@a = 0) {} }", "write `==`"),
+        ("void f(int a) { if (a)@; }", "whole body"),
+        ("int f(char *s) { return @s == \"a\"; }", "`strcmp`"),
+        ("long *f(int *p) { return @p; }", "different type"),
+        ("int a[3], *end = &a[3]; void f(void) { @a[3] = 0; }", "indices are 0 to 2"),
+        ("int *f(int a) { return @&a; }", "local variable"),
+    ]);
+}
+
+#[test]
+fn correct_code_gets_no_warning() {
+    for source in [
+        "int f(int a) { for (;;) if (a--) return 1; }",
+        "int f(int a) { switch (a) { case 1: return 1; default: return 2; } }",
+        "_Noreturn void stop(void); int f(void) { stop(); }",
+        "int main(void) { int a; scanf(\"%d\", &a); if ((a = 1)) printf(\"%-3c %zu %.*s\", a, sizeof a, 1, \"\"); }",
+        "int f(int n) { int last, sum = 0; for (int i = 0; i < n; i++) { if (i) sum += last; last = i; } return sum; }",
+        "void f(void) { int a __attribute__((unused)), b; (void)b; }",
+    ] {
+        compile(format!("{LIBRARY}{source}")).clean();
+    }
+}
+
+#[test]
+fn warning_options() {
+    let source = "int f(void) { int unused; struct {} e __attribute__((unused)); }";
+    let outcome = |warnings| compile_with(source, &Options { warnings, ..options() });
+    let count = |warnings| outcome(warnings).messages.matches("warning: ").count();
+    let none = Warnings::default();
+    assert_eq!(count(Warnings { silent: true, all: true, ..none }), 0);
+    assert_eq!(
+        [none, Warnings { all: true, ..none }, Warnings { pedantic: true, ..none }].map(count),
+        [1, 2, 2]
+    );
+    assert!(outcome(Warnings { as_errors: true, ..none }).result.is_none());
+}
+
+#[test]
+fn one_run_reports_several_errors() {
+    let source = "int f(int a) {\n a = 1\n a = (2;\n return b;\n}";
+    assert_contains(&compile(source).messages, &["t.c:2:7", "t.c:3:8", "t.c:4:9"], source);
+    let source = "int f(int a) {\n a = 1 + * / 2;\n a = 2;\n a = 3 4;\n}";
+    assert_contains(&compile(source).messages, &["t.c:2:12", "t.c:4:8"], source);
+}
+
+#[test]
+fn an_error_in_a_macro_shows_the_use_and_the_definition() {
+    let source = "#define INNER oops\n#define OUTER INNER\nint x = OUTER;";
+    assert_contains(
+        &compile(source).messages,
+        &["t.c:3:9", "macro `OUTER`", "macro `INNER`", "t.c:1:15"],
+        source,
+    );
+}
