@@ -1,0 +1,141 @@
+//! Decodes guest code once, into blocks that end at the first branch, jump or system instruction.
+//!
+//! Counting is by block too: a run adds one to its block, and the counts are spread over the
+//! instructions only when blocks are thrown away. As on hardware, code that changes itself must run
+//! `fence.i` before the change is sure to be seen.
+
+use crate::cpu::{Operation, Trap};
+use crate::memory::{Access, Memory};
+use mcc_target::{Class, Core, Instruction};
+use mcc_timing::{Cost, Link};
+use rustc_hash::FxHashMap;
+
+/// The most instructions in a block.
+pub(crate) const MAX_BLOCK: usize = 64;
+/// Decoding starts afresh beyond this many blocks, which bounds the host's memory.
+const MAX_BLOCKS: usize = 1 << 16;
+const RECENT: usize = 1 << 14;
+
+pub(crate) struct Block {
+    pub start: u64,
+    /// The address after the last instruction.
+    pub end: u64,
+    pub operations: Box<[Operation]>,
+    pub link: Link,
+    pub timing: Option<mcc_timing::Block>,
+    /// How often it ran to its end, and the time that took.
+    pub runs: u64,
+    pub cost: Cost,
+}
+
+impl Block {
+    pub fn address_of(&self, index: usize) -> u64 {
+        self.operations.get(index).map_or(self.end, |operation| self.start + u64::from(operation.offset))
+    }
+}
+
+pub(crate) struct Code<'a> {
+    core: Option<&'a Core>,
+    pub blocks: Vec<Block>,
+    by_address: FxHashMap<u64, u32>,
+    /// A direct-mapped cache of `by_address`. An entry is a guess, checked against the block.
+    recent: Box<[u32; RECENT]>,
+}
+
+impl<'a> Code<'a> {
+    pub fn new(core: Option<&'a Core>) -> Code<'a> {
+        Code { core, blocks: Vec::new(), by_address: FxHashMap::default(), recent: Box::new([0; RECENT]) }
+    }
+
+    /// The block that starts at `address`, if it was used lately.
+    #[inline(always)]
+    pub fn recent(&mut self, address: u64) -> Option<&mut Block> {
+        let guess = self.recent[(address / 2) as usize % RECENT];
+        self.blocks.get_mut(guess as usize).filter(|block| block.start == address)
+    }
+
+    /// Makes the block at `address` recent, decoding it if need be.
+    pub fn prepare(&mut self, address: u64, memory: &mut Memory) -> Result<(), Trap> {
+        if !self.by_address.contains_key(&address) {
+            self.blocks.push(decode_block(address, memory, self.core)?);
+            self.by_address.insert(address, self.blocks.len() as u32 - 1);
+        }
+        self.recent[(address / 2) as usize % RECENT] = self.by_address[&address];
+        Ok(())
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.blocks.len() >= MAX_BLOCKS
+    }
+
+    /// Forgets every block, and hands them over for their counts.
+    pub fn take_blocks(&mut self) -> Vec<Block> {
+        self.by_address.clear();
+        std::mem::take(&mut self.blocks)
+    }
+}
+
+/// A bad instruction traps only as the first of a block, when it is certain to be reached.
+fn decode_block(start: u64, memory: &mut Memory, core: Option<&Core>) -> Result<Block, Trap> {
+    let (mut instructions, mut operations) = (Vec::new(), Vec::new());
+    let (mut last, mut size) = fetch(start, memory)?;
+    let mut end = start;
+    loop {
+        instructions.push(last);
+        operations.push(Operation::new(&last, end, (end - start) as u8));
+        end += size;
+        let ends_block =
+            matches!(last.opcode.class(), Class::Branch | Class::Jump | Class::JumpRegister | Class::System);
+        if ends_block || instructions.len() == MAX_BLOCK {
+            break;
+        }
+        let Ok(next) = fetch(end, memory) else { break };
+        (last, size) = next;
+    }
+    let timing = core.map(|core| {
+        let following = last.opcode.is_branch().then(|| fetch(end, memory).ok()).flatten();
+        let skipped =
+            following.filter(|&(_, next_size)| i64::from(last.immediate) == (size + next_size) as i64);
+        mcc_timing::Block::new(core, &instructions, end, skipped.map(|(instruction, _)| instruction).as_ref())
+    });
+    Ok(Block {
+        start,
+        end,
+        operations: operations.into(),
+        link: Link::of(&last),
+        timing,
+        runs: 0,
+        cost: Cost::default(),
+    })
+}
+
+/// The instruction at `address`, and its size.
+fn fetch(address: u64, memory: &mut Memory) -> Result<(Instruction, u64), Trap> {
+    let half = u16::from_le_bytes(memory.load_uncached(address, Access::Execute)?);
+    let (instruction, size) = if half & 3 == 3 {
+        (Instruction::decode(u32::from_le_bytes(memory.load_uncached(address, Access::Execute)?)), 4)
+    } else {
+        (Instruction::decode_compressed(half).or(is_hint(half).then_some(Instruction::NOP)), 2)
+    };
+    Ok((instruction.ok_or(Trap::IllegalInstruction)?, size))
+}
+
+/// Whether a compressed encoding that abbreviates no instruction is a hint, which does nothing,
+/// rather than reserved. Hints are arithmetic that writes `zero`, adds zero or shifts by zero.
+fn is_hint(half: u16) -> bool {
+    let has_operand = half & 0x107c != 0;
+    match (half & 3, half >> 13) {
+        (1, 0 | 2 | 4) => half & 0xfc03 != 0x9c01,
+        (1, 3) => has_operand,
+        (2, 0) => true,
+        (2, 4) => half & 0x7c != 0,
+        _ => false,
+    }
+}
+
+/// The bits of the instruction at `address`, for a crash report.
+pub(crate) fn encoding_at(address: u64, memory: &mut Memory) -> u32 {
+    let mut half = |at| memory.load_uncached(at, Access::Execute).map_or(0, u16::from_le_bytes);
+    let low = u32::from(half(address));
+    if low & 3 == 3 { u32::from(half(address + 2)) << 16 | low } else { low }
+}

@@ -1,0 +1,128 @@
+//! The registers of one hart, and what each instruction does to them.
+//!
+//! `integer` holds the interpreter's loop and the common instructions. It calls out to `float` and
+//! `atomic`, and leaves system instructions, which always end a block, to the machine.
+
+mod atomic;
+mod control;
+mod float;
+mod integer;
+
+use crate::code::MAX_BLOCK;
+use crate::memory::Fault;
+use mcc_target::{Format, Instruction, Opcode, Reg, RoundingMode};
+use std::ops::{Index, IndexMut};
+
+/// Takes the results written to `zero`, so that no instruction need test for it.
+const DISCARD: u8 = Reg::COUNT as u8;
+
+/// An instruction, with all that depends on its address worked out.
+#[derive(Clone, Copy)]
+pub(crate) struct Operation {
+    pub opcode: Opcode,
+    rd: u8,
+    rs1: u8,
+    rs2: u8,
+    rs3: u8,
+    rounding: RoundingMode,
+    /// Bytes from the start of the block.
+    pub offset: u8,
+    /// Sign-extended; the whole value for `lui` and `auipc`, and the target of a branch or `jal`.
+    immediate: u64,
+}
+
+impl Operation {
+    pub fn new(instruction: &Instruction, address: u64, offset: u8) -> Operation {
+        let Instruction { opcode, rd, rs1, rs2, rs3, immediate, rounding } = *instruction;
+        let immediate = i64::from(immediate) as u64;
+        let immediate = match opcode.format() {
+            Format::Upper if opcode == Opcode::Auipc => address.wrapping_add(immediate << 12),
+            Format::Upper => immediate << 12,
+            Format::Branch | Format::Jump => address.wrapping_add(immediate),
+            _ => immediate,
+        };
+        let [rs1, rs2, rs3] = [rs1, rs2, rs3].map(|register| register.index() as u8);
+        let rd = if rd == Reg::ZERO { DISCARD } else { rd.index() as u8 };
+        Operation { opcode, rd, rs1, rs2, rs3, rounding, offset, immediate }
+    }
+}
+
+/// Why an instruction could not complete.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Trap {
+    Fault(Fault),
+    MisalignedAtomic(u64),
+    IllegalInstruction,
+    Breakpoint,
+}
+
+impl From<Fault> for Trap {
+    fn from(fault: Fault) -> Trap {
+        Trap::Fault(fault)
+    }
+}
+
+/// How a block's run ended.
+pub(crate) enum Flow {
+    /// Control goes to this address.
+    Continue(u64),
+    /// The last operation is a system instruction, and has yet to take effect.
+    System,
+    /// The operation at this index trapped; those before it ran.
+    Trap(usize, Trap),
+}
+
+pub(crate) struct Cpu {
+    pub pc: u64,
+    /// Indexed by [`Reg::index`]. A place for every `u8` saves checking bounds.
+    pub registers: [u64; 256],
+    /// The accrued floating-point exceptions, `fflags`.
+    flags: u8,
+    /// The dynamic rounding mode, `frm`, which may be invalid.
+    rounding: u8,
+    /// The address and value that the last `lr` saw.
+    reservation: Option<(u64, u64)>,
+    /// What each memory operation of the latest block accessed, for the timing model.
+    pub addresses: [u64; MAX_BLOCK],
+}
+
+impl Cpu {
+    pub fn new(pc: u64, stack_pointer: u64) -> Cpu {
+        let mut cpu = Cpu {
+            pc,
+            registers: [0; 256],
+            flags: 0,
+            rounding: 0,
+            reservation: None,
+            addresses: [0; MAX_BLOCK],
+        };
+        cpu[Reg::SP] = stack_pointer;
+        cpu
+    }
+
+    #[inline(always)]
+    fn get(&self, register: u8) -> u64 {
+        self.registers[usize::from(register)]
+    }
+}
+
+impl Index<Reg> for Cpu {
+    type Output = u64;
+
+    #[inline]
+    fn index(&self, register: Reg) -> &u64 {
+        &self.registers[register.index()]
+    }
+}
+
+impl IndexMut<Reg> for Cpu {
+    fn index_mut(&mut self, register: Reg) -> &mut u64 {
+        &mut self.registers[register.index()]
+    }
+}
+
+/// RV64 keeps every 32-bit result sign-extended, signed or not.
+#[inline(always)]
+fn word(value: u32) -> u64 {
+    value as i32 as u64
+}

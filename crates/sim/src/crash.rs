@@ -1,0 +1,173 @@
+//! Reports of programs that did not exit by themselves.
+
+use crate::executable::Executable;
+use crate::linux::signal;
+use crate::loader::STACK_SIZE;
+use crate::memory::{Access, PAGE};
+use std::fmt;
+
+/// A longer backtrace loses its middle.
+const MAX_FRAMES: usize = 32;
+
+/// Why a program was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It used memory in a way that is not allowed.
+    BadAccess {
+        /// What it tried.
+        access: Access,
+        /// The first byte that could not be used.
+        address: u64,
+        /// Whether there is memory there, but with other permissions.
+        is_mapped: bool,
+    },
+    /// It ran off the end of its stack.
+    StackOverflow {
+        /// The address that it tried to use.
+        address: u64,
+    },
+    /// An atomic instruction's address is not a multiple of its width.
+    MisalignedAtomic {
+        /// That address.
+        address: u64,
+    },
+    /// It reached something that is not an instruction, or one that it may not run.
+    IllegalInstruction {
+        /// The 16 or 32 bits.
+        encoding: u32,
+    },
+    /// It ran `ebreak`.
+    Breakpoint,
+    /// It was sent this fatal signal, as by `abort`.
+    Signal(u8),
+    /// It ran as many instructions as were allowed.
+    InstructionLimit(u64),
+    /// The deadline passed.
+    Deadline,
+    /// The run was cancelled.
+    Cancelled,
+}
+
+impl Cause {
+    /// The number of the signal that would have ended the program on Linux.
+    pub fn signal(self) -> u8 {
+        match self {
+            Cause::BadAccess { .. } | Cause::StackOverflow { .. } => signal::SEGV,
+            Cause::MisalignedAtomic { .. } => signal::BUS,
+            Cause::IllegalInstruction { .. } => signal::ILL,
+            Cause::Breakpoint => signal::TRAP,
+            Cause::Signal(number) => number,
+            Cause::InstructionLimit(_) | Cause::Deadline => signal::XCPU,
+            Cause::Cancelled => signal::KILL,
+        }
+    }
+}
+
+/// One line of a backtrace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// The address of the instruction: the one that failed, or a call.
+    pub address: u64,
+    /// The function that holds it, and how many bytes in, if the executable has symbols.
+    pub function: Option<(String, u64)>,
+    /// How many calls in a row were made from here; more than one in a recursion.
+    pub repeats: u64,
+    /// How many calls lie between this frame and the failure.
+    pub depth: u64,
+}
+
+/// What stopped a program, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Crash {
+    /// What went wrong.
+    pub cause: Cause,
+    /// The failing instruction and then its callers. Of a deep stack only both ends are kept.
+    pub backtrace: Vec<Frame>,
+}
+
+impl Crash {
+    pub(crate) fn new(cause: Cause, addresses: &[u64], executable: &Executable<'_>) -> Crash {
+        let runs = || addresses.chunk_by(|a, b| a == b);
+        let omitted = MAX_FRAMES / 2..runs().count().saturating_sub(MAX_FRAMES / 2);
+        let (mut backtrace, mut depth) = (Vec::new(), 0);
+        for (index, run) in runs().enumerate() {
+            let (address, repeats) = (run[0], run.len() as u64);
+            if !omitted.contains(&index) {
+                let function = executable.function_at(address).map(|index| &executable.functions[index]);
+                let function = function.map(|it| (it.name(), address - it.addresses.start));
+                backtrace.push(Frame { address, function, repeats, depth });
+            }
+            depth += repeats;
+        }
+        Crash { cause, backtrace }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Cause::BadAccess { access, address, is_mapped } => {
+                let (action, missing) = match access {
+                    Access::Read => ("load from", "not readable"),
+                    Access::Write => ("store to", "read-only"),
+                    Access::Execute => ("jump to", "not code"),
+                };
+                let reason = if is_mapped { missing } else { "not mapped" };
+                let hint = if !is_mapped && address < PAGE { " (a null pointer?)" } else { "" };
+                write!(f, "segmentation fault: {action} {address:#x}, which is {reason}{hint}")
+            }
+            Cause::StackOverflow { address } => {
+                write!(f, "stack overflow: {address:#x} is beyond the {} MiB stack", STACK_SIZE >> 20)
+            }
+            Cause::MisalignedAtomic { address } => {
+                write!(f, "bus error: misaligned atomic access to {address:#x}")
+            }
+            Cause::IllegalInstruction { encoding } => {
+                write!(
+                    f,
+                    "illegal instruction {encoding:#0width$x}",
+                    width = if encoding & 3 == 3 { 10 } else { 6 }
+                )
+            }
+            Cause::Breakpoint => f.write_str("trap: the program ran `ebreak`"),
+            Cause::Signal(signal::ABRT) => f.write_str("aborted (SIGABRT)"),
+            Cause::Signal(number) => match signal::name(number) {
+                Some(name) => write!(f, "killed by SIG{name}"),
+                None => write!(f, "killed by signal {number}"),
+            },
+            Cause::InstructionLimit(limit) => write!(f, "stopped at the limit of {limit} instructions"),
+            Cause::Deadline => f.write_str("stopped at the time limit"),
+            Cause::Cancelled => f.write_str("cancelled"),
+        }
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:<2} {:#x}", self.depth, self.address)?;
+        if let Some((name, offset)) = &self.function {
+            write!(f, " in {name}+{offset:#x}")?;
+        }
+        if self.repeats > 1 {
+            write!(f, " ({} times)", self.repeats)?;
+        }
+        Ok(())
+    }
+}
+
+/// Prints the cause and then the backtrace, with no final newline.
+impl fmt::Display for Crash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.cause)?;
+        let mut depth = 0;
+        for frame in &self.backtrace {
+            if frame.depth > depth {
+                write!(f, "\n  ... {} more calls", frame.depth - depth)?;
+            }
+            write!(f, "\n  {frame}")?;
+            depth = frame.depth + frame.repeats;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! Reads an ELF executable: what to load, and the names and origins that reports need.
+//!
+//! Only the program headers must be sound. Sections are a courtesy, so a file whose sections are
+//! stripped or damaged still runs, as it does on Linux.
+
+use crate::memory::{Access, Protection};
+use mcc_asm::{ORIGINS_SECTION, Origin};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
+use object::{LittleEndian as LE, elf};
+use std::fmt;
+use std::ops::Range;
+
+type Header = elf::FileHeader64<LE>;
+
+/// Where a position-independent executable is put.
+const PIE_BASE: u64 = 0x20_0000_0000;
+/// Linux refuses more program headers than fit in 64 KiB.
+const MAX_HEADERS: usize = 65536 / size_of::<elf::ProgramHeader64<LE>>();
+/// Longer names are cut short.
+const MAX_NAME: usize = 256;
+
+/// Why a program could not be started.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// It is not a 64-bit little-endian RISC-V ELF file.
+    NotRv64,
+    /// It is an ELF file of another kind, such as an object file.
+    NotExecutable,
+    /// It needs a dynamic linker.
+    Dynamic,
+    /// Its program headers contradict themselves or the file.
+    Damaged,
+    /// Its segments and stack do not fit in the memory limit.
+    TooLarge,
+    /// Its arguments and environment take more than a quarter of the stack.
+    ArgumentsTooLong,
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            LoadError::NotRv64 => "not a 64-bit RISC-V ELF file",
+            LoadError::NotExecutable => "not an executable; link it first",
+            LoadError::Dynamic => "the simulator runs only static executables; link with -static",
+            LoadError::Damaged => "the executable's program headers are damaged",
+            LoadError::TooLarge => "the program and its stack do not fit in the memory limit",
+            LoadError::ArgumentsTooLong => "the arguments and environment are too long",
+        })
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+pub(crate) struct Segment<'a> {
+    pub address: u64,
+    /// The size in memory; what `data` does not fill is zero.
+    pub size: u64,
+    pub data: &'a [u8],
+    pub protection: Protection,
+}
+
+pub(crate) struct Function<'a> {
+    name: &'a [u8],
+    pub addresses: Range<u64>,
+}
+
+impl Function<'_> {
+    pub fn name(&self) -> String {
+        String::from_utf8_lossy(self.name).into_owned()
+    }
+}
+
+pub(crate) struct Executable<'a> {
+    pub entry: u64,
+    pub segments: Vec<Segment<'a>>,
+    /// The program headers' address once loaded (or zero), and their number.
+    pub headers: (u64, u64),
+    /// In order of address.
+    pub functions: Vec<Function<'a>>,
+    /// In order of address; `None` if mcc did not build it.
+    pub origins: Option<Vec<(u64, Origin)>>,
+}
+
+impl<'a> Executable<'a> {
+    pub fn parse(file: &'a [u8]) -> Result<Executable<'a>, LoadError> {
+        let header =
+            Header::parse(file).ok().filter(|it| it.endian().is_ok() && it.e_machine(LE) == elf::EM_RISCV);
+        let header = header.ok_or(LoadError::NotRv64)?;
+        let base = match header.e_type(LE) {
+            elf::ET_EXEC => 0,
+            elf::ET_DYN => PIE_BASE,
+            _ => return Err(LoadError::NotExecutable),
+        };
+        let headers = header.program_headers(LE, file).ok().filter(|headers| headers.len() <= MAX_HEADERS);
+        let headers = headers.ok_or(LoadError::Damaged)?;
+        if headers.iter().any(|it| it.p_type(LE) == elf::PT_INTERP) {
+            return Err(LoadError::Dynamic);
+        }
+        let loaded = || headers.iter().filter(|it| it.p_type(LE) == elf::PT_LOAD && it.p_memsz(LE) > 0);
+        let segments: Option<Vec<_>> = loaded().map(|it| segment(it, file, base)).collect();
+        let headers_address = loaded().find_map(|it| {
+            let offset =
+                header.e_phoff(LE).checked_sub(it.p_offset(LE)).filter(|&at| at < it.p_filesz(LE))?;
+            Some(base.wrapping_add(it.p_vaddr(LE)).wrapping_add(offset))
+        });
+        let sections = header.sections(LE, file).unwrap_or_default();
+        Ok(Executable {
+            entry: base.wrapping_add(header.e_entry(LE)),
+            segments: segments.filter(|segments| !segments.is_empty()).ok_or(LoadError::Damaged)?,
+            headers: (headers_address.unwrap_or(0), headers.len() as u64),
+            functions: functions(&sections, file, base).unwrap_or_default(),
+            origins: origins(&sections, file, base),
+        })
+    }
+
+    /// The index of the function that holds `address`.
+    pub fn function_at(&self, address: u64) -> Option<usize> {
+        let index = self.functions.partition_point(|it| it.addresses.start <= address).checked_sub(1)?;
+        self.functions[index].addresses.contains(&address).then_some(index)
+    }
+
+    pub fn origin_at(&self, address: u64) -> Option<Origin> {
+        let origins = self.origins.as_ref()?;
+        origins.binary_search_by_key(&address, |&(at, _)| at).ok().map(|index| origins[index].1)
+    }
+
+    /// Whether the byte at `address` comes from the file.
+    pub fn holds(&self, address: u64) -> bool {
+        self.segments.iter().any(|segment| address.wrapping_sub(segment.address) < segment.data.len() as u64)
+    }
+}
+
+fn segment<'a>(header: &elf::ProgramHeader64<LE>, file: &'a [u8], base: u64) -> Option<Segment<'a>> {
+    let size = header.p_memsz(LE);
+    let data = header.data(LE, file).ok().filter(|data| data.len() as u64 <= size)?;
+    let flags = [(elf::PF_R, Access::Read), (elf::PF_W, Access::Write), (elf::PF_X, Access::Execute)];
+    let allowed = flags.into_iter().filter(|&(flag, _)| header.p_flags(LE).contains(flag));
+    let protection = Protection(allowed.map(|(_, access)| access as u8).sum());
+    Some(Segment { address: base.checked_add(header.p_vaddr(LE))?, size, data, protection })
+}
+
+/// Functions, and the global labels of hand-written code. One with no size runs to its section's end.
+fn functions<'a>(
+    sections: &SectionTable<'a, Header>,
+    file: &'a [u8],
+    base: u64,
+) -> Option<Vec<Function<'a>>> {
+    let symbols = sections.symbols(LE, file, elf::SHT_SYMTAB).ok()?;
+    let function = |(index, symbol): (_, &elf::Sym64<LE>)| {
+        let section = sections.section(symbols.symbol_section(LE, symbol, index).ok()??).ok()?;
+        let is_label = symbol.st_type() == elf::STT_NOTYPE && !symbol.is_local();
+        if !section.sh_flags(LE).contains(elf::SHF_EXECINSTR)
+            || !(is_label || symbol.st_type() == elf::STT_FUNC)
+        {
+            return None;
+        }
+        let start = symbol.st_value(LE);
+        let end = match symbol.st_size(LE) {
+            0 => section.sh_addr(LE).checked_add(section.sh_size(LE))?,
+            size => start.checked_add(size)?,
+        };
+        let name = symbols.symbol_name(LE, symbol).ok()?;
+        let addresses = base.checked_add(start)?..base.checked_add(end)?;
+        Some((is_label, Function { name: &name[..name.len().min(MAX_NAME)], addresses }))
+    };
+    let mut found: Vec<_> = symbols.enumerate().filter_map(function).collect();
+    // Among aliases, the plainest name is the one that the programmer knows: `puts`, not `_IO_puts`.
+    found.sort_by_key(|(is_label, it)| {
+        (it.addresses.start, *is_label, it.name.starts_with(b"_"), it.name.len())
+    });
+    found.dedup_by_key(|(_, function)| function.addresses.start);
+    Some(found.into_iter().map(|(_, function)| function).collect())
+}
+
+fn origins(sections: &SectionTable<'_, Header>, file: &[u8], base: u64) -> Option<Vec<(u64, Origin)>> {
+    let (_, section) = sections.section_by_name(LE, ORIGINS_SECTION.as_bytes())?;
+    let (entries, _) = section.data(LE, file).ok()?.as_chunks::<9>();
+    let entry = |&[address @ .., kind]: &[u8; 9]| {
+        Some((base.wrapping_add(u64::from_le_bytes(address)), Origin::from_byte(kind)?))
+    };
+    let mut origins: Vec<_> = entries.iter().filter_map(entry).collect();
+    origins.sort_by_key(|&(address, _)| address);
+    Some(origins)
+}

@@ -1,0 +1,115 @@
+//! The RV64 user-mode simulator of mcc (internal).
+//!
+//! [`run`] takes a static Linux executable for RV64GC with Zba, Zbb and Zbs, and needs nothing of
+//! the host but Rust's standard library. It knows nothing of the compiler.
+//!
+//! ```text
+//! executable ──> loader ──> memory ──> code (decoded blocks) ──> cpu ──> timing model
+//!                              ^                                  │            │
+//!                              └───── linux (system calls) <──────┘    profile, statistics
+//! ```
+//!
+//! `machine` holds the loop that joins them. docs/simulator.md gives the behaviour and the limits.
+
+mod call_stack;
+mod code;
+mod cpu;
+mod crash;
+mod executable;
+mod float;
+mod linux;
+mod loader;
+mod machine;
+mod memory;
+mod profile;
+mod statistics;
+
+pub use crash::{Cause, Crash, Frame};
+pub use executable::LoadError;
+pub use memory::Access;
+pub use profile::Profile;
+pub use statistics::{Counts, FunctionStatistics, Statistics};
+
+use mcc_target::Core;
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+/// The memory that a program may map, unless [`Options::memory_limit`] says otherwise: 2 GiB.
+pub const DEFAULT_MEMORY_LIMIT: u64 = 2 << 30;
+
+/// Runs a program to its end. Whatever the program does, the result is an [`Outcome`].
+///
+/// # Errors
+/// If `executable` is not a static RV64 executable, or does not fit in the memory limit.
+pub fn run(executable: &[u8], options: &Options<'_>, streams: Streams<'_>) -> Result<Outcome, LoadError> {
+    let executable = executable::Executable::parse(executable)?;
+    Ok(machine::Machine::new(&executable, options, streams)?.run())
+}
+
+/// How to run a program.
+#[derive(Clone, Debug)]
+pub struct Options<'a> {
+    /// `argv`, starting with the program's name.
+    pub arguments: Vec<OsString>,
+    /// The environment, as names and values.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Where relative paths start; the host's current directory if `None`.
+    pub directory: Option<PathBuf>,
+    /// Whether standard input, output and error claim to be terminals, which sets C's buffering.
+    pub terminals: [bool; 3],
+    /// The core to time the program on. Without one it runs faster and no cycles are counted.
+    pub core: Option<&'a Core>,
+    /// Stop after this many instructions.
+    pub max_instructions: Option<u64>,
+    /// The most bytes that the program may have mapped, its code and 8 MiB of stack included.
+    pub memory_limit: u64,
+    /// Stop at this time. A read that blocks on the host is not interrupted.
+    pub deadline: Option<Instant>,
+    /// Stop when this becomes true.
+    pub cancel: Option<&'a AtomicBool>,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Options {
+            arguments: vec!["program".into()],
+            environment: Vec::new(),
+            directory: None,
+            terminals: [false; 3],
+            core: None,
+            max_instructions: None,
+            memory_limit: DEFAULT_MEMORY_LIMIT,
+            deadline: None,
+            cancel: None,
+        }
+    }
+}
+
+/// The program's standard streams.
+pub struct Streams<'a> {
+    /// Descriptor 0.
+    pub input: &'a mut dyn Read,
+    /// Descriptor 1. It is flushed after every write.
+    pub output: &'a mut dyn Write,
+    /// Descriptor 2. It is flushed after every write.
+    pub error: &'a mut dyn Write,
+}
+
+/// How a run ended, and what it cost.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The exit status as a shell reports it: the program's own, or 128 plus the fatal signal.
+    pub status: u8,
+    /// Why the program was stopped, unless it exited by itself.
+    pub crash: Option<Crash>,
+    /// Totals, and the same for each function.
+    pub statistics: Statistics,
+    /// How often each instruction ran.
+    pub profile: Profile,
+    /// The numbers of the system calls that failed with `ENOSYS` because the simulator lacks them.
+    pub missing_system_calls: BTreeSet<u16>,
+}

@@ -1,0 +1,72 @@
+//! Linux's error numbers, and the host's errors in their terms.
+
+use crate::memory::{Fault, OutOfMemory};
+use std::io::{self, ErrorKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Errno {
+    NoEntry = 2,
+    NoProcess = 3,
+    InputOutput = 5,
+    BadDescriptor = 9,
+    Again = 11,
+    NoMemory = 12,
+    Access = 13,
+    Fault = 14,
+    Busy = 16,
+    Exists = 17,
+    CrossDevice = 18,
+    NoDevice = 19,
+    NotDirectory = 20,
+    IsDirectory = 21,
+    Invalid = 22,
+    TooManyFiles = 24,
+    NotTerminal = 25,
+    FileTooLarge = 27,
+    NoSpace = 28,
+    NotSeekable = 29,
+    ReadOnly = 30,
+    BrokenPipe = 32,
+    Range = 34,
+    NameTooLong = 36,
+    NoSystemCall = 38,
+    NotEmpty = 39,
+}
+
+impl From<Fault> for Errno {
+    fn from(_: Fault) -> Errno {
+        Errno::Fault
+    }
+}
+
+impl From<OutOfMemory> for Errno {
+    fn from(_: OutOfMemory) -> Errno {
+        Errno::NoMemory
+    }
+}
+
+/// Goes by the kind, since the host's own numbers need not be Linux's.
+impl From<io::Error> for Errno {
+    fn from(error: io::Error) -> Errno {
+        match error.kind() {
+            ErrorKind::NotFound => Errno::NoEntry,
+            ErrorKind::WouldBlock => Errno::Again,
+            ErrorKind::OutOfMemory => Errno::NoMemory,
+            ErrorKind::PermissionDenied => Errno::Access,
+            ErrorKind::ResourceBusy => Errno::Busy,
+            ErrorKind::AlreadyExists => Errno::Exists,
+            ErrorKind::CrossesDevices => Errno::CrossDevice,
+            ErrorKind::NotADirectory => Errno::NotDirectory,
+            ErrorKind::IsADirectory => Errno::IsDirectory,
+            ErrorKind::InvalidInput => Errno::Invalid,
+            ErrorKind::FileTooLarge => Errno::FileTooLarge,
+            ErrorKind::StorageFull | ErrorKind::WriteZero => Errno::NoSpace,
+            ErrorKind::NotSeekable => Errno::NotSeekable,
+            ErrorKind::ReadOnlyFilesystem => Errno::ReadOnly,
+            ErrorKind::BrokenPipe => Errno::BrokenPipe,
+            ErrorKind::InvalidFilename => Errno::NameTooLong,
+            ErrorKind::DirectoryNotEmpty => Errno::NotEmpty,
+            _ => Errno::InputOutput,
+        }
+    }
+}

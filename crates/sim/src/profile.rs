@@ -1,0 +1,47 @@
+//! How often each instruction ran, and where the time went.
+
+use crate::code::Block;
+use crate::executable::Executable;
+use mcc_timing::Cost;
+use std::collections::BTreeMap;
+
+/// Execution counts by address. Code that a program makes as it runs is left out.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    counts: BTreeMap<u64, u64>,
+    /// The time of each function that ran, by its index; `None` for code in no function.
+    pub(crate) costs: BTreeMap<Option<usize>, Cost>,
+    /// Instructions run that are not in the executable. A guest could make any number of those.
+    pub(crate) elsewhere: u64,
+}
+
+impl Profile {
+    /// How often the instruction at `address` ran.
+    pub fn count(&self, address: u64) -> u64 {
+        self.counts.get(&address).copied().unwrap_or(0)
+    }
+
+    /// The address and count of every instruction that ran, in order of address.
+    pub fn counts(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.counts.iter().map(|(&address, &count)| (address, count))
+    }
+
+    /// Takes in the complete runs of a block.
+    pub(crate) fn add_block(&mut self, block: &Block, executable: &Executable<'_>) {
+        if block.runs > 0 {
+            self.add_runs(block, block.operations.len(), block.runs, executable);
+            *self.costs.entry(executable.function_at(block.start)).or_default() += &block.cost;
+        }
+    }
+
+    /// Counts `runs` of the first `length` instructions of a block.
+    pub(crate) fn add_runs(&mut self, block: &Block, length: usize, runs: u64, executable: &Executable<'_>) {
+        for address in (0..length).map(|index| block.address_of(index)) {
+            if executable.holds(address) {
+                *self.counts.entry(address).or_default() += runs;
+            } else {
+                self.elsewhere += runs;
+            }
+        }
+    }
+}

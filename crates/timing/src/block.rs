@@ -1,0 +1,117 @@
+//! Straight-line code, reduced once to the facts that timing needs each time it runs.
+
+use crate::{Stall, reads_late};
+use mcc_target::{Class, Core, Instruction, Opcode, Reg};
+
+/// Takes the results that nobody can read, so that `zero` stays ready for ever.
+const DISCARD: u8 = Reg::COUNT as u8;
+
+/// Instructions that run one after another. Only the last may be a branch or a jump.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub(crate) steps: Box<[Step]>,
+    pub(crate) exit: Exit,
+    /// The address after the last instruction.
+    pub(crate) end: u64,
+}
+
+/// One instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub class: Class,
+    /// Register indices; `zero` stands in for a missing operand.
+    pub sources: [u8; 3],
+    /// Whether each source is needed by its early time.
+    pub is_early: [bool; 3],
+    pub destination: u8,
+    /// What to blame for waiting on the result.
+    pub stall: Stall,
+}
+
+/// How control leaves a block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Exit {
+    FallThrough,
+    Branch {
+        is_backward: bool,
+    },
+    /// A branch, which is not among the steps, over the one instruction `shadow`.
+    ShortForward {
+        branch: Step,
+        shadow: Step,
+    },
+    Jump(Link),
+    JumpRegister(Link),
+}
+
+/// What an instruction means for the stack of return addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// Nothing.
+    None,
+    /// A jump that writes `ra`.
+    Call,
+    /// Any other jump through `ra`.
+    Return,
+}
+
+impl Link {
+    /// Classifies an instruction.
+    pub fn of(instruction: &Instruction) -> Link {
+        match instruction.opcode {
+            Opcode::Jal | Opcode::Jalr if instruction.rd == Reg::RA => Link::Call,
+            Opcode::Jalr if instruction.rs1 == Reg::RA => Link::Return,
+            _ => Link::None,
+        }
+    }
+}
+
+impl Block {
+    /// Prepares `instructions`, of which the last ends just before the address `end`. If the last is
+    /// a forward branch over exactly one instruction, `skipped` is that instruction.
+    pub fn new(core: &Core, instructions: &[Instruction], end: u64, skipped: Option<&Instruction>) -> Block {
+        let exit = instructions.last().map_or(Exit::FallThrough, |last| Exit::new(core, last, skipped));
+        let count = instructions.len() - usize::from(matches!(exit, Exit::ShortForward { .. }));
+        Block { steps: instructions[..count].iter().map(Step::new).collect(), exit, end }
+    }
+}
+
+impl Exit {
+    fn new(core: &Core, last: &Instruction, skipped: Option<&Instruction>) -> Exit {
+        let shadow =
+            skipped.filter(|it| core.has_short_forward_branches() && it.opcode.class() == Class::Alu);
+        match (last.opcode.class(), shadow) {
+            (Class::Branch, Some(shadow)) => {
+                Exit::ShortForward { branch: Step::new(last), shadow: Step::new(shadow) }
+            }
+            (Class::Branch, None) => Exit::Branch { is_backward: last.immediate <= 0 },
+            (Class::Jump, _) => Exit::Jump(Link::of(last)),
+            (Class::JumpRegister, _) => Exit::JumpRegister(Link::of(last)),
+            _ => Exit::FallThrough,
+        }
+    }
+}
+
+impl Step {
+    fn new(instruction: &Instruction) -> Step {
+        let class = instruction.opcode.class();
+        let mut sources = [Reg::ZERO.index() as u8; 3];
+        for (index, register) in sources.iter_mut().zip(instruction.sources()) {
+            *index = register.index() as u8;
+        }
+        let destination = instruction.destination().filter(|&register| register != Reg::ZERO);
+        Step {
+            class,
+            sources,
+            is_early: std::array::from_fn(|operand| !reads_late(class, operand)),
+            destination: destination.map_or(DISCARD, |register| register.index() as u8),
+            stall: Stall::waiting_for(class),
+        }
+    }
+
+    /// What a branch and the instruction that it guards read together, the old destination included.
+    pub fn pair_sources(branch: &Step, shadow: &Step) -> [u8; 5] {
+        let old = if shadow.destination == DISCARD { Reg::ZERO.index() as u8 } else { shadow.destination };
+        [branch.sources[0], branch.sources[1], shadow.sources[0], shadow.sources[1], old]
+    }
+}
