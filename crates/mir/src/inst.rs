@@ -275,6 +275,26 @@ impl Inst {
         }
     }
 
+    /// The uses that save a move by sharing the definition's register: that of [`Inst::affinity`] and,
+    /// for a plain choice, the other value too, since emission can invert the branch.
+    #[inline]
+    pub fn partners(&self) -> [Option<VReg>; 2] {
+        let other = self.is_plain_choice().then(|| self.operands[4]);
+        [self.affinity().map(|pair| pair.1), other].map(|operand| operand?.vreg.expand())
+    }
+
+    /// Whether it is a select whose operation only moves its input.
+    #[inline]
+    pub fn is_plain_choice(&self) -> bool {
+        match self.op {
+            Op::Select { operation: Opcode::Addi, .. } => {
+                matches!(self.immediate, Immediate::None | Immediate::Int(0))
+            }
+            Op::Select { operation: Opcode::FsgnjD, .. } => self.operands[4] == self.operands[5],
+            _ => false,
+        }
+    }
+
     /// The slot that it reaches or takes the address of.
     pub fn slot(&self) -> Option<Slot> {
         if let Immediate::Slot(slot, _) = self.immediate { Some(slot) } else { None }

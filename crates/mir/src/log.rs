@@ -46,6 +46,17 @@ pub enum Event {
         /// The same for the nearest of those that were spared.
         rivals: Vec<(VReg, f32)>,
     },
+    /// A register's value had to leave the physical registers for a while.
+    Evicted {
+        /// Which, and the distance to its next use over the cost of bringing it back.
+        chosen: (VReg, f32),
+        /// At which instruction.
+        inst: InstId,
+        /// Why one had to.
+        reason: &'static str,
+        /// The same for the nearest of those that were spared.
+        rivals: Vec<(VReg, f32)>,
+    },
     /// A register went to memory, at this estimated cost.
     Spilled(VReg, f32),
     /// A register is computed again wherever it is needed.
@@ -106,8 +117,11 @@ impl Display for Event {
             Event::Frozen(vreg) => write!(f, "froze the moves of {vreg}"),
             Event::Victim { chosen, rivals } => {
                 write!(f, "chose {} ({:.2}) as victim", chosen.0, chosen.1)?;
-                f.write_str(if rivals.is_empty() { "" } else { " over" })?;
-                rivals.iter().try_for_each(|(rival, figure)| write!(f, " {rival} ({figure:.2})"))
+                write_rivals(f, rivals)
+            }
+            Event::Evicted { chosen, inst, reason, rivals } => {
+                write!(f, "at {inst} {reason}: evicted {} ({:.2})", chosen.0, chosen.1)?;
+                write_rivals(f, rivals)
             }
             Event::Spilled(vreg, cost) => write!(f, "spilled {vreg} at cost {cost:.2}"),
             Event::Rematerialised(vreg) => write!(f, "rematerialised {vreg}"),
@@ -116,4 +130,9 @@ impl Display for Event {
             Event::Fallback(reason) => write!(f, "fell back: {reason}"),
         }
     }
+}
+
+fn write_rivals(f: &mut Formatter<'_>, rivals: &[(VReg, f32)]) -> fmt::Result {
+    f.write_str(if rivals.is_empty() { "" } else { " over" })?;
+    rivals.iter().try_for_each(|(rival, figure)| write!(f, " {rival} ({figure:.2})"))
 }

@@ -192,6 +192,10 @@ impl Generator {
     }
 
     fn select(&mut self, class: RegClass) -> Inst {
+        if class == Int && self.registers.count(Int) > 3 && self.random.bool() {
+            let op = Op::Select { branch: Opcode::Blt, operation: Opcode::Addi };
+            return self.build(op, &[Int], &[Int; 4]).with(Immediate::Int(0));
+        }
         let operation = if class == Int { Opcode::Add } else { Opcode::FsgnjD };
         let op = Op::Select { branch: Opcode::Bne, operation };
         let mut inst = self.build(op, &[class], &[Int, Int, class, class, class]);

@@ -20,6 +20,7 @@ mod palette;
 mod rewrite;
 mod slots;
 mod spill;
+pub mod ssa;
 
 pub use check::check;
 

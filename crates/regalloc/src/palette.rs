@@ -29,3 +29,37 @@ pub fn narrow(choices: RegSet, preferred: RegSet) -> RegSet {
 pub fn cheapest(free: RegSet, unopened: RegSet) -> RegSet {
     [!unopened, !PRESERVED, COMPRESSIBLE, !RegSet::from(Reg::RA)].into_iter().fold(free, narrow)
 }
+
+/// For each register, the frequency of the moves that choosing it would remove.
+pub struct Votes {
+    earnings: [f32; Reg::COUNT],
+    named: RegSet,
+}
+
+impl Default for Votes {
+    fn default() -> Votes {
+        Votes { earnings: [0.0; Reg::COUNT], named: RegSet::EMPTY }
+    }
+}
+
+impl Votes {
+    pub fn add(&mut self, reg: Reg, weight: f32) {
+        self.earnings[reg.index()] += weight;
+        self.named.insert(reg);
+    }
+
+    /// The one of `free` that earns most, if any was named.
+    pub fn winner(&self, free: RegSet) -> Option<Reg> {
+        (free & self.named)
+            .iter()
+            .max_by(|a, b| self.earnings[a.index()].total_cmp(&self.earnings[b.index()]))
+    }
+}
+
+impl FromIterator<(Reg, f32)> for Votes {
+    fn from_iter<I: IntoIterator<Item = (Reg, f32)>>(wishes: I) -> Votes {
+        let mut votes = Votes::default();
+        wishes.into_iter().for_each(|(reg, weight)| votes.add(reg, weight));
+        votes
+    }
+}

@@ -20,7 +20,11 @@ pub fn rewrite(function: &mut Function, locations: &Locations) {
         let mut code = Vec::with_capacity(old.len());
         for mut inst in old {
             if inst.is_constrained() {
-                gather_arguments(&mut inst, &mut moves, locate);
+                let last = inst.used().last().map(locate);
+                place_callee(&mut inst, last, RegSet::EMPTY);
+                for (value, operand) in inst.used().zip(inst.uses()) {
+                    moves.add(value, Location::Reg(operand.assigned()), locate(value));
+                }
                 moves.emit(function, &mut code, inst.span);
                 for (value, reg) in fixed_results(&inst) {
                     moves.add(value, locations[value].unwrap_or(Location::Reg(reg)), Location::Reg(reg));
@@ -37,18 +41,17 @@ pub fn rewrite(function: &mut Function, locations: &Locations) {
     function.form = Form::Allocated;
 }
 
-/// Adds to `moves` what brings the uses of a constrained instruction to their registers, and places its callee.
-pub fn gather_arguments(inst: &mut Inst, moves: &mut ParallelMove, locate: impl Fn(VReg) -> Location) {
-    // Cores predict a call through `t0` as a return, so the callee avoids that register too.
-    let overwritten = inst.uses().iter().filter_map(|operand| operand.reg).fold(Reg::T0.into(), RegSet::with);
-    for operand in inst.uses_mut() {
-        let Some(value) = operand.vreg.expand() else { continue };
-        let from = locate(value);
-        let reg = *operand.reg.get_or_insert(match from {
-            Location::Reg(reg) if !overwritten.contains(reg) => reg,
+/// Gives the callee of an indirect call, the last use, a register: the one that it is at, unless
+/// the arguments or other moves will have `overwritten` that.
+pub fn place_callee(inst: &mut Inst, at: Option<Location>, overwritten: RegSet) {
+    // Cores predict a call through `t0` as a return.
+    let unfit =
+        inst.uses().iter().filter_map(|operand| operand.reg).fold(overwritten.with(Reg::T0), RegSet::with);
+    if let Some(callee) = inst.uses_mut().last_mut() {
+        callee.reg.get_or_insert(match at {
+            Some(Location::Reg(reg)) if !unfit.contains(reg) => reg,
             _ => Reg::RA,
         });
-        moves.add(value, Location::Reg(reg), from);
     }
 }
 

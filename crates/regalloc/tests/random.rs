@@ -2,7 +2,7 @@
 
 use mcc_mir::log::Log;
 use mcc_mir::{Registers, leave_ssa, random, text, verify};
-use mcc_regalloc::{Allocator, check, irc};
+use mcc_regalloc::{Allocator, check, irc, ssa};
 
 /// `MCC_SEEDS` asks for a longer run.
 fn seeds() -> std::ops::Range<u64> {
@@ -32,4 +32,9 @@ fn passes_the_checker(allocate: Allocator) {
 #[test]
 fn irc_passes_the_checker() {
     passes_the_checker(irc::allocate);
+}
+
+#[test]
+fn ssa_passes_the_checker() {
+    passes_the_checker(ssa::allocate);
 }

@@ -5,7 +5,7 @@
 
 use super::reduce::Reduced;
 use crate::cost::SAVE_AND_RESTORE;
-use crate::palette;
+use crate::palette::{self, Votes};
 use cranelift_entity::SecondaryMap;
 use mcc_mir::VReg;
 use mcc_target::{Reg, RegSet};
@@ -38,7 +38,8 @@ pub fn select(reduced: &Reduced, mut unopened: RegSet) -> Colouring {
             let affinity = reduced.graph.affinities[copy as usize];
             affinity.ends.map(|end| colours[reduced.leader(end)].map(|reg| (reg, affinity.weight)))
         });
-        let favourite = most_wanted(free, ends.flatten().chain(reduced.graph.hints[vreg].iter().copied()));
+        let favourite =
+            Votes::from_iter(ends.flatten().chain(reduced.graph.hints[vreg].iter().copied())).winner(free);
         colours[vreg] =
             favourite.or(palette::cheapest(palette::narrow(free, !wanted_by_others), unopened).first());
         colours[vreg].into_iter().for_each(|reg| unopened.remove(reg));
@@ -52,13 +53,4 @@ pub fn select(reduced: &Reduced, mut unopened: RegSet) -> Colouring {
         }
     }
     Colouring { colours: coloured, failures: failures.into_values().collect() }
-}
-
-fn most_wanted(free: RegSet, votes: impl Iterator<Item = (Reg, f32)>) -> Option<Reg> {
-    let (mut earnings, mut voted) = ([0.0f32; Reg::COUNT], RegSet::EMPTY);
-    for (reg, weight) in votes {
-        earnings[reg.index()] += weight;
-        voted.insert(reg);
-    }
-    (free & voted).iter().max_by(|a, b| earnings[a.index()].total_cmp(&earnings[b.index()]))
 }
