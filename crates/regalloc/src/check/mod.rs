@@ -15,11 +15,14 @@
 //!
 //! It uses none of the allocators' analyses, and believes none of their annotations.
 
+mod horizon;
 mod state;
 
 use cranelift_entity::EntityRef;
-use mcc_mir::{Block, Form, Function, Immediate, Inst, Op, Operand, Registers, SlotKind, VReg};
+use horizon::Horizon;
+use mcc_mir::{Block, Form, Function, Immediate, Inst, Op, Operand, Registers, SlotKind};
 use mcc_target::{Opcode, Reg, RegSet, abi};
+use rustc_hash::FxHashSet;
 use state::{Facts, Name, State};
 use std::collections::BTreeSet;
 
@@ -49,7 +52,9 @@ pub fn check(before: &Function, after: &Function, registers: Registers) -> Check
         let block = cfg.order()[position as usize];
         checker.state.load(entries[block.index()].as_ref().expect("a block is queued with its facts"));
         checker.run(block).map_err(|fault| format!("{block}: {fault}"))?;
-        let facts = checker.state.save(|vreg| horizon.may_be_read(vreg, position));
+        let passed = before[block].successors.first().map_or(&[][..], |&next| &before[next].parameters);
+        let passed = FxHashSet::from_iter(passed);
+        let facts = checker.state.save(|vreg| horizon.may_be_read(vreg, position) || passed.contains(&vreg));
         for &successor in &before[block].successors {
             let entry = &mut entries[successor.index()];
             let met = entry.as_ref().map_or_else(|| facts.clone(), |known| known.meet(&facts));
@@ -60,44 +65,6 @@ pub fn check(before: &Function, after: &Function, registers: Registers) -> Check
         }
     }
     Ok(())
-}
-
-/// Tells which registers can be forgotten, to keep the facts small. A mistake here could only refuse good code.
-struct Horizon {
-    /// For each register, the last position of a block that reads it without having written it.
-    last_read: Vec<Option<u32>>,
-    /// For each position, a bound on the least that control can get to afterwards.
-    earliest: Vec<u32>,
-}
-
-impl Horizon {
-    fn new(function: &Function, cfg: &mcc_ir::flow::Cfg) -> Horizon {
-        let mut last_read = vec![None; function.vregs.len()];
-        let mut written_in = vec![None; function.vregs.len()];
-        for (position, &block) in (0..).zip(cfg.order()) {
-            for inst in &function[block].insts {
-                for vreg in inst.used().filter(|vreg| written_in[vreg.index()] != Some(block)) {
-                    last_read[vreg.index()] = Some(position);
-                }
-                inst.defined().for_each(|vreg| written_in[vreg.index()] = Some(block));
-            }
-        }
-        let (mut earliest, mut least) = (vec![0; cfg.order().len()], u32::MAX);
-        for (position, &block) in cfg.order().iter().enumerate().rev() {
-            least = cfg.successors(block).iter().fold(least, |least, &next| least.min(cfg.position(next)));
-            earliest[position] = least;
-        }
-        for position in 0..earliest.len() {
-            if let Some(&further) = earliest[..position].get(earliest[position] as usize) {
-                earliest[position] = earliest[position].min(further);
-            }
-        }
-        Horizon { last_read, earliest }
-    }
-
-    fn may_be_read(&self, vreg: VReg, after: u32) -> bool {
-        self.last_read[vreg.index()] >= Some(self.earliest[after as usize])
-    }
 }
 
 struct Checker<'a> {

@@ -182,6 +182,8 @@ impl Evictor<'_> {
         if matches!(inst.op, Op::Call(_)) {
             RegClass::ALL.into_iter().for_each(|class| self.cross_call(class, inst, point));
         }
+        // A fixed result can go straight to memory and a constant can wait, so those compete for their registers.
+        let needs_register = !is_moved && inst.op != Op::Constant;
         for operand in inst.defs() {
             let Some(value) = operand.vreg.expand() else { continue };
             let next_use = next_uses.next().expect("each operand has a next use");
@@ -189,7 +191,7 @@ impl Evictor<'_> {
             if next_use == NEVER && (is_moved || matches!(inst.op, Op::Copy | Op::Constant)) {
                 continue;
             }
-            if !is_moved {
+            if needs_register {
                 self.make_room(value, inst, point);
             }
             let id = self.open(value, Start::Definition, point + 1);
@@ -201,7 +203,7 @@ impl Evictor<'_> {
                 self.close(value);
             }
         }
-        if is_moved && inst.def_count > 0 {
+        if !needs_register && inst.def_count > 0 {
             RegClass::ALL
                 .into_iter()
                 .for_each(|class| self.limit(class, self.registers.count(class), inst, point));
