@@ -79,6 +79,12 @@ impl Dominators {
         &self.preorder
     }
 
+    /// Where the blocks that `block` dominates lie in [`Dominators::preorder`], itself first.
+    pub fn subtree(&self, block: Block) -> std::ops::Range<u32> {
+        let node = self.nodes[block.index()];
+        node.first..node.first + node.size
+    }
+
     /// Whether `a` dominates the reachable block `b`. A block dominates itself.
     #[inline]
     pub fn dominates(&self, a: Block, b: Block) -> bool {

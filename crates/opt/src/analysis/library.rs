@@ -1,0 +1,87 @@
+//! The functions of the C library that the optimiser knows by name.
+
+use super::effects::{Effects, Footprint};
+use mcc_ir::TypeClass;
+
+/// A library function, or a family of them that behave alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Library {
+    MemoryCopy,
+    MemoryMove,
+    MemorySet,
+    MemoryCompare,
+    StringLength,
+    StringCompare,
+    StringCopy,
+    Abs,
+    FloatAbs,
+    /// Reads through its arguments, and returns a number.
+    Inspect,
+    /// Reads through its arguments, and returns null or a pointer into the first.
+    Search,
+    /// Reads through its arguments, and writes through and returns the first.
+    Write,
+    /// Depends on its arguments alone.
+    Pure,
+    /// Like `Pure`, but may set `errno`.
+    Mathematical,
+    Allocate,
+    Free,
+}
+
+const PURE: &[&str] = &["floor", "ceil", "trunc", "round", "fmin", "fmax", "copysign"];
+const MATHEMATICAL: &[&str] = &[
+    "sqrt", "cbrt", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp",
+    "exp2", "log", "log2", "log10", "pow", "fmod", "hypot",
+];
+
+impl Library {
+    /// The function called `name`.
+    pub fn named(name: &str) -> Option<Library> {
+        let is_among = |family: &[&str]| {
+            family.contains(&name) || name.strip_suffix('f').is_some_and(|stem| family.contains(&stem))
+        };
+        Some(match name {
+            "memcpy" => Library::MemoryCopy,
+            "memmove" => Library::MemoryMove,
+            "memset" => Library::MemorySet,
+            "memcmp" => Library::MemoryCompare,
+            "strlen" => Library::StringLength,
+            "strcmp" => Library::StringCompare,
+            "strcpy" => Library::StringCopy,
+            "abs" | "labs" | "llabs" => Library::Abs,
+            "fabs" | "fabsf" => Library::FloatAbs,
+            "strncmp" | "strspn" | "strcspn" => Library::Inspect,
+            "memchr" | "strchr" | "strrchr" | "strstr" | "strpbrk" => Library::Search,
+            "strncpy" | "strcat" | "strncat" => Library::Write,
+            "malloc" | "calloc" => Library::Allocate,
+            "free" => Library::Free,
+            _ if is_among(PURE) => Library::Pure,
+            _ if is_among(MATHEMATICAL) => Library::Mathematical,
+            _ => return None,
+        })
+    }
+
+    /// Whether the result, unless null, points into the same object as the first argument.
+    pub fn returns_into_first(self) -> bool {
+        use Library::*;
+        matches!(self, MemoryCopy | MemoryMove | MemorySet | StringCopy | Search | Write)
+    }
+
+    /// What a call may do.
+    pub fn effects(self) -> Effects {
+        use Library::*;
+        let errno = Footprint::anywhere(TypeClass::Int);
+        let (reads, writes) = match self {
+            MemoryCopy | MemoryMove | StringCopy => (0b10, Footprint::through_arguments(0b1)),
+            MemorySet | Free => (0, Footprint::through_arguments(0b1)),
+            Write => (0b11, Footprint::through_arguments(0b1)),
+            StringLength => (0b1, Footprint::NOTHING),
+            MemoryCompare | StringCompare | Inspect | Search => (0b11, Footprint::NOTHING),
+            Abs | FloatAbs | Pure => (0, Footprint::NOTHING),
+            Mathematical | Allocate => (0, errno),
+        };
+        let observable = matches!(self, Allocate | Free);
+        Effects { reads: Footprint::through_arguments(reads), writes, captures: 0, observable }
+    }
+}

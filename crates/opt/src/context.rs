@@ -1,0 +1,149 @@
+//! What a function pass may know about the rest of the module.
+
+use crate::Settings;
+use crate::analysis::alias::Aliases;
+use crate::analysis::call_graph::CallGraph;
+use crate::analysis::effects::Effects;
+use crate::analysis::library::Library;
+use cranelift_entity::SecondaryMap;
+use mcc_ir::{Data, Definition, Function, Linkage, Module, Symbol};
+
+/// The settings, and read-only facts about a module.
+pub struct Context<'a> {
+    /// The options and costs.
+    pub settings: &'a Settings,
+    module: &'a Module,
+    symbols: SecondaryMap<Symbol, Facts>,
+    /// By index in the module: the functions that a bottom-up stage has finished with.
+    pub(crate) finished: Vec<Option<Function>>,
+}
+
+/// What is known of one symbol. The default assumes the worst.
+#[derive(Clone, Default)]
+struct Facts {
+    definition: Definition,
+    library: Option<Library>,
+    effects: Option<Effects>,
+    /// No pointer leads to it but those that a function derives from its name.
+    private: bool,
+    /// It is a function that one direct call alone refers to.
+    called_once: bool,
+    recursive: bool,
+}
+
+impl<'a> Context<'a> {
+    /// Analyses every function of `module`.
+    pub fn new(module: &'a Module, settings: &'a Settings) -> Context<'a> {
+        let mut context = Context::declared(module, &module.functions, settings);
+        context.analyse(&module.functions, &CallGraph::new(module, &module.functions));
+        context
+    }
+
+    /// Knows only what the declarations say. The `functions` may have been taken out of `module`.
+    pub(crate) fn declared(
+        module: &'a Module,
+        functions: &[Function],
+        settings: &'a Settings,
+    ) -> Context<'a> {
+        let mut symbols = SecondaryMap::<Symbol, Facts>::new();
+        symbols.resize(module.symbols.len());
+        for (index, data) in module.data.iter().enumerate() {
+            symbols[data.symbol].definition = Definition::Data(index);
+        }
+        for (index, function) in functions.iter().enumerate() {
+            symbols[function.symbol].definition = Definition::Function(index);
+        }
+        for (symbol, data) in &module.symbols {
+            let facts = &mut symbols[symbol];
+            if settings.builtins
+                && facts.definition == Definition::Elsewhere
+                && data.linkage == Linkage::Global
+            {
+                facts.library = Library::named(&data.name);
+                facts.effects = facts.library.map(Library::effects);
+            }
+        }
+        Context { settings, module, symbols, finished: Vec::new() }
+    }
+
+    /// Learns what each function does, and which symbols are private.
+    pub(crate) fn analyse(&mut self, functions: &[Function], graph: &CallGraph) {
+        let mut exposed = SecondaryMap::<Symbol, bool>::new();
+        for relocation in self.module.data.iter().flat_map(|data| &data.relocations) {
+            exposed[relocation.symbol] = true;
+        }
+        for &index in graph.levels().flatten() {
+            let function = &functions[index];
+            let aliases = Aliases::new(function, self);
+            aliases.exposed_symbols(function).for_each(|symbol| exposed[symbol] = true);
+            let effects = Effects::of_function(function, &aliases);
+            self.set_effects(function.symbol, effects);
+            self.symbols[function.symbol].recursive = graph.is_recursive(index);
+        }
+        for (symbol, data) in &self.module.symbols {
+            let facts = &mut self.symbols[symbol];
+            let is_defined = facts.definition != Definition::Elsewhere;
+            facts.private = is_defined && data.linkage == Linkage::Local && !data.used && !exposed[symbol];
+            facts.called_once = facts.private && graph.references(symbol) == 1;
+        }
+    }
+
+    /// Records what a function defined here does, unless another may take its place.
+    pub(crate) fn set_effects(&mut self, symbol: Symbol, effects: Effects) {
+        self.symbols[symbol].effects = (!self.is_weak(symbol)).then_some(effects);
+    }
+
+    /// Whether another module may replace `symbol`, or its address may be null.
+    pub fn is_weak(&self, symbol: Symbol) -> bool {
+        self.module.symbols[symbol].linkage == Linkage::Weak
+    }
+
+    /// Whether a pointer that comes from memory, a parameter or a call can lead to `symbol`.
+    pub fn is_address_taken(&self, symbol: Symbol) -> bool {
+        !self.symbols[symbol].private
+    }
+
+    /// The definition of `symbol`, if it is data that no other module can replace.
+    pub fn data(&self, symbol: Symbol) -> Option<&'a Data> {
+        match self.symbols[symbol].definition {
+            Definition::Data(index) if !self.is_weak(symbol) => Some(&self.module.data[index]),
+            _ => None,
+        }
+    }
+
+    /// Like [`Context::data`], if the contents never change.
+    pub fn constant_data(&self, symbol: Symbol) -> Option<&'a Data> {
+        self.data(symbol).filter(|data| data.read_only)
+    }
+
+    /// How many bytes from the address of `symbol` are sure to be its own; `None` if the address may be null.
+    pub fn known_size(&self, symbol: Symbol) -> Option<u64> {
+        let is_function = matches!(self.symbols[symbol].definition, Definition::Function(_));
+        (!self.is_weak(symbol)).then(|| self.data(symbol).map_or(is_function.into(), |data| data.size))
+    }
+
+    /// What a call of `symbol` may do.
+    pub fn effects(&self, symbol: Symbol) -> Effects {
+        self.symbols[symbol].effects.unwrap_or(Effects::UNKNOWN)
+    }
+
+    pub(crate) fn library(&self, symbol: Symbol) -> Option<Library> {
+        self.symbols[symbol].library
+    }
+
+    pub(crate) fn is_called_once(&self, symbol: Symbol) -> bool {
+        self.symbols[symbol].called_once
+    }
+
+    pub(crate) fn is_recursive(&self, symbol: Symbol) -> bool {
+        self.symbols[symbol].recursive
+    }
+
+    /// The optimised body of a function, once a bottom-up stage has finished with it.
+    pub(crate) fn body(&self, symbol: Symbol) -> Option<&Function> {
+        match self.symbols[symbol].definition {
+            Definition::Function(index) if !self.is_weak(symbol) => self.finished.get(index)?.as_ref(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Passes that reshape control flow.
+
+pub mod clean;

@@ -1,0 +1,101 @@
+//! Inlining: a call is replaced by a copy of the callee's body.
+//!
+//! It runs bottom-up, so the callee is already optimised and has its own calls inlined;
+//! [`super::inline_cost`] chooses the calls. An aggregate argument is copied to a new slot,
+//! as the call would have done. What `restrict` promised held only during the call, and is dropped.
+
+use super::inline_cost::Chooser;
+use crate::transform::clone::Cloner;
+use crate::transform::edit::{append_all, prune};
+use crate::{Context, Settings, Stage, optimise};
+use mcc_ir::{
+    Args, Block, Edge, Exit, Function, Inlining, Inst, Module, Op, Parameter, Terminator, Type, Value,
+};
+
+/// Inlines the calls that are worth it.
+pub fn run(function: &mut Function, context: &Context) {
+    if function.insts().any(|inst| inlinable_callee(function, context, inst).is_some()) {
+        let mut chooser = Chooser::new(function, context);
+        inline_chosen(function, context, |function, call, callee| chooser.accepts(function, call, callee));
+    }
+}
+
+/// Inlines only the calls of `always_inline` functions.
+pub fn run_required(function: &mut Function, context: &Context) {
+    inline_chosen(function, context, |_, _, callee| callee.attributes.inlining == Inlining::Always);
+}
+
+/// [`run_required`] for a whole module, at no cost if it has no such function.
+pub fn run_required_on_module(module: &mut Module, settings: &Settings) {
+    if module.functions.iter().any(|function| function.attributes.inlining == Inlining::Always) {
+        optimise(module, &[Stage::BottomUp(&["inline-required"])], settings, &());
+    }
+}
+
+/// The body that `call` runs, if a copy of it would do the same.
+fn inlinable_callee<'a>(function: &Function, context: &'a Context, call: Value) -> Option<&'a Function> {
+    let Op::Call(signature) = function[call].op else { return None };
+    let (callee, signature) = (context.body(function.callee(call)?)?, &function.signatures[signature]);
+    let is_plain =
+        signature.variadic_from.is_none() && signature.results.len() <= 1 && !signature.returns_twice;
+    let is_willing = callee.attributes.inlining != Inlining::Never && !callee.calls_returns_twice();
+    (is_plain && is_willing && *signature == callee.signature).then_some(callee)
+}
+
+fn inline_chosen(
+    function: &mut Function,
+    context: &Context,
+    mut choose: impl FnMut(&Function, Value, &Function) -> bool,
+) {
+    let cfg = prune(function);
+    for &block in cfg.order() {
+        let choice = |(place, &call): (usize, &Value)| {
+            let callee = inlinable_callee(function, context, call)?;
+            choose(function, call, callee).then_some((place, callee))
+        };
+        let chosen: Vec<_> = function[block].insts.iter().enumerate().filter_map(choice).collect();
+        if chosen.is_empty() {
+            continue;
+        }
+        let insts = std::mem::take(&mut function[block].insts);
+        let terminator = std::mem::take(&mut function[block].terminator);
+        let (mut current, mut next) = (block, 0);
+        for (place, callee) in chosen {
+            append_all(function, current, &insts[next..place]);
+            (current, next) = (splice(function, current, insts[place], callee), place + 1);
+        }
+        append_all(function, current, &insts[next..]);
+        function[current].terminator = terminator;
+    }
+    function.sweep();
+}
+
+/// Ends `block` with the body of `callee` in place of `call`, and returns the block where it goes on.
+fn splice(function: &mut Function, block: Block, call: Value, callee: &Function) -> Block {
+    let (span, ty) = (function[call].span, function[call].ty);
+    let mut arguments = Args::from_slice(&function[call].args[1..]);
+    for (argument, parameter) in arguments.iter_mut().rev().zip(callee.signature.parameters.iter().rev()) {
+        if let Parameter::Aggregate(aggregate) = parameter {
+            let own = function.add_slot(aggregate.size, aggregate.align, None);
+            let copy =
+                Op::Copy { size: aggregate.size, align: aggregate.align.min(16) as u16, volatile: false };
+            function.append(block, Inst::new(copy, Type::Void, &[own, *argument], span));
+            *argument = own;
+        }
+    }
+
+    let body = Cloner::import(function, callee);
+    function[block].terminator = Terminator::jump(Edge::new(body[0], &arguments), span);
+    let after = function.add_block();
+    if ty != Type::Void {
+        let result = function.add_parameter(after, ty);
+        function.replace(call, result);
+    }
+    for copy in body {
+        let terminator = &mut function[copy].terminator;
+        if terminator.exit == Exit::Return {
+            *terminator = Terminator::jump(Edge::new(after, &terminator.args), terminator.span);
+        }
+    }
+    after
+}

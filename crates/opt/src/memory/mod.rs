@@ -1,0 +1,4 @@
+//! Passes that remove loads and stores.
+
+mod partition;
+pub mod sroa;

@@ -1,0 +1,128 @@
+//! Running a pipeline over a module.
+//!
+//! The functions of a stage are optimised in parallel. Each sees only facts that were fixed before
+//! its group started, so the result does not depend on the number of threads.
+
+use crate::analysis::alias::Aliases;
+use crate::analysis::call_graph::CallGraph;
+use crate::analysis::effects::Effects;
+use crate::{Context, Pass, Run, Settings, Stage};
+use mcc_ir::{Function, Module};
+use rayon::prelude::*;
+
+/// Stands around every pass, to time it, verify or print its result, or skip it. `()` just runs it.
+pub trait Observer: Sync {
+    /// Calls `run` on `function`, or not. Meanwhile `module` has its symbols and data, but no functions.
+    fn function_pass(
+        &self,
+        _name: &'static str,
+        _module: &Module,
+        function: &mut Function,
+        run: &dyn Fn(&mut Function),
+    ) {
+        run(function);
+    }
+
+    /// Calls `run` on `module`, or not.
+    fn module_pass(&self, _name: &'static str, module: &mut Module, run: &dyn Fn(&mut Module)) {
+        run(module);
+    }
+}
+
+impl Observer for () {}
+
+/// Runs `pipeline`.
+///
+/// # Panics
+/// If a stage names a pass that is not in [`PASSES`](crate::PASSES), or is of the other kind.
+pub fn optimise(module: &mut Module, pipeline: &[Stage], settings: &Settings, observer: &dyn Observer) {
+    for &stage in pipeline {
+        match stage {
+            Stage::Module(name) => match Pass::named(name) {
+                Some(&Pass { name, run: Run::Module(run) }) => {
+                    observer.module_pass(name, module, &|module| run(module, settings));
+                }
+                _ => panic!("there is no module pass called {name}"),
+            },
+            Stage::Local(passes) | Stage::Functions(passes) | Stage::BottomUp(passes) => {
+                let functions = std::mem::take(&mut module.functions);
+                let runner = Runner {
+                    module,
+                    passes: passes.iter().map(|name| function_pass(name)).collect(),
+                    observer,
+                };
+                module.functions = runner.run_stage(stage, functions, settings);
+            }
+        }
+    }
+}
+
+type FunctionPass = (&'static str, fn(&mut Function, &Context));
+
+fn function_pass(name: &str) -> FunctionPass {
+    match Pass::named(name) {
+        Some(&Pass { name, run: Run::Function(run) }) => (name, run),
+        _ => panic!("there is no function pass called {name}"),
+    }
+}
+
+/// With fewer values than this in a group of functions, starting threads costs more than it saves.
+const PARALLEL_FROM: usize = 4000;
+
+struct Runner<'a> {
+    module: &'a Module,
+    passes: Vec<FunctionPass>,
+    observer: &'a dyn Observer,
+}
+
+impl Runner<'_> {
+    fn run_stage(&self, stage: Stage, mut functions: Vec<Function>, settings: &Settings) -> Vec<Function> {
+        let mut context = Context::declared(self.module, &functions, settings);
+        if !matches!(stage, Stage::Local(_)) {
+            let graph = CallGraph::new(self.module, &functions);
+            context.analyse(&functions, &graph);
+            if matches!(stage, Stage::BottomUp(_)) {
+                return self.run_bottom_up(functions, &graph, context);
+            }
+        }
+        for_each(&mut functions, |function| self.run_passes(function, &context));
+        functions
+    }
+
+    fn run_bottom_up(
+        &self,
+        functions: Vec<Function>,
+        graph: &CallGraph,
+        mut context: Context,
+    ) -> Vec<Function> {
+        context.finished.resize(functions.len(), None);
+        let mut waiting: Vec<_> = functions.into_iter().map(Some).collect();
+        for level in graph.levels() {
+            let mut group: Vec<Function> = level.iter().filter_map(|&index| waiting[index].take()).collect();
+            let summaries = for_each(&mut group, |function| {
+                self.run_passes(function, &context);
+                Effects::of_function(function, &Aliases::new(function, &context))
+            });
+            for ((&index, function), effects) in level.iter().zip(group).zip(summaries) {
+                context.set_effects(function.symbol, effects);
+                context.finished[index] = Some(function);
+            }
+        }
+        context.finished.into_iter().flatten().collect()
+    }
+
+    fn run_passes(&self, function: &mut Function, context: &Context) {
+        for &(name, run) in &self.passes {
+            self.observer.function_pass(name, self.module, function, &|function| run(function, context));
+        }
+    }
+}
+
+fn for_each<T: Send>(functions: &mut [Function], work: impl Fn(&mut Function) -> T + Sync + Send) -> Vec<T> {
+    let size: usize = functions.iter().map(|function| function.values.len()).sum();
+    if functions.len() > 1 && size >= PARALLEL_FROM {
+        functions.par_iter_mut().map(work).collect()
+    } else {
+        functions.iter_mut().map(work).collect()
+    }
+}

@@ -1,0 +1,226 @@
+//! Value numbering with simplification: one walk down the dominator tree.
+//!
+//! Every pure instruction goes through the simplifying [`Builder`] again, which folds it,
+//! rewrites it, or finds an equal one that dominates. Below a branch the builder also knows
+//! how the test came out:
+//!
+//! ```text
+//! b0: v1 = slt v0, 10;  branch v1, b1, b2
+//! b1: v2 = slt v0, 20                          ; is 1
+//! ```
+//!
+//! A branch that is decided cuts off its other edge at once, so the blocks behind it are
+//! skipped, and a parameter that gets the same value on all remaining edges is that value.
+//!
+//! Source: Briggs, Cooper and Simpson, *Value Numbering*.
+
+use crate::analysis::range::Range;
+use crate::control::clean::fold_terminator;
+use crate::transform::edit::{EdgeId, Incoming, edge_taken, prune, sweep_with_parameters};
+use crate::{Builder, Context};
+use cranelift_entity::SecondaryMap;
+use mcc_ir::flow::{Cfg, Dominators};
+use mcc_ir::{Block, Condition, Exit, Function, Op, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// Simplifies every instruction, and removes those that repeat another.
+pub fn run(function: &mut Function, context: &Context) {
+    let flow = Flow::new(function);
+    walk(function, context, &flow, &mut Plain);
+}
+
+/// The analyses of control flow that the walk needs. It changes no edge until its end.
+pub struct Flow {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    pub incoming: Incoming,
+}
+
+impl Flow {
+    /// Prunes and analyses `function`.
+    pub fn new(function: &mut Function) -> Flow {
+        let cfg = prune(function);
+        Flow { dominators: Dominators::new(&cfg), incoming: Incoming::new(&cfg), cfg }
+    }
+}
+
+/// What another pass adds to the walk.
+pub trait Extension {
+    /// What an analysis found out about a block parameter.
+    fn parameter_range(&self, _parameter: Value) -> Option<Range> {
+        None
+    }
+
+    /// Deals with an instruction that is not pure. Returns whether to keep it.
+    fn visit(&mut self, _builder: &mut Builder, _inst: Value) -> bool {
+        true
+    }
+}
+
+struct Plain;
+
+impl Extension for Plain {}
+
+/// Numbers the values of `function`, with the help of `extension`.
+pub fn walk(function: &mut Function, context: &Context, flow: &Flow, extension: &mut dyn Extension) {
+    let span = function.span;
+    let mut builder = Builder::new(function, context, Block::ENTRY, span);
+    builder.number_values(&flow.dominators);
+    let mut walk = Walk { builder, flow, extension, outcomes: SecondaryMap::new() };
+    let mut marks = Vec::new();
+    let mut insts = Vec::new();
+    for &block in flow.dominators.preorder() {
+        let depth = flow.dominators.depth(block) as usize;
+        if let Some(&mark) = marks.get(depth) {
+            walk.builder.knowledge.forget_since(mark);
+            marks.truncate(depth);
+        }
+        marks.push(walk.builder.knowledge.mark());
+        walk.visit(block, &mut insts);
+    }
+
+    let outcomes = walk.outcomes;
+    for &block in flow.cfg.order() {
+        match outcomes[block] {
+            Outcome::Dead => function[block] = Default::default(),
+            _ => drop(fold_terminator(function, block)),
+        }
+    }
+    sweep_with_parameters(function);
+}
+
+/// Which edges out of a block can be taken.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Outcome {
+    #[default]
+    NotVisited,
+    Dead,
+    Only(usize),
+    Any,
+}
+
+struct Walk<'a, 'b> {
+    builder: Builder<'a>,
+    flow: &'a Flow,
+    extension: &'b mut dyn Extension,
+    outcomes: SecondaryMap<Block, Outcome>,
+}
+
+impl Walk<'_, '_> {
+    fn visit(&mut self, block: Block, insts: &mut Vec<Value>) {
+        let can_be_taken = |edge: &&EdgeId| match self.outcomes[edge.from] {
+            Outcome::Dead => false,
+            Outcome::Only(index) => index == edge.index,
+            Outcome::NotVisited | Outcome::Any => true,
+        };
+        let edges: SmallVec<[EdgeId; 4]> =
+            self.flow.incoming.of(block).iter().filter(can_be_taken).copied().collect();
+        let mut entries = edges.iter().filter(|edge| !self.flow.dominators.dominates(block, edge.from));
+        let parent_is_dead =
+            self.flow.dominators.parent(block).is_some_and(|up| self.outcomes[up] == Outcome::Dead);
+        self.builder.block = block;
+        match (entries.next(), entries.next()) {
+            _ if block == Block::ENTRY => {}
+            (Some(&first), second) if !parent_is_dead => {
+                self.merge_parameters(block, &edges);
+                if second.is_none() && self.outcomes[first.from] == Outcome::Any {
+                    self.learn_from(first);
+                }
+            }
+            _ => {
+                self.outcomes[block] = Outcome::Dead;
+                return;
+            }
+        }
+
+        insts.clear();
+        insts.append(&mut self.builder.function[block].insts);
+        for &value in insts.iter() {
+            if self.builder.function[value].op.is_pure() {
+                self.builder.rebuild(value);
+                continue;
+            }
+            self.builder.function.resolve_args(value);
+            self.builder.span = self.builder.function[value].span;
+            if self.extension.visit(&mut self.builder, value) {
+                self.builder.function[block].insts.push(value);
+            }
+        }
+        self.outcomes[block] = self.visit_terminator(block);
+    }
+
+    /// Replaces the parameters that equal a single argument or each other, and finds the ranges of the rest.
+    fn merge_parameters(&mut self, block: Block, edges: &[EdgeId]) {
+        let all_visited = edges.iter().all(|edge| self.outcomes[edge.from] != Outcome::NotVisited);
+        let mut seen = FxHashMap::<SmallVec<[Option<Value>; 4]>, Value>::default();
+        let count = self.builder.function[block].parameters.len();
+        for place in 0..count {
+            let function = &*self.builder.function;
+            let (parameter, ty) =
+                (function[block].parameters[place], function[function[block].parameters[place]].ty);
+            let argument = |edge: &EdgeId| Some(function.resolve(edge.get(function).args[place]));
+            let arguments: SmallVec<[_; 4]> =
+                edges.iter().map(|edge| argument(edge).filter(|&a| a != parameter)).collect();
+            let mut others = arguments.iter().flatten().copied();
+            let first = others.next().expect("the way in does not pass the parameter to itself");
+            if others.all(|other| other == first) {
+                self.builder.replace(parameter, first);
+                continue;
+            }
+            if ty.is_int() {
+                let mut range = self.extension.parameter_range(parameter).unwrap_or(Range::full(ty));
+                if all_visited && self.builder.ranges_are_universal() {
+                    let ranges = arguments.iter().flatten().map(|&argument| self.builder.range(argument));
+                    range = ranges.reduce(Range::union).map_or(range, |joined| joined.intersection(range));
+                }
+                if let Some(number) = range.constant() {
+                    let constant = self.builder.int(ty, number);
+                    self.builder.replace(parameter, constant);
+                    continue;
+                }
+                self.builder.knowledge.define(parameter, range);
+            }
+            if count > 1 {
+                let twin = *seen.entry(arguments).or_insert(parameter);
+                if twin != parameter {
+                    self.builder.replace(parameter, twin);
+                }
+            }
+        }
+    }
+
+    /// Assumes that `edge` was taken.
+    fn learn_from(&mut self, edge: EdgeId) {
+        let Builder { function, knowledge, .. } = &mut self.builder;
+        let terminator = &function[edge.from].terminator;
+        match (&terminator.exit, terminator.args.first().copied()) {
+            (Exit::Branch, Some(condition)) => knowledge.assume(function, condition, edge.index == 0),
+            (Exit::Switch(cases), Some(tested)) if edge.index > 0 => {
+                let number = cases[edge.index - 1];
+                let case = function.int(function[tested].ty, number);
+                knowledge.assume_relation(function, Condition::Equal, tested, case);
+            }
+            _ => {}
+        }
+    }
+
+    fn visit_terminator(&mut self, block: Block) -> Outcome {
+        let builder = &mut self.builder;
+        builder.function.resolve_terminator(block);
+        let terminator = &builder.function[block].terminator;
+        let tested = match (&terminator.exit, terminator.args.first().copied()) {
+            (Exit::Branch, Some(condition)) => builder.simplify_condition(condition),
+            (Exit::Switch(_), Some(tested)) => match builder.range(tested).constant() {
+                Some(number) => builder.int(builder.ty(tested), number),
+                None => tested,
+            },
+            _ => return Outcome::Any,
+        };
+        builder.function[block].terminator.args[0] = tested;
+        match builder.function[tested].op {
+            Op::Int(number) => Outcome::Only(edge_taken(&builder.function[block].terminator, number)),
+            _ => Outcome::Any,
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What the optimiser is told from outside: the user's wishes and the target's costs.
+
+/// Options and costs. The default suits a 64-bit RISC core with cheap selects.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Prefer small code to fast code.
+    pub optimise_for_size: bool,
+    /// Inline a call if that adds at most this many instructions.
+    pub inline_threshold: u32,
+    /// The same, for a function declared `inline`.
+    pub inline_hint_threshold: u32,
+    /// How many integer registers can be allocated.
+    pub int_registers: u32,
+    /// How many floating-point registers can be allocated.
+    pub float_registers: u32,
+    /// Whether a `select` of integers costs about as much as one instruction.
+    pub cheap_selects: bool,
+    /// Whether undefined functions with the names of the C library's do what those do.
+    pub builtins: bool,
+    /// A load or store can add a constant of smaller magnitude to its address for free.
+    pub address_reach: i64,
+    /// How many instructions it takes to put a number in a register; 0 if it fits in an operand.
+    pub constant_cost: fn(i64) -> u32,
+}
+
+impl Settings {
+    /// The settings for the smallest code.
+    pub fn for_size() -> Settings {
+        Settings { optimise_for_size: true, inline_threshold: 1, inline_hint_threshold: 3, ..Self::default() }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            optimise_for_size: false,
+            inline_threshold: 45,
+            inline_hint_threshold: 70,
+            int_registers: 26,
+            float_registers: 32,
+            cheap_selects: true,
+            builtins: true,
+            address_reach: 2048,
+            constant_cost: |number| match number {
+                -2048..2048 => 0,
+                _ if i32::try_from(number).is_ok() => 2,
+                _ => 4,
+            },
+        }
+    }
+}

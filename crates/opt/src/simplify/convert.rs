@@ -1,0 +1,112 @@
+//! Rules for extensions, truncations and the other operations on one value.
+//!
+//! Sign extension from `I32` is taken to be free, truncation cheap, and zero extension dearer.
+
+use super::Builder;
+use crate::analysis::range::Range;
+use mcc_ir::UnaryOp::{self, *};
+use mcc_ir::{BinaryOp, MemoryType, Op, Type, Value};
+
+impl Builder<'_> {
+    /// What a load of `memory` as `ty` gives from the low bits of the integer `bits`.
+    pub fn reinterpret(&mut self, bits: Value, memory: MemoryType, ty: Type) -> Value {
+        let whole = self.resize(bits, if memory.size() == 8 { Type::I64 } else { Type::I32 }, false);
+        let extended = match memory {
+            MemoryType::F32 | MemoryType::F64 => return self.unary(Bitcast, ty, whole),
+            MemoryType::I8 => self.unary(SignExtend8, Type::I32, whole),
+            MemoryType::I16 => self.unary(SignExtend16, Type::I32, whole),
+            MemoryType::U8 => self.binary_int(BinaryOp::And, whole, 0xff),
+            MemoryType::U16 => self.binary_int(BinaryOp::And, whole, 0xffff),
+            MemoryType::I32 | MemoryType::U32 | MemoryType::I64 => whole,
+        };
+        self.resize(extended, ty, memory != MemoryType::U32)
+    }
+
+    /// The bits of `value`, as an integer.
+    pub fn bits_of(&mut self, value: Value) -> Value {
+        match self.ty(value) {
+            Type::F32 => self.unary(Bitcast, Type::I32, value),
+            Type::F64 => self.unary(Bitcast, Type::I64, value),
+            _ => value,
+        }
+    }
+
+    /// What a load of `memory` as `ty` gives from `skip` bytes into where `value` was stored.
+    pub fn extract(&mut self, value: Value, skip: u64, memory: MemoryType, ty: Type) -> Value {
+        if ty.is_float() && self.ty(value) == ty {
+            return value;
+        }
+        let bits = self.bits_of(value);
+        let low = self.binary_int(BinaryOp::ShiftRightUnsigned, bits, skip as i64 * 8);
+        self.reinterpret(low, memory, ty)
+    }
+
+    pub(super) fn simplify_unary(&mut self, op: UnaryOp, ty: Type, x: Value) -> Option<Value> {
+        let simpler = match op {
+            SignExtend8 | SignExtend16 => {
+                let width = if op == SignExtend8 { 8 } else { 16 };
+                if self.range(x).is_within(Range::signed(width)) {
+                    return Some(x);
+                }
+                self.same_under_mask(x, (1 << width) - 1)?
+            }
+            SignExtend => {
+                return self
+                    .operand(x, Truncate)
+                    .filter(|&a| self.range(a).is_within(Range::full(Type::I32)));
+            }
+            ZeroExtend | UnsignedToFloat if self.range(x).is_non_negative() => {
+                return Some(self.unary(if op == ZeroExtend { SignExtend } else { SignedToFloat }, ty, x));
+            }
+            ZeroExtend => {
+                let wide = self.operand(x, Truncate)?;
+                return Some(self.binary_int(BinaryOp::And, wide, 0xffff_ffff));
+            }
+            Truncate => return self.simplify_truncation(x),
+            SignedToFloat => match self.operand(x, ZeroExtend) {
+                Some(narrow) => return Some(self.unary(UnsignedToFloat, ty, narrow)),
+                None => self.operand(x, SignExtend)?,
+            },
+            FloatNegate | Bitcast | SwapBytes => return self.operand(x, op),
+            FloatAbs => self.operand(x, FloatNegate).or_else(|| self.operand(x, FloatAbs))?,
+            FloatResize if ty == Type::F32 => return self.narrow_float_operation(x),
+            FloatToSigned | FloatToUnsigned if self.ty(x) == Type::F64 => self.operand(x, FloatResize)?,
+            _ => return None,
+        };
+        Some(self.unary(op, ty, simpler))
+    }
+
+    /// The `I32` that `value` is either extension of.
+    fn unextended(&self, value: Value) -> Option<Value> {
+        self.operand(value, SignExtend).or_else(|| self.operand(value, ZeroExtend))
+    }
+
+    fn simplify_truncation(&mut self, x: Value) -> Option<Value> {
+        use BinaryOp::*;
+        if let Some(narrow) = self.unextended(x) {
+            return Some(narrow);
+        }
+        if let Some(simpler) = self.same_under_mask(x, 0xffff_ffff) {
+            return Some(self.resize(simpler, Type::I32, true));
+        }
+        // One narrow operation does the work of a wide one and a truncation.
+        let (Op::Binary(op), &[a, b]) = (self.op(x), &self.function[x].args[..]) else { return None };
+        let is_free = |value| self.number(value).is_some() || self.unextended(value).is_some();
+        let is_small = |value| self.range(value).is_within(Range::between(0, i32::MAX.into()));
+        let narrows = match op {
+            Add | Sub | Mul | And | Or | Xor => is_free(a) || is_free(b),
+            ShiftLeft => is_free(a) && self.range(b).is_within(Range::between(0, 31)),
+            ShiftRightUnsigned => {
+                self.operand(a, ZeroExtend).is_some() && self.range(b).is_within(Range::between(0, 31))
+            }
+            DivUnsigned | RemUnsigned => is_free(a) && is_free(b) && is_small(a) && is_small(b),
+            _ => false,
+        };
+        // A sign extension of the result could no longer cancel against the truncation.
+        let fits = self.range(x).is_within(Range::full(Type::I32)) && !(is_free(a) && is_free(b));
+        (narrows && !fits && self.is_used_once(x)).then(|| {
+            let [a, b] = [a, b].map(|operand| self.resize(operand, Type::I32, true));
+            self.binary(op, a, b)
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Copying blocks, within a function or from one into another.
+
+use crate::Context;
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use mcc_ir::{Block, BlockData, Function, Inst, Op, SignatureId, SlotData, Type, Value, Variable};
+
+/// Copies blocks, and remembers what became of each block and value.
+///
+/// One cloner can make many copies of the same blocks; it answers for the latest.
+#[derive(Default)]
+pub struct Cloner {
+    values: SecondaryMap<Value, PackedOption<Value>>,
+    blocks: SecondaryMap<Block, PackedOption<Block>>,
+    /// The blocks of the latest copy.
+    originals: Vec<Block>,
+    /// The values of the latest copy that have a result, each after its original.
+    pairs: Vec<(Value, Value)>,
+}
+
+impl Cloner {
+    /// The copy of `value`, or itself if it has none.
+    pub fn value(&self, value: Value) -> Value {
+        self.values[value].expand().unwrap_or(value)
+    }
+
+    /// The copy of `block`, or itself if it has none.
+    pub fn block(&self, block: Block) -> Block {
+        self.blocks[block].expand().unwrap_or(block)
+    }
+
+    /// Each original value with its copy, as [`merge_copies`](super::ssa::merge_copies) takes them.
+    pub fn pairs(&self) -> &[(Value, Value)] {
+        &self.pairs
+    }
+
+    /// Copies `blocks`, which are swept and in reverse postorder. Edges among them lead to
+    /// the copies, other edges where they did, and nothing leads to the copies from outside yet.
+    pub fn duplicate(&mut self, function: &mut Function, blocks: &[Block]) {
+        self.start(function, blocks);
+        for &block in blocks {
+            self.copy_block(function, block, function[block].clone(), |function, value| {
+                function[value].clone()
+            });
+        }
+    }
+
+    /// Copies the reachable blocks of `source` into `function`, with the slots, signatures and variables
+    /// that they use. Returns the new blocks; the first is the copy of the entry.
+    pub fn import(function: &mut Function, source: &Function) -> Vec<Block> {
+        let cfg = source.cfg();
+        let mut cloner = Cloner::default();
+        cloner.values.resize(source.values.len());
+        cloner.start(function, cfg.order());
+        let mut tables = Tables { source, signatures: SecondaryMap::new(), variables: SecondaryMap::new() };
+        for &block in cfg.order() {
+            let operands = source[block].insts.iter().flat_map(|&value| source[value].args.iter().copied());
+            for value in operands.chain(source[block].terminator.uses()) {
+                if cloner.values[value].is_none() && source[value].op.is_constant() {
+                    cloner.values[value] = tables.constant(function, value).into();
+                }
+            }
+            let fetch = |function: &mut Function, value| tables.inst(function, value);
+            cloner.copy_block(function, block, source[block].clone(), fetch);
+        }
+        cfg.order().iter().map(|&block| cloner.block(block)).collect()
+    }
+
+    fn start(&mut self, function: &mut Function, blocks: &[Block]) {
+        self.originals.drain(..).for_each(|block| self.blocks[block] = None.into());
+        self.pairs.drain(..).for_each(|(value, _)| self.values[value] = None.into());
+        self.originals.extend_from_slice(blocks);
+        blocks.iter().for_each(|&block| self.blocks[block] = function.add_block().into());
+    }
+
+    fn copy_block(
+        &mut self,
+        function: &mut Function,
+        block: Block,
+        mut data: BlockData,
+        mut fetch: impl FnMut(&mut Function, Value) -> Inst,
+    ) {
+        let copy = self.block(block);
+        for value in data.parameters.iter_mut().chain(&mut data.insts) {
+            let mut inst = fetch(function, *value);
+            inst.args.iter_mut().for_each(|arg| *arg = self.value(*arg));
+            let has_result = inst.ty != Type::Void;
+            let original = std::mem::replace(value, function.create(copy, inst));
+            if has_result {
+                self.values[original] = (*value).into();
+                self.pairs.push((original, *value));
+            }
+        }
+        data.terminator.uses_mut().for_each(|value| *value = self.value(*value));
+        data.terminator.edges.iter_mut().for_each(|edge| edge.target = self.block(edge.target));
+        function[copy] = data;
+    }
+}
+
+/// Brings over the entries of another function's side tables as they are needed.
+struct Tables<'a> {
+    source: &'a Function,
+    signatures: SecondaryMap<SignatureId, PackedOption<SignatureId>>,
+    variables: SecondaryMap<Variable, PackedOption<Variable>>,
+}
+
+impl Tables<'_> {
+    fn constant(&mut self, function: &mut Function, value: Value) -> Value {
+        let Inst { op, ty, .. } = self.source[value];
+        let Op::Slot(slot) = op else { return function.constant(op, ty) };
+        let SlotData { size, align, variable } = self.source.slots[slot];
+        let variable = variable.map(|variable| self.variable(function, variable));
+        function.add_slot(size, align, variable)
+    }
+
+    fn inst(&mut self, function: &mut Function, value: Value) -> Inst {
+        let mut inst = self.source[value].clone();
+        inst.variable = inst.variable.map(|variable| self.variable(function, variable)).into();
+        if let Op::Call(signature) = &mut inst.op {
+            if self.signatures[*signature].is_none() {
+                let copy = function.signatures.push(self.source.signatures[*signature].clone());
+                self.signatures[*signature] = copy.into();
+            }
+            *signature = self.signatures[*signature].unwrap();
+        }
+        inst
+    }
+
+    fn variable(&mut self, function: &mut Function, variable: Variable) -> Variable {
+        if self.variables[variable].is_none() {
+            self.variables[variable] =
+                function.variables.push(self.source.variables[variable].clone()).into();
+        }
+        self.variables[variable].unwrap()
+    }
+}
+
+/// Renumbers the function in reverse postorder, without the blocks, values and slots that it no longer uses.
+pub fn compact(function: &mut Function, _: &Context) {
+    let mut new = Function::new(function.symbol, Default::default(), function.span);
+    new.blocks.clear();
+    Cloner::import(&mut new, function);
+    new.signature = std::mem::take(&mut function.signature);
+    new.attributes.inlining = function.attributes.inlining;
+    let pairs = function[Block::ENTRY].parameters.iter().zip(&new[Block::ENTRY].parameters);
+    new.attributes.restrict =
+        pairs.filter(|(old, _)| function.attributes.restrict.contains(old)).map(|(_, &new)| new).collect();
+    *function = new;
+}

@@ -1,0 +1,138 @@
+//! Small queries and edits that many passes share.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use mcc_ir::flow::{Cfg, Lists};
+use mcc_ir::{BinaryOp, Block, BlockData, Edge, Exit, Function, Op, Terminator, Value};
+
+/// Empties the unreachable blocks, so that no pass needs to keep them valid, and returns the graph.
+pub fn prune(function: &mut Function) -> Cfg {
+    let cfg = function.cfg();
+    if cfg.order().len() < function.blocks.len() {
+        for (_, data) in function.blocks.iter_mut().filter(|(block, _)| !cfg.is_reachable(*block)) {
+            *data = BlockData::default();
+        }
+    }
+    cfg
+}
+
+/// Names one edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EdgeId {
+    /// The block that it leaves.
+    pub from: Block,
+    /// Its place among that block's edges.
+    pub index: usize,
+}
+
+impl EdgeId {
+    /// The edge.
+    pub fn get(self, function: &Function) -> &Edge {
+        &function[self.from].terminator.edges[self.index]
+    }
+
+    /// The edge, to change it.
+    pub fn get_mut(self, function: &mut Function) -> &mut Edge {
+        &mut function[self.from].terminator.edges[self.index]
+    }
+}
+
+/// The edges into each block from reachable blocks.
+pub struct Incoming(Lists<EdgeId>);
+
+impl Incoming {
+    /// Lists the edges of `cfg`.
+    pub fn new(cfg: &Cfg) -> Incoming {
+        let mut edges = Vec::with_capacity(cfg.order().len() * 2);
+        for &from in cfg.order() {
+            let targets = cfg.successors(from).iter().enumerate();
+            edges.extend(targets.map(|(index, target)| (target.as_u32(), EdgeId { from, index })));
+        }
+        Incoming(Lists::group(cfg.block_count(), &edges))
+    }
+
+    /// The edges into `block`, their sources in reverse postorder.
+    pub fn of(&self, block: Block) -> &[EdgeId] {
+        self.0.get(block.index())
+    }
+}
+
+/// Whether an edge leads back to `block`: it heads a loop, or is a way into an irreducible cycle.
+pub fn starts_cycle(cfg: &Cfg, block: Block) -> bool {
+    cfg.predecessors(block).last().is_some_and(|&from| cfg.position(from) >= cfg.position(block))
+}
+
+/// How often each value is used.
+pub fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
+    let mut counts = SecondaryMap::with_capacity(function.values.len());
+    counts.resize(function.values.len());
+    function.uses().for_each(|value| counts[value] += 1);
+    counts
+}
+
+/// Removes the parameters that `keep` refuses, and their arguments. Those of the entry block stay.
+pub fn retain_parameters(function: &mut Function, keep: impl Fn(&Function, Value) -> bool) {
+    let shrinking: Vec<bool> = (function.blocks.iter())
+        .map(|(block, data)| block != Block::ENTRY && !data.parameters.iter().all(|&p| keep(function, p)))
+        .collect();
+    for block in function.blocks.keys() {
+        for index in 0..function[block].terminator.edges.len() {
+            let edge = EdgeId { from: block, index };
+            let target = edge.get(function).target;
+            if shrinking[target.index()] {
+                let pairs = edge.get(function).args.iter().zip(&function[target].parameters);
+                let args = pairs.filter(|&(_, &p)| keep(function, p)).map(|(&arg, _)| arg).collect();
+                edge.get_mut(function).args = args;
+            }
+        }
+    }
+    for block in function.blocks.keys().filter(|block| shrinking[block.index()]) {
+        let mut parameters = std::mem::take(&mut function[block].parameters);
+        parameters.retain(|&parameter| keep(function, parameter));
+        function[block].parameters = parameters;
+    }
+}
+
+/// Like [`Function::sweep`], but also removes the block parameters that were replaced.
+pub fn sweep_with_parameters(function: &mut Function) {
+    retain_parameters(function, |function, parameter| function[parameter].op != Op::Alias);
+    function.sweep();
+}
+
+/// Moves `insts`, which are in no block's list, to the end of `block`.
+pub fn append_all(function: &mut Function, block: Block, insts: &[Value]) {
+    insts.iter().for_each(|&value| function[value].block = block.into());
+    function[block].insts.extend_from_slice(insts);
+}
+
+/// The index of the edge that a branch or switch takes when it tests `number`.
+pub fn edge_taken(terminator: &Terminator, number: i64) -> usize {
+    match &terminator.exit {
+        Exit::Switch(cases) => cases.iter().position(|&case| case == number).map_or(0, |index| index + 1),
+        _ => usize::from(number == 0),
+    }
+}
+
+/// Turns the terminator of `block` into a jump along its edge `index`.
+pub fn keep_only_edge(function: &mut Function, block: Block, index: usize) {
+    let terminator = &mut function[block].terminator;
+    let edge = Edge { unlikely: false, ..terminator.edges.swap_remove(index) };
+    *terminator = Terminator::jump(edge, terminator.span);
+}
+
+/// Splits an address into a pointer and the constant number of bytes added to it.
+pub fn split_address(function: &Function, address: Value) -> (Value, i64) {
+    // Simplified code has one constant offset at most; the limit keeps other code linear.
+    const DEPTH: usize = 16;
+    let (mut pointer, mut total) = (function.resolve(address), 0i64);
+    for _ in 0..DEPTH {
+        let Some((inner, bytes)) = function.as_binary(pointer, BinaryOp::Offset) else { break };
+        let Some(bytes) = function.as_int(function.resolve(bytes)) else { break };
+        (pointer, total) = (function.resolve(inner), total.wrapping_add(bytes));
+    }
+    (pointer, total)
+}
+
+/// The alignment of an address `offset` bytes past one aligned to `align`.
+pub fn alignment_at(align: u64, offset: u64) -> u64 {
+    1 << (align | offset).trailing_zeros()
+}

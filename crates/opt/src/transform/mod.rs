@@ -1,0 +1,5 @@
+//! The tools with which passes change a function.
+
+pub mod clone;
+pub mod edit;
+pub mod ssa;

@@ -1,0 +1,224 @@
+//! Putting a variable with several definitions into SSA form.
+//!
+//! Definitions can meet only in their *iterated dominance frontier*, so each block
+//! there is a candidate for a parameter. The value on entry to a block is that of the
+//! nearest definition or candidate above it in the dominator tree, found by binary
+//! search. A candidate becomes a parameter only when a search finds it, so the
+//! result is pruned without a liveness analysis, and a variable costs nothing in the
+//! blocks that it merely passes through.
+//!
+//! Source: Cytron et al., *Efficiently Computing Static Single Assignment Form*.
+
+use super::edit::{Incoming, prune};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use mcc_ir::flow::{Cfg, Dominators, Lists};
+use mcc_ir::{Block, Function, Inst, Op, Type, Value};
+use mcc_source::Span;
+
+/// Builds SSA form for one variable after another, in a graph that does not change meanwhile.
+pub struct SsaBuilder<'a> {
+    dominators: &'a Dominators,
+    incoming: &'a Incoming,
+    frontiers: Lists<Block>,
+    /// What is known of the current variable in each block.
+    sites: SecondaryMap<Block, Site>,
+    /// The blocks with a definition or a candidate.
+    marked: Vec<Block>,
+    /// Stretches of the dominator tree's preorder: where each starts, and the nearest marked block above it.
+    stretches: Vec<(u32, Option<Block>)>,
+    /// The blocks whose new parameter has no arguments yet.
+    unfilled: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Site {
+    definition: PackedOption<Value>,
+    candidate: bool,
+    parameter: PackedOption<Value>,
+}
+
+/// Makes a value that stands for a variable on entry to `block`, until [`SsaBuilder::resolve`] replaces it.
+pub fn placeholder(function: &mut Function, block: Block, ty: Type) -> Value {
+    function.create(block, Inst::new(Op::Parameter, ty, &[], Span::NONE))
+}
+
+impl<'a> SsaBuilder<'a> {
+    /// Prepares for the variables of one graph.
+    pub fn new(cfg: &Cfg, dominators: &'a Dominators, incoming: &'a Incoming) -> SsaBuilder<'a> {
+        SsaBuilder {
+            dominators,
+            incoming,
+            frontiers: dominance_frontiers(cfg, dominators),
+            sites: SecondaryMap::new(),
+            marked: Vec::new(),
+            stretches: Vec::new(),
+            unfilled: Vec::new(),
+        }
+    }
+
+    /// Replaces each of one variable's [`placeholder`]s, given its value at the end of every block that
+    /// defines it. Where it has no definition it is zero. The caller sweeps.
+    pub fn resolve(
+        &mut self,
+        function: &mut Function,
+        definitions: &[(Block, Value)],
+        placeholders: &[Value],
+    ) {
+        let Some(&first) = placeholders.first() else { return };
+        let home =
+            |function: &Function, value: Value| function[value].block.expect("placeholders have a block");
+        // If one definition is above every use, nothing outside its subtree matters.
+        let top =
+            definitions.iter().map(|pair| pair.0).min_by_key(|&block| self.dominators.subtree(block).start);
+        let is_above = |top, block| top != block && self.dominators.dominates(top, block);
+        let top = top.filter(|&top| placeholders.iter().all(|&value| is_above(top, home(function, value))));
+        self.mark(definitions, top);
+        self.divide_preorder();
+
+        let model = function[first].clone();
+        for &value in placeholders {
+            let found = self.on_entry(function, home(function, value), &model);
+            function.replace(value, found);
+        }
+        while let Some(block) = self.unfilled.pop() {
+            for edge in self.incoming.of(block) {
+                let argument = self.on_exit(function, Some(edge.from), &model);
+                edge.get_mut(function).args.push(argument);
+            }
+        }
+        self.marked.drain(..).for_each(|block| self.sites[block] = Site::default());
+    }
+
+    fn mark(&mut self, definitions: &[(Block, Value)], top: Option<Block>) {
+        for &(block, value) in definitions {
+            if std::mem::replace(&mut self.sites[block].definition, value.into()).is_none() {
+                self.marked.push(block);
+            }
+        }
+        let mut next = 0;
+        while let Some(&block) = self.marked.get(next) {
+            next += 1;
+            for &join in self.frontiers.get(block.index()) {
+                let site = &mut self.sites[join];
+                if !site.candidate
+                    && top.is_none_or(|top| top != join && self.dominators.dominates(top, join))
+                {
+                    site.candidate = true;
+                    self.marked.extend(site.definition.is_none().then_some(join));
+                }
+            }
+        }
+    }
+
+    fn divide_preorder(&mut self) {
+        let dominators = self.dominators;
+        self.marked.sort_unstable_by_key(|&block| dominators.subtree(block).start);
+        self.stretches.clear();
+        self.stretches.push((0, None));
+        let mut open = smallvec::SmallVec::<[Block; 16]>::new();
+        for next in self.marked.iter().copied().map(Some).chain([None]) {
+            let start = next.map_or(u32::MAX, |block| dominators.subtree(block).start);
+            while let Some(end) =
+                open.last().map(|&top| dominators.subtree(top).end).filter(|&end| end <= start)
+            {
+                open.pop();
+                self.stretches.push((end, open.last().copied()));
+            }
+            open.extend(next);
+            self.stretches.push((start, next));
+        }
+    }
+
+    fn on_entry(&mut self, function: &mut Function, block: Block, model: &Inst) -> Value {
+        let site = self.sites[block];
+        if !site.candidate {
+            return self.on_exit(function, self.dominators.parent(block), model);
+        }
+        site.parameter.expand().unwrap_or_else(|| {
+            let parameter = function.add_parameter(block, model.ty);
+            function[parameter].variable = model.variable;
+            self.sites[block].parameter = parameter.into();
+            self.unfilled.push(block);
+            parameter
+        })
+    }
+
+    fn on_exit(&mut self, function: &mut Function, block: Option<Block>, model: &Inst) -> Value {
+        let nearest = block.and_then(|block| {
+            let position = self.dominators.subtree(block).start;
+            self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= position) - 1].1
+        });
+        let Some(nearest) = nearest else { return function.zero(model.ty) };
+        self.sites[nearest].definition.expand().unwrap_or_else(|| self.on_entry(function, nearest, model))
+    }
+}
+
+/// For each block, the joins where its dominance ends.
+fn dominance_frontiers(cfg: &Cfg, dominators: &Dominators) -> Lists<Block> {
+    let mut pairs = Vec::new();
+    let mut latest = vec![Block::ENTRY; cfg.block_count()];
+    for &join in cfg.order() {
+        for &from in cfg.predecessors(join) {
+            let mut runner = from;
+            while Some(runner) != dominators.parent(join) && latest[runner.index()] != join {
+                latest[runner.index()] = join;
+                pairs.push((runner.as_u32(), join));
+                runner = dominators.parent(runner).expect("the join's dominator is above its predecessors");
+            }
+        }
+    }
+    Lists::group(cfg.block_count(), &pairs)
+}
+
+/// Restores SSA form after blocks were duplicated, given each original value with each copy of it.
+///
+/// A use of an original outside its own block comes to read whichever of them ran last.
+/// This looks at the whole function, so make all the copies first and call it once.
+pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
+    function.sweep();
+    let cfg = prune(function);
+    let mut copied = SecondaryMap::<Value, bool>::new();
+    copies.iter().for_each(|&(original, _)| copied[original] = true);
+
+    let mut uses = Vec::new();
+    let mut stand_in = |function: &mut Function, block: Block, value: Value| {
+        if !copied[value] || function[value].block == block.into() {
+            return value;
+        }
+        let new = placeholder(function, block, function[value].ty);
+        function[new].variable = function[value].variable;
+        uses.push((value, new));
+        new
+    };
+    for &block in cfg.order() {
+        for position in 0..function[block].insts.len() {
+            let inst = function[block].insts[position];
+            for index in 0..function[inst].args.len() {
+                function[inst].args[index] = stand_in(function, block, function[inst].args[index]);
+            }
+        }
+        let mut terminator = std::mem::take(&mut function[block].terminator);
+        terminator.uses_mut().for_each(|value| *value = stand_in(function, block, *value));
+        function[block].terminator = terminator;
+    }
+
+    let (dominators, incoming) = (Dominators::new(&cfg), Incoming::new(&cfg));
+    let mut builder = SsaBuilder::new(&cfg, &dominators, &incoming);
+    let mut copies = copies.to_vec();
+    copies.sort_unstable();
+    uses.sort_unstable();
+    let (mut definitions, mut placeholders) = (Vec::new(), Vec::new());
+    for group in uses.chunk_by(|a, b| a.0 == b.0) {
+        let original = group[0].0;
+        let own = copies[copies.partition_point(|pair| pair.0 < original)..].iter();
+        let versions = own.take_while(|pair| pair.0 == original).map(|pair| pair.1).chain([original]);
+        let placed = versions.filter_map(|value| Some((function[value].block.expand()?, value)));
+        definitions.clear();
+        definitions.extend(placed.filter(|&(block, _)| cfg.is_reachable(block)));
+        placeholders.clear();
+        placeholders.extend(group.iter().map(|pair| pair.1));
+        builder.resolve(function, &definitions, &placeholders);
+    }
+    function.sweep();
+}
