@@ -98,6 +98,14 @@ impl Checker<'_, '_> {
             .attributes
             .alignment
             .map_or(declared.ty, |alignment| declared.ty.with_alignment(alignment));
+        if let Some(record) = self
+            .types
+            .as_record(ty)
+            .map(|id| &mut self.types.records[id])
+            .filter(|record| record.tag.is_none())
+        {
+            record.alias.get_or_insert(word.name);
+        }
         match self.scopes.ordinary.get_here(word.name).map(|entry| (entry.meaning, entry.span)) {
             Some((Binding::Typedef(earlier), _)) if earlier.is(ty) && earlier.qualifiers == ty.qualifiers => {
             }

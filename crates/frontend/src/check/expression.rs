@@ -3,7 +3,7 @@
 use super::Checker;
 use super::scope::Binding;
 use crate::literal::{self, Number, Text};
-use crate::operator::Binary;
+use crate::operator::{Arithmetic, Binary};
 use crate::real::Precision;
 use crate::suggest;
 use crate::syntax::ast::{self, Association, ExprKind as Syntax, Measure, Operand, TypeName, Word};
@@ -128,6 +128,45 @@ impl Checker<'_, '_> {
         }
         self.scopes.ordinary.declare(word, Binding::Unknown);
         self.reject_with(error)
+    }
+
+    /// Reports `Node *next = …;` where `Node` is undeclared, which the parser takes for a product.
+    pub(super) fn declares_unknown_pointer(&mut self, mut expr: ast::ExprId) -> bool {
+        let exprs = &self.unit.exprs;
+        if let Syntax::Assign(None, target, _) = exprs[expr].kind {
+            expr = target;
+        }
+        let Syntax::Binary(Binary::Arithmetic(Arithmetic::Multiply), left, right) = exprs[expr].kind else {
+            return false;
+        };
+        let (&Syntax::Name(ty), &Syntax::Name(variable)) = (&exprs[left].kind, &exprs[right].kind) else {
+            return false;
+        };
+        match self.scopes.ordinary.get(ty).map(|entry| entry.meaning) {
+            None if !self.session.is_saturated() => {
+                self.unknown_type(Word { name: ty, span: exprs[left].span })
+            }
+            None | Some(Binding::Unknown) => {}
+            Some(_) => return false,
+        }
+        self.scopes.ordinary.declare(Word { name: variable, span: exprs[right].span }, Binding::Unknown);
+        true
+    }
+
+    fn unknown_type(&mut self, word: Word) {
+        let text = self.session.text(word.name);
+        let types =
+            self.scopes.ordinary.visible().filter(|(_, meaning)| matches!(meaning, Binding::Typedef(_)));
+        let known = types.map(|(name, _)| self.session.text(name)).chain(keywords().map(Into::into));
+        let tagged = self.scopes.tags.get(word.name).map(|tag| format!("write {}", self.show(tag.meaning)));
+        let help = tagged
+            .or_else(|| suggest::missing_include(&text))
+            .or_else(|| suggest::did_you_mean(&text, known));
+        self.session.report(Diagnostic {
+            help,
+            ..Diagnostic::error(word.span, format!("unknown type name `{text}`"))
+        });
+        self.scopes.ordinary.declare(word, Binding::Unknown);
     }
 
     fn number(&mut self, spelling: Name, span: Span) -> ExprId {

@@ -68,6 +68,7 @@ impl Checker<'_, '_> {
             StmtKind::StaticAssert(ref assertion) => self.static_assertion(assertion),
             StmtKind::Function(ref definition) => self.function_definition(definition),
             StmtKind::ComputedGoto => self.session.refuse(span, "computed `goto`", "use a `switch`"),
+            StmtKind::Expr(expr) if self.declares_unknown_pointer(expr) => {}
             StmtKind::Expr(expr) => return Stmt::Expr(self.discarded(expr)),
             StmtKind::Declaration(ref declaration) => return self.declaration(declaration),
             StmtKind::Block(ref items) => return self.in_scope(|this| this.statements(items)),

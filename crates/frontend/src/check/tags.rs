@@ -59,8 +59,14 @@ impl Checker<'_, '_> {
         let new = match kind {
             TagKind::Enum => TypeKind::Enum(self.types.enums.push(Enum { tag, underlying: None })),
             _ => {
-                let record =
-                    Record { tag, is_union: kind == TagKind::Union, span, defined: false, layout: None };
+                let record = Record {
+                    tag,
+                    alias: None,
+                    is_union: kind == TagKind::Union,
+                    span,
+                    defined: false,
+                    layout: None,
+                };
                 TypeKind::Record(self.types.records.push(record))
             }
         };

@@ -214,6 +214,15 @@ impl Failure<'_, '_> {
         if let Some(opener) = self.opener().filter(|_| kind != Kind::Semicolon) {
             error = error.with_label(opener.span, "to match this");
         }
+        let origin = self
+            .tokens
+            .get(self.at)
+            .and_then(|next| self.session.map.macro_chain(next.span).first().copied());
+        if let Some(origin) = origin.filter(|_| next == Kind::Semicolon) {
+            error.help =
+                Some(format!("remove the `;` from the macro `{}`", self.session.map.text(origin.name)));
+            error = error.with_label(origin.spelling, "the `;` is here");
+        }
         Some((error, Edit::Insert(kind)))
     }
 
@@ -224,6 +233,10 @@ impl Failure<'_, '_> {
                 Some(opener) if opener.kind == Kind::OpenBrace => {
                     Diagnostic::error(end, "expected `}` at the end of the file")
                         .with_label(opener.span, "this `{` is never closed")
+                        .with_label(
+                            self.misaligned_brace().unwrap_or(Span::NONE),
+                            "by the indentation, it is this `{` that lacks a `}`",
+                        )
                 }
                 _ => Diagnostic::error(end, format!("expected {} at the end of the file", self.wanted())),
             };
@@ -235,6 +248,10 @@ impl Failure<'_, '_> {
             Kind::Else => error("this `else` has no `if`").with_help(
                 "look for a `;` straight after `if (…)`, or for several statements without braces",
             ),
+            Kind::OpenBrace if self.opener().is_none() && self.kind(-1) == Kind::Semicolon => {
+                error("this `{` is outside any function")
+                    .with_help("a function's body follows its `)` with no `;` between")
+            }
             Kind::CloseBrace if self.opener().is_none() => error("this `}` closes nothing"),
             Kind::Identifier if self.expects("VARIABLE") => {
                 error(&format!("`{text}` is a type, not a value"))
@@ -249,6 +266,25 @@ impl Failure<'_, '_> {
             },
         };
         (error, Edit::CutStatement)
+    }
+
+    /// The first `{` whose `}` starts a line further left than the line of the `{` does.
+    fn misaligned_brace(&self) -> Option<Span> {
+        let column = |token: &Token| self.session.map.locate(token.span).map(|place| place.column);
+        let (mut open, mut line_start) = (Vec::new(), self.tokens.first()?);
+        for token in self.tokens {
+            line_start = if token.starts_line { token } else { line_start };
+            if token.kind == Kind::OpenBrace {
+                open.push((token.span, line_start));
+            } else if token.kind == Kind::CloseBrace
+                && let Some((opener, its_line)) = open.pop()
+                && token.starts_line
+                && column(token) < column(its_line)
+            {
+                return Some(opener);
+            }
+        }
+        None
     }
 
     /// Advice for a statement that starts with nearly a keyword, such as `whlie (x) {`.

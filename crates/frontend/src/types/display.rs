@@ -46,6 +46,9 @@ impl Types {
                 TypeKind::Enum(id) => break tagged("enum", self.enums[id].tag),
                 TypeKind::Record(id) => {
                     let record = &self.records[id];
+                    if let Some(alias) = record.alias {
+                        break names.text(alias).into();
+                    }
                     break tagged(if record.is_union { "union" } else { "struct" }, record.tag);
                 }
             };

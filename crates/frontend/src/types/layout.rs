@@ -14,6 +14,8 @@ use std::rc::Rc;
 /// A structure or union type.
 pub struct Record {
     pub tag: Option<Name>,
+    /// The first typedef of a type that has no tag, by which messages name it.
+    pub alias: Option<Name>,
     pub is_union: bool,
     /// Its definition, or else its first mention.
     pub span: Span,

@@ -38,6 +38,7 @@ fn syntax_errors() {
         ("char *s = @\"a;", "never closed"),
         ("void f(int a) { whlie (a) @{} }", "did you mean `while`?"),
         ("int x; @}", "closes nothing"),
+        ("int f(void); @{ return 1; }", "no `;` between"),
         ("int x = @09;", "octal"),
         ("int x = @1.2.3;", "not a valid number"),
         ("int x = @'';", "cannot be empty"),
@@ -74,6 +75,8 @@ fn type_errors() {
         ("int f(struct P p) { return p.@sise; }", "did you mean `size`?"),
         ("int f(struct P *p) { return p.@size; }", "write `->`"),
         ("int x = @__mc__;", "did you mean `__mcc__`?"),
+        ("int f(void) { @P *p = 0; return p->size; }", "write `struct P`"),
+        ("typedef struct { int a; } Pair; int f(Pair p) { return p.@b; }", "`Pair` has no member"),
         ("int x; long @x;", "the earlier declaration"),
         ("int x = 1, @x = 2;", "defined twice"),
         ("int x; static int @x;", "`static` in one"),
@@ -157,6 +160,14 @@ fn one_run_reports_several_errors() {
     assert_contains(&compile(source).messages, &["t.c:2:7", "t.c:3:8", "t.c:4:9"], source);
     let source = "int f(int a) {\n a = 1 + * / 2;\n a = 2;\n a = 3 4;\n}";
     assert_contains(&compile(source).messages, &["t.c:2:12", "t.c:4:8"], source);
+}
+
+#[test]
+fn a_syntax_error_is_traced_to_its_distant_cause() {
+    let source = "#define SIZE 10;\nint a[SIZE];";
+    assert_contains(&compile(source).messages, &["remove the `;` from the macro `SIZE`", "t.c:1:16"], source);
+    let source = "void f(int a) {\n  if (a) {\n    a++;\n}\nvoid g(void) {\n}";
+    assert_contains(&compile(source).messages, &["by the indentation", "t.c:2:10"], source);
 }
 
 #[test]
