@@ -127,8 +127,17 @@ pub(crate) fn generate(input: Input, stage: Stage, options: &Options, runner: &R
             (symbols, data, results)
         }
         Input::Optimised(mut module) => {
-            let lowering = middle::Lowering::new(&mut module, options);
+            let (helpers, symbols) =
+                (mcc_isel::Helpers::declare(&mut module), mcc_isel::Symbols::new(&module));
             let functions = std::mem::take(&mut module.functions);
+            let settings = middle::settings(options);
+            let lowering = runner.step("analyse", None, || middle::Lowering {
+                module: &module,
+                context: middle::context(&module, &functions, &settings, options),
+                helpers,
+                symbols,
+                options,
+            });
             let size: usize = functions
                 .iter()
                 .flat_map(|function| function.blocks.values())
@@ -136,8 +145,8 @@ pub(crate) fn generate(input: Input, stage: Stage, options: &Options, runner: &R
                 .sum();
             let compile = |function: mcc_ir::Function| {
                 let name = Some(module.name(function.symbol));
-                let function = lowering.lower(function, &module, runner);
-                let function = runner.step(SELECT, name, || lowering.select(function, &module));
+                let function = lowering.legalise(function, runner);
+                let function = runner.step(SELECT, name, || lowering.select(function));
                 inspect(SELECT, &function, &module.symbols, runner, || Ok(()));
                 finish(function, &module.symbols, stage, options, runner)
             };

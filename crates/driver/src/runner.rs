@@ -94,6 +94,14 @@ impl<'a> Runner<'a> {
         self.options.pass_limit.is_some() || !self.options.print_after.is_empty()
     }
 
+    /// Runs `work`, on one thread if functions must take their turns.
+    pub fn in_turn(&self, work: impl FnOnce() + Send) {
+        match self.is_serial().then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build()) {
+            Some(Ok(pool)) => pool.install(work),
+            _ => work(),
+        }
+    }
+
     /// Whether the pass limit lets an optional pass run.
     pub fn admits(&self, pass: &'static str, function: Option<&str>) -> bool {
         let Some(limit) = self.options.pass_limit else { return true };

@@ -74,22 +74,29 @@ const IRC: Allocator = Allocator {
     run: mcc_regalloc::irc::allocate,
 };
 
+const SSA: Allocator = Allocator {
+    name: "ssa",
+    summary: "spill by next use, then colour in dominance order, splitting ranges where it helps",
+    run: mcc_regalloc::ssa::allocate,
+};
+
 /// What `--sched` can name.
 pub static SCHEDULERS: &[&Scheduler] = &[&BALANCED, &PRE, &RANDOM];
 /// What `--post-sched` can name.
 pub static POST_SCHEDULERS: &[&Scheduler] = &[&POST, &RANDOM];
 /// What `--alloc` can name.
-pub static ALLOCATORS: &[&Allocator] = &[&IRC];
+pub static ALLOCATORS: &[&Allocator] = &[&SSA, &IRC];
 
-const DEFAULT: Backend = Backend { scheduler: Some(&BALANCED), allocator: &IRC, post_scheduler: Some(&POST) };
+const DEFAULT: Backend = Backend { scheduler: Some(&BALANCED), allocator: &SSA, post_scheduler: Some(&POST) };
 
 /// What `--strategy` can name. The first is the default.
 pub static STRATEGIES: &[Strategy] = &[
     Strategy {
         name: "default",
-        summary: "the best code for the time: balanced, irc, post",
+        summary: "the best code for the time: balanced, ssa, post",
         backend: DEFAULT,
     },
+    Strategy::of_allocator(&SSA),
     Strategy::of_allocator(&IRC),
     Strategy::of_scheduler(&BALANCED, Some(&POST)),
     Strategy::of_scheduler(&PRE, None),

@@ -14,7 +14,7 @@ mod lower;
 mod select;
 mod weights;
 
-pub use lower::{Helpers, legalise, lower_aggregates};
+pub use lower::{Helpers, has_aggregates, legalise, lower_aggregates};
 pub use select::{Symbols, select};
 
 use mcc_target::Isa;

@@ -14,7 +14,8 @@ pub enum Object {
     Slot(Slot, bool),
     /// Static data, and whether its address escapes.
     Symbol(Symbol, bool),
-    /// What the parameter with this index points to, and whether it is `restrict`.
+    /// What the pointer with this number points to, and whether it is the only way there:
+    /// it is a parameter, perhaps `restrict`, or a fresh allocation.
     Parameter(u32, bool),
 }
 

@@ -34,17 +34,18 @@ struct Facts {
 impl<'a> Context<'a> {
     /// Analyses every function of `module`.
     pub fn new(module: &'a Module, settings: &'a Settings) -> Context<'a> {
-        let mut context = Context::declared(module, &module.functions, settings);
-        context.analyse(&module.functions, &CallGraph::new(module, &module.functions));
+        Context::with_functions(module, &module.functions, settings)
+    }
+
+    /// Analyses `functions`, which may have been taken out of `module`.
+    pub fn with_functions(module: &'a Module, functions: &[Function], settings: &'a Settings) -> Context<'a> {
+        let mut context = Context::declared(module, functions, settings);
+        context.analyse(functions, &CallGraph::new(module, functions));
         context
     }
 
     /// Knows only what the declarations say. The `functions` may have been taken out of `module`.
-    pub(crate) fn declared(
-        module: &'a Module,
-        functions: &[Function],
-        settings: &'a Settings,
-    ) -> Context<'a> {
+    pub fn declared(module: &'a Module, functions: &[Function], settings: &'a Settings) -> Context<'a> {
         let mut symbols = SecondaryMap::<Symbol, Facts>::new();
         symbols.resize(module.symbols.len());
         for (index, data) in module.data.iter().enumerate() {
@@ -129,6 +130,11 @@ impl<'a> Context<'a> {
 
     pub(crate) fn library(&self, symbol: Symbol) -> Option<Library> {
         self.symbols[symbol].library
+    }
+
+    /// The symbol that the module has declared for `library`.
+    pub(crate) fn library_symbol(&self, library: Library) -> Option<Symbol> {
+        self.symbols.iter().find(|(_, facts)| facts.library == Some(library)).map(|(symbol, _)| symbol)
     }
 
     pub(crate) fn is_called_once(&self, symbol: Symbol) -> bool {

@@ -8,7 +8,7 @@
 //! | `analysis` | Ranges, aliases, the effects of calls, the call graph |
 //! | `simplify` | The constant folder, and the [`Builder`] that applies algebraic rules |
 //! | `transform` | Tools for passes: SSA construction, cloning, small edits |
-//! | `scalar`, `memory`, `control`, `interprocedural` | The passes, by what they improve |
+//! | `scalar`, `memory`, `control`, `loops`, `interprocedural` | The passes, by what they improve |
 //!
 //! The optimiser knows nothing of C's syntax or of RISC-V: costs come in through [`Settings`].
 //! This crate is internal to mcc: its API may change in any release.
@@ -17,6 +17,7 @@ pub mod analysis;
 mod context;
 mod control;
 mod interprocedural;
+mod loops;
 mod memory;
 mod pipeline;
 mod runner;
@@ -26,6 +27,7 @@ pub mod simplify;
 pub mod transform;
 
 pub use context::Context;
+pub use loops::{LOOPS, LOOPS_FOR_SIZE, LOOPS_QUICK};
 pub use pipeline::{O0, O1, O2, OS, PASSES, Pass, Pipeline, Run, Stage};
 pub use runner::{Observer, optimise};
 pub use settings::Settings;

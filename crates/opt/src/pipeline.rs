@@ -1,6 +1,6 @@
 //! The table of passes, and the order in which each level runs them.
 
-use crate::{Context, Settings, control, interprocedural, memory, scalar, transform};
+use crate::{Context, Settings, control, interprocedural, loops, memory, scalar, transform};
 use mcc_ir::{Function, Module};
 
 /// A pass.
@@ -45,6 +45,13 @@ pub const PASSES: &[Pass] = &[
     on_function("inline", interprocedural::inline::run),
     on_function("inline-required", interprocedural::inline::run_required),
     on_function("compact", transform::clone::compact),
+    on_function("rotate", loops::rotate::run),
+    on_function("hoist", loops::hoist::run),
+    on_function("unswitch", loops::unswitch::run),
+    on_function("flatten", loops::flatten::run),
+    on_function("loop-idioms", loops::idioms::run),
+    on_function("reduce-strength", loops::reduce::run),
+    on_function("unroll", loops::unroll::run),
     on_module("always-inline", interprocedural::inline::run_required_on_module),
     on_module("dead-symbols", interprocedural::dead_symbols::run),
 ];

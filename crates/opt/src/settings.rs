@@ -9,6 +9,8 @@ pub struct Settings {
     pub inline_threshold: u32,
     /// The same, for a function declared `inline`.
     pub inline_hint_threshold: u32,
+    /// How many instructions a loop may become by being flattened. Other copying of loops gets a share of it.
+    pub unroll_budget: u32,
     /// How many integer registers can be allocated.
     pub int_registers: u32,
     /// How many floating-point registers can be allocated.
@@ -26,7 +28,13 @@ pub struct Settings {
 impl Settings {
     /// The settings for the smallest code.
     pub fn for_size() -> Settings {
-        Settings { optimise_for_size: true, inline_threshold: 1, inline_hint_threshold: 3, ..Self::default() }
+        Settings {
+            optimise_for_size: true,
+            unroll_budget: 0,
+            inline_threshold: 1,
+            inline_hint_threshold: 3,
+            ..Self::default()
+        }
     }
 }
 
@@ -36,6 +44,7 @@ impl Default for Settings {
             optimise_for_size: false,
             inline_threshold: 45,
             inline_hint_threshold: 70,
+            unroll_budget: 160,
             int_registers: 26,
             float_registers: 32,
             cheap_selects: true,

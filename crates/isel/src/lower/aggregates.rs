@@ -32,23 +32,23 @@ struct Plan {
     result: Option<(Aggregate, Pieces)>,
 }
 
-/// Lowers the signature of `function` and those of its calls. Returns whether any had an aggregate.
-pub fn lower_aggregates(function: &mut Function) -> bool {
-    let in_calls = function.signatures.values().any(Signature::has_aggregates);
-    if in_calls {
-        rewrite(function, |builder, value| match builder.function[value].op {
-            Op::Call(id) if builder.function.signatures[id].has_aggregates() => {
-                let plan = Plan::new(&builder.function.signatures[id]);
-                lower_call(builder, value, plan)
-            }
-            _ => Outcome::Keep,
-        });
-    }
-    let in_definition = function.signature.has_aggregates();
-    if in_definition {
+/// Whether [`lower_aggregates`] has anything to do.
+pub fn has_aggregates(function: &Function) -> bool {
+    function.signatures.values().chain([&function.signature]).any(Signature::has_aggregates)
+}
+
+/// Lowers the signature of `function` and those of its calls.
+pub fn lower_aggregates(function: &mut Function) {
+    rewrite(function, |builder, value| match builder.function[value].op {
+        Op::Call(id) if builder.function.signatures[id].has_aggregates() => {
+            let plan = Plan::new(&builder.function.signatures[id]);
+            lower_call(builder, value, plan)
+        }
+        _ => Outcome::Keep,
+    });
+    if function.signature.has_aggregates() {
         lower_definition(function);
     }
-    in_calls || in_definition
 }
 
 fn classify(aggregate: &Aggregate, assigner: &Assigner, named: bool) -> Passing {

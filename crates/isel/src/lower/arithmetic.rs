@@ -4,25 +4,22 @@
 //! result is exact for every *n*-bit dividend if *m·d* − 2^*p* ≤ 2^(*p*−*n*).
 //! Source: Granlund and Montgomery, *Division by Invariant Integers using Multiplication*.
 
-use super::Builder;
+use super::{Builder, rewrite};
 use crate::Settings;
 use mcc_ir::BinaryOp::{self, *};
-use mcc_ir::{Condition, Type, UnaryOp, Value};
+use mcc_ir::{Condition, Function, Type, UnaryOp, Value};
 
-/// Cheaper code for `value`, if its right operand is a constant that allows it.
+/// Cheaper code for `value`, if it is a division by a constant.
 pub(super) fn expand(
     builder: &mut Builder,
     value: Value,
     op: BinaryOp,
     settings: &Settings,
 ) -> Option<Value> {
-    if op != Mul && !op.is_division() {
+    if !op.is_division() {
         return None;
     }
     let (left, number) = builder.function.as_binary_with_int(value, op)?;
-    if op == Mul {
-        return multiply(builder, left, number, settings);
-    }
     let signed = matches!(op, DivSigned | RemSigned);
     let magnitude = if signed { number.unsigned_abs() } else { builder.function[left].ty.unsigned(number) };
     if magnitude < 2 || (settings.for_size && !magnitude.is_power_of_two()) {
@@ -45,11 +42,18 @@ pub(super) fn expand(
         DivSigned if number < 0 => builder.negate(quotient),
         DivSigned | DivUnsigned => quotient,
         _ => {
-            let product = multiply(builder, quotient, magnitude as i64, settings)
-                .unwrap_or_else(|| builder.with_int(Mul, quotient, magnitude as i64));
+            let product = builder.with_int(Mul, quotient, magnitude as i64);
             builder.binary(Sub, left, product)
         }
     })
+}
+
+/// Expands multiplications by constants. It comes after the last simplification, which would undo it.
+pub(crate) fn expand_products(function: &mut Function, settings: &Settings) {
+    rewrite(function, |builder, value| {
+        let product = builder.function.as_binary_with_int(value, Mul);
+        product.and_then(|(left, factor)| multiply(builder, left, factor, settings)).into()
+    });
 }
 
 /// A shift, or a shift and an addition. Anything longer is no faster than the multiplier.

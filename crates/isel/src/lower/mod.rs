@@ -7,7 +7,8 @@ mod edges;
 mod memory;
 mod switches;
 
-pub use aggregates::lower_aggregates;
+pub use aggregates::{has_aggregates, lower_aggregates};
+pub(crate) use arithmetic::expand_products;
 pub(crate) use edges::{return_after_calls, split_edges};
 pub(crate) use memory::share_far_bases;
 pub(crate) use switches::lower_switches;
@@ -31,8 +32,10 @@ impl Helpers {
     }
 }
 
-/// Expands copies, misaligned accesses, arithmetic by constants, and bit counts that the ISA lacks.
-pub fn legalise(function: &mut Function, helpers: Helpers, settings: &Settings) {
+/// Expands copies, misaligned accesses, division by constants, and bit counts that the ISA lacks.
+/// Returns whether it added anything.
+pub fn legalise(function: &mut Function, helpers: Helpers, settings: &Settings) -> bool {
+    let values = function.values.len();
     rewrite(function, |builder, value| match builder.function[value].op {
         Op::Copy { .. } | Op::Fill { .. } => {
             memory::expand_block_operation(builder, value, helpers, settings)
@@ -45,6 +48,7 @@ pub fn legalise(function: &mut Function, helpers: Helpers, settings: &Settings) 
         _ => Outcome::Keep,
     });
     memory::realign_slots(function);
+    function.values.len() > values
 }
 
 /// What becomes of an instruction that [`rewrite`] visits.

@@ -123,7 +123,7 @@ impl Selector<'_> {
     fn describe(&mut self, address: Value, access: Access) {
         let (base, offset) = self.split_address(address);
         let (pointer, offset) = i32::try_from(offset).map_or((address, 0), |offset| (base, offset));
-        let object = match (self.objects)(address) {
+        let object = match self.objects[address] {
             Object::Slot(slot, escapes) => Object::Slot(self.slot(slot), escapes),
             object => object,
         };

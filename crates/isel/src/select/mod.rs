@@ -31,13 +31,14 @@ use mcc_target::{Opcode, RegClass};
 
 /// Selects instructions for a function that has been through [`crate::legalise`].
 /// `objects` analyses the function, and says what each address in it points into.
-pub fn select<Objects: Fn(Value) -> Object>(
+pub fn select(
     mut function: ir::Function,
     symbols: &Symbols,
     settings: &Settings,
-    objects: impl FnOnce(&ir::Function) -> Objects,
+    objects: impl FnOnce(&ir::Function) -> SecondaryMap<Value, Object>,
 ) -> mir::Function {
     lower::lower_switches(&mut function);
+    lower::expand_products(&mut function, settings);
     lower::share_far_bases(&mut function);
     let tail_calls = settings.tail_calls && calls::may_leave_frame_early(&function);
     if tail_calls {
@@ -67,7 +68,7 @@ struct Selector<'a> {
     source: &'a ir::Function,
     symbols: &'a Symbols,
     settings: Settings,
-    objects: &'a dyn Fn(Value) -> Object,
+    objects: &'a SecondaryMap<Value, Object>,
     out: mir::Function,
     /// The register of each value that has been asked for.
     vregs: SecondaryMap<Value, PackedOption<VReg>>,
@@ -92,7 +93,7 @@ impl<'a> Selector<'a> {
         source: &'a ir::Function,
         symbols: &'a Symbols,
         settings: Settings,
-        objects: &'a dyn Fn(Value) -> Object,
+        objects: &'a SecondaryMap<Value, Object>,
     ) -> Self {
         let mut out = mir::Function::new(source.symbol);
         out.variables = source.variables.clone();

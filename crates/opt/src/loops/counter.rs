@@ -1,0 +1,223 @@
+//! Induction variables, and how many trips a loop makes.
+//!
+//! A *basic induction variable* is a parameter of the header that comes round with an invariant
+//! added. A loop is *counted* if its latch compares one, which has a constant step, with an invariant.
+
+use super::nest::Shape;
+use crate::Builder;
+use crate::transform::edit::split_address;
+use mcc_ir::BinaryOp::{Add, DivUnsigned, Offset, Sub};
+use mcc_ir::Condition::{self, *};
+use mcc_ir::{Exit, Function, Op, Type, UnaryOp, Value};
+
+/// How many blocks above a loop to look for the test that guards it.
+const GUARD_REACH: usize = 4;
+
+/// A basic induction variable.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Induction {
+    /// Its place among the header's parameters.
+    pub index: usize,
+    pub parameter: Value,
+    /// Its value in the first iteration.
+    pub start: Value,
+    /// Its value in the next iteration.
+    pub next: Value,
+    /// The invariant added.
+    pub step: Value,
+}
+
+impl Induction {
+    pub fn of(function: &Function, shape: &Shape, index: usize) -> Option<Induction> {
+        let parameter = function[shape.header].parameters[index];
+        let (start, next) = (shape.entry.get(function).args[index], shape.back.get(function).args[index]);
+        let step = match (function[next].op, &function[next].args[..]) {
+            (Op::Binary(Add | Offset), &[left, right]) if left == parameter => right,
+            (Op::Binary(Add), &[left, right]) if right == parameter => left,
+            _ => return None,
+        };
+        shape.is_invariant(function, step).then_some(Induction { index, parameter, start, next, step })
+    }
+
+    pub fn all(function: &Function, shape: &Shape) -> Vec<Induction> {
+        (0..function[shape.header].parameters.len())
+            .filter_map(|index| Induction::of(function, shape, index))
+            .collect()
+    }
+
+    pub fn is_pointer(&self, function: &Function) -> bool {
+        function[self.next].op == Op::Binary(Offset)
+    }
+
+    /// Its value after `trips`, an `I64` count of iterations.
+    pub fn after(&self, builder: &mut Builder, trips: Value) -> Value {
+        let trips = builder.resize(trips, builder.ty(self.step), false);
+        let distance = builder.binary(mcc_ir::BinaryOp::Mul, trips, self.step);
+        builder.binary(if self.is_pointer(builder.function) { Offset } else { Add }, self.start, distance)
+    }
+}
+
+/// The test of a counted loop, which goes round while `variable + lead` and `bound` meet `condition`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Counter {
+    pub variable: Induction,
+    pub step: i64,
+    lead: i64,
+    condition: Condition,
+    /// `None` stands for zero.
+    bound: Option<Value>,
+    /// The loop is entered only if the variable's start meets the condition too.
+    guarded: bool,
+}
+
+/// A comparison that holds when `edge` of a branch on `tested` is taken. `None` on the right is zero.
+fn comparison(function: &Function, tested: Value, edge: usize) -> Option<(Condition, Value, Option<Value>)> {
+    let (condition, left, right) = match function[tested].op {
+        Op::Compare(condition) => (condition, function[tested].args[0], Some(function[tested].args[1])),
+        _ => (NotEqual, tested, None),
+    };
+    Some((
+        if edge == 0 { condition } else { condition.negated()? },
+        left,
+        right.filter(|&right| function.as_int(right) != Some(0)),
+    ))
+}
+
+impl Counter {
+    /// The counter of a loop whose trips, if it leaves by its latch, can be known on entry.
+    pub fn find(function: &Function, shape: &Shape) -> Option<Counter> {
+        shape.latch_exit(function)?;
+        let (condition, left, right) =
+            comparison(function, function[shape.latch()].terminator.args[0], shape.back.index)?;
+        let (condition, tested, bound) = match right {
+            Some(right) if shape.is_invariant(function, left) => (condition.swapped(), right, Some(left)),
+            _ => (condition, left, right),
+        };
+        let sum = function.as_binary_with_int(tested, Add).or(function.as_binary_with_int(tested, Offset));
+        let (parameter, lead) = sum.unwrap_or((tested, 0));
+        let variable = Induction::of(
+            function,
+            shape,
+            function[shape.header].parameters.iter().position(|&it| it == parameter)?,
+        )?;
+        let step =
+            function.as_int(variable.step).filter(|step| (1..1 << 20).contains(&step.unsigned_abs()))?;
+        let mut counter = Counter { variable, step, lead, condition, bound, guarded: false };
+        counter.guarded = lead == step && counter.is_guarded(function, shape);
+        (bound.is_none_or(|bound| shape.is_invariant(function, bound))
+            && counter.is_sure_to_end(function, tested))
+        .then_some(counter)
+    }
+
+    fn is_strict(&self) -> bool {
+        matches!(self.condition, Less | Greater | Below | Above)
+    }
+
+    /// Whether the variable cannot step over the bound, or wrap round before it fails the test.
+    fn is_sure_to_end(&self, function: &Function, tested: Value) -> bool {
+        let ty = function[tested].ty;
+        let is_pointer = self.variable.is_pointer(function);
+        let is_exact = function[self.variable.next].no_signed_wrap
+            && (self.lead == 0 || function[tested].no_signed_wrap);
+        let rises = match self.condition {
+            NotEqual => return self.step.abs() == 1 || is_pointer || is_exact,
+            Less | LessEqual | Below | BelowEqual => true,
+            Greater | GreaterEqual | Above | AboveEqual => false,
+            _ => return false,
+        };
+        let has_room = |bound: i64| {
+            let (bound, least) = match self.condition.is_signed() {
+                true => (i128::from(bound), -(1i128 << (ty.bits() - 1))),
+                false => (ty.unsigned(bound).into(), 0),
+            };
+            let last_passing = bound - i128::from(self.is_strict()) * i128::from(self.step.signum());
+            (least..least + (1 << ty.bits())).contains(&(last_passing + i128::from(self.step)))
+        };
+        rises == (self.step > 0)
+            && ((self.step.abs() == 1 && self.is_strict())
+                || if self.condition.is_signed() { is_exact } else { is_pointer }
+                || self.bound.map_or(Some(0), |bound| function.as_int(bound)).is_some_and(has_room))
+    }
+
+    fn is_guarded(&self, function: &Function, shape: &Shape) -> bool {
+        let zero_as_none = |value: Value| Some(value).filter(|&value| function.as_int(value) != Some(0));
+        let (start, bound) = (zero_as_none(self.variable.start), self.bound.and_then(zero_as_none));
+        let mut block = shape.preheader();
+        for _ in 0..GUARD_REACH {
+            let &[above] = shape.nest.cfg.predecessors(block) else { break };
+            let terminator = &function[above].terminator;
+            if terminator.exit == Exit::Branch
+                && let Some(edge) = terminator.edges.iter().position(|edge| edge.target == block)
+                && let Some((condition, left, right)) = comparison(function, terminator.args[0], edge)
+            {
+                let condition = if (condition, right) == (NotEqual, None) && self.condition != NotEqual {
+                    Above
+                } else {
+                    condition
+                };
+                if [(condition, Some(left), right), (condition.swapped(), right, Some(left))].contains(&(
+                    self.condition,
+                    start,
+                    bound,
+                )) {
+                    return true;
+                }
+            }
+            block = above;
+        }
+        false
+    }
+
+    /// Whether the variable never passes between its greatest and least unsigned values while the loop runs.
+    pub fn never_wraps_unsigned(&self, function: &Function) -> bool {
+        let starts_low = function.as_int(self.variable.start).is_some_and(|start| start >= 0);
+        match self.condition {
+            Below | BelowEqual => self.lead == self.step && (self.guarded || starts_low),
+            Above | AboveEqual => self.lead == self.step && self.guarded,
+            NotEqual => self.lead == -1 && self.step == -1 && self.guarded && self.bound.is_none(),
+            _ => false,
+        }
+    }
+
+    /// Builds the number of iterations, as an unsigned `I64`.
+    pub fn trips(&self, builder: &mut Builder) -> Value {
+        let ty = builder.ty(self.variable.start);
+        let bound = self.bound.unwrap_or_else(|| builder.int(ty, 0));
+        let advance = if self.variable.is_pointer(builder.function) { Offset } else { Add };
+        let first = builder.binary_int(advance, self.variable.start, self.lead);
+        let stride = self.step.abs();
+        if self.condition == NotEqual {
+            // A distance of nothing from the start is the whole way round, so count from the first test.
+            let from_start = self.guarded || (ty == Type::I64 && self.lead == self.step);
+            let distance =
+                self.distance(builder, if from_start { self.variable.start } else { first }, bound);
+            let steps = builder.binary_int(DivUnsigned, distance, stride);
+            return builder.binary_int(Add, steps, (!from_start).into());
+        }
+        let from = if self.guarded { self.variable.start } else { first };
+        let distance = self.distance(builder, from, bound);
+        let short = builder.binary_int(Add, distance, -i64::from(self.is_strict()));
+        let steps = builder.binary_int(DivUnsigned, short, stride);
+        let trips = builder.binary_int(Add, steps, if self.guarded { 1 } else { 2 });
+        if self.guarded {
+            return trips;
+        }
+        let (goes_round, one) = (builder.compare(self.condition, first, bound), builder.int(Type::I64, 1));
+        builder.select(goes_round, trips, one)
+    }
+
+    /// How far it is from `from` to `to`, in the direction of the step.
+    fn distance(&self, builder: &mut Builder, from: Value, to: Value) -> Value {
+        let (low, high) = if self.step > 0 { (from, to) } else { (to, from) };
+        if builder.ty(low) == Type::I32 && self.condition == NotEqual {
+            let narrow = builder.binary(Sub, high, low);
+            return builder.unary(UnaryOp::ZeroExtend, Type::I64, narrow);
+        }
+        let [(low, below), (high, above)] = [low, high].map(|end| {
+            let wide = builder.resize(end, Type::I64, self.condition.is_signed());
+            split_address(builder.function, wide)
+        });
+        let between = builder.binary(Sub, high, low);
+        builder.binary_int(Add, between, above.wrapping_sub(below))
+    }
+}

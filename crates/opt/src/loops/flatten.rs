@@ -1,0 +1,170 @@
+//! Full unrolling: a loop of a few known trips becomes that many copies of its body.
+//!
+//! To see whether that pays, the loop is run on constants alone. What folds, and every block that
+//! a folded branch skips, will cost nothing; the rest must fit the budget. Running it also counts the
+//! trips of loops that no formula describes, such as `for (bit = 128; bit; bit >>= 1)`.
+
+use super::counter::Counter;
+use super::nest::{Nest, Shape, cost};
+use crate::simplify::fold::fold;
+use crate::transform::clone::Cloner;
+use crate::transform::edit::{edge_taken, keep_only_edge};
+use crate::transform::ssa::merge_copies;
+use crate::{Builder, Context, memory};
+use cranelift_entity::SecondaryMap;
+use mcc_ir::{BinaryOp, Block, Exit, Function, Op, Type, Value};
+use smallvec::SmallVec;
+
+const MOST_TRIPS: u32 = 64;
+/// Each round flattens one level of a nest.
+const ROUNDS: usize = 3;
+
+/// Flattens the loops that fit, from the inside out.
+pub fn run(function: &mut Function, context: &Context) {
+    for _ in 0..ROUNDS {
+        let Some(nest) = Nest::new(function) else { return };
+        let (mut cloner, mut copies, mut changed) = (Cloner::default(), Vec::new(), false);
+        let mut rehearsal = Rehearsal::default();
+        for shape in nest.shapes().filter(|shape| shape.innermost) {
+            let Some(exit) = shape.latch_exit(function) else { continue };
+            let counted = Counter::find(function, &shape)
+                .and_then(|counter| constant_trips(function, context, &shape, &counter));
+            let Some(trips) = rehearsal.trips(function, context, &shape, counted) else { continue };
+            let (first, last) = shape.chain_copies(function, &mut cloner, trips, &mut copies);
+            keep_only_edge(function, last.from, exit.index);
+            shape.entry.get_mut(function).target = first;
+            changed = true;
+        }
+        if !changed {
+            return;
+        }
+        merge_copies(function, &copies);
+        super::tidy(function, context);
+        memory::sroa::run(function, context);
+    }
+}
+
+/// The trips of a counted loop, if they are a constant.
+pub(super) fn constant_trips(
+    function: &mut Function,
+    context: &Context,
+    shape: &Shape,
+    counter: &Counter,
+) -> Option<u64> {
+    let length = function[shape.preheader()].insts.len();
+    let trips =
+        counter.trips(&mut Builder::new(function, context, shape.preheader(), mcc_source::Span::NONE));
+    function[shape.preheader()].insts.truncate(length);
+    function.as_int(trips).map(|trips| trips as u64).filter(|&trips| trips > 0)
+}
+
+/// A run of a loop in which only constants are known.
+#[derive(Default)]
+struct Rehearsal {
+    known: SecondaryMap<Value, Option<Op>>,
+    /// The arguments that each block has been sent in this iteration; unknown where senders differ.
+    arrivals: SecondaryMap<Block, Option<SmallVec<[Option<Op>; 4]>>>,
+    cost: u32,
+}
+
+impl Rehearsal {
+    /// How many copies the loop needs, if they fit the budget. `counted` is its trips by formula.
+    fn trips(
+        &mut self,
+        function: &Function,
+        context: &Context,
+        shape: &Shape,
+        counted: Option<u64>,
+    ) -> Option<u32> {
+        let size = shape.size(function);
+        let budget = context.settings.unroll_budget.max(size + 2);
+        if counted.is_some_and(|trips| trips > MOST_TRIPS.into()) || size > budget * 2 {
+            return None;
+        }
+        // Values left from another loop's rehearsal are not constants here.
+        let outside = |value: Value| Some(function[value].op).filter(|op| op.is_constant());
+        self.arrivals[shape.header] =
+            Some(shape.entry.get(function).args.iter().map(|&arg| outside(arg)).collect());
+        self.cost = 0;
+        for trip in 1..=MOST_TRIPS {
+            shape.blocks.iter().for_each(|&block| self.run_block(function, context, shape, block));
+            let decided = self.value(function, shape, function[shape.latch()].terminator.args[0]).is_some();
+            if self.cost > budget || size * trip > budget * 8 {
+                return None;
+            } else if self.arrivals[shape.header].is_none() || counted == Some(trip.into()) {
+                return Some(trip);
+            } else if !decided && counted.is_none() {
+                return None;
+            }
+        }
+        None
+    }
+
+    fn value(&self, function: &Function, shape: &Shape, value: Value) -> Option<Op> {
+        if shape.is_invariant(function, value) {
+            Some(function[value].op).filter(|op| op.is_constant())
+        } else {
+            self.known[value]
+        }
+    }
+
+    fn run_block(&mut self, function: &Function, context: &Context, shape: &Shape, block: Block) {
+        let Some(args) = self.arrivals[block].take() else { return };
+        let data = &function[block];
+        data.parameters.iter().zip(args).for_each(|(&parameter, arg)| self.known[parameter] = arg);
+        for &value in &data.insts {
+            let inst = &function[value];
+            let operands: SmallVec<[Option<(Op, Type)>; 3]> = inst
+                .args
+                .iter()
+                .map(|&arg| Some((self.value(function, shape, arg)?, function[arg].ty)))
+                .collect();
+            let constants: Option<SmallVec<[_; 3]>> = operands.iter().copied().collect();
+            self.known[value] = constants
+                .filter(|_| inst.op.is_pure())
+                .and_then(|constants| fold(inst.op, inst.ty, &constants));
+            let is_free = match inst.op {
+                Op::Binary(BinaryOp::Offset) => operands[1].is_some(),
+                Op::Load(_) => self.reads_constant(function, context, shape, inst.args[0]),
+                _ => self.known[value].is_some(),
+            };
+            self.cost += if is_free { 0 } else { cost(function, value) };
+        }
+        let tested = data.terminator.args.first().and_then(|&arg| self.value(function, shape, arg));
+        let taken = if let Some(Op::Int(number)) = tested {
+            Some(edge_taken(&data.terminator, number))
+        } else {
+            None
+        };
+        self.cost +=
+            u32::from(data.terminator.exit != Exit::Jump && taken.is_none() && block != shape.latch());
+        for (index, edge) in data.terminator.edges.iter().enumerate() {
+            if taken.is_none_or(|taken| taken == index) && shape.contains(edge.target) {
+                let args = edge.args.iter().map(|&arg| self.value(function, shape, arg));
+                self.arrivals[edge.target] = Some(match &self.arrivals[edge.target] {
+                    Some(earlier) => {
+                        args.zip(earlier).map(|(arg, &earlier)| arg.filter(|_| arg == earlier)).collect()
+                    }
+                    None => args.collect(),
+                });
+            }
+        }
+    }
+
+    /// Whether `address` is a known place in read-only data.
+    fn reads_constant(
+        &self,
+        function: &Function,
+        context: &Context,
+        shape: &Shape,
+        mut address: Value,
+    ) -> bool {
+        while let Some((base, index)) = function.as_binary(address, BinaryOp::Offset) {
+            if self.value(function, shape, index).is_none() {
+                return false;
+            }
+            address = base;
+        }
+        matches!(function[address].op, Op::Symbol(symbol) if context.constant_data(symbol).is_some())
+    }
+}

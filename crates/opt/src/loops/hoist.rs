@@ -1,0 +1,194 @@
+//! Loop-invariant code motion, and promotion of memory to registers.
+//!
+//! An instruction whose operands are all defined outside the loop moves to the preheader.
+//! A load does too, if nothing in the loop may write its bytes and it cannot fault there.
+//!
+//! A location that the loop reads and writes at one invariant address, and in no other way,
+//! is loaded before the loop and stored at each exit. In between it lives in a fresh slot,
+//! which SROA turns into values:
+//!
+//!   `for (...) *sum += a[i];`   becomes   `t = *sum; for (...) t += a[i]; *sum = t;`
+
+use super::nest::{Nest, Shape};
+use crate::analysis::alias::{Aliases, Location, is_always_readable};
+use crate::analysis::effects::Effects;
+use crate::transform::edit::{EdgeId, append_all, split_address};
+use crate::{Builder, Context, memory};
+use mcc_ir::{Access, Block, Function, Op, Value};
+
+/// Alias questions are asked only of loops with at most this many instructions that touch memory.
+const MOST_ACCESSES: usize = 400;
+/// Each promoted location adds a store to every exit, so their product is limited.
+const MOST_EXIT_STORES: usize = 32;
+
+/// Hoists out of every loop.
+pub fn run(function: &mut Function, context: &Context) {
+    let Some(nest) = Nest::new(function) else { return };
+    let aliases = Aliases::new(function, context);
+    for shape in nest.shapes() {
+        Body::new(function, shape, &aliases).hoist(function);
+    }
+    if function.calls_returns_twice() {
+        return;
+    }
+    // Outer loops go first, so a location is loaded and stored as far out as it can be.
+    let first_fresh = function.values.next_key();
+    for shape in nest.shapes().rev() {
+        Body::new(function, shape, &aliases).promote(function, first_fresh);
+    }
+    if function.values.next_key() != first_fresh {
+        memory::sroa::run(function, context);
+    }
+}
+
+/// What a loop does to memory.
+struct Body<'a> {
+    shape: Shape<'a>,
+    aliases: &'a Aliases<'a>,
+    exits: Vec<EdgeId>,
+    /// Its loads, stores, copies, fills and calls; `None` if there are too many.
+    accesses: Option<Vec<Value>>,
+    /// Some call may never return.
+    may_stop: bool,
+}
+
+impl<'a> Body<'a> {
+    fn new(function: &Function, shape: Shape<'a>, aliases: &'a Aliases<'a>) -> Body<'a> {
+        let accesses: Vec<Value> =
+            shape.insts(function).filter(|&value| !function[value].op.is_pure()).collect();
+        let may_stop = accesses.iter().any(|&value| {
+            matches!(function[value].op, Op::Call(_))
+                && Effects::of_call(function, aliases.context(), value).observable
+        });
+        let accesses = (accesses.len() <= MOST_ACCESSES).then_some(accesses);
+        Body { shape, aliases, exits: shape.exits(function), accesses, may_stop }
+    }
+
+    /// Whether `block` is sure to run once the loop is entered.
+    fn is_certain(&self, block: Block) -> bool {
+        let dominates = |exit: &EdgeId| self.shape.nest.dominators.dominates(block, exit.from);
+        !self.may_stop && self.shape.runs_every_trip(block) && self.exits.iter().all(dominates)
+    }
+
+    fn hoist(&self, function: &mut Function) {
+        for block in self.shape.own_blocks() {
+            let mut insts = std::mem::take(&mut function[block].insts);
+            insts.retain(|&value| {
+                let moves = self.can_hoist(function, block, value);
+                if moves {
+                    append_all(function, self.shape.preheader(), &[value]);
+                }
+                !moves
+            });
+            function[block].insts = insts;
+        }
+    }
+
+    fn can_hoist(&self, function: &Function, block: Block, value: Value) -> bool {
+        let inst = &function[value];
+        inst.args.iter().all(|&arg| self.shape.is_invariant(function, arg))
+            && match inst.op {
+                Op::Binary(op) if op.is_division() || op == mcc_ir::BinaryOp::FloatDiv => {
+                    self.shape.runs_every_trip(block)
+                }
+                Op::Load(access) if !access.volatile => {
+                    let location = Location::accessed(function, inst.args[0], access);
+                    let unwritten = |accesses: &Vec<Value>| {
+                        accesses.iter().all(|&other| !self.aliases.may_write(function, other, &location))
+                    };
+                    let readable = || {
+                        is_always_readable(
+                            function,
+                            self.aliases.context(),
+                            inst.args[0],
+                            access.size().into(),
+                        )
+                    };
+                    self.accesses
+                        .as_ref()
+                        .is_some_and(|accesses| (self.is_certain(block) || readable()) && unwritten(accesses))
+                }
+                op => op.is_pure(),
+            }
+    }
+
+    /// Values from `first_fresh` on are this pass's own slots.
+    fn promote(&self, function: &mut Function, first_fresh: Value) {
+        let Some(accesses) = &self.accesses else { return };
+        let mut allowance = MOST_EXIT_STORES / self.exits.len().max(1);
+        let mut landings: Vec<Block> = Vec::new();
+        for &store in accesses {
+            let (Op::Store(access), Some(&address)) = (function[store].op, function[store].args.first())
+            else {
+                continue;
+            };
+            if allowance == 0 || address >= first_fresh || !self.shape.is_invariant(function, address) {
+                continue;
+            }
+            let Some((group, access)) = self.group(function, accesses, address, access) else { continue };
+            allowance -= 1;
+            if landings.is_empty() {
+                landings = self.exits.iter().map(|exit| function.split_edge(exit.from, exit.index)).collect();
+            }
+            let slot = function.add_slot(access.size().into(), access.size(), None);
+            let (ty, local) = (access.memory.value_type(), Access::plain(access.memory));
+            let mut builder = Builder::new(
+                function,
+                self.aliases.context(),
+                self.shape.preheader(),
+                mcc_source::Span::NONE,
+            );
+            builder.span = builder.function[store].span;
+            let before = builder.load(access, ty, address);
+            builder.store(local, slot, before);
+            for &landing in &landings {
+                builder.block = landing;
+                let after = builder.load(local, ty, slot);
+                builder.store(access, address, after);
+            }
+            group.into_iter().for_each(|member| function[member].args[0] = slot);
+        }
+    }
+
+    /// The loads and stores of exactly these bytes, and facts that hold for them all, if
+    /// nothing else may touch the bytes and it is safe to read and write them outside the loop.
+    fn group(
+        &self,
+        function: &Function,
+        accesses: &[Value],
+        address: Value,
+        mut shared: Access,
+    ) -> Option<(Vec<Value>, Access)> {
+        let place = split_address(function, address);
+        let (mut group, mut others) = (Vec::new(), Vec::new());
+        for &inst in accesses {
+            match function[inst].op {
+                Op::Load(access) | Op::Store(access)
+                    if access.size() == shared.size()
+                        && split_address(function, function[inst].args[0]) == place =>
+                {
+                    if access.volatile || !access.is_aligned() {
+                        return None;
+                    }
+                    if (access.class, access.member) != (shared.class, shared.member) {
+                        shared = Access::plain(shared.memory);
+                    }
+                    group.push(inst);
+                }
+                _ => others.push(inst),
+            }
+        }
+        let location = Location::accessed(function, address, shared);
+        let touches = |&inst: &Value| {
+            self.aliases.may_read(function, inst, &location)
+                || self.aliases.may_write(function, inst, &location)
+        };
+        let is_certain_store = |&inst: &Value| {
+            matches!(function[inst].op, Op::Store(_)) && self.is_certain(function[inst].block.unwrap())
+        };
+        let is_writable = is_always_readable(function, self.aliases.context(), address, shared.size().into())
+            && !self.aliases.is_constant(function, &location);
+        let is_safe = !self.may_stop && (is_writable || group.iter().any(is_certain_store));
+        (is_safe && !others.iter().any(touches)).then_some((group, shared))
+    }
+}

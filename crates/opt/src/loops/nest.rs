@@ -1,0 +1,207 @@
+//! The loops of a function, each with one edge in and one edge back.
+//!
+//! ```text
+//! preheader -> header -> ... -> latch -> header
+//! ```
+//!
+//! The preheader ends in a jump, so code put there runs once, and only if the loop does.
+
+use crate::transform::clone::Cloner;
+use crate::transform::edit::{EdgeId, Incoming, prune, starts_cycle};
+use mcc_ir::flow::{Cfg, Dominators, Loop, Loops};
+use mcc_ir::{BinaryOp, Block, Edge, Exit, Function, Op, Terminator, UnaryOp, Value};
+
+/// Loops nested deeper than this are left alone, which keeps the passes linear.
+const DEEPEST: u32 = 12;
+
+/// The control flow of a function that has loops.
+pub(super) struct Nest {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    loops: Loops,
+    incoming: Incoming,
+}
+
+/// One loop. Blocks added since the [`Nest`] was made count as outside it.
+#[derive(Clone, Copy)]
+pub(super) struct Shape<'a> {
+    pub nest: &'a Nest,
+    id: Loop,
+    pub header: Block,
+    /// The edge from the preheader.
+    pub entry: EdgeId,
+    /// The edge from the latch.
+    pub back: EdgeId,
+    /// In reverse postorder, those of inner loops too.
+    pub blocks: &'a [Block],
+    pub innermost: bool,
+}
+
+impl Nest {
+    /// Adds the preheaders and latches that are missing. Gives nothing if there is no loop.
+    pub fn new(function: &mut Function) -> Option<Nest> {
+        loop {
+            if function.blocks.len() < 2 {
+                return None;
+            }
+            let cfg = prune(function);
+            if !cfg.order().iter().any(|&block| starts_cycle(&cfg, block)) {
+                return None;
+            }
+            let (dominators, incoming) = (Dominators::new(&cfg), Incoming::new(&cfg));
+            let loops = Loops::new(&cfg, &dominators);
+            for id in loops.iter() {
+                let (back, entering): (Vec<EdgeId>, _) =
+                    incoming.of(loops[id].header).iter().partition(|edge| loops.contains(id, edge.from));
+                if entering.len() > 1 || function[entering[0].from].terminator.exit != Exit::Jump {
+                    funnel(function, &entering);
+                }
+                if back.len() > 1 {
+                    funnel(function, &back);
+                }
+            }
+            if function.blocks.len() == cfg.block_count() {
+                return Some(Nest { cfg, dominators, loops, incoming });
+            }
+        }
+    }
+
+    /// Every loop, inner ones first.
+    pub fn shapes(&self) -> impl DoubleEndedIterator<Item = Shape<'_>> {
+        self.loops.iter().filter(|&id| self.loops[id].depth <= DEEPEST).map(|id| {
+            let data = &self.loops[id];
+            let edges = self.incoming.of(data.header);
+            Shape {
+                nest: self,
+                id,
+                header: data.header,
+                entry: edges[0],
+                back: edges[1],
+                blocks: &data.blocks,
+                innermost: data.innermost,
+            }
+        })
+    }
+}
+
+/// Leads `edges`, which have one target, through one new block.
+fn funnel(function: &mut Function, edges: &[EdgeId]) {
+    let middle = function.add_block();
+    let mut onward = Edge { unlikely: false, ..edges[0].get(function).clone() };
+    let mut differing = Vec::new();
+    for index in 0..onward.args.len() {
+        if edges.iter().any(|edge| edge.get(function).args[index] != onward.args[index]) {
+            let old = function[onward.target].parameters[index];
+            onward.args[index] = function.add_parameter(middle, function[old].ty);
+            function[onward.args[index]].variable = function[old].variable;
+            differing.push(index);
+        }
+    }
+    function[middle].terminator = Terminator::jump(onward, function[edges[0].from].terminator.span);
+    for edge in edges {
+        let edge = edge.get_mut(function);
+        (edge.target, edge.args) = (middle, differing.iter().map(|&index| edge.args[index]).collect());
+    }
+}
+
+/// Roughly how many machine instructions `value` becomes.
+pub(super) fn cost(function: &Function, value: Value) -> u32 {
+    let inst = &function[value];
+    match inst.op {
+        Op::Binary(BinaryOp::Offset) if function.as_int(inst.args[1]).is_some() => 0,
+        Op::Compare(condition) => condition.is_float().into(),
+        Op::Unary(UnaryOp::SignExtend | UnaryOp::Truncate) | Op::Alias => 0,
+        Op::Unary(UnaryOp::ZeroExtend | UnaryOp::SignExtend8 | UnaryOp::SignExtend16) | Op::Select => 2,
+        Op::Binary(op) if op.is_division() => 4,
+        Op::Call(_) => 2 + inst.args.len() as u32,
+        Op::Copy { size, .. } | Op::Fill { size, .. } => (size / 4).clamp(1, 16) as u32,
+        _ => 1,
+    }
+}
+
+impl<'a> Shape<'a> {
+    pub fn preheader(&self) -> Block {
+        self.entry.from
+    }
+
+    pub fn latch(&self) -> Block {
+        self.back.from
+    }
+
+    pub fn contains(&self, block: Block) -> bool {
+        self.nest.loops.contains(self.id, block)
+    }
+
+    /// The blocks that are in no inner loop.
+    pub fn own_blocks(&self) -> impl Iterator<Item = Block> + use<'a> {
+        let (loops, id) = (&self.nest.loops, self.id);
+        self.blocks.iter().copied().filter(move |&block| loops.of(block) == Some(id))
+    }
+
+    /// Whether `value` is defined outside the loop.
+    pub fn is_invariant(&self, function: &Function, value: Value) -> bool {
+        function[value].block.expand().is_none_or(|block| !self.contains(block))
+    }
+
+    /// Whether `block` runs in every iteration that goes round.
+    pub fn runs_every_trip(&self, block: Block) -> bool {
+        self.nest.dominators.dominates(block, self.latch())
+    }
+
+    /// Every instruction.
+    pub fn insts<'f>(&self, function: &'f Function) -> impl Iterator<Item = Value> + use<'a, 'f> {
+        self.blocks.iter().flat_map(|&block| function[block].insts.iter().copied())
+    }
+
+    /// The edges that leave the loop.
+    pub fn exits(&self, function: &Function) -> Vec<EdgeId> {
+        let edges = self.blocks.iter().flat_map(|&from| {
+            (0..function[from].terminator.edges.len()).map(move |index| EdgeId { from, index })
+        });
+        edges.filter(|edge| !self.contains(edge.get(function).target)).collect()
+    }
+
+    /// The edge out of the latch, if that ends in a branch that may leave the loop.
+    pub fn latch_exit(&self, function: &Function) -> Option<EdgeId> {
+        let other = EdgeId { index: self.back.index ^ 1, ..self.back };
+        (function[self.latch()].terminator.exit == Exit::Branch && !self.contains(other.get(function).target))
+            .then_some(other)
+    }
+
+    pub fn has_call(&self, function: &Function) -> bool {
+        self.insts(function).any(|value| matches!(function[value].op, Op::Call(_)))
+    }
+
+    /// Roughly how many machine instructions the loop is.
+    pub fn size(&self, function: &Function) -> u32 {
+        let edges: usize = self.blocks.iter().map(|&block| function[block].terminator.edges.len() - 1).sum();
+        self.insts(function).map(|value| cost(function, value)).sum::<u32>() + edges as u32
+    }
+
+    /// Makes `count` copies of the body, each leading straight on to the next without the latch's test.
+    /// Returns the first header, and the back edge of the last copy, which `cloner` then describes.
+    /// That edge still leads to its own copy's header.
+    pub fn chain_copies(
+        &self,
+        function: &mut Function,
+        cloner: &mut Cloner,
+        count: u32,
+        copies: &mut Vec<(Value, Value)>,
+    ) -> (Block, EdgeId) {
+        let mut ends: Option<(Block, EdgeId)> = None;
+        for _ in 0..count {
+            cloner.duplicate(function, self.blocks);
+            copies.extend_from_slice(cloner.pairs());
+            let header = cloner.block(self.header);
+            if let Some((_, previous)) = ends {
+                previous.get_mut(function).target = header;
+                crate::transform::edit::keep_only_edge(function, previous.from, previous.index);
+            }
+            ends = Some((
+                ends.map_or(header, |ends| ends.0),
+                EdgeId { from: cloner.block(self.latch()), ..self.back },
+            ));
+        }
+        ends.expect("there is at least one copy")
+    }
+}
