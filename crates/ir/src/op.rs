@@ -282,6 +282,14 @@ impl Op {
         matches!(self, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Fma | Op::Select)
     }
 
+    /// Whether this is a volatile load, store or copy.
+    pub fn is_volatile(self) -> bool {
+        match self {
+            Op::Load(access) | Op::Store(access) => access.volatile,
+            op => matches!(op, Op::Copy { volatile: true, .. }),
+        }
+    }
+
     /// Whether the instruction must run even if nothing uses its result.
     pub fn has_effect(self) -> bool {
         match self {

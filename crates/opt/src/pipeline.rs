@@ -40,8 +40,20 @@ const fn on_module(name: &'static str, run: fn(&mut Module, &Settings)) -> Pass 
 pub const PASSES: &[Pass] = &[
     on_function("sroa", memory::sroa::run),
     on_function("simplify", scalar::value_numbering::run),
+    on_function("propagate", scalar::propagate::run),
+    on_function("narrow", scalar::narrow::run),
+    on_function("pair-divisions", scalar::divisions::run),
+    on_function("sink", scalar::sink::run),
+    on_function("loads", memory::loads::run),
+    on_function("dead-stores", memory::dead_stores::run),
     on_function("dead-code", scalar::dead_code::run),
     on_function("clean-flow", control::clean::run),
+    on_function("thread", control::thread::run),
+    on_function("thread-switches", control::thread::run_on_switches),
+    on_function("merge-tests", control::if_convert::merge_tests),
+    on_function("if-convert", control::if_convert::run),
+    on_function("common-code", control::common_code::run),
+    on_function("tail-recursion", control::tail_recursion::run),
     on_function("inline", interprocedural::inline::run),
     on_function("inline-required", interprocedural::inline::run_required),
     on_function("compact", transform::clone::compact),
@@ -53,6 +65,9 @@ pub const PASSES: &[Pass] = &[
     on_function("reduce-strength", loops::reduce::run),
     on_function("unroll", loops::unroll::run),
     on_module("always-inline", interprocedural::inline::run_required_on_module),
+    on_module("globals", interprocedural::globals::run),
+    on_module("arguments", interprocedural::arguments::run),
+    on_module("switch-tables", control::switch_tables::run),
     on_module("dead-symbols", interprocedural::dead_symbols::run),
 ];
 
@@ -79,16 +94,48 @@ pub const O0: Pipeline = &[
     Stage::Module("dead-symbols"),
 ];
 
-/// `-O1`.
+/// Brings a function from the front end into SSA form. Simplifying makes more offsets constant.
+const ENTER: Stage =
+    Stage::Local(&["sroa", "simplify", "dead-code", "sroa", "clean-flow", "tail-recursion", "compact"]);
+
+/// `-O1`: inlining and one round of the passes that gain most.
+#[rustfmt::skip]
 pub const O1: Pipeline = &[
     Stage::Module("dead-symbols"),
-    Stage::Local(&["sroa", "simplify", "dead-code", "clean-flow", "compact"]),
-    Stage::BottomUp(&["inline", "sroa", "simplify", "dead-code", "clean-flow", "compact"]),
+    ENTER,
+    Stage::BottomUp(&[
+        "inline", "clean-flow", "sroa", "simplify", "loads", "dead-code", "clean-flow", "thread", "if-convert",
+        "dead-code", "compact",
+    ]),
     Stage::Module("dead-symbols"),
 ];
 
 /// `-O2`.
-pub const O2: Pipeline = O1;
+#[rustfmt::skip]
+pub const O2: Pipeline = &[
+    Stage::Module("dead-symbols"),
+    ENTER,
+    Stage::Module("arguments"),
+    Stage::Module("globals"),
+    Stage::BottomUp(&[
+        // The second round of inlining takes the calls that the first made direct.
+        "inline", "clean-flow", "sroa", "simplify", "dead-code", "inline", "clean-flow", "sroa",
+        "loads", "dead-stores", "dead-code", "clean-flow", "thread", "merge-tests",
+        "propagate", "dead-code", "clean-flow", "tail-recursion", "compact",
+    ]),
+    Stage::Module("dead-symbols"),
+    Stage::Module("arguments"),
+    Stage::Module("globals"),
+    Stage::Module("switch-tables"),
+    Stage::Functions(&[
+        "sroa", "loads", "dead-code", "clean-flow", "thread", "common-code", "clean-flow", "if-convert",
+        "propagate", "dead-stores", "dead-code", "clean-flow",
+    ]),
+    Stage::Functions(&[
+        "narrow", "pair-divisions", "sink", "thread-switches", "simplify", "dead-code", "clean-flow", "compact",
+    ]),
+    Stage::Module("dead-symbols"),
+];
 
-/// `-Os`, with [`Settings::for_size`].
-pub const OS: Pipeline = O1;
+/// `-Os`: the same passes, which [`Settings::for_size`] keeps from growing the code.
+pub const OS: Pipeline = O2;

@@ -88,6 +88,18 @@ impl Range {
         Range { min: self.min.min(other.min), max: self.max.max(other.max), bits: self.bits | other.bits }
     }
 
+    /// A set with the members of `larger`, in which whatever grew since this has gone to its limit or to zero.
+    pub fn widened_to(self, larger: Range, ty: Type) -> Range {
+        let all = Range::full(ty);
+        let min = match larger.min {
+            min if min == self.min => min,
+            0.. => 0,
+            _ => all.min,
+        };
+        let max = if larger.max == self.max { self.max } else { all.max };
+        Range::new(min, max, -1 << larger.bits.trailing_zeros().min(63))
+    }
+
     /// A set with the members that both share.
     pub fn intersection(self, other: Range) -> Range {
         Range::new(self.min.max(other.min), self.max.min(other.max), self.bits & other.bits)

@@ -1,3 +1,8 @@
 //! Passes that reshape control flow.
 
 pub mod clean;
+pub mod common_code;
+pub mod if_convert;
+pub mod switch_tables;
+pub mod tail_recursion;
+pub mod thread;

@@ -168,6 +168,8 @@ impl<'a> Estimate<'a> {
             Op::Load(_) | Op::Store(_) if in_slot => 0,
             Op::Unary(UnaryOp::SignExtend | UnaryOp::Truncate) => 0,
             Op::Copy { .. } | Op::Fill { .. } => CALL_COST,
+            // Unrolling a recursion once gains little.
+            Op::Call(_) if self.callee.callee(value) == Some(self.callee.symbol) => i64::from(u32::MAX),
             // A call through a constant argument becomes direct, and may be inlined in turn.
             Op::Call(_) if self.known.contains_key(&inst.args[0]) => -2 * CALL_COST,
             Op::Call(_) => CALL_COST + inst.args.len() as i64 - 1,

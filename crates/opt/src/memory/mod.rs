@@ -1,4 +1,7 @@
 //! Passes that remove loads and stores.
 
+pub mod constant_data;
+pub mod dead_stores;
+pub mod loads;
 mod partition;
 pub mod sroa;

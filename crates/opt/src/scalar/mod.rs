@@ -1,4 +1,9 @@
 //! Passes that improve the computation of values.
 
 pub mod dead_code;
+pub mod divisions;
+mod library_calls;
+pub mod narrow;
+pub mod propagate;
+pub mod sink;
 pub mod value_numbering;

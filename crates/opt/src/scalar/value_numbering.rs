@@ -20,7 +20,7 @@ use crate::transform::edit::{EdgeId, Incoming, edge_taken, prune, sweep_with_par
 use crate::{Builder, Context};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::flow::{Cfg, Dominators};
-use mcc_ir::{Block, Condition, Exit, Function, Op, Value};
+use mcc_ir::{Block, Exit, Function, Op, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -53,8 +53,8 @@ pub trait Extension {
     }
 
     /// Deals with an instruction that is not pure. Returns whether to keep it.
-    fn visit(&mut self, _builder: &mut Builder, _inst: Value) -> bool {
-        true
+    fn visit(&mut self, builder: &mut Builder, inst: Value) -> bool {
+        super::library_calls::simplify(builder, inst)
     }
 }
 
@@ -125,7 +125,7 @@ impl Walk<'_, '_> {
             (Some(&first), second) if !parent_is_dead => {
                 self.merge_parameters(block, &edges);
                 if second.is_none() && self.outcomes[first.from] == Outcome::Any {
-                    self.learn_from(first);
+                    self.builder.knowledge.assume_edge(self.builder.function, first);
                 }
             }
             _ => {
@@ -187,21 +187,6 @@ impl Walk<'_, '_> {
                     self.builder.replace(parameter, twin);
                 }
             }
-        }
-    }
-
-    /// Assumes that `edge` was taken.
-    fn learn_from(&mut self, edge: EdgeId) {
-        let Builder { function, knowledge, .. } = &mut self.builder;
-        let terminator = &function[edge.from].terminator;
-        match (&terminator.exit, terminator.args.first().copied()) {
-            (Exit::Branch, Some(condition)) => knowledge.assume(function, condition, edge.index == 0),
-            (Exit::Switch(cases), Some(tested)) if edge.index > 0 => {
-                let number = cases[edge.index - 1];
-                let case = function.int(function[tested].ty, number);
-                knowledge.assume_relation(function, Condition::Equal, tested, case);
-            }
-            _ => {}
         }
     }
 

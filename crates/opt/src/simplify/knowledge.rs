@@ -4,8 +4,9 @@
 //! below it in the dominator tree, so it goes through a log and can be forgotten.
 
 use crate::analysis::range::Range;
+use crate::transform::edit::EdgeId;
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{BinaryOp, Condition, Function, Op, Value};
+use mcc_ir::{BinaryOp, Condition, Exit, Function, Op, Value};
 use rustc_hash::FxHashMap;
 
 /// The ways in which two integers can stand, one bit each: equal, or less or
@@ -69,6 +70,7 @@ impl Knowledge {
         let inst = &function[value];
         match inst.op {
             Op::Int(number) => Range::exactly(number),
+            Op::Slot(_) => Range::between(1, i64::MAX),
             Op::Load(access) => Range::loaded(access.memory, inst.ty),
             Op::Alias => self.range_to_depth(function, function.resolve(value), depth),
             op if op.is_pure() && depth > 0 && inst.ty.is_int() => {
@@ -109,9 +111,20 @@ impl Knowledge {
         }
     }
 
-    /// Assumes from here on that `value` is nonzero, or that it is zero.
-    pub fn assume(&mut self, function: &mut Function, value: Value, nonzero: bool) {
-        self.assume_to_depth(function, value, nonzero, DEPTH);
+    /// Assumes from here on that `edge` was taken.
+    pub fn assume_edge(&mut self, function: &mut Function, edge: EdgeId) {
+        let terminator = &function[edge.from].terminator;
+        match (&terminator.exit, terminator.args.first().copied()) {
+            (Exit::Branch, Some(condition)) => {
+                self.assume_to_depth(function, condition, edge.index == 0, DEPTH)
+            }
+            (Exit::Switch(cases), Some(tested)) if edge.index > 0 => {
+                let number = cases[edge.index - 1];
+                let case = function.int(function[tested].ty, number);
+                self.assume_relation(function, Condition::Equal, tested, case);
+            }
+            _ => {}
+        }
     }
 
     fn assume_to_depth(&mut self, function: &mut Function, value: Value, nonzero: bool, depth: u32) {

@@ -1,0 +1,164 @@
+//! If-conversion: a branch around a little arithmetic becomes `select`s, which cannot be mispredicted.
+//!
+//! ```text
+//! b0: branch c, b1, b2(v0)
+//! b1: v1 = add v0, 1; jump b2(v1)      =>      b0: v1 = add v0, 1; v2 = select c, v1, v0; jump b2(v2)
+//! ```
+//!
+//! [`merge_tests`] does the same for the second test of `a && b` or `a || b`, but only where
+//! both then fold into one comparison: otherwise two branches are cheaper.
+
+use crate::transform::edit::{append_all, prune};
+use crate::{Builder, Context};
+use mcc_ir::flow::Cfg;
+use mcc_ir::{Args, BinaryOp, Block, Condition, Edge, Exit, Function, Op, Terminator, Type, UnaryOp, Value};
+
+/// The most that both arms and their selects may cost, with and without cheap selects.
+const BUDGET: u32 = 5;
+const BUDGET_WITHOUT_SELECTS: u32 = 2;
+/// One round converts the innermost branches.
+const ROUNDS: usize = 4;
+
+/// Turns small triangles and diamonds into selects.
+pub fn run(function: &mut Function, context: &Context) {
+    repeat(function, context, convert);
+}
+
+/// Merges two branches on one value into a test of a range.
+pub fn merge_tests(function: &mut Function, context: &Context) {
+    repeat(function, context, |function, context, cfg, head| {
+        (0..2).any(|side| merge(function, context, cfg, head, side))
+    });
+}
+
+/// Tries `change` on each two-way branch. It may only bypass blocks, so `cfg` overestimates predecessors.
+fn repeat(
+    function: &mut Function,
+    context: &Context,
+    change: impl Fn(&mut Function, &Context, &Cfg, Block) -> bool,
+) {
+    for _ in 0..ROUNDS {
+        let cfg = prune(function);
+        let mut changed = false;
+        for &head in cfg.order().iter().rev() {
+            let terminator = &function[head].terminator;
+            if terminator.exit == Exit::Branch && !terminator.edges.iter().any(|edge| edge.unlikely) {
+                changed |= change(function, context, &cfg, head);
+            }
+        }
+        if !changed {
+            break;
+        }
+        super::clean::run(function, context);
+    }
+}
+
+/// Whether only one edge leads to `block`, and it passes nothing.
+fn is_arm(function: &Function, cfg: &Cfg, block: Block) -> bool {
+    cfg.predecessors(block).len() == 1 && function[block].parameters.is_empty()
+}
+
+fn constant_cost(function: &Function, context: &Context, value: Value) -> u32 {
+    match function[value].op {
+        Op::Int(number) => (context.settings.constant_cost)(number) / 2,
+        op => op.is_constant().into(),
+    }
+}
+
+/// What it costs to run all of `block` whether or not it is needed; `None` if that is unsafe or slow.
+fn speculation_cost(function: &Function, context: &Context, block: Block) -> Option<u32> {
+    let cost = |&value: &Value| {
+        let inst = &function[value];
+        let own = match inst.op {
+            Op::Unary(UnaryOp::SignExtend) => 0,
+            Op::Binary(op) if op.is_division() => return None,
+            Op::Binary(BinaryOp::Mul) | Op::Select => 2,
+            op if op.is_pure()
+                && inst.ty.is_int()
+                && inst.args.iter().all(|&arg| function[arg].ty.is_int()) =>
+            {
+                1
+            }
+            _ => return None,
+        };
+        Some(own + inst.args.iter().map(|&arg| constant_cost(function, context, arg)).sum::<u32>())
+    };
+    function[block].insts.iter().map(cost).sum()
+}
+
+fn convert(function: &mut Function, context: &Context, cfg: &Cfg, head: Block) -> bool {
+    let Terminator { args, edges, span, .. } = function[head].terminator.clone();
+    let side = |edge: &Edge| match &function[edge.target].terminator {
+        Terminator { exit: Exit::Jump, edges, .. } if is_arm(function, cfg, edge.target) => {
+            (Some(edge.target), edges[0].clone())
+        }
+        _ => (None, edge.clone()),
+    };
+    let [(then_arm, then), (else_arm, otherwise)] = [side(&edges[0]), side(&edges[1])];
+    let differing = || then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b);
+    if then.target != otherwise.target || differing().any(|(&a, _)| function[a].ty.is_float()) {
+        return false;
+    }
+    let arms = [then_arm, else_arm].into_iter().flatten();
+    let Some(work) = arms.clone().map(|arm| speculation_cost(function, context, arm)).sum::<Option<u32>>()
+    else {
+        return false;
+    };
+    let select_cost =
+        |(&a, &b)| 2 + constant_cost(function, context, a).min(constant_cost(function, context, b));
+    let selects: u32 = differing().map(select_cost).sum();
+    if work + selects > if context.settings.cheap_selects { BUDGET } else { BUDGET_WITHOUT_SELECTS } {
+        return false;
+    }
+
+    for arm in arms {
+        let insts = std::mem::take(&mut function[arm]).insts;
+        append_all(function, head, &insts);
+    }
+    let mut builder = Builder::new(function, context, head, span);
+    let merged: Args =
+        then.args.iter().zip(&otherwise.args).map(|(&a, &b)| builder.select(args[0], a, b)).collect();
+    function[head].terminator = Terminator::jump(Edge::new(then.target, &merged), span);
+    true
+}
+
+/// Merges the branch of the block on `side` of `head` into that of `head`, if they share their other target.
+fn merge(function: &mut Function, context: &Context, cfg: &Cfg, head: Block, side: usize) -> bool {
+    let first = &function[head].terminator;
+    let (middle, shared) = (first.edges[side].target, &first.edges[1 - side]);
+    let second = &function[middle].terminator;
+    if !is_arm(function, cfg, middle) || second.exit != Exit::Branch {
+        return false;
+    }
+    let Some(second_side) = (0..2).find(|&index| second.edges[1 - index] == *shared) else { return false };
+    if speculation_cost(function, context, middle).is_none_or(|cost| cost > 3) {
+        return false;
+    }
+    let (onward, shared, span) = (second.edges[second_side].clone(), shared.clone(), first.span);
+    let tests = [(first.args[0], side), (second.args[0], second_side)];
+
+    // The builder's work goes after the middle block's, and is thrown away if nothing comes of it.
+    let length = function[middle].insts.len();
+    let mut builder = Builder::new(function, context, middle, span);
+    let [a, b] = tests.map(|(condition, side)| match (builder.function[condition].op, side) {
+        (Op::Compare(_), 0) => condition,
+        (Op::Compare(_), _) => builder.compare_int(Condition::Equal, condition, 0),
+        _ => {
+            let zero = builder.int(builder.ty(condition), 0);
+            builder.append(
+                Op::Compare([Condition::NotEqual, Condition::Equal][side]),
+                Type::I32,
+                &[condition, zero],
+            )
+        }
+    });
+    let Some(both) = builder.merge_comparisons(true, a, b) else {
+        function[middle].insts.truncate(length);
+        return false;
+    };
+    let insts = std::mem::take(&mut function[middle]).insts;
+    insts.iter().for_each(|&inst| function[inst].no_signed_wrap = false);
+    append_all(function, head, &insts);
+    function[head].terminator = Terminator::branch(both, onward, shared, span);
+    true
+}

@@ -1,0 +1,106 @@
+//! Dead-store elimination.
+//!
+//! A store, copy or fill is dead if on every path the same bytes are written again before anything
+//! may read them, or they are in a slot and the function returns first. Each is searched forwards
+//! for at most [`BUDGET`] steps; a slot that nothing reads at all needs no search.
+
+use crate::Context;
+use crate::analysis::alias::{Aliases, Base, Location};
+use crate::transform::edit::prune;
+use cranelift_entity::SecondaryMap;
+use mcc_ir::flow::Cfg;
+use mcc_ir::{Block, Function, Op, Slot, Value};
+
+/// How many memory instructions and edges one search may pass.
+const BUDGET: u32 = 64;
+
+/// Removes the writes that nothing can read.
+pub fn run(function: &mut Function, context: &Context) {
+    let cfg = prune(function);
+    let aliases = Aliases::new(function, context);
+    let read = slots_read(function, &aliases);
+    let mut search = Search { function, aliases: &aliases, cfg: &cfg, steps: 0, visited: Vec::new() };
+    let mut dead = SecondaryMap::<Value, bool>::new();
+    for &block in cfg.order() {
+        for (place, &inst) in function[block].insts.iter().enumerate() {
+            let Some(location) =
+                Location::written_by(function, inst).filter(|_| !function[inst].op.is_volatile())
+            else {
+                continue;
+            };
+            let object = aliases.object(function, location.pointer);
+            let slot = if let Base::Slot(slot) = object.base { Some(slot) } else { None };
+            search.steps = BUDGET;
+            search.visited.clear();
+            dead[inst] = slot.is_some_and(|slot| !object.escaped && !read[slot])
+                || search.is_dead(block, place + 1, location, slot.is_some());
+        }
+    }
+    function.blocks.values_mut().for_each(|data| data.insts.retain(|&inst| !dead[inst]));
+}
+
+fn slots_read(function: &Function, aliases: &Aliases) -> SecondaryMap<Slot, bool> {
+    let mut read = SecondaryMap::new();
+    for inst in function.insts() {
+        let args = &function[inst].args;
+        let pointers = match function[inst].op {
+            Op::Load(_) | Op::Call(_) => &args[..],
+            Op::Copy { .. } => &args[1..],
+            _ => continue,
+        };
+        for &pointer in pointers {
+            if let Base::Slot(slot) = aliases.base(function, pointer) {
+                read[slot] = true;
+            }
+        }
+    }
+    read
+}
+
+struct Search<'a> {
+    function: &'a Function,
+    aliases: &'a Aliases<'a>,
+    cfg: &'a Cfg,
+    steps: u32,
+    /// Each block, and whether the exact bytes were still known there.
+    visited: Vec<(Block, bool)>,
+}
+
+impl Search<'_> {
+    fn step(&mut self) -> bool {
+        self.steps = self.steps.saturating_sub(1);
+        self.steps > 0
+    }
+
+    /// Whether nothing reads what `location` holds at `place` in `block`.
+    fn is_dead(&mut self, block: Block, place: usize, location: Location, in_slot: bool) -> bool {
+        let function = self.function;
+        for &inst in function[block].insts[place..].iter().filter(|&&inst| !function[inst].op.is_pure()) {
+            if !self.step() || self.aliases.may_read(function, inst, &location) {
+                return false;
+            }
+            if Location::written_by(function, inst)
+                .is_some_and(|later| later.position_of(&location).is_some())
+            {
+                return true;
+            }
+        }
+        let successors = self.cfg.successors(block);
+        if successors.is_empty() {
+            return in_slot;
+        }
+        successors.iter().all(|&next| {
+            // A loop may never end, and then its writes to other memory are all that it does.
+            if !self.step() || (!in_slot && self.cfg.position(next) <= self.cfg.position(block)) {
+                return false;
+            }
+            let is_redefined = function[location.pointer].block == next.into();
+            let location = if is_redefined { location.anywhere_in_object() } else { location };
+            let key = (next, location.size.is_some());
+            self.visited.contains(&key) || {
+                self.visited.push(key);
+                self.is_dead(next, 0, location, in_slot)
+            }
+        })
+    }
+}
