@@ -188,14 +188,28 @@ impl<'a, 'm> Writer<'a, 'm> {
         self.access_static(opcode, result, address);
     }
 
-    /// If the result is not where the kept value is, the condition reads it, so the choice is made in the scratch.
+    /// The result starts as one of the two values, and a branch skips the change to the other.
+    /// If it is in a register that the condition still has to read, the choice is made in the scratch.
     fn select(&mut self, inst: &Inst, branch: Opcode, operation: Opcode) {
         let [result, left, right, kept] = [0, 1, 2, 3].map(|index| inst.operands[index].assigned());
-        let chosen = if result == kept { result } else { SCRATCH };
+        let inputs = &inst.operands[4..];
+        let operate = |target| instruction(operation, target, inputs, inst.immediate);
+        let overwrites_input = result != kept && inputs.iter().any(|input| input.assigned() == result);
+        let is_in_place = result == kept || (overwrites_input && inst.is_plain_choice());
+        let chosen = if is_in_place || ![left, right].contains(&result) { result } else { SCRATCH };
         let past = self.output.unit.new_label();
-        self.items.extend((chosen != kept).then(|| Instruction::copy(chosen, kept).into()));
-        self.push(Item::branch(branch, left, right, past));
-        self.push(instruction(operation, chosen, &inst.operands[4..], inst.immediate));
+        if overwrites_input && chosen == result {
+            if !is_in_place {
+                self.push(operate(result));
+            }
+            let inverted = branch.inverted_branch().expect("a select's condition is a branch");
+            self.push(Item::branch(inverted, left, right, past));
+            self.push(Instruction::copy(result, kept));
+        } else {
+            self.items.extend((chosen != kept).then(|| Instruction::copy(chosen, kept).into()));
+            self.push(Item::branch(branch, left, right, past));
+            self.push(operate(chosen));
+        }
         self.push(Item::Label(past));
         self.items.extend((chosen != result).then(|| Instruction::copy(result, chosen).into()));
     }
