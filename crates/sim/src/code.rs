@@ -12,8 +12,10 @@ use rustc_hash::FxHashMap;
 
 /// The most instructions in a block.
 pub(crate) const MAX_BLOCK: usize = 64;
-/// Decoding starts afresh beyond this many blocks, which bounds the host's memory.
-const MAX_BLOCKS: usize = 1 << 16;
+/// Decoding starts afresh beyond this many instructions, which bounds the host's memory.
+const CAPACITY: usize = 1 << 19;
+/// A block's own records take about as much room as this many instructions.
+const BLOCK_OVERHEAD: usize = 4;
 const RECENT: usize = 1 << 14;
 
 pub(crate) struct Block {
@@ -36,7 +38,8 @@ impl Block {
 
 pub(crate) struct Code<'a> {
     core: Option<&'a Core>,
-    pub blocks: Vec<Block>,
+    blocks: Vec<Block>,
+    size: usize,
     by_address: FxHashMap<u64, u32>,
     /// A direct-mapped cache of `by_address`. An entry is a guess, checked against the block.
     recent: Box<[u32; RECENT]>,
@@ -44,7 +47,13 @@ pub(crate) struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(core: Option<&'a Core>) -> Code<'a> {
-        Code { core, blocks: Vec::new(), by_address: FxHashMap::default(), recent: Box::new([0; RECENT]) }
+        Code {
+            core,
+            blocks: Vec::new(),
+            size: 0,
+            by_address: FxHashMap::default(),
+            recent: Box::new([0; RECENT]),
+        }
     }
 
     /// The block that starts at `address`, if it was used lately.
@@ -57,7 +66,9 @@ impl<'a> Code<'a> {
     /// Makes the block at `address` recent, decoding it if need be.
     pub fn prepare(&mut self, address: u64, memory: &mut Memory) -> Result<(), Trap> {
         if !self.by_address.contains_key(&address) {
-            self.blocks.push(decode_block(address, memory, self.core)?);
+            let block = decode_block(address, memory, self.core)?;
+            self.size += block.operations.len() + BLOCK_OVERHEAD;
+            self.blocks.push(block);
             self.by_address.insert(address, self.blocks.len() as u32 - 1);
         }
         self.recent[(address / 2) as usize % RECENT] = self.by_address[&address];
@@ -65,12 +76,13 @@ impl<'a> Code<'a> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.blocks.len() >= MAX_BLOCKS
+        self.size >= CAPACITY
     }
 
     /// Forgets every block, and hands them over for their counts.
     pub fn take_blocks(&mut self) -> Vec<Block> {
         self.by_address.clear();
+        self.size = 0;
         std::mem::take(&mut self.blocks)
     }
 }
@@ -82,7 +94,7 @@ fn decode_block(start: u64, memory: &mut Memory, core: Option<&Core>) -> Result<
     let mut end = start;
     loop {
         instructions.push(last);
-        operations.push(Operation::new(&last, end, (end - start) as u8));
+        operations.push(Operation::new(&last, end, operations.len() as u8, (end - start) as u8));
         end += size;
         let ends_block =
             matches!(last.opcode.class(), Class::Branch | Class::Jump | Class::JumpRegister | Class::System);
@@ -111,9 +123,9 @@ fn decode_block(start: u64, memory: &mut Memory, core: Option<&Core>) -> Result<
 
 /// The instruction at `address`, and its size.
 fn fetch(address: u64, memory: &mut Memory) -> Result<(Instruction, u64), Trap> {
-    let half = u16::from_le_bytes(memory.load_uncached(address, Access::Execute)?);
+    let half = u16::from_le_bytes(memory.load_for(Access::Execute, address)?);
     let (instruction, size) = if half & 3 == 3 {
-        (Instruction::decode(u32::from_le_bytes(memory.load_uncached(address, Access::Execute)?)), 4)
+        (Instruction::decode(u32::from_le_bytes(memory.load_for(Access::Execute, address)?)), 4)
     } else {
         (Instruction::decode_compressed(half).or(is_hint(half).then_some(Instruction::NOP)), 2)
     };
@@ -135,7 +147,7 @@ fn is_hint(half: u16) -> bool {
 
 /// The bits of the instruction at `address`, for a crash report.
 pub(crate) fn encoding_at(address: u64, memory: &mut Memory) -> u32 {
-    let mut half = |at| memory.load_uncached(at, Access::Execute).map_or(0, u16::from_le_bytes);
+    let mut half = |at| memory.load_for(Access::Execute, at).map_or(0, u16::from_le_bytes);
     let low = u32::from(half(address));
     if low & 3 == 3 { u32::from(half(address + 2)) << 16 | low } else { low }
 }

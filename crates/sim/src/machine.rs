@@ -125,7 +125,7 @@ impl<'a, 's> Machine<'a, 's> {
             self.cpu.pc = next;
             self.instructions += length as u64;
             block.runs += 1;
-            if let (Some(model), Some(timing)) = (&mut self.model, &block.timing) {
+            if let (Some(model), Some(timing)) = (&mut self.model, &mut block.timing) {
                 model.run(timing, &self.cpu.addresses, next, &mut block.cost);
             }
             match block.link {

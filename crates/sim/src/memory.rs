@@ -67,10 +67,10 @@ impl TranslationBuffer {
     /// Choosing the entry by the first byte and checking it by the last also rejects an access that
     /// straddles two pages.
     #[inline(always)]
-    fn find(&self, address: u64, size: usize) -> Option<usize> {
+    fn find(&self, address: u64, size: usize) -> Option<Range<usize>> {
         let [tag, offset] = self.0[(address / PAGE) as usize % BUFFER_ENTRIES];
-        (tag == !(address.wrapping_add(size as u64 - 1) / PAGE))
-            .then_some(address.wrapping_add(offset) as usize)
+        let at = address.wrapping_add(offset) as usize;
+        (tag == !(address.wrapping_add(size as u64 - 1) / PAGE)).then_some(at..at.wrapping_add(size))
     }
 
     fn entry(&mut self, page: u64) -> &mut [u64; 2] {
@@ -108,36 +108,25 @@ impl Memory {
         }
     }
 
+    /// The bytes at `address`, if the translation buffer says that they can be read.
     #[inline(always)]
+    pub fn cached<const N: usize>(&self, address: u64) -> Option<&[u8; N]> {
+        self.frames.get(self.readable.find(address, N)?)?.first_chunk()
+    }
+
+    #[inline(always)]
+    pub fn cached_mut<const N: usize>(&mut self, address: u64) -> Option<&mut [u8; N]> {
+        self.frames.get_mut(self.writable.find(address, N)?)?.first_chunk_mut()
+    }
+
     pub fn load<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Fault> {
-        let cached = self.readable.find(address, N).and_then(|at| self.frames.get(at..at.wrapping_add(N)));
-        match cached.and_then(|bytes| bytes.first_chunk()) {
-            Some(&bytes) => Ok(bytes),
-            None => self.load_uncached(address, Access::Read),
-        }
+        self.load_for(Access::Read, address)
     }
 
-    #[inline(always)]
-    pub fn store<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Fault> {
-        let cached =
-            self.writable.find(address, N).and_then(|at| self.frames.get_mut(at..at.wrapping_add(N)));
-        match cached.and_then(|place| place.first_chunk_mut()) {
-            Some(place) => *place = bytes,
-            None => self.store_uncached(address, bytes)?,
-        }
-        Ok(())
-    }
-
-    #[cold]
-    pub fn load_uncached<const N: usize>(&mut self, address: u64, access: Access) -> Result<[u8; N], Fault> {
+    pub fn load_for<const N: usize>(&mut self, access: Access, address: u64) -> Result<[u8; N], Fault> {
         let mut bytes = [0; N];
         self.pieces(address, N, access, |frame, range| bytes[range].copy_from_slice(frame))?;
         Ok(bytes)
-    }
-
-    #[cold]
-    fn store_uncached<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Fault> {
-        self.write(address, &bytes)
     }
 
     pub fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Fault> {

@@ -1,18 +1,20 @@
 //! Straight-line code, reduced once to the facts that timing needs each time it runs.
 
+use crate::in_order::Summary;
 use crate::{Stall, reads_late};
 use mcc_target::{Class, Core, Instruction, Opcode, Reg};
 
 /// Takes the results that nobody can read, so that `zero` stays ready for ever.
-const DISCARD: u8 = Reg::COUNT as u8;
+pub(crate) const DISCARD: u8 = Reg::COUNT as u8;
 
 /// Instructions that run one after another. Only the last may be a branch or a jump.
-#[derive(Clone, Debug)]
 pub struct Block {
     pub(crate) steps: Box<[Step]>,
     pub(crate) exit: Exit,
     /// The address after the last instruction.
     pub(crate) end: u64,
+    /// What the block last did on an in-order core, for each way of entering it.
+    pub(crate) summaries: [Option<Box<Summary>>; 3],
 }
 
 /// One instruction.
@@ -72,7 +74,12 @@ impl Block {
     pub fn new(core: &Core, instructions: &[Instruction], end: u64, skipped: Option<&Instruction>) -> Block {
         let exit = instructions.last().map_or(Exit::FallThrough, |last| Exit::new(core, last, skipped));
         let count = instructions.len() - usize::from(matches!(exit, Exit::ShortForward { .. }));
-        Block { steps: instructions[..count].iter().map(Step::new).collect(), exit, end }
+        Block {
+            steps: instructions[..count].iter().map(Step::new).collect(),
+            exit,
+            end,
+            summaries: Default::default(),
+        }
     }
 }
 

@@ -73,6 +73,7 @@ pub struct Cost {
 }
 
 impl AddAssign<&Cost> for Cost {
+    #[inline]
     fn add_assign(&mut self, other: &Cost) {
         self.cycles += other.cycles;
         for (total, more) in self.stalls.iter_mut().zip(other.stalls) {

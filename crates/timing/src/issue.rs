@@ -94,6 +94,15 @@ impl<'a> IssueState<'a> {
         self.cycle
     }
 
+    pub(crate) fn slots(&self) -> Slots {
+        self.slots
+    }
+
+    /// Jumps to a state that was worked out before.
+    pub(crate) fn resume(&mut self, cycle: Cycle, slots: Slots) {
+        (self.cycle, self.slots) = (cycle, slots);
+    }
+
     /// Moves to the next cycle.
     #[inline]
     pub fn advance(&mut self) {
@@ -103,8 +112,8 @@ impl<'a> IssueState<'a> {
     /// Moves to `cycle`, if that is later than the current one.
     #[inline]
     pub fn advance_to(&mut self, cycle: Cycle) {
-        let is_later = cycle > self.cycle;
-        self.slots = std::hint::select_unpredictable(is_later, self.core.empty_cycle(), self.slots);
-        self.cycle = self.cycle.max(cycle);
+        if cycle > self.cycle {
+            self.resume(cycle, self.core.empty_cycle());
+        }
     }
 }

@@ -9,8 +9,8 @@ use mcc_target::Core;
 
 /// What differs between in-order and out-of-order cores. Each method adds its stalls to `cost`.
 pub(crate) trait Pipeline {
-    /// Runs instructions; `addresses` has an entry for each, used if it accesses memory.
-    fn run(&mut self, steps: &[Step], addresses: &[u64], cost: &mut Cost);
+    /// Runs a block's steps from `first` (0 or 1) on. `addresses` has an entry for each step.
+    fn run(&mut self, block: &mut Block, first: usize, addresses: &[u64], cost: &mut Cost);
     /// Runs a short forward branch and the instruction that it guards.
     fn run_pair(&mut self, branch: &Step, shadow: &Step, cost: &mut Cost);
     /// Holds back whatever follows the last instruction.
@@ -51,11 +51,8 @@ impl<'a> Model<'a> {
 
     /// Adds to `cost` one run of `block`, after which control went to the address `next`.
     /// `addresses[i]` is what instruction *i* accessed, and is ignored unless that touches memory.
-    ///
-    /// # Panics
-    /// If there are fewer addresses than instructions.
-    #[inline]
-    pub fn run(&mut self, block: &Block, addresses: &[u64], next: u64, cost: &mut Cost) {
+    /// A block remembers its runs, so it must be used with one core only.
+    pub fn run(&mut self, block: &mut Block, addresses: &[u64], next: u64, cost: &mut Cost) {
         match &mut self.pipeline {
             Kind::InOrder(pipeline) => self.front_end.feed(&mut **pipeline, block, addresses, next, cost),
             Kind::OutOfOrder(pipeline) => self.front_end.feed(&mut **pipeline, block, addresses, next, cost),
@@ -72,17 +69,18 @@ impl<'a> Model<'a> {
 }
 
 impl FrontEnd {
+    #[inline]
     fn feed(
         &mut self,
         pipeline: &mut impl Pipeline,
-        block: &Block,
+        block: &mut Block,
         addresses: &[u64],
         next: u64,
         cost: &mut Cost,
     ) {
         let start = pipeline.cycles();
         let first = usize::from(std::mem::take(&mut self.is_in_shadow)).min(block.steps.len());
-        pipeline.run(&block.steps[first..], &addresses[first..block.steps.len()], cost);
+        pipeline.run(block, first, addresses, cost);
         if let Exit::ShortForward { branch, shadow } = &block.exit {
             pipeline.run_pair(branch, shadow, cost);
             self.is_in_shadow = next == block.end;

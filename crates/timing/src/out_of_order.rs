@@ -9,7 +9,7 @@
 //! dependences count. A load also waits for the last store to the same doubleword, which is what
 //! makes a spill on the critical path costly. Dividers serve in program order, and there is no cache.
 
-use crate::block::Step;
+use crate::block::{Block, Step};
 use crate::cost::Clock;
 use crate::model::Pipeline;
 use crate::predictor::Redirect;
@@ -127,8 +127,8 @@ impl<'a> OutOfOrder<'a> {
 }
 
 impl Pipeline for OutOfOrder<'_> {
-    fn run(&mut self, steps: &[Step], addresses: &[u64], cost: &mut Cost) {
-        for (step, address) in steps.iter().zip(addresses) {
+    fn run(&mut self, block: &mut Block, first: usize, addresses: &[u64], cost: &mut Cost) {
+        for (step, address) in block.steps.iter().zip(addresses).skip(first) {
             let doubleword = address / 8;
             let entry = doubleword as usize % STORES;
             let mut operands = self.operands_ready(&step.sources);

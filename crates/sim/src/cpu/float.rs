@@ -26,7 +26,7 @@ fn unboxed(register: u64) -> f32 {
 
 impl Cpu {
     /// The value for `rd`, or `None` if the instruction is illegal.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn float(&mut self, operation: &Operation) -> Option<u64> {
         let mode = match operation.rounding {
             RoundingMode::Dynamic if self.rounding == 0 => RoundingMode::NearestEven,

@@ -1,10 +1,11 @@
 //! The registers of one hart, and what each instruction does to them.
 //!
-//! `integer` holds the interpreter's loop and the common instructions. It calls out to `float` and
-//! `atomic`, and leaves system instructions, which always end a block, to the machine.
+//! `dispatch` runs a block, and does its loads, stores and branches. `integer`, `float` and `atomic`
+//! compute the rest. System instructions, which always end a block, are left to the machine.
 
 mod atomic;
 mod control;
+mod dispatch;
 mod float;
 mod integer;
 
@@ -19,12 +20,15 @@ const DISCARD: u8 = Reg::COUNT as u8;
 /// An instruction, with all that depends on its address worked out.
 #[derive(Clone, Copy)]
 pub(crate) struct Operation {
+    handler: dispatch::Handler,
     pub opcode: Opcode,
     rd: u8,
     rs1: u8,
     rs2: u8,
     rs3: u8,
     rounding: RoundingMode,
+    /// Its position in the block.
+    index: u8,
     /// Bytes from the start of the block.
     pub offset: u8,
     /// Sign-extended; the whole value for `lui` and `auipc`, and the target of a branch or `jal`.
@@ -32,18 +36,31 @@ pub(crate) struct Operation {
 }
 
 impl Operation {
-    pub fn new(instruction: &Instruction, address: u64, offset: u8) -> Operation {
+    pub fn new(instruction: &Instruction, address: u64, index: u8, offset: u8) -> Operation {
         let Instruction { opcode, rd, rs1, rs2, rs3, immediate, rounding } = *instruction;
         let immediate = i64::from(immediate) as u64;
         let immediate = match opcode.format() {
             Format::Upper if opcode == Opcode::Auipc => address.wrapping_add(immediate << 12),
             Format::Upper => immediate << 12,
             Format::Branch | Format::Jump => address.wrapping_add(immediate),
+            // With one hart, ordering is nothing; and as an offset it must be zero.
+            Format::LoadReserved | Format::Atomic => 0,
             _ => immediate,
         };
         let [rs1, rs2, rs3] = [rs1, rs2, rs3].map(|register| register.index() as u8);
         let rd = if rd == Reg::ZERO { DISCARD } else { rd.index() as u8 };
-        Operation { opcode, rd, rs1, rs2, rs3, rounding, offset, immediate }
+        Operation {
+            handler: dispatch::handler(opcode),
+            opcode,
+            rd,
+            rs1,
+            rs2,
+            rs3,
+            rounding,
+            index,
+            offset,
+            immediate,
+        }
     }
 }
 
@@ -63,6 +80,7 @@ impl From<Fault> for Trap {
 }
 
 /// How a block's run ended.
+#[derive(Clone, Copy)]
 pub(crate) enum Flow {
     /// Control goes to this address.
     Continue(u64),
@@ -76,6 +94,9 @@ pub(crate) struct Cpu {
     pub pc: u64,
     /// Indexed by [`Reg::index`]. A place for every `u8` saves checking bounds.
     pub registers: [u64; 256],
+    /// The address after the block being run, and why that block stopped, if it did.
+    end: u64,
+    stop: Flow,
     /// The accrued floating-point exceptions, `fflags`.
     flags: u8,
     /// The dynamic rounding mode, `frm`, which may be invalid.
@@ -91,6 +112,8 @@ impl Cpu {
         let mut cpu = Cpu {
             pc,
             registers: [0; 256],
+            end: pc,
+            stop: Flow::System,
             flags: 0,
             rounding: 0,
             reservation: None,
