@@ -74,6 +74,8 @@ impl Function<'_> {
 pub(crate) struct Executable<'a> {
     pub entry: u64,
     pub segments: Vec<Segment<'a>>,
+    /// Whether it asks to run code on its stack, as gcc's nested functions do.
+    pub has_code_on_stack: bool,
     /// The program headers' address once loaded (or zero), and their number.
     pub headers: (u64, u64),
     /// In order of address.
@@ -108,6 +110,9 @@ impl<'a> Executable<'a> {
         Ok(Executable {
             entry: base.wrapping_add(header.e_entry(LE)),
             segments: segments.filter(|segments| !segments.is_empty()).ok_or(LoadError::Damaged)?,
+            has_code_on_stack: headers
+                .iter()
+                .any(|it| it.p_type(LE) == elf::PT_GNU_STACK && it.p_flags(LE).contains(elf::PF_X)),
             headers: (headers_address.unwrap_or(0), headers.len() as u64),
             functions: functions(&sections, file, base).unwrap_or_default(),
             origins: origins(&sections, file, base),

@@ -53,7 +53,8 @@ pub(crate) fn load(executable: &Executable<'_>, options: &Options<'_>) -> Result
 
     let stack = initial_stack(executable, options)?;
     let stack_pointer = STACK_TOP - stack.len() as u64;
-    memory.map(pages_of(STACK_BOTTOM, STACK_SIZE)?, Protection::DATA)?;
+    let protection = if executable.has_code_on_stack { Protection::ALL } else { Protection::DATA };
+    memory.map(pages_of(STACK_BOTTOM, STACK_SIZE)?, protection)?;
     memory.write(stack_pointer, &stack).map_err(|_| LoadError::TooLarge)?;
     Ok(Image { memory, stack_pointer, heap: heap.next_multiple_of(PAGE) })
 }

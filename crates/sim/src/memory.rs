@@ -31,6 +31,7 @@ pub(crate) struct Protection(pub u8);
 impl Protection {
     pub const DATA: Protection = Protection(Access::Read as u8 | Access::Write as u8);
     pub const CODE: Protection = Protection(Access::Read as u8 | Access::Execute as u8);
+    pub const ALL: Protection = Protection(Protection::DATA.0 | Protection::CODE.0);
 
     pub fn allows(self, access: Access) -> bool {
         // RISC-V has no write-only pages.

@@ -7,7 +7,7 @@
 //! from the current cycle. So a block keeps a [`Summary`] of its last run, and if it meets the same
 //! state again the summary is replayed instead of the instructions.
 
-use crate::block::{Block, Step};
+use crate::block::{Block, DISCARD, Step};
 use crate::cost::Clock;
 use crate::model::Pipeline;
 use crate::predictor::Redirect;
@@ -99,7 +99,7 @@ impl Summary {
         let table = |mut registers: Vec<u8>| {
             registers.sort_unstable();
             registers.dedup();
-            let real = registers.into_iter().filter(|&register| register != crate::block::DISCARD);
+            let real = registers.into_iter().filter(|&register| register != DISCARD);
             real.map(|register| (register, Default::default())).collect()
         };
         Summary {

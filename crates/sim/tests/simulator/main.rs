@@ -1,0 +1,9 @@
+//! The simulator against QEMU, and against programs and files that misbehave.
+
+mod crashes;
+mod instructions;
+mod loader;
+mod operands;
+mod programs;
+mod statistics;
+mod tools;
