@@ -1,0 +1,157 @@
+//! Reading the command line in two steps.
+//!
+//! The library takes the compile options, which every subcommand shares and which follow cc's
+//! irregular syntax. What is left is regular, and goes to clap.
+
+use crate::{build::Build, compare::Compare, run::Run, test::Test, usage};
+use anyhow::{Context, Result};
+use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap_lex::OsStrExt;
+use mcc::{Engine, Input, Options};
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Compiles MC, the core of C11, to RV64 Linux executables, with no other toolchain
+#[derive(Parser)]
+#[command(name = "mcc", version, args_conflicts_with_subcommands = true, args_override_self = true)]
+#[command(override_usage = "mcc [OPTIONS] <FILE>... [-o <OUT>]\n       mcc <COMMAND> [OPTIONS] ...")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub subcommand: Option<Subcommand>,
+    #[command(flatten)]
+    pub build: Build,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Build a program and run it, in QEMU or the simulator
+    Run(Run),
+    /// Run programs against their expected output
+    Test(Test),
+    /// Measure programs under several strategies, register counts and cores
+    Compare(Compare),
+    /// List the strategies
+    Strategies {
+        /// Print a JSON list
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the built-in cores, or print one as TOML to copy and change
+    Cores {
+        /// The core to print
+        name: Option<String>,
+    },
+}
+
+const CLOSING_HELP: &str = "\
+Examples:
+  mcc hello.mc -o hello                 Build an executable
+  mcc run --stats --regs 6 fft.mc       Count its cycles and spills with six registers
+  mcc compare fft.mc --regs 4,8,all     Set the strategies side by side
+
+The exit status is 0 on success, 1 for an error in the input, 2 for wrong usage and 70 for a fault in mcc.
+`mcc run` passes on the status of the program.";
+
+/// Words of cc with one dash, which clap can read only with two.
+const SINGLE_DASH_WORDS: &[&str] =
+    &["-MD", "-MMD", "-MM", "-MP", "-fsyntax-only", "-dumpmachine", "-dumpversion"];
+/// The same, with a value that may be joined.
+const SINGLE_DASH_PREFIXES: &[&str] = &["-MF", "-MT", "-MQ"];
+
+pub fn parse(words: impl Iterator<Item = OsString>) -> Result<(Arguments, Options)> {
+    let mut words = words.peekable();
+    let is_compare = words.peek().is_some_and(|word| word == "compare");
+    let mut options = Options::from_flags(["-fdiagnostics-color=auto"])?;
+    let mut rest = vec![OsString::from("mcc")];
+    while let Some(word) = words.next() {
+        if word == "--" {
+            rest.extend([word].into_iter().chain(words.by_ref()));
+        } else if let Some((name, joined)) = option_with_value(&word, is_compare) {
+            // Joining the value keeps one that starts with a dash from being read as an option.
+            let value = joined
+                .or_else(|| words.next())
+                .ok_or_else(|| usage(format!("`{}` needs a value", word.display())))?;
+            rest.push(OsString::from_iter([name.into(), "=".into(), value]));
+        } else if SINGLE_DASH_WORDS.iter().any(|known| word == *known) {
+            rest.push(OsString::from_iter(["-".into(), word]));
+        } else if !options.take_flag(&word, &mut words)? {
+            if word.len() > 2 && word.starts_with("-") && !word.starts_with("--") {
+                return Err(usage(format!(
+                    "unknown option `{}`; `mcc --help` lists the options",
+                    word.display()
+                )));
+            }
+            rest.push(word);
+        }
+    }
+    let mut command = Arguments::command();
+    if rest.iter().any(|word| word == "--help" || word == "-h" || word == "help") {
+        command = with_full_help(command);
+    }
+    Ok((Arguments::from_arg_matches(&command.try_get_matches_from(rest)?)?, options))
+}
+
+/// Clap's name for `word` and any joined value, if it is one of the options that need translating.
+/// Under `compare`, three compile options take lists.
+fn option_with_value(word: &OsStr, is_compare: bool) -> Option<(String, Option<OsString>)> {
+    let joined =
+        |prefix: &str| word.strip_prefix(prefix).map(|value| (!value.is_empty()).then(|| value.into()));
+    let lists =
+        [("-mcpu=", "--cores"), ("-mtune=", "--cores"), ("--strategy=", "--strategy"), ("--regs=", "--regs")];
+    for (prefix, name) in lists.into_iter().filter(|_| is_compare) {
+        if let Some(value) = joined(prefix).or((word == name).then_some(None)) {
+            return Some((name.into(), value));
+        }
+    }
+    let cc_word =
+        || SINGLE_DASH_PREFIXES.iter().find_map(|prefix| Some((format!("-{prefix}"), joined(prefix)?)));
+    joined("-o").map(|value| ("--output".into(), value)).or_else(cc_word)
+}
+
+fn with_full_help(mut command: clap::Command) -> clap::Command {
+    let compile_options = Options::help();
+    for name in ["run", "test", "compare"] {
+        command = command.mut_subcommand(name, |it| it.after_help(compile_options.trim_end().to_owned()));
+    }
+    command.after_help(format!("{compile_options}{}\n{CLOSING_HELP}", crate::dependencies::HELP))
+}
+
+/// The inputs that `files` name, where `-` is standard input.
+pub fn inputs(files: &[PathBuf]) -> Result<Vec<Input>> {
+    let input = |path: &PathBuf| {
+        if path != Path::new("-") {
+            return Ok(Input::file(path));
+        }
+        let mut text = Vec::new();
+        std::io::stdin().read_to_end(&mut text).context("cannot read standard input")?;
+        Ok(Input::text(STANDARD_INPUT, text))
+    };
+    files.iter().map(input).collect()
+}
+
+/// The name of standard input in messages.
+pub const STANDARD_INPUT: &str = "<stdin>";
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum EngineName {
+    Auto,
+    Qemu,
+    Sim,
+}
+
+impl From<EngineName> for Engine {
+    fn from(name: EngineName) -> Engine {
+        match name {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Qemu => Engine::Qemu,
+            EngineName::Sim => Engine::Simulator,
+        }
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a positive number of seconds")
+}

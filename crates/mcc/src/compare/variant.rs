@@ -1,0 +1,171 @@
+//! The ways to get an executable of a program: one of mcc's strategies, another compiler, or a file.
+
+use super::Measurement;
+use crate::{Core, Error, Input, Options, Program, Result, link};
+use object::{Object, ObjectSymbol, SymbolKind};
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+/// One way to build every program of a comparison.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    name: String,
+    origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Strategy { registers: String },
+    Compiler { program: PathBuf, arguments: Vec<String> },
+    Prebuilt(PathBuf),
+}
+
+impl Variant {
+    /// The strategy `name`, with `registers` as `--regs` takes them.
+    pub fn strategy(name: &str, registers: &str) -> Result<Variant> {
+        Options::from_flags(["--strategy", name, "--regs", registers])?;
+        Ok(Variant { name: name.into(), origin: Origin::Strategy { registers: registers.into() } })
+    }
+
+    /// Another compiler. `command` is quoted as in a shell, takes cc's options and makes static RV64
+    /// executables. It runs in each program's folder.
+    pub fn compiler(name: &str, command: &str) -> Result<Variant> {
+        let words = shlex::split(command).unwrap_or_default();
+        let (program, arguments) = words.split_first().ok_or_else(|| {
+            Error::usage(format_args!(
+                "the command of `{name}` is empty, or has a quote that is never closed"
+            ))
+        })?;
+        let program = Path::new(program);
+        let program = if program.components().count() > 1 { absolute(program)? } else { program.into() };
+        Ok(Variant { name: name.into(), origin: Origin::Compiler { program, arguments: arguments.into() } })
+    }
+
+    /// An executable, or a folder with one for each program under the program's name.
+    pub fn prebuilt(name: &str, path: impl Into<PathBuf>) -> Variant {
+        Variant { name: name.into(), origin: Origin::Prebuilt(path.into()) }
+    }
+
+    /// The name shown in reports.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A measurement with no figures yet.
+    pub(super) fn blank(&self) -> Measurement {
+        let registers = match &self.origin {
+            Origin::Strategy { registers } => Some(registers.clone()),
+            _ => None,
+        };
+        Measurement { variant: self.name.clone(), registers, ..Measurement::default() }
+    }
+
+    /// Gives the executable, and puts the figures of the build in `result`.
+    pub(super) fn build(
+        &self,
+        program: &Program,
+        options: &Options,
+        core: &Core,
+        result: &mut Measurement,
+    ) -> Result<Vec<u8>> {
+        match &self.origin {
+            Origin::Strategy { registers } => {
+                let mut options = program.options(options)?.with_flags([
+                    "--strategy",
+                    &self.name,
+                    "--regs",
+                    registers,
+                    "-j1",
+                ])?;
+                options.driver.core = core.0.clone();
+                build_with_mcc(program, &options, result)
+            }
+            Origin::Compiler { program: compiler, arguments } => {
+                build_with(compiler, arguments, program, result)
+            }
+            Origin::Prebuilt(path) if path.is_dir() => read(&path.join(program.name())),
+            Origin::Prebuilt(path) => read(path),
+        }
+    }
+}
+
+fn build_with_mcc(program: &Program, options: &Options, result: &mut Measurement) -> Result<Vec<u8>> {
+    let start = Instant::now();
+    let objects = link::objects(&program.inputs(), options)?;
+    result.compile_seconds = Some(start.elapsed().as_secs_f64());
+    let executable = link::link(&objects, options)?;
+    result.code_bytes = code_bytes(objects.iter().map(|object| &object.contents.bytes), &executable.bytes);
+    result.fallbacks = Some(executable.fallbacks);
+    Ok(executable.bytes)
+}
+
+fn build_with(
+    compiler: &Path,
+    arguments: &[String],
+    program: &Program,
+    result: &mut Measurement,
+) -> Result<Vec<u8>> {
+    let folder = tempfile::Builder::new().prefix("mcc-").tempdir();
+    let folder =
+        folder.map_err(|error| Error::input(format_args!("cannot make a temporary folder: {error}")))?;
+    let (scratch, flags) = (absolute(folder.path())?, program.flags()?);
+    let command = |output: &Path| {
+        let mut command = Command::new(compiler);
+        command.current_dir(Path::new(".").join(program.directory())).args(arguments).arg("-o").arg(output);
+        command
+    };
+    let (start, mut objects) = (Instant::now(), Vec::new());
+    for (index, input) in program.inputs().iter().enumerate() {
+        let (source, object) = (absolute(input.path())?, scratch.join(format!("{index}.o")));
+        let language: &[&str] = if source.extension() == Some(OsStr::new("mc")) { &["-x", "c"] } else { &[] };
+        call(command(&object).args(&flags).arg("-c").args(language).arg(source))?;
+        objects.push(object);
+    }
+    result.compile_seconds = Some(start.elapsed().as_secs_f64());
+    let executable = scratch.join("program");
+    call(command(&executable).args(&objects).args(&flags).arg("-lm"))?;
+    let (executable, objects) =
+        (read(&executable)?, objects.iter().map(|it| read(it)).collect::<Result<Vec<_>>>()?);
+    result.code_bytes = code_bytes(objects.iter(), &executable);
+    Ok(executable)
+}
+
+fn call(command: &mut Command) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let ended = command.stdin(Stdio::null()).output();
+    let ended = ended.map_err(|error| Error::input(format_args!("cannot start `{name}`: {error}")))?;
+    if ended.status.success() {
+        return Ok(());
+    }
+    Err(Error::input(format_args!("`{name}` failed\n{}", String::from_utf8_lossy(&ended.stderr).trim_end())))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    Ok(Input::file(path).read()?.into_owned())
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|error| Error::unreadable(path, &error))
+}
+
+/// The size of the functions of `objects`. Linking shortens calls, so each counts as it is in the
+/// `executable`, unless it was dropped or its name is not the only one of its kind there.
+fn code_bytes<'a>(objects: impl Iterator<Item = &'a Vec<u8>>, executable: &[u8]) -> Option<u64> {
+    let mut linked = BTreeMap::new();
+    for (name, size) in functions(executable) {
+        linked.entry(name).and_modify(|size| *size = u64::MAX).or_insert(size);
+    }
+    let sizes = objects.flat_map(|object| functions(object));
+    Some(sizes.map(|(name, size)| linked.get(name).map_or(size, |&linked| size.min(linked))).sum())
+        .filter(|&sum| sum > 0)
+}
+
+fn functions(elf: &[u8]) -> Vec<(&[u8], u64)> {
+    let Ok(file) = object::File::parse(elf) else { return Vec::new() };
+    let functions =
+        file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
+    functions.filter_map(|symbol| Some((symbol.name_bytes().ok()?, symbol.size()))).collect()
+}

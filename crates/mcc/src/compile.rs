@@ -1,0 +1,146 @@
+//! From one source to an object or to the text of a stage: the driver, with real files and rendered messages.
+
+use crate::files::Files;
+use crate::{Error, ErrorKind, Input, InputKind, Options, Result, parallel};
+use mcc_driver::{Compilation, PassTime};
+use mcc_source::Colour;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Where [`compile`] stops, and so what it makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// The text after preprocessing.
+    Preprocessed,
+    /// The typed syntax tree, as text.
+    Ast,
+    /// The optimised IR, as text.
+    Ir,
+    /// The machine IR after instruction selection, as text.
+    Mir,
+    /// What the schedulers and the allocator decided, as text.
+    Decisions,
+    /// Assembly text.
+    Assembly,
+    /// An ELF object.
+    Object,
+}
+
+/// What a compilation or a build made.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// The text, object or executable.
+    pub bytes: Vec<u8>,
+    /// Text for standard error: warnings, and what `--print-after`, `--pass-limit` and `--time-passes` ask for.
+    pub messages: String,
+    /// Every file that was read from disk, in order. The built-in headers are not among them.
+    pub dependencies: Vec<Dependency>,
+    /// How often a strategy fell back to a simpler one.
+    pub fallbacks: u32,
+}
+
+/// A file that went into an [`Output`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dependency {
+    /// The path by which it was opened.
+    pub path: PathBuf,
+    /// Whether it is below an `-isystem` directory.
+    pub is_system: bool,
+}
+
+/// Compiles `input` as far as `stage`.
+pub fn compile(input: &Input, stage: Stage, options: &Options) -> Result<Output> {
+    compile_each(std::slice::from_ref(input), stage, options)?.remove(0)
+}
+
+/// Compiles each of `inputs` by itself, in parallel. The outer error is a failure to start.
+pub fn compile_each(inputs: &[Input], stage: Stage, options: &Options) -> Result<Vec<Result<Output>>> {
+    parallel::map(inputs, options.jobs, |input| match input.kind()? {
+        InputKind::Source | InputKind::MachineCode => {
+            module(std::slice::from_ref(input), stage, options, false)
+        }
+        InputKind::Object | InputKind::Executable => {
+            Err(Error::input(format_args!("`{}` is already compiled", input.path().display())))
+        }
+    })
+}
+
+/// Compiles `inputs` as one module. It must run on a thread from [`parallel::map`], for the stack.
+pub(crate) fn module(
+    inputs: &[Input],
+    stage: Stage,
+    options: &Options,
+    whole_program: bool,
+) -> Result<Output> {
+    let (settings, files) = (options.resolve(), Files::new(inputs));
+    let paths: Vec<_> = inputs.iter().map(Input::path).collect();
+    let compilation =
+        mcc_driver::compile_together(&paths, stage.for_driver(), &settings, &files, whole_program);
+    let messages = messages(&compilation, options);
+    if let Some(error) = compilation.internal_error {
+        let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        return Err(Error::internal(format_args!("{}: {error}", names.join(", "))).after(&messages));
+    }
+    let bytes = compilation.output.ok_or_else(|| Error::rendered(ErrorKind::Input, &messages))?;
+    let mut seen = BTreeSet::new();
+    let dependencies = files.into_paths().into_iter().filter(|path| seen.insert(path.clone())).map(|path| {
+        let is_system =
+            settings.language.system_include_dirs.iter().any(|directory| path.starts_with(directory));
+        Dependency { is_system: is_system && !paths.contains(&path.as_path()), path }
+    });
+    Ok(Output { bytes, messages, dependencies: dependencies.collect(), fallbacks: compilation.fallbacks })
+}
+
+impl Stage {
+    fn for_driver(self) -> mcc_driver::Stage {
+        match self {
+            Stage::Preprocessed => mcc_driver::Stage::Preprocessed,
+            Stage::Ast => mcc_driver::Stage::Ast,
+            Stage::Ir => mcc_driver::Stage::Ir,
+            Stage::Mir => mcc_driver::Stage::Mir,
+            Stage::Decisions => mcc_driver::Stage::Decisions,
+            Stage::Assembly => mcc_driver::Stage::Assembly,
+            Stage::Object => mcc_driver::Stage::Object,
+        }
+    }
+}
+
+fn messages(compilation: &Compilation, options: &Options) -> String {
+    let render = |diagnostic| {
+        let colour =
+            if options.colour.unwrap_or_else(terminal_has_colour) { Colour::On } else { Colour::Off };
+        compilation.sources.render(diagnostic, colour)
+    };
+    let diagnostics: String = compilation.diagnostics.iter().map(render).collect();
+    diagnostics + &compilation.trace + &time_table(&compilation.times)
+}
+
+fn terminal_has_colour() -> bool {
+    let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    // Windows consoles that set no TERM print the escape sequences as text.
+    std::io::stderr().is_terminal()
+        && !is_refused
+        && std::env::var_os("TERM").is_some_and(|name| name != "dumb")
+}
+
+fn time_table(times: &[PassTime]) -> String {
+    if times.is_empty() {
+        return String::new();
+    }
+    let total: Duration = times.iter().map(|entry| entry.time).sum();
+    let row = |name: &str, runs: u32, time: Duration| {
+        let share = 100.0 * time.div_duration_f64(total);
+        format!("{name:<24}{runs:>8}{:>12.3}{share:>8.1}%\n", time.as_secs_f64() * 1e3)
+    };
+    let mut times = times.to_vec();
+    times.sort_by_key(|entry| Reverse(entry.time));
+    let rows: String = times.iter().map(|entry| row(entry.pass, entry.runs, entry.time)).collect();
+    let total = row("total", times.iter().map(|entry| entry.runs).sum(), total);
+    format!("{:<24}{:>8}{:>12}{:>9}\n{rows}{total}", "pass", "runs", "ms", "share")
+}

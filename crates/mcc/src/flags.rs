@@ -1,0 +1,374 @@
+//! The compile options, as one table that both reads them and writes their help.
+//!
+//! They follow cc, whose single-dash words and joined values (`-isystem`, `-O2`, `-DX=1`) no
+//! ordinary argument parser reads. A flag is applied, ignored because it cannot change what a valid
+//! program does, or refused by name.
+
+use crate::{Core, Error, Options, Result};
+use clap_lex::OsStrExt;
+use mcc_driver::strategies::{ALLOCATORS, POST_SCHEDULERS, SCHEDULERS, STRATEGIES, Scheduler};
+use mcc_driver::{Level, MacroOption, Registers};
+use mcc_target::Isa;
+use std::ffi::{OsStr, OsString};
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// The spelling shows where the value goes: `-w` has none, `-O<LEVEL>` and `-std=<NAME>` have it
+/// joined, and `-I <DIR>` and `--seed <N>` take it joined (after `=`, if long) or as the next word.
+/// A flag with no help is another name for one that has, or undoes it.
+struct Flag {
+    spelling: &'static str,
+    help: &'static str,
+    action: Action,
+}
+
+enum Action {
+    Switch(fn(&mut Options)),
+    Path(fn(&mut Options, PathBuf)),
+    Value(fn(&mut Options, Value) -> Result<()>),
+}
+
+const fn switch(spelling: &'static str, help: &'static str, apply: fn(&mut Options)) -> Flag {
+    Flag { spelling, help, action: Action::Switch(apply) }
+}
+
+const fn path(spelling: &'static str, help: &'static str, apply: fn(&mut Options, PathBuf)) -> Flag {
+    Flag { spelling, help, action: Action::Path(apply) }
+}
+
+const fn value(
+    spelling: &'static str,
+    help: &'static str,
+    apply: fn(&mut Options, Value) -> Result<()>,
+) -> Flag {
+    Flag { spelling, help, action: Action::Value(apply) }
+}
+
+const GROUPS: &[(&str, &[Flag])] = &[
+    ("Language", LANGUAGE),
+    ("Warnings", WARNINGS),
+    ("Code generation", CODE_GENERATION),
+    ("Linking", LINKING),
+    ("Looking inside", INSPECTION),
+];
+
+#[rustfmt::skip]
+const LANGUAGE: &[Flag] = &[
+    path("-I <DIR>", "Search DIR for headers", |o, dir| o.driver.language.include_dirs.push(dir)),
+    path("-iquote <DIR>", "", |o, dir| o.driver.language.include_dirs.push(dir)),
+    path("-isystem <DIR>", "Search DIR after every -I, and give no warnings there",
+        |o, dir| o.driver.language.system_include_dirs.push(dir)),
+    path("-idirafter <DIR>", "", |o, dir| o.last_include_dirs.push(dir)),
+    switch("-nostdinc", "Leave out the built-in headers", |o| o.built_in_headers = false),
+    value("-D <NAME[=VALUE]>", "Define a macro", |o, v| v.add_macro(o, MacroOption::Define)),
+    value("-U <NAME>", "Undefine a macro", |o, v| v.add_macro(o, MacroOption::Undefine)),
+    value("-std=<NAME>", "An ISO name (c11, not gnu11) defines __STRICT_ANSI__ and turns contraction off",
+        |o, v| set(&mut o.is_iso, v.is_iso_standard())),
+    switch("-ansi", "", |o| o.is_iso = true),
+    value("-ffp-contract=<fast|off>", "Whether a * b + c may be rounded once [default: fast]",
+        |o, v| set(&mut o.fp_contract, v.choose([("fast", true), ("on", true), ("off", false)]).map(Some))),
+    switch("-fwrapv", "Make signed overflow wrap", |o| o.driver.language.wrapv = true),
+    switch("-fno-strict-overflow", "", |o| o.driver.language.wrapv = true),
+    switch("-fno-wrapv", "", |o| o.driver.language.wrapv = false),
+    switch("-fno-strict-aliasing", "Let accesses of any types overlap", |o| o.driver.language.strict_aliasing = false),
+    switch("-fstrict-aliasing", "", |o| o.driver.language.strict_aliasing = true),
+    switch("-fno-builtin", "Assume nothing of functions with the C library's names", |o| o.driver.builtins = false),
+    switch("-fno-builtin-<NAME>", "", |o| o.driver.builtins = false),
+    switch("-ffreestanding", "", |o| o.driver.builtins = false),
+    switch("-fbuiltin", "", |o| o.driver.builtins = true),
+    value("-x <c>", "Accepted: any text file but .s, .ir and .mir is MC",
+        |_, v| v.choose([("c", ()), ("cpp-output", ()), ("none", ())])),
+];
+
+#[rustfmt::skip]
+const WARNINGS: &[Flag] = &[
+    switch("-w", "Give no warnings", |o| o.driver.language.warnings.silent = true),
+    switch("-Wall", "Also warn of unused and uninitialised variables, and the like", |o| o.driver.language.warnings.all = true),
+    switch("-Wextra", "", |o| o.driver.language.warnings.all = true),
+    switch("-pedantic", "Also warn of extensions to C11", |o| o.driver.language.warnings.pedantic = true),
+    switch("-Wpedantic", "", |o| o.driver.language.warnings.pedantic = true),
+    switch("-pedantic-errors", "", |o| (o.driver.language.warnings.pedantic, o.driver.language.warnings.as_errors) = (true, true)),
+    switch("-Werror", "Make every warning an error", |o| o.driver.language.warnings.as_errors = true),
+    switch("-Wno-error", "", |o| o.driver.language.warnings.as_errors = false),
+    value("-fdiagnostics-color=<WHEN>", "Colour the messages: auto, always or never",
+        |o, v| set(&mut o.colour, v.choose([("auto", None), ("always", Some(true)), ("never", Some(false))]))),
+    switch("-fdiagnostics-color", "", |o| o.colour = Some(true)),
+    switch("-fcolor-diagnostics", "", |o| o.colour = Some(true)),
+    switch("-fno-diagnostics-color", "", |o| o.colour = Some(false)),
+    switch("-fno-color-diagnostics", "", |o| o.colour = Some(false)),
+];
+
+#[rustfmt::skip]
+const CODE_GENERATION: &[Flag] = &[
+    value("-O<LEVEL>", "Optimise: 0, 1, 2, 3, or s for size [default: 2]", |o, v| set(&mut o.driver.level, v.level())),
+    switch("-flto", "Optimise all the sources as one module", |o| o.lto = true),
+    switch("-flto=<HOW>", "", |o| o.lto = true),
+    switch("-fno-lto", "", |o| o.lto = false),
+    value("--strategy <NAME>", "Choose a whole back end; `mcc strategies` lists them",
+        |o, v| set(&mut o.strategy, v.choose(STRATEGIES.iter().map(|it| (it.name, Some(it.backend)))))),
+    value("--sched <NAME>", "Replace its scheduler before allocation; `none` turns it off",
+        |o, v| set(&mut o.scheduler, v.scheduler(SCHEDULERS).map(Some))),
+    value("--alloc <NAME>", "Replace its register allocator",
+        |o, v| set(&mut o.allocator, v.choose(ALLOCATORS.iter().map(|&it| (it.name, Some(it)))))),
+    value("--post-sched <NAME>", "Replace its scheduler after allocation; `none` turns it off",
+        |o, v| set(&mut o.post_scheduler, v.scheduler(POST_SCHEDULERS).map(Some))),
+    value("--regs <N[,M]>", "Allocate only N integer and M (default N) floating-point registers, from 3 up",
+        |o, v| set(&mut o.driver.registers, v.registers())),
+    value("--seed <N>", "Start the choices of a random strategy [default: 0]", |o, v| set(&mut o.driver.seed, v.number())),
+    value("-mcpu=<NAME|FILE>", "The core to schedule for and to time on; `mcc cores` lists them [default: u74]", set_core),
+    value("-mtune=<NAME|FILE>", "The same as -mcpu=", set_core),
+    value("-march=<ISA>", "rv64g with any of c, zba, zbb and zbs, as in rv64gc_zba [default: rv64gc]",
+        |o, v| set(&mut o.architecture, Isa::from_march(v.text()?).map(Some).map_err(Error::usage))),
+    value("--target <TRIPLE>", "A 64-bit RISC-V target, as in riscv64gc-unknown-linux-gnu", set_target),
+    value("-target <TRIPLE>", "", set_target),
+    value("-mabi=<lp64d>", "", |_, v| v.choose([("lp64d", ())])),
+    switch("-g", "Accepted; it adds no debug information yet", |_| {}),
+    value("-j <N>", "Use at most N threads [default: one a processor]", |o, v| set(&mut o.jobs, v.number().map(Some))),
+    value("--jobs <N>", "", |o, v| set(&mut o.jobs, v.number().map(Some))),
+];
+
+#[rustfmt::skip]
+const LINKING: &[Flag] = &[
+    path("-L <DIR>", "Search DIR for libraries", |o, dir| o.library_dirs.push(dir)),
+    value("-l <NAME>", "Link libNAME.a; -lc and -lm name the built-in library", add_library),
+    switch("-nostdlib", "Leave out the built-in library and its start-up code", |o| o.built_in_library = false),
+    value("-Wl,<OPTIONS>", "", |_, v| check_linker_options(v.text()?)),
+];
+
+#[rustfmt::skip]
+const INSPECTION: &[Flag] = &[
+    switch("--verify", "Run every checker after every pass", |o| o.driver.verify = true),
+    value("--print-after <PASS>", "Print each function to standard error after PASS, or after `all`", add_printed_passes),
+    value("--pass-limit <N>", "Run only the first N optional passes, to find one at fault",
+        |o, v| set(&mut o.driver.pass_limit, v.number().map(Some))),
+    switch("--time-passes", "Print the time of each pass to standard error", |o| o.driver.time_passes = true),
+];
+
+/// Flags that build systems pass and that need nothing done, with `*` for any ending.
+/// Some ask for what mcc does anyway; the rest permit, tune or annotate.
+const IGNORED: &str = "-g* -W* -pipe -s -static -static-libgcc -pie -no-pie -rdynamic -fuse-ld=* \
+    -fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie -fplt -fno-plt -fvisibility=* \
+    -ffunction-sections -fdata-sections -fno-function-sections -fno-data-sections \
+    -fomit-frame-pointer -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -momit-leaf-frame-pointer \
+    -fno-common -funsigned-char -fno-signed-char -fsigned-bitfields -fno-short-enums -fhosted \
+    -fno-math-errno -ffast-math -fno-fast-math -fno-trapping-math -ffinite-math-only -fexcess-precision=* \
+    -fno-stack-protector -fno-exceptions -fno-unwind-tables -fno-asynchronous-unwind-tables \
+    -funroll-loops -fno-unroll-loops -finline-functions -ftree-vectorize -fno-tree-vectorize -fno-vectorize \
+    -fno-slp-vectorize -falign-* -fno-ident -fno-semantic-interposition -ffat-lto-objects -fno-fat-lto-objects \
+    -fdiagnostics-* -fmessage-length=* -fmax-errors=* -ferror-limit=* -fdebug-prefix-map=* \
+    -mcmodel=medany -mcmodel=medlow -mrelax -mno-relax -mlittle-endian -mno-save-restore -mno-strict-align";
+
+/// Flags that mcc cannot honour, with the reason. This is searched before [`IGNORED`].
+const REFUSED: &[(&str, &str)] = &[
+    ("-shared -dynamiclib", "it builds only objects and static executables"),
+    ("-pthread -fopenmp*", "MC has no threads"),
+    ("-fsigned-char -fno-unsigned-char", "`char` is unsigned on RISC-V; write `signed char`"),
+    ("-fshort-enums -fshort-wchar -fpack-struct* -m32", "it lays out types only as the LP64D ABI does"),
+    ("-fcommon", "define each variable in one file, and declare it `extern` in the others"),
+    ("-fsanitize* -ftrapv -fstack-protector* -fprofile* --coverage -pg", "it does not instrument code"),
+    ("-include -imacros", "write an `#include` in the source"),
+    ("-Wp,* -Wa,* -Xlinker -Xassembler -Xpreprocessor", "it runs no other tools"),
+    ("-f* -m*", "ignoring it might change what the program does"),
+];
+
+/// Linker options that change nothing in a static link.
+const IGNORED_BY_LINKER: &str = "--gc-sections --no-gc-sections --as-needed --no-as-needed --start-group \
+    --end-group -( -) -static -Bstatic -Bdynamic --no-undefined --relax --no-relax --build-id* --hash-style=* \
+    --sort-common --warn-* --fatal-warnings -O* -s -S --strip-* -E --export-dynamic -rpath=* -rpath-link=*";
+const IGNORED_BY_LINKER_WITH_VALUE: &str = "-z -rpath -rpath-link";
+
+pub(crate) fn take(
+    options: &mut Options,
+    word: &OsStr,
+    rest: &mut dyn Iterator<Item = OsString>,
+) -> Result<bool> {
+    if !word.starts_with("-") {
+        return Ok(false);
+    }
+    for flag in GROUPS.iter().flat_map(|(_, flags)| *flags) {
+        let Some(word) = flag.value_in(word, rest)? else { continue };
+        match flag.action {
+            Action::Switch(apply) => apply(options),
+            Action::Path(apply) => apply(options, options.directory.join(word)),
+            Action::Value(apply) => apply(options, Value { flag: flag.name(), word: &word })?,
+        }
+        return Ok(true);
+    }
+    let word = word.to_string_lossy();
+    // The last row of REFUSED covers only what is not known to be harmless.
+    let is_harmless = is_among(IGNORED, &word);
+    let reasons = &REFUSED[..REFUSED.len() - usize::from(is_harmless)];
+    match reasons.iter().find(|(patterns, _)| is_among(patterns, &word)) {
+        Some((_, reason)) => Err(Error::usage(format_args!("mcc does not support `{word}`: {reason}"))),
+        None => Ok(is_harmless),
+    }
+}
+
+pub(crate) fn help() -> String {
+    let mut help = String::new();
+    for (title, flags) in GROUPS {
+        let _ = writeln!(help, "{title}:");
+        for flag in flags.iter().filter(|flag| !flag.help.is_empty()) {
+            let _ = writeln!(help, "  {:<28}{}", flag.spelling, flag.help);
+        }
+        help.push('\n');
+    }
+    help
+}
+
+fn is_among(patterns: &str, word: &str) -> bool {
+    let matches =
+        |pattern: &str| pattern.strip_suffix('*').map_or(word == pattern, |start| word.starts_with(start));
+    patterns.split_ascii_whitespace().any(matches)
+}
+
+impl Flag {
+    /// The spelling without the value.
+    fn name(&self) -> &'static str {
+        self.spelling.split(['<', ' ']).next().unwrap_or_default()
+    }
+
+    /// If `word` is this flag, its value, which may be empty.
+    fn value_in(&self, word: &OsStr, rest: &mut dyn Iterator<Item = OsString>) -> Result<Option<OsString>> {
+        let name = self.name();
+        let Some(joined) = word.strip_prefix(name) else { return Ok(None) };
+        let placeholder = &self.spelling[name.len()..];
+        if placeholder.starts_with(' ') && joined.is_empty() {
+            let missing = || Error::usage(format_args!("`{name}` needs a value: {}", self.spelling));
+            return rest.next().map(Some).ok_or_else(missing);
+        }
+        let value = match placeholder {
+            "" => joined.is_empty().then_some(joined),
+            _ if name.starts_with("--") => joined.strip_prefix("="),
+            _ => Some(joined),
+        };
+        Ok(value.map(OsString::from))
+    }
+}
+
+/// The value that was given to a flag.
+#[derive(Clone, Copy)]
+struct Value<'a> {
+    flag: &'static str,
+    word: &'a OsStr,
+}
+
+impl<'a> Value<'a> {
+    fn wrong(self, advice: &str) -> Error {
+        Error::usage(format_args!("`{}` does not take `{}`: {advice}", self.flag, self.word.display()))
+    }
+
+    fn text(self) -> Result<&'a str> {
+        self.word.to_str().ok_or_else(|| self.wrong("it is not UTF-8"))
+    }
+
+    fn number<T: FromStr>(self) -> Result<T> {
+        self.text()?.parse().map_err(|_| self.wrong("give a positive whole number"))
+    }
+
+    fn choose<T>(self, choices: impl IntoIterator<Item = (&'static str, T)>) -> Result<T> {
+        let mut names = Vec::new();
+        for (name, choice) in choices {
+            if self.word == name {
+                return Ok(choice);
+            }
+            names.push(name);
+        }
+        Err(self.wrong(&format!("choose from {}", names.join(", "))))
+    }
+
+    fn scheduler(self, table: &[&'static Scheduler]) -> Result<Option<&'static Scheduler>> {
+        self.choose(table.iter().map(|&it| (it.name, Some(it))).chain([("none", None)]))
+    }
+
+    fn level(self) -> Result<Level> {
+        match self.text()? {
+            "" | "g" => Ok(Level::O1),
+            "fast" => Ok(Level::O3),
+            "z" => Ok(Level::Os),
+            _ => self.choose([
+                ("0", Level::O0),
+                ("1", Level::O1),
+                ("2", Level::O2),
+                ("3", Level::O3),
+                ("s", Level::Os),
+            ]),
+        }
+    }
+
+    fn registers(self) -> Result<Registers> {
+        let text = self.text()?;
+        let (int, float) = text.split_once([',', ':']).unwrap_or((text, text));
+        let count = |text: &str| match text {
+            "all" => Some(usize::MAX),
+            _ => text.parse().ok().filter(|&count| count >= Registers::MINIMUM),
+        };
+        let advice = || format!("give N or N,M, each `all` or a number from {} up", Registers::MINIMUM);
+        count(int)
+            .zip(count(float))
+            .map(|(int, float)| Registers::first(int, float))
+            .ok_or_else(|| self.wrong(&advice()))
+    }
+
+    fn is_iso_standard(self) -> Result<bool> {
+        const YEARS: &str = "89 90 99 9x 11 1x 17 18 2x 23";
+        match self.text()? {
+            name if name.strip_prefix("gnu").is_some_and(|year| is_among(YEARS, year)) => Ok(false),
+            name if name.strip_prefix('c').is_some_and(|year| is_among(YEARS, year)) => Ok(true),
+            name if name.starts_with("iso9899:") => Ok(true),
+            _ => Err(self.wrong("name a C standard, such as c11 or gnu11")),
+        }
+    }
+
+    fn add_macro(self, options: &mut Options, make: fn(String) -> MacroOption) -> Result<()> {
+        options.driver.language.macros.push(make(self.text()?.into()));
+        Ok(())
+    }
+}
+
+fn set<T>(setting: &mut T, value: Result<T>) -> Result<()> {
+    *setting = value?;
+    Ok(())
+}
+
+fn set_core(options: &mut Options, value: Value) -> Result<()> {
+    let file = options.directory.join(value.word);
+    let is_name = value.word.to_str().is_some_and(|name| Core::built_in_text(name).is_ok());
+    let core = if is_name { Core::load(value.word) } else { Core::load(file) };
+    set(&mut options.driver.core, core.map(|core| core.0))
+}
+
+fn set_target(options: &mut Options, value: Value) -> Result<()> {
+    set(&mut options.driver.isa, Isa::from_triple(value.text()?).map_err(Error::usage))
+}
+
+fn add_library(options: &mut Options, value: Value) -> Result<()> {
+    if !["c", "m", "gcc"].iter().any(|built_in| value.word == *built_in) {
+        options.libraries.push(value.word.into());
+    }
+    Ok(())
+}
+
+fn add_printed_passes(options: &mut Options, value: Value) -> Result<()> {
+    for word in value.word.split(",") {
+        let names = mcc_driver::pass_names().into_iter().chain(["all"]);
+        options
+            .driver
+            .print_after
+            .push(Value { word, ..value }.choose(names.map(|name| (name, name)))?.into());
+    }
+    Ok(())
+}
+
+fn check_linker_options(list: &str) -> Result<()> {
+    let mut words = list.split(',');
+    while let Some(word) = words.next() {
+        if is_among(IGNORED_BY_LINKER_WITH_VALUE, word) {
+            words.next();
+        } else if !is_among(IGNORED_BY_LINKER, word) {
+            return Err(Error::usage(format_args!("mcc's linker does not support `{word}`")));
+        }
+    }
+    Ok(())
+}

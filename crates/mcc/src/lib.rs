@@ -1,0 +1,49 @@
+//! A compiler from MC, the core of C11, to static RV64 Linux executables. It needs no other toolchain.
+//!
+//! ```
+//! use mcc::{Engine, Input, Options, RunOptions};
+//!
+//! let source = Input::text("answer.mc", "#include <stdio.h>\nint main(void) { printf(\"%d\", 6 * 7); }");
+//! let options = Options::from_flags(["-O2", "--regs", "4"])?;
+//! let executable = mcc::build(&[source], &options)?;
+//!
+//! let mut how = RunOptions::default();
+//! how.engine = Engine::Simulator;
+//! assert_eq!(mcc::run(&executable.bytes, &how)?.output, b"42");
+//! # Ok::<(), mcc::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Choose how to compile, with the command line's flags | [`Options`], [`strategies`], [`Core`] |
+//! | Make an object, or the text of an earlier stage | [`compile`], [`compile_each`] |
+//! | Make an executable | [`build`] |
+//! | Run one, in QEMU or the simulator | [`run`] |
+//! | Check programs against their expected output | [`Program`], [`testing`] |
+//! | Set strategies, cores and other compilers side by side | [`compare`] |
+//!
+//! Results come back as bytes: nothing here writes a file, other than temporary ones.
+
+mod catalogue;
+pub mod compare;
+mod compile;
+mod error;
+mod files;
+mod flags;
+mod input;
+mod link;
+mod options;
+mod parallel;
+mod program;
+mod qemu;
+mod run;
+pub mod testing;
+
+pub use catalogue::{Core, Phase, Strategy, phases, strategies};
+pub use compile::{Dependency, Output, Stage, compile, compile_each};
+pub use error::{Error, ErrorKind, Result};
+pub use input::{Input, InputKind};
+pub use link::build;
+pub use options::Options;
+pub use program::Program;
+pub use run::{Engine, Outcome, RunOptions, Statistics, Streams, run};

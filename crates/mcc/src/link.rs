@@ -1,0 +1,99 @@
+//! From sources, objects and archives to an executable.
+
+use crate::compile::{self, Dependency};
+use crate::{Error, ErrorKind, Input, InputKind, Options, Output, Result, Stage, parallel};
+use clap_lex::OsStrExt;
+use std::ffi::{OsStr, OsString};
+use std::panic::catch_unwind;
+
+/// Compiles the sources among `inputs`, and links everything with the built-in library into a static executable.
+pub fn build(inputs: &[Input], options: &Options) -> Result<Output> {
+    link(&objects(inputs, options)?, options)
+}
+
+/// An object or an archive, ready to link.
+pub(crate) struct Object {
+    name: String,
+    pub contents: Output,
+}
+
+/// Compiles or reads each input and each `-l` library. A failure does not hide the messages of the others.
+pub(crate) fn objects(inputs: &[Input], options: &Options) -> Result<Vec<Object>> {
+    let libraries: Vec<_> =
+        options.libraries.iter().map(|name| find_library(name, options)).collect::<Result<_>>()?;
+    let mut units: Vec<(InputKind, Vec<Input>)> = Vec::new();
+    for input in inputs.iter().chain(&libraries) {
+        let kind = input.kind()?;
+        match units.iter_mut().find(|unit| options.lto && kind == InputKind::Source && unit.0 == kind) {
+            Some((_, sources)) => sources.push(input.clone()),
+            None => units.push((kind, vec![input.clone()])),
+        }
+    }
+    let whole_program = options.lto && options.built_in_library && units.len() == 1;
+    let results = parallel::map(&units, options.jobs, |(kind, inputs)| {
+        let contents = match kind {
+            InputKind::Source => compile::module(inputs, Stage::Object, options, whole_program)?,
+            InputKind::MachineCode => compile::module(inputs, Stage::Object, options, false)?,
+            InputKind::Object | InputKind::Executable => read_object(&inputs[0])?,
+        };
+        let names: Vec<_> = inputs.iter().map(|input| input.path().to_string_lossy()).collect();
+        Ok::<_, Error>(Object { name: names.join("+"), contents })
+    })?;
+    let Some(worst) = results.iter().filter_map(|result| Some(result.as_ref().err()?.kind())).max() else {
+        return results.into_iter().collect();
+    };
+    let text =
+        |result: Result<Object>| result.map_or_else(|error| format!("{error}\n"), |it| it.contents.messages);
+    Err(Error::rendered(worst, &results.into_iter().map(text).collect::<String>()))
+}
+
+fn read_object(input: &Input) -> Result<Output> {
+    let dependency =
+        input.in_memory().is_none().then(|| Dependency { path: input.path().into(), is_system: false });
+    Ok(Output {
+        bytes: input.read()?.into_owned(),
+        dependencies: Vec::from_iter(dependency),
+        ..Output::default()
+    })
+}
+
+/// `-lNAME` is `libNAME.a`, and `-l:NAME` is `NAME`.
+fn find_library(name: &OsStr, options: &Options) -> Result<Input> {
+    let archive = || OsString::from_iter([OsStr::new("lib"), name, OsStr::new(".a")]);
+    let file = name.strip_prefix(":").map_or_else(archive, OsString::from);
+    let found =
+        options.library_dirs.iter().map(|directory| directory.join(&file)).find(|path| path.is_file());
+    found.map(Input::file).ok_or_else(|| {
+        let (name, file) = (name.display(), file.display());
+        Error::input(format_args!("cannot find `-l{name}`: name the directory that holds `{file}` with `-L`"))
+    })
+}
+
+pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
+    let inputs: Vec<_> =
+        objects.iter().map(|it| mcc_link::Input { name: &it.name, bytes: &it.contents.bytes }).collect();
+    let library = mcc_runtime::library(options.isa().c).iter().filter(|_| options.built_in_library);
+    let library: Vec<_> = library.map(|&(name, bytes)| mcc_link::Input { name, bytes }).collect();
+    let parts = || objects.iter().map(|object| &object.contents);
+    let messages: String = parts().map(|part| part.messages.as_str()).collect();
+    let linked = catch_unwind(|| mcc_link::link(&inputs, &library));
+    let linked = linked.map_err(|panic| Error::from_panic(&*panic, "the linker"))?;
+    Ok(Output {
+        bytes: linked.map_err(|errors| explain(&errors).after(&messages))?,
+        messages,
+        dependencies: parts().flat_map(|part| part.dependencies.clone()).collect(),
+        fallbacks: parts().map(|part| part.fallbacks).sum(),
+    })
+}
+
+fn explain(errors: &mcc_link::Errors) -> Error {
+    let message = |error: &mcc_link::Error| {
+        match error {
+        mcc_link::Error::Undefined { symbol, .. } if symbol == "main" => {
+            "error: undefined symbol `main`\nhelp: define `int main(void)`, or make only an object with `-c`\n".into()
+        }
+        _ => format!("error: {error}\n"),
+    }
+    };
+    Error::rendered(ErrorKind::Input, &errors.0.iter().map(message).collect::<String>())
+}

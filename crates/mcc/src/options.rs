@@ -1,0 +1,138 @@
+//! How to compile and link. Flags are gathered here, and reconciled only when a compilation starts.
+
+use crate::files::BUILT_IN_HEADERS;
+use crate::{Core, Error, Result, flags};
+use mcc_driver::strategies::{Allocator, Backend, Scheduler};
+use mcc_driver::{Level, MacroOption};
+use mcc_target::Isa;
+use std::ffi::{OsStr, OsString};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// The settings of a build, made from the same flags as on the command line. The default is `-O2`.
+///
+/// Of two flags for one setting the later wins; flags for different settings can come in any order.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The settings that a flag changes directly. [`Options::resolve`] adds the rest.
+    pub(crate) driver: mcc_driver::Options,
+    pub(crate) strategy: Option<Backend>,
+    pub(crate) scheduler: Option<Option<&'static Scheduler>>,
+    pub(crate) allocator: Option<&'static Allocator>,
+    pub(crate) post_scheduler: Option<Option<&'static Scheduler>>,
+    /// From `-march=`, which overrides `--target=`.
+    pub(crate) architecture: Option<Isa>,
+    pub(crate) fp_contract: Option<bool>,
+    pub(crate) is_iso: bool,
+    pub(crate) built_in_headers: bool,
+    pub(crate) last_include_dirs: Vec<PathBuf>,
+    pub(crate) built_in_library: bool,
+    pub(crate) library_dirs: Vec<PathBuf>,
+    pub(crate) libraries: Vec<OsString>,
+    pub(crate) lto: bool,
+    /// `None` leaves it to the terminal.
+    pub(crate) colour: Option<bool>,
+    pub(crate) jobs: Option<NonZeroUsize>,
+    /// Where the relative paths in flags start.
+    pub(crate) directory: PathBuf,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            driver: mcc_driver::Options::new(Level::default()),
+            strategy: None,
+            scheduler: None,
+            allocator: None,
+            post_scheduler: None,
+            architecture: None,
+            fp_contract: None,
+            is_iso: false,
+            built_in_headers: true,
+            last_include_dirs: Vec::new(),
+            built_in_library: true,
+            library_dirs: Vec::new(),
+            libraries: Vec::new(),
+            lto: false,
+            colour: Some(false),
+            jobs: None,
+            directory: PathBuf::new(),
+        }
+    }
+}
+
+impl Options {
+    /// The default settings, changed by `flags`, such as `["-O1", "-I", "include"]`.
+    pub fn from_flags(flags: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Options> {
+        Options::default().with_flags(flags)
+    }
+
+    /// These settings, changed by `flags`.
+    pub fn with_flags(mut self, flags: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Options> {
+        let mut flags = flags.into_iter().map(|flag| flag.as_ref().to_owned());
+        while let Some(flag) = flags.next() {
+            if !self.take_flag(&flag, &mut flags)? {
+                return Err(Error::usage(format_args!("`{}` is not a compile option", flag.display())));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Applies `flag`, taking its value from `rest` if need be, for a caller that has options of its own.
+    /// Gives `false`, and takes nothing, if it is not a compile option.
+    pub fn take_flag(&mut self, flag: &OsStr, rest: &mut dyn Iterator<Item = OsString>) -> Result<bool> {
+        flags::take(self, flag, rest)
+    }
+
+    /// The flags with their meanings, as `--help` shows them.
+    pub fn help() -> String {
+        flags::help()
+    }
+
+    /// The core that `-mcpu=` chose.
+    pub fn core(&self) -> Core {
+        Core(self.driver.core.clone())
+    }
+
+    /// The limit that `-j` put on the files or programs worked on at once.
+    pub fn jobs(&self) -> Option<NonZeroUsize> {
+        self.jobs
+    }
+
+    pub(crate) fn isa(&self) -> Isa {
+        self.architecture.unwrap_or(self.driver.isa)
+    }
+
+    pub(crate) fn resolve(&self) -> mcc_driver::Options {
+        let mut options = self.driver.clone();
+        let backend = self.strategy.unwrap_or(Backend::for_level(options.level));
+        options.backend = backend;
+        options.backend.scheduler = self.scheduler.unwrap_or(backend.scheduler);
+        options.backend.allocator = self.allocator.unwrap_or(backend.allocator);
+        options.backend.post_scheduler = self.post_scheduler.unwrap_or(backend.post_scheduler);
+        options.isa = self.isa();
+
+        let language = &mut options.language;
+        language.fp_contract = self.fp_contract.unwrap_or(!self.is_iso);
+        language.system_include_dirs.extend(self.built_in_headers.then(|| BUILT_IN_HEADERS.into()));
+        language.system_include_dirs.extend_from_slice(&self.last_include_dirs);
+        // They come first, so that the user's `-U` can remove them.
+        language.macros.splice(0..0, self.implied_macros().map(|name| MacroOption::Define(name.into())));
+        options
+    }
+
+    /// The macros that tell a program about these settings.
+    fn implied_macros(&self) -> impl Iterator<Item = &'static str> {
+        let (isa, level) = (self.isa(), self.driver.level);
+        let macros = [
+            (self.is_iso, "__STRICT_ANSI__"),
+            (level != Level::O0, "__OPTIMIZE__"),
+            (level == Level::Os, "__OPTIMIZE_SIZE__"),
+            (isa.c, "__riscv_compressed"),
+            (isa.zba, "__riscv_zba=1000000"),
+            (isa.zbb, "__riscv_zbb=1000000"),
+            (isa.zbs, "__riscv_zbs=1000000"),
+        ];
+        macros.into_iter().filter_map(|(is_defined, name)| is_defined.then_some(name))
+    }
+}

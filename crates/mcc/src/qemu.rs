@@ -1,0 +1,104 @@
+//! Running an executable under `qemu-riscv64`.
+//!
+//! Captured streams are temporary files, so no pipe can fill and block, and one loop watches the
+//! clock, the size of the output and the request to cancel.
+
+use crate::run::{OUTPUT_LIMIT, too_much_output};
+use crate::{Error, Outcome, Result, RunOptions, Streams};
+use object::{Architecture, Object, ObjectKind};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+/// The statuses that the simulator gives at a limit (SIGXCPU) and when cancelled (SIGKILL).
+const STATUS_AT_LIMIT: u8 = 128 + 24;
+const STATUS_WHEN_CANCELLED: u8 = 128 + 9;
+
+pub(crate) fn find() -> Result<PathBuf> {
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let in_directory =
+        |directory: PathBuf| ["qemu-riscv64", "qemu-riscv64-static"].map(|name| directory.join(name));
+    let found = env::split_paths(&search_path).flat_map(in_directory).find(|path| path.is_file());
+    found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| {
+        Error::input(
+            "`qemu-riscv64` is not on the PATH; install Debian's package qemu-user, or use `--engine sim`",
+        )
+    })
+}
+
+pub(crate) fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {
+    let name = options.name.display();
+    let is_runnable = |file: object::File| {
+        file.architecture() == Architecture::Riscv64 && file.kind() != ObjectKind::Relocatable
+    };
+    if !object::File::parse(executable).is_ok_and(is_runnable) {
+        return Err(Error::input(format_args!("cannot run `{name}`: it is not an RV64 executable")));
+    }
+    run_in(&find()?, executable, options)
+        .map_err(|error| Error::input(format_args!("cannot run `{name}` in QEMU: {error}")))
+}
+
+fn run_in(qemu: &Path, executable: &[u8], options: &RunOptions) -> io::Result<Outcome> {
+    let folder = tempfile::Builder::new().prefix("mcc-").tempdir()?;
+    let program = std::path::absolute(folder.path().join("program"))?;
+    fs::write(&program, executable)?;
+    #[cfg(unix)]
+    fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+
+    let mut command = Command::new(qemu);
+    command.arg("-0").arg(&options.name).arg(program).args(&options.arguments);
+    if let Some(directory) = &options.directory {
+        command.current_dir(directory);
+    }
+    let Streams::Captured(input) = &options.streams else { return wait(command.spawn()?, options, &[]) };
+    let (mut input_file, output, errors) =
+        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    input_file.write_all(input)?;
+    input_file.rewind()?;
+    command.env_clear().stdin(input_file).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+    let outcome = wait(command.spawn()?, options, &[&output, &errors])?;
+    Ok(Outcome { output: contents(output)?, errors: contents(errors)?, ..outcome })
+}
+
+fn wait(mut child: Child, options: &RunOptions, outputs: &[&File]) -> io::Result<Outcome> {
+    let start = Instant::now();
+    let is_full = |file: &&File| file.metadata().is_ok_and(|it| it.len() > OUTPUT_LIMIT as u64);
+    let (status, reason) = loop {
+        let ended = child.try_wait()?;
+        if outputs.iter().any(is_full) {
+            break (STATUS_WHEN_CANCELLED, too_much_output());
+        } else if let Some(status) = ended {
+            return Ok(outcome_of(status));
+        } else if options.timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
+            break (STATUS_AT_LIMIT, "stopped at the time limit".into());
+        } else if options.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+            break (STATUS_WHEN_CANCELLED, "cancelled".into());
+        }
+        // Looking less often as the run grows adds at most a twentieth to its time.
+        thread::sleep((start.elapsed() / 20).clamp(Duration::from_micros(200), Duration::from_millis(20)));
+    };
+    child.kill()?;
+    child.wait()?;
+    Ok(Outcome { status, crash: Some(reason), was_stopped: true, ..Outcome::default() })
+}
+
+fn outcome_of(status: ExitStatus) -> Outcome {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        let name = signal_hook::low_level::signal_name(signal);
+        let crash = format!("killed by {}", name.map_or_else(|| format!("signal {signal}"), String::from));
+        return Outcome { status: 128 + signal as u8, crash: Some(crash), ..Outcome::default() };
+    }
+    Outcome { status: status.code().map_or(u8::MAX, |code| code as u8), ..Outcome::default() }
+}
+
+fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(OUTPUT_LIMIT as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

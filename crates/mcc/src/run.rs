@@ -1,0 +1,219 @@
+//! Running an executable, in the simulator or in QEMU, behind one interface.
+
+use crate::{Core, Error, Result, qemu};
+use serde::Serialize;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{env, fmt};
+
+/// A program whose output is captured is stopped when it has written this much to one stream.
+pub(crate) const OUTPUT_LIMIT: usize = 64 << 20;
+
+/// What runs a program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// QEMU if it is installed and nothing has to be counted, and otherwise the simulator.
+    #[default]
+    Auto,
+    /// `qemu-riscv64`, from the `PATH`.
+    Qemu,
+    /// mcc's own simulator.
+    Simulator,
+}
+
+/// What a program is connected to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Streams {
+    /// It reads these bytes, its output is returned, and its environment is empty, so that runs repeat.
+    Captured(Vec<u8>),
+    /// It has the standard streams and the environment of this process.
+    Inherited,
+}
+
+/// How to run a program. By default it has no arguments, no input and no limits, and its output is captured.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// What runs it.
+    pub engine: Engine,
+    /// `argv[0]`.
+    pub name: OsString,
+    /// The rest of `argv`.
+    pub arguments: Vec<OsString>,
+    /// Its input and output.
+    pub streams: Streams,
+    /// Its working directory, if not that of this process.
+    pub directory: Option<PathBuf>,
+    /// The core on which to count its cycles. It needs the simulator.
+    pub core: Option<Core>,
+    /// Stop it after this many instructions. It needs the simulator.
+    pub max_instructions: Option<u64>,
+    /// Stop it after this long.
+    pub timeout: Option<Duration>,
+    /// Stop it when this becomes true.
+    pub cancel: Option<Arc<AtomicBool>>,
+}
+
+impl Default for RunOptions {
+    fn default() -> RunOptions {
+        RunOptions {
+            engine: Engine::Auto,
+            name: "program".into(),
+            arguments: Vec::new(),
+            streams: Streams::Captured(Vec::new()),
+            directory: None,
+            core: None,
+            max_instructions: None,
+            timeout: None,
+            cancel: None,
+        }
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The status as a shell reports it: the program's own, or 128 plus the fatal signal.
+    pub status: u8,
+    /// Standard output, if it was captured.
+    pub output: Vec<u8>,
+    /// Standard error, if it was captured.
+    pub errors: Vec<u8>,
+    /// Why and where the program ended, unless it exited by itself. The simulator adds a backtrace.
+    pub crash: Option<String>,
+    /// Whether a limit on time, instructions or output ended it, or cancelling did.
+    pub was_stopped: bool,
+    /// The numbers of the system calls that failed because the simulator lacks them.
+    pub missing_system_calls: Vec<u16>,
+    /// What it cost, if it ran in the simulator.
+    pub statistics: Option<Statistics>,
+}
+
+/// What a run cost, in total and by function. It prints as a table, and serialises as `mcc run --json` does.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Statistics(pub(crate) mcc_sim::Statistics);
+
+impl Statistics {
+    /// Cycles on [`RunOptions::core`], or zero without one.
+    pub fn cycles(&self) -> u64 {
+        self.0.total.cycles
+    }
+
+    /// Instructions executed.
+    pub fn instructions(&self) -> u64 {
+        self.0.total.instructions
+    }
+}
+
+impl fmt::Display for Statistics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl RunOptions {
+    /// The engine that [`run`] will use, which is never [`Engine::Auto`].
+    pub fn chosen_engine(&self) -> Result<Engine> {
+        let counts = self.core.is_some() || self.max_instructions.is_some();
+        match self.engine {
+            Engine::Qemu if counts => {
+                Err(Error::usage("QEMU cannot count cycles or instructions; use `--engine sim`"))
+            }
+            Engine::Qemu => qemu::find().map(|_| Engine::Qemu),
+            Engine::Auto if !counts && qemu::find().is_ok() => Ok(Engine::Qemu),
+            Engine::Auto | Engine::Simulator => Ok(Engine::Simulator),
+        }
+    }
+}
+
+/// Runs a static RV64 Linux executable to its end. A crash is an [`Outcome`]; an error means that it could not start.
+///
+/// Neither engine is a sandbox: the program can use the files that this process can.
+pub fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {
+    if options.chosen_engine()? == Engine::Qemu {
+        return qemu::run(executable, options);
+    }
+    let Streams::Captured(input) = &options.streams else {
+        return simulate(executable, options, &mut io::stdin(), &mut io::stdout(), &mut io::stderr(), None);
+    };
+    let stop = AtomicBool::new(false);
+    let capture = || Capture { bytes: Vec::new(), stop: &stop };
+    let (mut output, mut errors) = (capture(), capture());
+    let mut outcome =
+        simulate(executable, options, &mut input.as_slice(), &mut output, &mut errors, Some(&stop))?;
+    if stop.load(Ordering::Relaxed) {
+        (outcome.crash, outcome.was_stopped) = (Some(too_much_output()), true);
+    }
+    Ok(Outcome { output: output.bytes, errors: errors.bytes, ..outcome })
+}
+
+pub(crate) fn too_much_output() -> String {
+    format!("stopped at the limit of {} MiB of output", OUTPUT_LIMIT >> 20)
+}
+
+fn simulate(
+    executable: &[u8],
+    options: &RunOptions,
+    input: &mut dyn Read,
+    output: &mut dyn Write,
+    error: &mut dyn Write,
+    stop: Option<&AtomicBool>,
+) -> Result<Outcome> {
+    let mut settings = mcc_sim::Options {
+        arguments: [&options.name].into_iter().chain(&options.arguments).cloned().collect(),
+        directory: options.directory.clone(),
+        core: options.core.as_ref().map(|core| &core.0),
+        max_instructions: options.max_instructions,
+        deadline: options.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+        cancel: options.cancel.as_deref().or(stop),
+        ..mcc_sim::Options::default()
+    };
+    if options.streams == Streams::Inherited {
+        settings.environment = env::vars_os().collect();
+        settings.terminals =
+            [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
+    }
+    let streams = mcc_sim::Streams { input, output, error };
+    let outcome = catch_unwind(AssertUnwindSafe(|| mcc_sim::run(executable, &settings, streams)))
+        .map_err(|panic| Error::from_panic(&*panic, "the simulator"))?
+        .map_err(|error| Error::input(format_args!("cannot run `{}`: {error}", options.name.display())))?;
+    use mcc_sim::Cause::{Cancelled, Deadline, InstructionLimit};
+    let cause = outcome.crash.as_ref().map(|crash| crash.cause);
+    Ok(Outcome {
+        status: outcome.status,
+        crash: outcome.crash.map(|crash| crash.to_string()),
+        was_stopped: matches!(cause, Some(InstructionLimit(_) | Deadline | Cancelled)),
+        missing_system_calls: outcome.missing_system_calls.into_iter().collect(),
+        statistics: Some(Statistics(outcome.statistics)),
+        ..Outcome::default()
+    })
+}
+
+/// Keeps what a program writes, and stops the program when that is too much.
+struct Capture<'a> {
+    bytes: Vec<u8>,
+    stop: &'a AtomicBool,
+}
+
+impl Write for Capture<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.bytes.len() + bytes.len() > OUTPUT_LIMIT {
+            self.stop.store(true, Ordering::Relaxed);
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,251 @@
+//! Builds and runs programs, and checks what they print and return. This is `mcc test`.
+//!
+//! ```no_run
+//! use mcc::testing::{self, Settings};
+//!
+//! let programs = mcc::Program::find(["examples"])?;
+//! let report = testing::run(&programs, &Settings::default(), |_| {})?;
+//! assert!(report.is_success(), "{report}");
+//! # Ok::<(), mcc::Error>(())
+//! ```
+
+use crate::files::plain_text;
+use crate::{Engine, Options, Outcome, Program, Result, RunOptions, parallel};
+use similar::TextDiff;
+use std::fmt::{self, Write};
+use std::time::{Duration, Instant};
+
+/// The most lines of a difference, or of standard error, that a failure shows.
+const SHOWN_LINES: usize = 40;
+/// The most characters of each.
+const SHOWN_COLUMNS: usize = 300;
+
+/// How to build and run the programs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The compile options, to which each program adds its own.
+    pub options: Options,
+    /// Each program is built once and must pass in each of these.
+    pub engines: Vec<Engine>,
+    /// How long a run may take; a minute by default.
+    pub timeout: Duration,
+    /// How many instructions a run may take. It needs the simulator.
+    pub max_instructions: Option<u64>,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        let timeout = Duration::from_secs(60);
+        Settings { options: Options::default(), engines: vec![Engine::Auto], timeout, max_instructions: None }
+    }
+}
+
+/// What became of one program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It printed and returned what was expected.
+    Passed,
+    /// It did not, or did not build. The text is a one-line reason and then the details.
+    Failed(String),
+    /// No file says what to expect of it, so it was not built.
+    Skipped(String),
+}
+
+/// The test of one program. It prints as its verdict and name, and the details of a failure.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Test {
+    /// The program's path.
+    pub name: String,
+    /// What became of it.
+    pub verdict: Verdict,
+    /// The time to build and run it.
+    pub time: Duration,
+}
+
+/// The tests of several programs. It prints as the failures and then the [`Report::summary`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The tests, in the order of the programs.
+    pub tests: Vec<Test>,
+}
+
+/// Tests `programs` in parallel, and calls `finished` as each test ends.
+pub fn run(programs: &[Program], settings: &Settings, finished: impl Fn(&Test) + Sync) -> Result<Report> {
+    let mut runs = Vec::new();
+    for &engine in &settings.engines {
+        let (timeout, max_instructions) = (Some(settings.timeout), settings.max_instructions);
+        let run = RunOptions { engine, timeout, max_instructions, ..RunOptions::default() };
+        runs.push(RunOptions { engine: run.chosen_engine()?, ..run });
+    }
+    let tests = parallel::map(programs, settings.options.jobs, |program| {
+        let start = Instant::now();
+        let verdict = judge(program, &settings.options, &runs);
+        let verdict =
+            verdict.unwrap_or_else(|error| Verdict::Failed(format!("it cannot be built or run\n{error}")));
+        let test = Test { name: program.path().display().to_string(), verdict, time: start.elapsed() };
+        finished(&test);
+        test
+    })?;
+    Ok(Report { tests })
+}
+
+fn judge(program: &Program, options: &Options, runs: &[RunOptions]) -> Result<Verdict> {
+    let (output, status) = (program.read("out")?, program.expected_status()?);
+    if output.is_none() && status.is_none() {
+        return Ok(Verdict::Skipped(format!("there is no `{}`", program.companion("out").display())));
+    }
+    let executable = crate::build(&program.inputs(), &program.options(options)?)?;
+    for run in runs {
+        let outcome = crate::run(&executable.bytes, &program.run_options(run)?)?;
+        if let Some(fault) = fault(&outcome, output.as_deref(), status.unwrap_or(0)) {
+            let engine = if run.engine == Engine::Qemu { "QEMU" } else { "the simulator" };
+            return Ok(Verdict::Failed(format!("in {engine}, {}", fault.trim_end())));
+        }
+    }
+    Ok(Verdict::Passed)
+}
+
+/// What is wrong with `outcome`, if anything.
+fn fault(outcome: &Outcome, output: Option<&[u8]>, status: u8) -> Option<String> {
+    let expected = output.filter(|&saved| saved != outcome.output).map(|saved| plain_text(saved.into()));
+    let expected = expected.filter(|expected| *expected != outcome.output);
+    let mut text = match (&outcome.crash, &expected) {
+        (Some(crash), _) if outcome.was_stopped => return Some(format!("it was {crash}")),
+        _ if outcome.status != status => format!("the status is {}, not {status}\n", outcome.status),
+        (_, Some(expected)) if trimmed_lines(expected).eq(trimmed_lines(&outcome.output)) => {
+            "the output differs only in trailing white space\n".into()
+        }
+        (_, Some(_)) => "the output differs\n".into(),
+        (_, None) => return None,
+    };
+    text.extend(outcome.crash.iter().map(|crash| format!("{crash}\n")));
+    text.extend(expected.map(|expected| difference(&expected, &outcome.output)));
+    if !outcome.errors.is_empty() {
+        text += &format!("standard error:\n{}", excerpt(&visible(&outcome.errors)));
+    }
+    Some(text)
+}
+
+fn trimmed_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
+}
+
+/// The start of a unified diff.
+pub(crate) fn difference(expected: &[u8], actual: &[u8]) -> String {
+    let (expected, actual) = (visible(expected), visible(actual));
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&expected, &actual);
+    excerpt(&diff.unified_diff().context_radius(2).header("expected", "actual").to_string())
+}
+
+/// `bytes` with escapes for control characters and for what is not UTF-8, so that every difference shows.
+fn visible(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            if character.is_control() && !matches!(character, '\n' | '\t') {
+                text.extend(character.escape_default());
+            } else {
+                text.push(character);
+            }
+        }
+        text.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    text
+}
+
+fn excerpt(text: &str) -> String {
+    let shorten = |line: &str| match line.char_indices().nth(SHOWN_COLUMNS) {
+        Some((end, _)) => format!("{}...\n", &line[..end]),
+        None => format!("{line}\n"),
+    };
+    let mut lines = text.lines();
+    let shown: String = lines.by_ref().take(SHOWN_LINES).map(shorten).collect();
+    match lines.count() {
+        0 => shown,
+        more => format!("{shown}... and {more} more lines\n"),
+    }
+}
+
+impl Report {
+    /// Whether some test passed and none failed.
+    pub fn is_success(&self) -> bool {
+        let [passed, failed, _] = self.counts();
+        passed > 0 && failed == 0
+    }
+
+    /// The closing count, as in `24 passed, 1 failed`.
+    pub fn summary(&self) -> String {
+        match self.counts() {
+            [passed, failed, 0] => format!("{passed} passed, {failed} failed"),
+            [passed, failed, skipped] => format!("{passed} passed, {failed} failed, {skipped} skipped"),
+        }
+    }
+
+    /// The report as JUnit XML.
+    pub fn to_junit(&self) -> String {
+        let [_, failed, skipped] = self.counts();
+        let (count, time) =
+            (self.tests.len(), self.tests.iter().map(|test| test.time.as_secs_f64()).sum::<f64>());
+        let totals =
+            format!(r#"tests="{count}" failures="{failed}" errors="0" skipped="{skipped}" time="{time:.3}""#);
+        let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+        let _ = writeln!(xml, "<testsuites>\n  <testsuite name=\"mcc\" {totals}>");
+        for test in &self.tests {
+            let body = match &test.verdict {
+                Verdict::Passed => String::new(),
+                Verdict::Skipped(why) => format!(r#"<skipped message="{}"/>"#, escape_xml(why)),
+                Verdict::Failed(text) => {
+                    let reason = escape_xml(text.lines().next().unwrap_or_default());
+                    format!(r#"<failure message="{reason}">{}</failure>"#, escape_xml(text))
+                }
+            };
+            let (name, time) = (escape_xml(&test.name), test.time.as_secs_f64());
+            let _ = writeln!(
+                xml,
+                r#"    <testcase classname="mcc" name="{name}" time="{time:.3}">{body}</testcase>"#
+            );
+        }
+        xml + "  </testsuite>\n</testsuites>\n"
+    }
+
+    /// How many passed, failed and were skipped.
+    fn counts(&self) -> [usize; 3] {
+        let mut counts = [0; 3];
+        for test in &self.tests {
+            match test.verdict {
+                Verdict::Passed => counts[0] += 1,
+                Verdict::Failed(_) => counts[1] += 1,
+                Verdict::Skipped(_) => counts[2] += 1,
+            }
+        }
+        counts
+    }
+}
+
+fn escape_xml(text: &str) -> String {
+    let text = visible(text.as_bytes()).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.verdict {
+            Verdict::Passed => write!(f, "pass {}", self.name),
+            Verdict::Failed(text) => write!(f, "FAIL {}: {}", self.name, text.replace('\n', "\n    ")),
+            Verdict::Skipped(why) => write!(f, "skip {}: {why}", self.name),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for test in self.tests.iter().filter(|test| test.verdict != Verdict::Passed) {
+            writeln!(f, "{test}")?;
+        }
+        f.write_str(&self.summary())
+    }
+}
