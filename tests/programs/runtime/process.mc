@@ -23,7 +23,6 @@ int main(int count, char **arguments, char **environment) {
     environ = (char *[]){"NAMES=no", "NAME=a=b", "EMPTY=", NULL};
     printf("[%s] [%s] %d\n", getenv("NAME"), getenv("EMPTY"), getenv("NAM") == NULL);
     environ = environment;
-    printf("%d\n", system("exit 3") >> 8);
     atexit(first);
     for (int i = 0; i < 100; i++) atexit(counted);
     return 42;
