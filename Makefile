@@ -1,0 +1,46 @@
+CARGO ?= cargo
+MCC = $(or $(CARGO_TARGET_DIR),target)/release/mcc
+EXAMPLE ?= examples/pressure.mc
+PROGRAMS ?= examples
+
+CLANG ?= $(if $(shell command -v clang-22),clang-22,clang)
+PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive-7-series
+GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
+CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast -fuse-ld=lld
+
+.PHONY: build run test matrix lint bench install clean help
+
+build: ## Build target/release/mcc
+	$(CARGO) build --release --locked -p mcc
+
+run: build ## Build mcc, then run EXAMPLE and show where its cycles go; needs only Rust
+	$(MCC) run --stats $(EXAMPLE)
+
+test: ## Run every test
+	@tests/require.sh qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
+	$(CARGO) test --workspace --locked --no-fail-fast
+
+matrix: ## Run the test programs at every level, strategy, register count and architecture
+	@tests/require.sh qemu-user
+	MCC_MATRIX=full $(CARGO) test --release --locked -p mcc --test main programs::
+
+lint: ## Check formatting, and run clippy and shellcheck
+	@tests/require.sh shellcheck
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	grep -rlE '^#!.*\b(ba)?sh$$' .ci crates examples runtime tests | xargs shellcheck
+
+# mcc is started as a process, like its peers, and one job runs at a time, so that compile times compare.
+bench: build ## Compare cycles, code size and compile time on PROGRAMS with gcc's and clang's
+	@tests/require.sh gcc-riscv64-linux-gnu libc6-dev-riscv64-cross $(CLANG) $(subst clang,lld,$(CLANG))
+	$(MCC) compare $(PROGRAMS) -j1 --strategy none \
+	    --compiler 'clang=$(CLANG_COMMAND)' --compiler 'gcc=$(GCC_COMMAND)' --compiler 'mcc=$(MCC) -O2'
+
+install: ## Install mcc in ~/.cargo/bin, or in PREFIX/bin
+	$(CARGO) install --locked --path crates/mcc $(if $(PREFIX),--root '$(PREFIX)')
+
+clean: ## Remove everything that was built
+	$(CARGO) clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile

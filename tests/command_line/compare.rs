@@ -1,0 +1,82 @@
+//! `mcc compare`.
+
+use crate::support::{Folder, HELLO};
+
+/// Seven values are live around its loop, so three registers must spill.
+const PRESSURE: &str = r#"#include <stdio.h>
+    int main(int argc, char **argv) {
+        long a = argc, b = 2, c = 3, d = 4, e = 5, f = 6;
+        for (int i = 0; i < 500; i++) a ^= f + i, b ^= a + 1, c ^= b + 2, d ^= c + 3, e ^= d + 4, f ^= e + 5;
+        printf("%ld\n", a + b + c + d + e + f);
+    }"#;
+
+#[test]
+fn measures_the_whole_matrix() {
+    let folder = Folder::with(&[("a.c", PRESSURE), ("b.c", HELLO)]);
+    let json =
+        folder.mcc("compare . --strategy default,pre --regs all,3 -mcpu=u74,rocket --json").is_quiet().json();
+    let (results, means) = (json["results"].as_array().unwrap(), json["means"].as_array().unwrap());
+    assert_eq!((results.len(), means.len()), (16, 8));
+    let figure = |index: usize, key: &str| results[index][key].as_f64().unwrap();
+    assert_eq!(
+        [&results[6]["variant"], &results[6]["registers"], &results[6]["core"]],
+        ["default", "3", "rocket"]
+    );
+    assert!(
+        figure(4, "spills") == 0.0
+            && figure(6, "spills") > 500.0
+            && figure(6, "code_bytes") > figure(4, "code_bytes")
+    );
+    let expected =
+        (figure(6, "cycles") / figure(4, "cycles") * figure(14, "cycles") / figure(12, "cycles")).sqrt();
+    assert!((means[6]["cycles_ratio"].as_f64().unwrap() - expected).abs() < 1e-9);
+}
+
+#[test]
+fn prints_a_table_or_csv_of_every_strategy() {
+    let folder = Folder::with(&[("a,b.c", HELLO)]);
+    let table = folder.mcc("compare a,b.c").is_quiet().shows("Geometric means over 1 program,").output;
+    assert!(mcc::strategies().iter().all(|strategy| table.contains(strategy.name)));
+    let csv =
+        folder.mcc("compare a,b.c --csv --base pre").is_quiet().shows("error\n\"a,b\",pre,all,u74,").output;
+    assert_eq!(csv.lines().count(), 1 + mcc::strategies().len());
+}
+
+#[test]
+fn other_compilers_and_executables_are_variants() {
+    let folder = Folder::with(&[("a.mc", PRESSURE), ("built/keep", "")]);
+    folder.mcc("-O0 a.mc -o built/a").is_quiet();
+    let line = "compare a.mc built/a --prebuilt folder=built --compiler 'gcc=riscv64-linux-gnu-gcc -O2 -static' --json";
+    let results = folder.mcc(line).is_quiet().json()["results"].take();
+    assert_eq!(
+        [0, 1, 2, 3].map(|index| results[index]["variant"].clone()),
+        ["default", "gcc", "folder", "built/a"]
+    );
+    assert!(results[1]["code_bytes"].is_u64() && results[1]["spills"].is_null());
+    assert_eq!(results[2]["cycles"], results[3]["cycles"]);
+    folder.mcc("compare built/a built/../built/a").is_quiet().shows("1.000");
+}
+
+#[test]
+fn variants_must_agree() {
+    let folder =
+        Folder::with(&[("a.c", HELLO), ("b.c", PRESSURE), ("spin.c", "int main(void) { for (;;); }")]);
+    folder.mcc("b.c -o other").is_quiet();
+    folder
+        .mcc("compare a.c other")
+        .exits_with(1)
+        .shows("FAILED")
+        .says("differs from that of `default`")
+        .says("-hello");
+    folder
+        .mcc("compare a.c spin.c --max-instructions 100000")
+        .exits_with(1)
+        .shows("over 1 program,")
+        .says("limit");
+    folder.mcc("compare a.c --compiler none=./missing").exits_with(1).says("cannot start");
+    for flags in
+        ["b.c other", "--strategy best", "--regs 4,2", "--cores z80", "--base gcc", "--strategy none"]
+    {
+        folder.mcc(&format!("compare a.c {flags}")).exits_with(2);
+    }
+}

@@ -1,0 +1,9 @@
+//! The `mcc` binary, from end to end.
+
+mod build;
+mod compare;
+mod options;
+mod outputs;
+mod run;
+mod saved_files;
+mod test;

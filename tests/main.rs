@@ -1,0 +1,7 @@
+//! The tests of mcc as a whole, in one binary with a module for each topic.
+
+mod command_line;
+mod invalid;
+mod library;
+mod programs;
+mod support;

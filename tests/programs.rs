@@ -1,0 +1,93 @@
+//! Every program of tests/programs and examples/ prints its `.out`, through the code of `mcc test`
+//! and with every checker on.
+//!
+//! All of them run at `-O0` and `-O2`, in both engines. Other settings take a share of the programs each,
+//! unless `MCC_MATRIX=full` is set, as by `make matrix`.
+
+use crate::support::repository;
+use mcc::testing::{self, Settings, Verdict};
+use mcc::{Core, Engine, Options, Program};
+
+const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
+const REGISTER_COUNTS: [&str; 5] = ["3", "4", "6,3", "12", "all"];
+const ARCHITECTURES: [&str; 3] = ["rv64gc", "rv64g", "rv64gc_zba_zbb_zbs"];
+
+/// How many times a sample runs each program, however many settings it is spread over.
+const SAMPLE_ROUNDS: usize = 2;
+
+/// The programs that start other processes, which the simulator cannot do.
+const NEED_QEMU: [&str; 1] = ["system"];
+
+fn programs() -> Vec<Program> {
+    Program::find([repository("tests/programs"), repository("examples")]).unwrap()
+}
+
+/// What went wrong with `programs` under `flags`; nothing if all passed.
+fn failures(programs: &[Program], flags: &str, engines: &[Engine]) -> String {
+    let (in_qemu, others): (Vec<_>, Vec<_>) =
+        programs.iter().cloned().partition(|program| NEED_QEMU.contains(&&*program.name()));
+    failures_in(engines, &others, flags) + &failures_in(&[Engine::Qemu], &in_qemu, flags)
+}
+
+fn failures_in(engines: &[Engine], programs: &[Program], flags: &str) -> String {
+    let mut settings = Settings::default();
+    settings.options = Options::from_flags(flags.split(' ').chain(["--verify"])).unwrap();
+    settings.engines = engines.into();
+    settings.timeout *= 10;
+    let report = testing::run(programs, &settings, |_| {}).unwrap();
+    let all_passed = report.tests.iter().all(|test| test.verdict == Verdict::Passed);
+    if all_passed { String::new() } else { format!("with {flags}:\n{report}\n") }
+}
+
+#[track_caller]
+fn check_all(flags: &str) {
+    let programs = programs();
+    assert!(programs.len() > 60, "only {} programs were found", programs.len());
+    let failures = failures(&programs, flags, &[Engine::Simulator, Engine::Qemu]);
+    assert!(failures.is_empty(), "{failures}");
+}
+
+/// Deals the programs out among `settings`, which take turns at the engines.
+#[track_caller]
+fn check_sample(settings: &[String]) {
+    let is_full = std::env::var_os("MCC_MATRIX").is_some_and(|value| value == "full");
+    let stride = if is_full { 1 } else { settings.len().div_ceil(SAMPLE_ROUNDS) };
+    let programs = programs();
+    let run = |(index, flags): (usize, &String)| {
+        let first = index % stride % programs.len();
+        let share: Vec<_> = programs[first..].iter().step_by(stride).cloned().collect();
+        failures(&share, flags, &[if index % 2 == 0 { Engine::Qemu } else { Engine::Simulator }])
+    };
+    let failures: String = settings.iter().enumerate().map(run).collect();
+    assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn unoptimised() {
+    check_all("-O0");
+}
+
+#[test]
+fn optimised() {
+    check_all("-O2");
+}
+
+#[test]
+fn levels_and_architectures() {
+    let with_level = |level| ARCHITECTURES.map(|isa| format!("{level} -march={isa}"));
+    let mut settings = LEVELS.map(with_level).concat();
+    settings.extend(["-O2 -flto", "-O3 -flto --regs 4", "-O0 --regs 3", "-Os --regs 5"].map(String::from));
+    check_sample(&settings);
+}
+
+#[test]
+fn strategies_and_register_counts() {
+    let mut cores = Core::built_in_names().collect::<Vec<_>>().into_iter().cycle();
+    let mut settings = Vec::new();
+    for strategy in mcc::strategies() {
+        for (seed, (count, core)) in REGISTER_COUNTS.iter().zip(&mut cores).enumerate() {
+            settings.push(format!("--strategy {} --regs {count} -mcpu={core} --seed {seed}", strategy.name));
+        }
+    }
+    check_sample(&settings);
+}

@@ -1,0 +1,47 @@
+#!/bin/sh
+# Usage: require.sh DEBIAN-PACKAGE...
+# Installs the packages whose tools are missing, or, where there is no apt-get, says what to install.
+set -eu
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+# Asks for the tool, not the package, so that other systems and other ways of installing it count.
+is_present() {
+    case $1 in
+        qemu-user) has qemu-riscv64 ;;
+        gcc-riscv64-linux-gnu) has riscv64-linux-gnu-gcc ;;
+        libc6-dev-riscv64-cross) has riscv64-linux-gnu-gcc && [ -f "$(riscv64-linux-gnu-gcc -print-file-name=libc.a)" ] ;;
+        lld*) has "ld.$1" ;;
+        *) has "$1" ;;
+    esac
+}
+
+missing=
+for package; do
+    is_present "$package" || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+if ! has apt-get || { [ "$(id -u)" -ne 0 ] && ! has sudo; }; then
+    cat >&2 <<END
+This needs what Debian and Ubuntu call:$missing
+There, run as root: apt-get install$missing
+Elsewhere, install the packages that give the same tools:
+  qemu-user                 qemu-riscv64, which runs only on Linux
+  gcc-riscv64-linux-gnu     riscv64-linux-gnu-gcc and its binutils
+  libc6-dev-riscv64-cross   glibc's headers and libc.a for that compiler
+  clang, lld, shellcheck    the programs of those names
+END
+    exit 1
+fi
+
+echo "Installing$missing" >&2
+as_root apt-get update -qq
+# shellcheck disable=SC2086 # The list is split into words on purpose.
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing
