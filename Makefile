@@ -2,13 +2,14 @@ CARGO ?= cargo
 MCC = $(or $(CARGO_TARGET_DIR),target)/release/mcc
 EXAMPLE ?= examples/pressure.mc
 PROGRAMS ?= examples
+MCC_FUZZ = $(CARGO) run --quiet --locked -p mcc-fuzz -- --mcc $(MCC)
 
 CLANG ?= $(if $(shell command -v clang-22),clang-22,clang)
 PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive-7-series
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast -fuse-ld=lld
 
-.PHONY: build run test matrix lint bench install clean help
+.PHONY: build run test matrix lint bench fuzz scale install clean help
 
 build: ## Build target/release/mcc
 	$(CARGO) build --release --locked -p mcc
@@ -35,6 +36,13 @@ bench: build ## Compare cycles, code size and compile time on PROGRAMS with gcc'
 	@tests/require.sh gcc-riscv64-linux-gnu libc6-dev-riscv64-cross $(CLANG) $(subst clang,lld,$(CLANG))
 	$(MCC) compare $(PROGRAMS) -j1 --strategy none \
 	    --compiler 'clang=$(CLANG_COMMAND)' --compiler 'gcc=$(GCC_COMMAND)' --compiler 'mcc=$(MCC) -O2'
+
+fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --seed 1' says which
+	@tests/require.sh gcc csmith libcsmith-dev cvise
+	$(MCC_FUZZ) run $(FUZZ)
+
+scale: build ## Check that ten times the input costs at most 15 times the time and memory
+	$(MCC_FUZZ) scale
 
 install: ## Install mcc in ~/.cargo/bin, or in PREFIX/bin
 	$(CARGO) install --locked --path crates/mcc $(if $(PREFIX),--root '$(PREFIX)')

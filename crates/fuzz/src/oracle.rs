@@ -1,0 +1,98 @@
+//! What a program should print, according to the host's gcc.
+
+use crate::{PROGRAM, csmith, process};
+use anyhow::{Result, ensure};
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+/// They give the host RV64's meaning of C. Without `-frounding-math`, gcc turns `0.0 - i` into `-0.0`.
+const DIALECT: [&str; 5] =
+    ["-pipe", "-funsigned-char", "-ffp-contract=off", "-frounding-math", csmith::INCLUDE];
+
+/// They catch the undefined behaviour that reducing a program tends to bring in.
+const GUARDS: &str = "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize=alignment \
+    -fno-sanitize-recover=all -Werror=uninitialized -Werror=implicit -Werror=return-type -Werror=format \
+    -Wformat -Werror=int-conversion -Werror=strict-prototypes -Werror=sequence-point \
+    -Werror=incompatible-pointer-types";
+
+/// The signal with which c/watchdog.c ends a program.
+const SIGVTALRM: i32 = 26;
+
+pub struct Oracle {
+    watchdog: PathBuf,
+    _directory: TempDir,
+}
+
+impl Oracle {
+    pub fn new() -> Result<Oracle> {
+        process::require("gcc")?;
+        let directory = tempfile::tempdir()?;
+        fs::write(directory.path().join("watchdog.c"), include_str!("../c/watchdog.c"))?;
+        process::output_of(Command::new("gcc").args(["-c", "watchdog.c"]).current_dir(&directory))?;
+        Ok(Oracle { watchdog: directory.path().join("watchdog.o"), _directory: directory })
+    }
+
+    /// The output of the program in `directory`, or `None` if it runs too long.
+    pub fn output(&self, directory: &Path) -> Result<Option<String>> {
+        process::output_of(gcc(directory).args(["-w", "-O0", "-fuse-ld=gold"]).arg(&self.watchdog))?;
+        let run = process::limited("./oracle", directory, 1).output()?;
+        if run.status.signal() == Some(SIGVTALRM) {
+            return Ok(None);
+        }
+        ensure!(run.status.success(), "gcc's build of the program failed ({})", run.status);
+        Ok(Some(process::text(&run.stdout)))
+    }
+}
+
+/// The output of the program in `directory`. It is an error if gcc finds any sign that it is undefined:
+/// a warning, a sanitizer's report, or a dependence on the level or on what fills new variables.
+pub fn guarded_output(directory: &Path) -> Result<String> {
+    let output = |flags: &str| {
+        process::output_of(gcc(directory).args(flags.split(' ')))?;
+        process::output_of(process::limited("./oracle", directory, 2).env("ASAN_OPTIONS", "detect_leaks=0"))
+    };
+    let guarded = output(&format!("-O0 -ftrivial-auto-var-init=pattern {GUARDS}"))?;
+    let optimised = output("-O1 -ftrivial-auto-var-init=zero -Werror=uninitialized")?;
+    ensure!(guarded == optimised, "gcc's builds of the program disagree");
+    Ok(guarded)
+}
+
+fn gcc(directory: &Path) -> Command {
+    let mut gcc = process::limited("gcc", directory, 60);
+    gcc.args(DIALECT).args([PROGRAM, "-o", "oracle"]);
+    gcc
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn directory_with(program: &str) -> TempDir {
+        let directory = tempfile::tempdir().unwrap();
+        fs::write(directory.path().join(PROGRAM), program).unwrap();
+        directory
+    }
+
+    #[test]
+    fn generated_programs_are_defined() {
+        for seed in 0..4 {
+            let output = guarded_output(directory_with(&crate::generate::program(seed)).path());
+            assert!(!output.unwrap().is_empty());
+        }
+    }
+
+    #[test]
+    fn the_guards_catch_an_overflow() {
+        let directory = directory_with("int x = 2147483647; int main(void) { x++; }");
+        assert!(guarded_output(directory.path()).unwrap_err().to_string().contains("overflow"));
+    }
+
+    #[test]
+    fn an_endless_program_is_skipped() {
+        let directory = directory_with("int main(void) { for (;;); }");
+        assert_eq!(Oracle::new().unwrap().output(directory.path()).unwrap(), None);
+    }
+}
