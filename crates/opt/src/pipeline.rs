@@ -67,6 +67,7 @@ pub const PASSES: &[Pass] = &[
     on_module("always-inline", interprocedural::inline::run_required_on_module),
     on_module("globals", interprocedural::globals::run),
     on_module("arguments", interprocedural::arguments::run),
+    on_module("specialise", interprocedural::specialise::run),
     on_module("switch-tables", control::switch_tables::run),
     on_module("dead-symbols", interprocedural::dead_symbols::run),
 ];
@@ -115,6 +116,8 @@ pub const O1: Pipeline = &[
 pub const O2: Pipeline = &[
     Stage::Module("dead-symbols"),
     ENTER,
+    Stage::Module("specialise"),
+    Stage::Module("dead-symbols"),
     Stage::Module("arguments"),
     Stage::Module("globals"),
     Stage::BottomUp(&[

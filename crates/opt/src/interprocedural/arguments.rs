@@ -8,6 +8,9 @@ use crate::transform::edit::{prune, use_counts};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{Block, Definition, Function, Linkage, Module, Op, Parameter, Signature, Symbol, Value};
 
+/// Each round carries a constant one call further down.
+const ROUNDS: usize = 3;
+
 /// What the calls seen so far pass for one parameter.
 #[derive(Clone, Copy, PartialEq)]
 enum Passed {
@@ -22,6 +25,15 @@ type Survey = SecondaryMap<Symbol, Option<Vec<Passed>>>;
 /// Removes the constant and the unused parameters of local functions.
 pub fn run(module: &mut Module, _: &Settings) {
     module.functions.iter_mut().for_each(|function| drop(prune(function)));
+    for _ in 0..ROUNDS {
+        if !trim(module) {
+            break;
+        }
+    }
+}
+
+/// Returns whether it removed any parameter.
+fn trim(module: &mut Module) -> bool {
     let survey = survey(module);
     let mut removed = SecondaryMap::<Symbol, Vec<bool>>::new();
     for function in &mut module.functions {
@@ -43,6 +55,7 @@ pub fn run(module: &mut Module, _: &Settings) {
             function[call].args.retain(|_| is_removed.next() == Some(&false));
         }
     }
+    removed.values().flatten().any(|&is_removed| is_removed)
 }
 
 fn survey(module: &Module) -> Survey {

@@ -5,3 +5,4 @@ pub mod dead_symbols;
 pub mod globals;
 pub mod inline;
 mod inline_cost;
+pub mod specialise;

@@ -241,7 +241,8 @@ impl Eliminator<'_> {
             definitions.push((block, there.load(query.access, query.ty, address)));
         }
         let merged = placeholder(builder.function, query.block, query.ty);
-        self.ssa.resolve(builder.function, &definitions, &[merged]);
+        let was_searched = |block| block == query.block || self.visited.iter().any(|entry| entry.0 == block);
+        self.ssa.resolve_within(builder.function, &definitions, &[merged], was_searched);
         Some(Source { value: builder.function.resolve(merged), skip: 0 })
     }
 

@@ -119,9 +119,12 @@ impl Walk<'_, '_> {
         let mut entries = edges.iter().filter(|edge| !self.flow.dominators.dominates(block, edge.from));
         let parent_is_dead =
             self.flow.dominators.parent(block).is_some_and(|up| self.outcomes[up] == Outcome::Dead);
+        let is_visited = |edge: &EdgeId| self.outcomes[edge.from] != Outcome::NotVisited;
         self.builder.block = block;
         match (entries.next(), entries.next()) {
             _ if block == Block::ENTRY => {}
+            // In a cycle with two ways in, only blocks still to come may lead here. They may be dead.
+            (Some(_), _) if !parent_is_dead && !edges.iter().any(is_visited) => {}
             (Some(&first), second) if !parent_is_dead => {
                 self.merge_parameters(block, &edges);
                 if second.is_none() && self.outcomes[first.from] == Outcome::Any {

@@ -7,6 +7,9 @@ use crate::analysis::range::Range;
 use mcc_ir::UnaryOp::{self, *};
 use mcc_ir::{BinaryOp, MemoryType, Op, Type, Value};
 
+/// How many wide operations in a row one truncation may narrow.
+const NARROWING_DEPTH: u32 = 4;
+
 impl Builder<'_> {
     /// What a load of `memory` as `ty` gives from the low bits of the integer `bits`.
     pub fn reinterpret(&mut self, bits: Value, memory: MemoryType, ty: Type) -> Value {
@@ -89,24 +92,51 @@ impl Builder<'_> {
         if let Some(simpler) = self.same_under_mask(x, 0xffff_ffff) {
             return Some(self.resize(simpler, Type::I32, true));
         }
-        // One narrow operation does the work of a wide one and a truncation.
-        let (Op::Binary(op), &[a, b]) = (self.op(x), &self.function[x].args[..]) else { return None };
-        let is_free = |value| self.number(value).is_some() || self.unextended(value).is_some();
-        let is_small = |value| self.range(value).is_within(Range::between(0, i32::MAX.into()));
-        let narrows = match op {
-            Add | Sub | Mul | And | Or | Xor => is_free(a) || is_free(b),
-            ShiftLeft => is_free(a) && self.range(b).is_within(Range::between(0, 31)),
-            ShiftRightUnsigned => {
-                self.operand(a, ZeroExtend).is_some() && self.range(b).is_within(Range::between(0, 31))
-            }
-            DivUnsigned | RemUnsigned => is_free(a) && is_free(b) && is_small(a) && is_small(b),
-            _ => false,
+        if self.is_narrowable(x, NARROWING_DEPTH) {
+            return Some(self.narrowed(x));
+        }
+        // With one operand free, the truncation moves to the other, where it may be shared or vanish.
+        // Not if the result fits, since then a sign extension of it would cancel against the truncation.
+        let (Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor)), &[a, b]) =
+            (self.op(x), &self.function[x].args[..])
+        else {
+            return None;
         };
-        // A sign extension of the result could no longer cancel against the truncation.
-        let fits = self.range(x).is_within(Range::full(Type::I32)) && !(is_free(a) && is_free(b));
-        (narrows && !fits && self.is_used_once(x)).then(|| {
+        let is_worthwhile = self.is_used_once(x) && !self.range(x).is_within(Range::full(Type::I32));
+        (is_worthwhile && (self.is_narrowable(a, 0) || self.is_narrowable(b, 0))).then(|| {
             let [a, b] = [a, b].map(|operand| self.resize(operand, Type::I32, true));
             self.binary(op, a, b)
         })
+    }
+
+    /// Whether the low half of `value` can be computed by as many `I32` operations, with no truncation.
+    fn is_narrowable(&self, value: Value, depth: u32) -> bool {
+        use BinaryOp::*;
+        let (Op::Binary(op), &[a, b]) = (self.op(value), &self.function[value].args[..]) else {
+            return self.number(value).is_some() || self.unextended(value).is_some();
+        };
+        let is_within =
+            |value, min: i32, max: u32| self.range(value).is_within(Range::between(min.into(), max.into()));
+        let is_same = match op {
+            Add | Sub | Mul | And | Or | Xor | ShiftLeft => true,
+            ShiftRightSigned => self.range(a).is_within(Range::full(Type::I32)),
+            ShiftRightUnsigned => is_within(a, 0, u32::MAX),
+            DivUnsigned | RemUnsigned => is_within(a, 0, u32::MAX) && is_within(b, 1, u32::MAX),
+            DivSigned | RemSigned => {
+                self.range(a).is_within(Range::full(Type::I32)) && is_within(b, 1, u32::MAX >> 1)
+            }
+            _ => false,
+        };
+        let goes_on = is_same && depth > 0 && self.is_used_once(value) && self.is_narrowable(a, depth - 1);
+        goes_on && if op.is_shift() { is_within(b, 0, 31) } else { self.is_narrowable(b, depth - 1) }
+    }
+
+    /// The low half of a value that [`Builder::is_narrowable`].
+    fn narrowed(&mut self, value: Value) -> Value {
+        let (Op::Binary(op), &[a, b]) = (self.op(value), &self.function[value].args[..]) else {
+            return self.resize(value, Type::I32, true);
+        };
+        let (a, b) = (self.narrowed(a), if op.is_shift() { b } else { self.narrowed(b) });
+        self.binary(op, a, b)
     }
 }

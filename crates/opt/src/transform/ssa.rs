@@ -43,6 +43,10 @@ pub fn placeholder(function: &mut Function, block: Block, ty: Type) -> Value {
     function.create(block, Inst::new(Op::Parameter, ty, &[], Span::NONE))
 }
 
+fn home(function: &Function, placeholder: Value) -> Block {
+    function[placeholder].block.expect("placeholders have a block")
+}
+
 impl<'a> SsaBuilder<'a> {
     /// Prepares for the variables of one graph.
     pub fn new(cfg: &Cfg, dominators: &'a Dominators, incoming: &'a Incoming) -> SsaBuilder<'a> {
@@ -65,15 +69,27 @@ impl<'a> SsaBuilder<'a> {
         definitions: &[(Block, Value)],
         placeholders: &[Value],
     ) {
-        let Some(&first) = placeholders.first() else { return };
-        let home =
-            |function: &Function, value: Value| function[value].block.expect("placeholders have a block");
+        let dominators = self.dominators;
+        let is_above = |top, block| top != block && dominators.dominates(top, block);
         // If one definition is above every use, nothing outside its subtree matters.
-        let top =
-            definitions.iter().map(|pair| pair.0).min_by_key(|&block| self.dominators.subtree(block).start);
-        let is_above = |top, block| top != block && self.dominators.dominates(top, block);
+        let top = definitions.iter().map(|pair| pair.0).min_by_key(|&block| dominators.subtree(block).start);
         let top = top.filter(|&top| placeholders.iter().all(|&value| is_above(top, home(function, value))));
-        self.mark(definitions, top);
+        self.resolve_within(function, definitions, placeholders, |join| {
+            top.is_none_or(|top| is_above(top, join))
+        });
+    }
+
+    /// Like [`SsaBuilder::resolve`], when the variable is live on entry only to blocks that `may_be_live`
+    /// accepts. Then the cost does not depend on the rest of the function.
+    pub fn resolve_within(
+        &mut self,
+        function: &mut Function,
+        definitions: &[(Block, Value)],
+        placeholders: &[Value],
+        may_be_live: impl Fn(Block) -> bool,
+    ) {
+        let Some(&first) = placeholders.first() else { return };
+        self.mark(definitions, may_be_live);
         self.divide_preorder();
 
         let model = function[first].clone();
@@ -90,7 +106,7 @@ impl<'a> SsaBuilder<'a> {
         self.marked.drain(..).for_each(|block| self.sites[block] = Site::default());
     }
 
-    fn mark(&mut self, definitions: &[(Block, Value)], top: Option<Block>) {
+    fn mark(&mut self, definitions: &[(Block, Value)], may_be_live: impl Fn(Block) -> bool) {
         for &(block, value) in definitions {
             if std::mem::replace(&mut self.sites[block].definition, value.into()).is_none() {
                 self.marked.push(block);
@@ -101,9 +117,7 @@ impl<'a> SsaBuilder<'a> {
             next += 1;
             for &join in self.frontiers.get(block.index()) {
                 let site = &mut self.sites[join];
-                if !site.candidate
-                    && top.is_none_or(|top| top != join && self.dominators.dominates(top, join))
-                {
+                if !site.candidate && may_be_live(join) {
                     site.candidate = true;
                     self.marked.extend(site.definition.is_none().then_some(join));
                 }
@@ -218,7 +232,10 @@ pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
         definitions.extend(placed.filter(|&(block, _)| cfg.is_reachable(block)));
         placeholders.clear();
         placeholders.extend(group.iter().map(|pair| pair.1));
-        builder.resolve(function, &definitions, &placeholders);
+        // Every path to a use passes a definition, so the value is dead outside the subtree that holds them all.
+        let top = definitions.iter().map(|pair| pair.0).reduce(|a, b| dominators.common(a, b));
+        let is_below_top = |join| top.is_some_and(|top| top != join && dominators.dominates(top, join));
+        builder.resolve_within(function, &definitions, &placeholders, is_below_top);
     }
     function.sweep();
 }
