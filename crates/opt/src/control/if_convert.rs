@@ -14,7 +14,7 @@ use mcc_ir::flow::Cfg;
 use mcc_ir::{Args, BinaryOp, Block, Condition, Edge, Exit, Function, Op, Terminator, Type, UnaryOp, Value};
 
 /// The most that both arms and their selects may cost, with and without cheap selects.
-const BUDGET: u32 = 5;
+const BUDGET: u32 = 8;
 const BUDGET_WITHOUT_SELECTS: u32 = 2;
 /// One round converts the innermost branches.
 const ROUNDS: usize = 4;

@@ -222,7 +222,10 @@ pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
     let mut copies = copies.to_vec();
     copies.sort_unstable();
     uses.sort_unstable();
-    let (mut definitions, mut placeholders) = (Vec::new(), Vec::new());
+    let (mut definitions, mut placeholders, mut work) = (Vec::new(), Vec::new(), Vec::new());
+    // The latest original that each block defines, and that is live on entry to it.
+    let (mut defines, mut live) =
+        (SecondaryMap::<Block, Option<Value>>::new(), SecondaryMap::<Block, Option<Value>>::new());
     for group in uses.chunk_by(|a, b| a.0 == b.0) {
         let original = group[0].0;
         let own = copies[copies.partition_point(|pair| pair.0 < original)..].iter();
@@ -232,10 +235,15 @@ pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
         definitions.extend(placed.filter(|&(block, _)| cfg.is_reachable(block)));
         placeholders.clear();
         placeholders.extend(group.iter().map(|pair| pair.1));
-        // Every path to a use passes a definition, so the value is dead outside the subtree that holds them all.
-        let top = definitions.iter().map(|pair| pair.0).reduce(|a, b| dominators.common(a, b));
-        let is_below_top = |join| top.is_some_and(|top| top != join && dominators.dominates(top, join));
-        builder.resolve_within(function, &definitions, &placeholders, is_below_top);
+        // Every path to a use passes a definition, so walking back from the uses covers just the live range.
+        definitions.iter().for_each(|&(block, _)| defines[block] = Some(original));
+        work.extend(placeholders.iter().map(|&value| home(function, value)));
+        while let Some(block) = work.pop() {
+            if live[block].replace(original) != Some(original) {
+                work.extend(cfg.predecessors(block).iter().filter(|&&from| defines[from] != Some(original)));
+            }
+        }
+        builder.resolve_within(function, &definitions, &placeholders, |join| live[join] == Some(original));
     }
     function.sweep();
 }
