@@ -13,6 +13,7 @@ is_present() {
         qemu-user) has qemu-riscv64 ;;
         gcc-riscv64-linux-gnu) has riscv64-linux-gnu-gcc ;;
         libc6-dev-riscv64-cross) has riscv64-linux-gnu-gcc && [ -f "$(riscv64-linux-gnu-gcc -print-file-name=libc.a)" ] ;;
+        libcsmith-dev) [ -f /usr/include/csmith/safe_math.h ] ;;
         lld*) has "ld.$1" ;;
         *) has "$1" ;;
     esac
@@ -36,7 +37,8 @@ Elsewhere, install the packages that give the same tools:
   qemu-user                 qemu-riscv64, which runs only on Linux
   gcc-riscv64-linux-gnu     riscv64-linux-gnu-gcc and its binutils
   libc6-dev-riscv64-cross   glibc's headers and libc.a for that compiler
-  clang, lld, shellcheck    the programs of those names
+  libcsmith-dev             the headers of Csmith, in /usr/include/csmith
+  the others                the programs of those names
 END
     exit 1
 fi
