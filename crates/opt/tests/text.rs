@@ -74,7 +74,7 @@ macro_rules! files {
     ($($name:ident)*) => { $(#[test] fn $name() { check(stringify!($name)); })* };
 }
 
-files!(sroa simplify clean_flow dead_code inline scalar memory control module);
+files!(sroa simplify clean_flow dead_code inline scalar memory control module loops);
 
 #[test]
 fn every_level_names_real_passes() {
