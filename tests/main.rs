@@ -1,5 +1,6 @@
 //! The tests of mcc as a whole, in one binary with a module for each topic.
 
+mod abi;
 mod command_line;
 mod invalid;
 mod library;

@@ -1,9 +1,10 @@
 //! The back end: each function goes through selection and then down one table of passes.
 
+use crate::clobbers::{self, Clobbers};
 use crate::runner::Runner;
 use crate::{Level, Options, Stage, middle};
 use cranelift_entity::PrimaryMap;
-use mcc_ir::{Symbol, SymbolData};
+use mcc_ir::{Linkage, Symbol, SymbolData};
 use mcc_mir::log::{Event, Log};
 use mcc_mir::{Form, Function, Module};
 use mcc_sched::Machine;
@@ -118,57 +119,75 @@ pub(crate) struct Generated {
 
 /// Takes `input` as far as `stage` needs.
 pub(crate) fn generate(input: Input, stage: Stage, options: &Options, runner: &Runner) -> Generated {
-    let (symbols, data, results) = match input {
-        Input::Selected(Module { symbols, functions, data }) => {
-            let results = functions
-                .into_iter()
-                .map(|function| finish(function, &symbols, stage, options, runner))
-                .collect();
-            (symbols, data, results)
-        }
-        Input::Optimised(mut module) => {
-            let (helpers, symbols) =
-                (mcc_isel::Helpers::declare(&mut module), mcc_isel::Symbols::new(&module));
-            let functions = std::mem::take(&mut module.functions);
-            let settings = middle::settings(options);
-            let lowering = runner.step("analyse", None, || middle::Lowering {
-                module: &module,
-                context: middle::context(&module, &functions, &settings, options),
-                helpers,
-                symbols,
-                options,
-            });
-            let size: usize = functions
-                .iter()
-                .flat_map(|function| function.blocks.values())
-                .map(|block| block.insts.len())
-                .sum();
-            let compile = |function: mcc_ir::Function| {
-                let name = Some(module.name(function.symbol));
-                let function = lowering.legalise(function, runner);
-                let function = runner.step(SELECT, name, || lowering.select(function));
-                inspect(SELECT, &function, &module.symbols, runner, || Ok(()));
-                finish(function, &module.symbols, stage, options, runner)
-            };
-            let results: Vec<_> = if runner.is_serial() || size < WORTH_THREADS {
-                functions.into_iter().map(compile).collect()
-            } else {
-                functions.into_par_iter().map(compile).collect()
-            };
-            (module.symbols, module.data, results)
-        }
+    let Module { symbols, functions, data } = match input {
+        Input::Selected(module) => module,
+        Input::Optimised(module) => select(module, options, runner),
     };
-    let mut generated = Generated {
-        module: Module { symbols, functions: Vec::new(), data },
-        decisions: String::new(),
-        fallbacks: 0,
-    };
-    for (function, decisions, fallbacks) in results {
+    let rounds =
+        if options.level == Level::O0 { vec![0; functions.len()] } else { clobbers::rounds(&functions) };
+    let mut jobs: Vec<_> = functions.into_iter().zip(rounds).enumerate().collect();
+    jobs.sort_by_key(|(_, (_, round))| *round);
+    let mut jobs = jobs.into_iter().peekable();
+    let (mut clobbers, mut finished) = (Clobbers::unknown(), Vec::new());
+    while let Some(&(_, (_, round))) = jobs.peek() {
+        let batch: Vec<_> = std::iter::from_fn(|| jobs.next_if(|(_, job)| job.1 == round)).collect();
+        let size = batch.iter().map(|(_, (function, _))| function.inst_count()).sum();
+        let done = map(batch, size, runner, |(index, (mut function, _))| {
+            if options.level != Level::O0 {
+                clobbers.apply(&mut function);
+            }
+            (index, finish(function, &symbols, stage, options, runner))
+        });
+        let is_final =
+            |function: &&Function| stage > Stage::Mir && symbols[function.symbol].linkage != Linkage::Weak;
+        done.iter()
+            .map(|(_, (function, ..))| function)
+            .filter(is_final)
+            .for_each(|function| clobbers.record(function));
+        finished.extend(done);
+    }
+    finished.sort_by_key(|(index, _)| *index);
+
+    let module = Module { symbols, functions: Vec::new(), data };
+    let mut generated = Generated { module, decisions: String::new(), fallbacks: 0 };
+    for (_, (function, decisions, fallbacks)) in finished {
         generated.module.functions.push(function);
         generated.decisions += &decisions;
         generated.fallbacks += fallbacks;
     }
     generated
+}
+
+/// Applies `work` to every job, in parallel if their `size` in instructions is worth it.
+fn map<T: Send, U: Send>(
+    jobs: Vec<T>,
+    size: usize,
+    runner: &Runner,
+    work: impl Fn(T) -> U + Sync + Send,
+) -> Vec<U> {
+    if runner.is_serial() || jobs.len() < 2 || size < WORTH_THREADS {
+        jobs.into_iter().map(work).collect()
+    } else {
+        jobs.into_par_iter().map(work).collect()
+    }
+}
+
+fn select(mut module: mcc_ir::Module, options: &Options, runner: &Runner) -> Module {
+    let (helpers, symbols) = (mcc_isel::Helpers::declare(&mut module), mcc_isel::Symbols::new(&module));
+    let functions = std::mem::take(&mut module.functions);
+    let settings = middle::settings(options);
+    let context = runner.step("analyse", None, || middle::context(&module, &functions, &settings, options));
+    let lowering = middle::Lowering { module: &module, context, helpers, symbols, options };
+    let size =
+        functions.iter().flat_map(|function| function.blocks.values()).map(|block| block.insts.len()).sum();
+    let functions = map(functions, size, runner, |function| {
+        let name = Some(module.name(function.symbol));
+        let function = lowering.legalise(function, runner);
+        let function = runner.step(SELECT, name, || lowering.select(function));
+        inspect(SELECT, &function, &module.symbols, runner, || Ok(()));
+        function
+    });
+    Module { symbols: module.symbols, functions, data: module.data }
 }
 
 type Symbols = PrimaryMap<Symbol, SymbolData>;

@@ -12,6 +12,7 @@
 //! This crate is internal to mcc: its API may change in any release.
 
 mod back;
+mod clobbers;
 mod middle;
 mod options;
 mod runner;

@@ -7,6 +7,7 @@
 
 use crate::jumps::{self, EdgeFrequencies};
 use cranelift_entity::{EntityRef, SecondaryMap};
+use mcc_ir::flow::Cfg;
 use mcc_mir::{Block, Function, Op};
 
 /// Falling through instead of jumping saves an instruction as well as the break in fetching.
@@ -31,22 +32,23 @@ pub fn lay_out(function: &mut Function, longest_copy: usize) {
 }
 
 /// What is saved if the edge `index` of `block` falls through.
-fn gain(
-    function: &Function,
-    edges: &EdgeFrequencies,
-    block: Block,
-    index: usize,
-    is_backward: bool,
-) -> Option<f32> {
-    let data = &function[block];
+fn gain(function: &Function, cfg: &Cfg, edges: &EdgeFrequencies, block: Block, index: usize) -> Option<f32> {
+    let (data, taken) = (&function[block], edges[block][index]);
     match data.terminator().op {
-        Op::Jump => Some(edges[block][index] * JUMP_GAIN),
+        Op::Jump => Some(taken * JUMP_GAIN),
         // A loop that ends in a branch is already at its best.
-        Op::Machine(_) if !is_backward => {
-            let (next, other) = (&function[data.successors[index]], data.successors[1 - index]);
-            let is_short_forward =
-                next.insts.len() == 2 && jumps::is_simple(&next.insts[0]) && next.successors[..] == [other];
-            Some(if is_short_forward { data.frequency * JUMP_GAIN * 2.0 } else { edges[block][index] })
+        Op::Machine(_) if cfg.position(data.successors[index]) > cfg.position(block) => {
+            let (next, other) = (data.successors[index], data.successors[1 - index]);
+            let skipped = &function[next];
+            if skipped.insts.len() == 2
+                && jumps::is_simple(&skipped.insts[0])
+                && skipped.successors[..] == [other]
+            {
+                return Some(data.frequency * JUMP_GAIN * 2.0);
+            }
+            // Moving the body of an `if` away costs a jump back, which a mild guess does not justify.
+            let is_body = cfg.predecessors(next).len() == 1 && cfg.predecessors(other).len() > 1;
+            Some(if is_body { taken * JUMP_GAIN } else { taken })
         }
         _ => None,
     }
@@ -57,8 +59,7 @@ fn chain(function: &Function, edges: &EdgeFrequencies) -> Vec<Block> {
     let mut links = Vec::new();
     for &block in cfg.order() {
         for (index, &next) in cfg.successors(block).iter().enumerate() {
-            let is_backward = cfg.position(next) <= cfg.position(block);
-            links.extend(gain(function, edges, block, index, is_backward).map(|gain| (gain, block, next)));
+            links.extend(gain(function, &cfg, edges, block, index).map(|gain| (gain, block, next)));
         }
     }
     links.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -12,9 +12,19 @@ fn parse(form: &str, body: &str) -> Function {
     text::parse(&source).unwrap_or_else(|error| panic!("{error}\n{source}")).functions.remove(0)
 }
 
-fn scheduled(scheduler: Scheduler, before: &Function, core: &Core, registers: usize, seed: u64) -> (Function, Log) {
+fn scheduled(
+    scheduler: Scheduler,
+    before: &Function,
+    core: &Core,
+    registers: usize,
+    seed: u64,
+) -> (Function, Log) {
     let (mut after, mut log) = (before.clone(), Log::new(true));
-    scheduler(&mut after, &Machine { core, registers: Registers::first(registers, registers), seed }, &mut log);
+    scheduler(
+        &mut after,
+        &Machine { core, registers: Registers::first(registers, registers), seed },
+        &mut log,
+    );
     assert_eq!(check(before, &after).and(verify(&after)), Ok(()), "seed {seed}");
     (after, log)
 }
@@ -22,7 +32,11 @@ fn scheduled(scheduler: Scheduler, before: &Function, core: &Core, registers: us
 /// The old position of each instruction of the first block, in its new order.
 fn order(before: &Function, after: &Function) -> Vec<usize> {
     let old = &before[Block::ENTRY].insts;
-    after[Block::ENTRY].insts.iter().filter_map(|inst| old.iter().position(|other| other.id == inst.id)).collect()
+    after[Block::ENTRY]
+        .insts
+        .iter()
+        .filter_map(|inst| old.iter().position(|other| other.id == inst.id))
+        .collect()
 }
 
 /// The most integer values alive at once in a function of one block.
@@ -38,10 +52,14 @@ fn peak_pressure(function: &Function) -> usize {
 
 #[test]
 fn the_longest_chain_starts_first() {
-    let before = parse("", "x, p = entry\n a = addi x, 1\n q = ld p, 0\n b = ld q, 0\n c = add a, b\n return c");
+    let before =
+        parse("", "x, p = entry\n a = addi x, 1\n q = ld p, 0\n b = ld q, 0\n c = add a, b\n return c");
     let (after, log) = scheduled(critical_path::schedule, &before, Core::u74(), 32, 0);
     assert_eq!(order(&before, &after), [0, 2, 1, 3, 4, 5]);
-    let stalls = log.events().iter().filter_map(|event| if let Event::Picked { stalled, .. } = event { Some(stalled) } else { None });
+    let stalls = log
+        .events()
+        .iter()
+        .filter_map(|event| if let Event::Picked { stalled, .. } = event { Some(stalled) } else { None });
     assert_eq!(stalls.sum::<u32>(), 2, "the second load waits for its address");
 }
 
@@ -53,15 +71,27 @@ fn alias_facts_let_a_load_pass_a_store() {
     };
     for (class, expected) in [("pointer", [0, 2, 1, 3, 4]), ("long", [0, 1, 2, 3, 4])] {
         let before = program(class);
-        assert_eq!(order(&before, &scheduled(critical_path::schedule, &before, Core::u74(), 32, 0).0), expected);
+        assert_eq!(
+            order(&before, &scheduled(critical_path::schedule, &before, Core::u74(), 32, 0).0),
+            expected
+        );
     }
 }
 
 #[test]
 fn balanced_keeps_within_the_registers_and_pre_does_not() {
-    let step = |n| format!("in{n} = ld p, {} [i64]\n sq{n} = mul in{n}, in{n}\n sum{} = add sum{n}, sq{n}\n", n * 8, n + 1);
-    let before = parse("", &format!("p, sum0 = entry\n{}return sum12", (0..12).map(step).collect::<String>()));
-    let peak = |scheduler: Scheduler, registers| peak_pressure(&scheduled(scheduler, &before, Core::u74(), registers, 0).0);
+    let step = |n| {
+        format!(
+            "in{n} = ld p, {} [i64]\n sq{n} = mul in{n}, in{n}\n sum{} = add sum{n}, sq{n}\n",
+            n * 8,
+            n + 1
+        )
+    };
+    let before =
+        parse("", &format!("p, sum0 = entry\n{}return sum12", (0..12).map(step).collect::<String>()));
+    let peak = |scheduler: Scheduler, registers| {
+        peak_pressure(&scheduled(scheduler, &before, Core::u74(), registers, 0).0)
+    };
     assert!(peak(critical_path::schedule, 4) > 4);
     assert_eq!(peak(balanced::schedule, 4), 4);
     assert_eq!(peak(balanced::schedule, 3), peak_pressure(&before));
@@ -84,7 +114,8 @@ fn random_functions_pass_the_checker() {
 
 /// What the checker says of swapping the two instructions in `pair`.
 fn swapped(form: &str, pair: &str) -> Result<(), String> {
-    let before = parse(form, &format!("{}entry\n{pair}\nreturn", if form == "allocated" { "" } else { "p, q = " }));
+    let before =
+        parse(form, &format!("{}entry\n{pair}\nreturn", if form == "allocated" { "" } else { "p, q = " }));
     let mut after = before.clone();
     after[Block::ENTRY].insts.swap(1, 2);
     check(&before, &after)
@@ -104,7 +135,11 @@ fn the_checker_refuses_broken_dependences() {
         ("", "a = ld p, 0 [i64 at 1+0]\n call @g", "memory"),
         ("", "a = addi p, 1\n ebreak", "control"),
     ] {
-        assert!(swapped(form, pair).is_err_and(|fault| fault.contains(kind)), "{pair}: {:?}", swapped(form, pair));
+        assert!(
+            swapped(form, pair).is_err_and(|fault| fault.contains(kind)),
+            "{pair}: {:?}",
+            swapped(form, pair)
+        );
     }
     assert_eq!(swapped("", "sd p, q, 0 [i64 at 1+0]\n a = lw p, 8 [i32 at 1+8]"), Ok(()));
 }
@@ -112,8 +147,11 @@ fn the_checker_refuses_broken_dependences() {
 #[test]
 fn the_checker_refuses_changed_code() {
     let before = parse("", "p = entry\n a = addi p, 1\n b = addi p, 2\n return");
-    let edits: [fn(&mut Vec<mcc_mir::Inst>); 3] =
-        [|insts| _ = insts.remove(1), |insts| insts[1] = insts[2].clone(), |insts| insts[1].immediate = insts[2].immediate];
+    let edits: [fn(&mut Vec<mcc_mir::Inst>); 3] = [
+        |insts| _ = insts.remove(1),
+        |insts| insts[1] = insts[2].clone(),
+        |insts| insts[1].immediate = insts[2].immediate,
+    ];
     for edit in edits {
         let mut after = before.clone();
         edit(&mut after[Block::ENTRY].insts);

@@ -39,6 +39,8 @@ static void divisions(void) {
     DIVIDE(long, LONG_MAX)
     DIVIDE(long, LONG_MIN)
     DIVIDE(long, 15)
+    DIVIDE(unsigned long, 14)
+    DIVIDE(unsigned long, 1000000000)
     DIVIDE(unsigned long, 0x8000000000000001)
 }
 

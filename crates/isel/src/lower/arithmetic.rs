@@ -107,6 +107,14 @@ fn divide_unsigned(builder: &mut Builder, dividend: Value, divisor: u64) -> Valu
         let narrow = builder.unary(UnaryOp::Truncate, ty, high);
         return builder.with_int(ShiftRightUnsigned, narrow, shift - early_shift);
     }
+    if multiplier >> 64 != 0 && divisor.is_multiple_of(2) {
+        // Dividing out the twos first leaves a shorter dividend, whose multiplier fits.
+        let twos = divisor.trailing_zeros();
+        let (multiplier, power) = magic(divisor >> twos, 64 - twos, 64);
+        let shorter = builder.with_int(ShiftRightUnsigned, dividend, twos.into());
+        let high = builder.with_int(MulHighUnsigned, shorter, multiplier as i64);
+        return builder.with_int(ShiftRightUnsigned, high, i64::from(power - 64));
+    }
     let high = builder.with_int(MulHighUnsigned, dividend, multiplier as i64);
     if multiplier >> 64 == 0 {
         return builder.with_int(ShiftRightUnsigned, high, shift);

@@ -21,27 +21,34 @@ const ROUNDS: usize = 3;
 
 /// Flattens the loops that fit, from the inside out.
 pub fn run(function: &mut Function, context: &Context) {
-    for _ in 0..ROUNDS {
-        let Some(nest) = Nest::new(function) else { return };
-        let (mut cloner, mut copies, mut changed) = (Cloner::default(), Vec::new(), false);
-        let mut rehearsal = Rehearsal::default();
-        for shape in nest.shapes().filter(|shape| shape.innermost) {
-            let Some(exit) = shape.latch_exit(function) else { continue };
-            let counted = Counter::find(function, &shape)
-                .and_then(|counter| constant_trips(function, context, &shape, &counter));
-            let Some(trips) = rehearsal.trips(function, context, &shape, counted) else { continue };
-            let (first, last) = shape.chain_copies(function, &mut cloner, trips, &mut copies);
-            keep_only_edge(function, last.from, exit.index);
-            shape.entry.get_mut(function).target = first;
-            changed = true;
-        }
-        if !changed {
-            return;
-        }
+    let rounds = (0..ROUNDS).take_while(|_| flatten_innermost(function, context)).count();
+    if rounds > 0 {
+        // Indices have become constants, so small arrays can be registers and more loads are known.
+        memory::sroa::run(function, context);
+        memory::loads::run(function, context);
+    }
+}
+
+/// Returns whether any loop was flattened.
+fn flatten_innermost(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
+    let (mut cloner, mut copies, mut changed) = (Cloner::default(), Vec::new(), false);
+    let mut rehearsal = Rehearsal::default();
+    for shape in nest.shapes().filter(|shape| shape.innermost) {
+        let Some(exit) = shape.latch_exit(function) else { continue };
+        let counted = Counter::find(function, &shape)
+            .and_then(|counter| constant_trips(function, context, &shape, &counter));
+        let Some(trips) = rehearsal.trips(function, context, &shape, counted) else { continue };
+        let (first, last) = shape.chain_copies(function, &mut cloner, trips, &mut copies);
+        keep_only_edge(function, last.from, exit.index);
+        shape.entry.get_mut(function).target = first;
+        changed = true;
+    }
+    if changed {
         merge_copies(function, &copies);
         super::tidy(function, context);
-        memory::sroa::run(function, context);
     }
+    changed
 }
 
 /// The trips of a counted loop, if they are a constant.
