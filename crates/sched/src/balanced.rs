@@ -25,6 +25,10 @@ use smallvec::SmallVec;
 /// In a block that runs less often than this, hiding a stall does not pay for saving another register.
 const WORTH_A_SAVE: f32 = 2.0;
 
+/// A loop that is already full would get no scheduling at all. It may take this share of the registers
+/// from values that pass through it unchanged, since those cost a reload at most.
+const SLACK_SHARE: i32 = 6;
+
 /// A figure for each register class.
 type Counts = [i32; 2];
 
@@ -37,7 +41,6 @@ pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
         all: count(machine.registers.set()),
         free: count(machine.registers.set() & CALLER_SAVED.without(Reg::RA)),
         last_use: SecondaryMap::new(),
-        deepest_use: deepest_uses(function),
         spare: [0; 2],
         live: [0; 2],
         budget: [0; 2],
@@ -45,16 +48,6 @@ pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
         first_left: 0,
     };
     schedule_blocks(function, machine.core, &mut picker, log);
-}
-
-fn deepest_uses(function: &Function) -> SecondaryMap<VReg, u32> {
-    let mut depths = SecondaryMap::<VReg, u32>::new();
-    for block in function.blocks.values() {
-        for vreg in block.insts.iter().flat_map(Inst::used) {
-            depths[vreg] = depths[vreg].max(block.loop_depth);
-        }
-    }
-    depths
 }
 
 struct Balanced<'a> {
@@ -65,9 +58,7 @@ struct Balanced<'a> {
     free: Counts,
     /// The position of each register's last use in a block; past the end if it lives on.
     last_use: SecondaryMap<VReg, Option<(Block, u32)>>,
-    /// The depth of the deepest loop that needs each register.
-    deepest_use: SecondaryMap<VReg, u32>,
-    /// How many registers the allocator is trusted to free in this block: half of those that only pass through its loop.
+    /// How far a hot block may go above the pressure of its old order.
     spare: Counts,
     /// The pressure after the nodes picked so far.
     live: Counts,
@@ -95,13 +86,14 @@ impl Balanced<'_> {
         }
         self.liveness.live_out(block).iter().for_each(|&vreg| self.last_use[vreg] = Some((block, u32::MAX)));
         self.live = [0; 2];
-        let mut idle = [0; 2];
+        self.spare = [0; 2];
         for &vreg in self.liveness.live_in(block).iter().chain(&function[block].parameters) {
             let class = function[vreg].class.index();
             self.live[class] += 1;
-            idle[class] += i32::from(self.deepest_use[vreg] < function[block].loop_depth);
+            let passes_through = self.last_use[vreg] == Some((block, u32::MAX));
+            self.spare[class] =
+                (self.spare[class] + i32::from(passes_through)).min(self.all[class] / SLACK_SHARE);
         }
-        self.spare = idle.map(|count| count / 2);
     }
 
     fn step(&self, region: &Region, position: usize, inst: &Inst, before: Counts) -> Step {
@@ -188,7 +180,7 @@ impl Picker for Balanced<'_> {
         let is_hot = region.function[region.block].frequency >= WORTH_A_SAVE;
         self.budget = [0, 1].map(|class| {
             if is_hot {
-                self.all[class] + self.spare[class]
+                self.all[class].max(peak[class] + self.spare[class])
             } else {
                 peak[class].clamp(self.free[class], self.all[class])
             }

@@ -26,6 +26,7 @@ pub fn run(function: &mut Function, context: &Context) {
         // Indices have become constants, so small arrays can be registers and more loads are known.
         memory::sroa::run(function, context);
         memory::loads::run(function, context);
+        memory::dead_stores::run(function, context);
     }
 }
 

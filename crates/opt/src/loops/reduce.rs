@@ -12,10 +12,10 @@
 
 use super::counter::{Counter, Induction};
 use super::nest::{Nest, Shape};
-use crate::transform::edit::use_counts;
+use crate::transform::edit::{split_address, use_counts};
 use crate::{Builder, Context, scalar};
 use mcc_ir::BinaryOp::{self, Add, Mul, Offset, ShiftLeft, Sub};
-use mcc_ir::{Condition, Function, Inst, Op, Type, UnaryOp, Value};
+use mcc_ir::{Args, Condition, Function, Inst, Op, Type, UnaryOp, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How deep an expression may be.
@@ -181,7 +181,7 @@ fn add_variable(
 fn reduce(function: &mut Function, context: &Context, shape: &Shape) {
     // Each new variable holds a register through the whole loop, inner loops and calls included.
     let share = if shape.innermost && !shape.has_call(function) { 3 } else { 8 };
-    let mut allowance = (context.settings.int_registers / share).max(1);
+    let allowance = (context.settings.int_registers / share).max(1) as usize;
     let is_small = shape.innermost && shape.blocks.len() <= 4;
     let blocks = shape.own_blocks().filter(|&block| is_small || shape.runs_every_trip(block));
     let is_candidate = |&value: &Value| match function[value].op {
@@ -196,22 +196,40 @@ fn reduce(function: &mut Function, context: &Context, shape: &Shape) {
     let mut analysis = Analysis::new(function, context, shape);
     // Users come first, so that the parts of a reduced value can be passed over.
     let mut absorbed = FxHashSet::default();
+    let mut variables: Vec<Induction> = Vec::new();
     let mut chosen = Vec::new();
     for value in candidates.into_iter().rev() {
         let Some(Linear { start, step: Some(step), work }) = analysis.linear(value) else { continue };
-        let function = &*analysis.builder.function;
-        let pays = work > 1 || is_small || function[value].op == Op::Binary(Mul);
-        if absorbed.contains(&value) || allowance == 0 || !pays {
+        let function = &mut *analysis.builder.function;
+        let advance = if function[value].op == Op::Binary(Offset) { Offset } else { Add };
+        if absorbed.contains(&value) || !(work > 1 || is_small || advance == Add) {
             continue;
         }
-        allowance -= 1;
+        // Addresses that keep a small distance share one pointer.
+        let (base, offset) = split_address(function, start);
+        let neighbour = variables.iter().find_map(|variable| {
+            let (other, from) = split_address(function, variable.start);
+            let is_near = offset.abs_diff(from) < context.settings.address_reach as u64;
+            (advance == Offset && variable.step == step && other == base && is_near)
+                .then(|| (variable.parameter, offset - from))
+        });
+        let shared = match neighbour {
+            Some(shared) => shared,
+            None if variables.len() < allowance => {
+                variables.push(add_variable(function, shape, advance, start, step));
+                (variables[variables.len() - 1].parameter, 0)
+            }
+            None => continue,
+        };
         absorb(function, shape, value, &mut absorbed);
-        chosen.push((value, start, step));
+        chosen.push((value, shared));
     }
-    for (value, start, step) in chosen {
-        let advance = if function[value].op == Op::Binary(Offset) { Offset } else { Add };
-        let variable = add_variable(function, shape, advance, start, step);
-        function.replace(value, variable.parameter);
+    for (value, (parameter, distance)) in chosen {
+        if distance == 0 {
+            function.replace(value, parameter);
+        } else {
+            function[value].args = Args::from_slice(&[parameter, function.int(Type::I64, distance)]);
+        }
     }
 }
 
