@@ -2,20 +2,30 @@
 
 use super::uses::Point;
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
-/// The first and last points of each stretch, in rising order.
+/// The first and last points of each stretch.
 type Stretches = SmallVec<[(Point, Point); 2]>;
+
+/// A web with more stretches is searched through an index, so that joining many to it is not quadratic.
+const MAX_SCANNED: usize = 16;
 
 /// A union-find forest over indices, whose roots know where their webs are live.
 pub struct Webs {
     parents: Vec<u32>,
     stretches: Vec<Stretches>,
+    /// For the root of a large web, each stretch's first point by its last.
+    indexes: BTreeMap<usize, BTreeMap<Point, Point>>,
 }
 
 impl Webs {
     /// Each of `count` members in a web of its own, live nowhere.
     pub fn new(count: usize) -> Webs {
-        Webs { parents: (0..count as u32).collect(), stretches: vec![Stretches::new(); count] }
+        Webs {
+            parents: (0..count as u32).collect(),
+            stretches: vec![Stretches::new(); count],
+            indexes: BTreeMap::new(),
+        }
     }
 
     pub fn root(&mut self, mut member: usize) -> usize {
@@ -32,7 +42,7 @@ impl Webs {
         self.parents[a.max(b)] = a.min(b) as u32;
     }
 
-    /// Adds a stretch to the web of `member`, after all that it has.
+    /// Adds a stretch to the web of `member`, after all that it has, and before any `try_join`.
     pub fn extend(&mut self, member: usize, from: Point, to: Point) {
         let root = self.root(member);
         match self.stretches[root].last_mut() {
@@ -41,7 +51,7 @@ impl Webs {
         }
     }
 
-    /// Where the web with this root is live.
+    /// Where the web with this root is live, in no particular order.
     pub fn stretches(&self, root: usize) -> &[(Point, Point)] {
         &self.stretches[root]
     }
@@ -51,14 +61,41 @@ impl Webs {
         let mut roots = [self.root(a), self.root(b)];
         roots.sort_by_key(|&root| self.stretches[root].len());
         let [small, large] = self.stretches.get_disjoint_mut(roots).ok()?;
-        let place = |large: &Stretches, from: Point| large.partition_point(|stretch| stretch.1 < from);
-        if small.iter().any(|&(from, to)| large.get(place(large, from)).is_some_and(|next| next.0 <= to)) {
+        if large.len() > MAX_SCANNED {
+            let by_end = |&(from, to): &(Point, Point)| (to, from);
+            let index = self.indexes.entry(roots[1]).or_insert_with(|| large.iter().map(by_end).collect());
+            if small.iter().any(|&(from, to)| index.range(from..).next().is_some_and(|next| *next.1 <= to)) {
+                return None;
+            }
+            index.extend(small.iter().map(by_end));
+            self.indexes.remove(&roots[0]);
+        } else if small.iter().any(|&(from, to)| large.iter().any(|other| other.0 <= to && from <= other.1)) {
             return None;
         }
-        let unchanged = small.first().map_or(large.len(), |first| place(large, first.0));
         large.append(small);
-        large[unchanged..].sort();
         self.parents[roots[0]] = roots[1] as u32;
         Some(roots[1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_web_refuses_only_what_overlaps_it() {
+        let count = 3 * MAX_SCANNED;
+        let mut webs = Webs::new(count + 1);
+        for member in 0..count {
+            webs.extend(member, 10 * member as Point, 10 * member as Point + 4);
+        }
+        let (last, rival) = (count - 1, count);
+        webs.extend(rival, 14, 17);
+        for member in (0..last).rev() {
+            assert!(webs.try_join(last, member).is_some());
+        }
+        assert_eq!(webs.try_join(last, rival), None);
+        let root = webs.root(0);
+        assert_eq!(webs.stretches(root).len(), count);
     }
 }
