@@ -378,7 +378,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn variadic_argument(&mut self, list: ast::ExprId, name: &TypeName, span: Span) -> ExprId {
         let (list, ty) = (self.variadic_list(list), self.type_name(name).unqualified());
-        if self.complete_size(ty, name.span, "this argument").is_none() {
+        if self.limited_size(ty, name.span, "this argument").is_none() {
             return self.invalid(span);
         }
         if self.types.is_array(ty) {

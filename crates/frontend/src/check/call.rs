@@ -39,7 +39,7 @@ impl Checker<'_, '_> {
             );
         };
         let complete = function.result.is(Type::VOID)
-            || self.complete_size(function.result, span, "the result of this call").is_some();
+            || self.limited_size(function.result, span, "the result of this call").is_some();
         if !complete || !self.check_argument_count(callee, &function, &values, span) {
             return self.invalid(span);
         }

@@ -20,8 +20,9 @@ impl Checker<'_, '_> {
                 self.address(expr, ExprKind::Address(expr), pointer, span)
             }
             _ if !self.exprs[expr].kind.is_place() => expr,
+            // The value may need a copy in the frame, so it is held to the size of an object.
             TypeKind::Record(_) | TypeKind::Enum(_)
-                if self.complete_size(ty, span, "this value").is_none() =>
+                if self.limited_size(ty, span, "this value").is_none() =>
             {
                 self.invalid(span)
             }

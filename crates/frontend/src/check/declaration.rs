@@ -270,9 +270,17 @@ impl Checker<'_, '_> {
             return Some(size);
         }
         let what = name.map_or("this object".into(), |name| self.quote(name));
-        self.complete_size(ty, span, &what)?;
-        self.session.over_limit(span, &format!("{what} has too many bytes"), limits::OBJECT_BYTES);
-        None
+        self.limited_size(ty, span, &what)
+    }
+
+    /// Like [`Self::object_size`], for anything that takes room; `what` names it in the message.
+    pub(super) fn limited_size(&mut self, ty: Type, span: Span, what: &str) -> Option<u64> {
+        let size = self.complete_size(ty, span, what)?;
+        if size > limits::OBJECT_BYTES {
+            self.session.over_limit(span, &format!("{what} has too many bytes"), limits::OBJECT_BYTES);
+            return None;
+        }
+        Some(size)
     }
 
     fn declare_variable(

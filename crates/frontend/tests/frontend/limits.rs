@@ -56,6 +56,11 @@ fn each_limit_has_a_message() {
         (format!("int {}x;", "*".repeat(5000)), "type is nested too deeply"),
         ("#include \"t.c\"".into(), "headers are nested too deeply"),
         ("char a[1L << 31];".into(), "`a` has too many bytes"),
+        (
+            "struct s { char a[1L << 61]; } *p; void g(); void f(void) { g(*p); }".into(),
+            "value has too many bytes",
+        ),
+        ("struct s { char a[1L << 61]; } g(void); void f(void) { g(); }".into(), "call has too many bytes"),
         ("extern long a[1L << 40][1L << 40];".into(), "type has too many bytes"),
         ("char a[1 << 30] = { [0 ... 1 << 29] = 1 };".into(), "too many values"),
         ("char a[1 << 30] = { [1 << 29] = 1 };".into(), "too many initialised bytes"),
