@@ -108,3 +108,18 @@ fn ssa_keeps_an_early_exit_clear_of_the_frame() {
     // `n` and `a` each move to a callee-saved register, and `n` is still in `a0` for the first call.
     assert!(added(&function, &[2]) <= 3);
 }
+
+#[test]
+fn ssa_shifts_a_chain_of_parameters_without_a_cycle() {
+    let body = "b0:; x, y, z = entry; jump x, y, z -> b1; b1(a, b, c):; d = add a, b; bne d, c -> b2, b3; \
+                b2:; jump b, c, d -> b1; b3:; return";
+    assert_eq!(added(&run(ssa::allocate, 32, body).0, &[1, 2]), 3);
+}
+
+#[test]
+fn ssa_keeps_a_running_minimum_in_one_register() {
+    let body = "b0:; p, first = entry; jump first -> b1; b1(least):; x = ld p, 0; \
+                next = select blt addi x, least, x, least, 0; bne next, zero -> b2, b3; \
+                b2:; jump next -> b1; b3:; return";
+    assert_eq!(added(&run(ssa::allocate, 32, body).0, &[1, 2]), 0);
+}

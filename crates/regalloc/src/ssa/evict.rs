@@ -196,9 +196,11 @@ impl Evictor<'_> {
             }
             let id = self.open(value, Start::Definition, point + 1);
             self.segments.hints.extend(operand.reg.map(|reg| (id, reg, frequency)));
+            // Either of two partners will do, so neither should stand in the way of a move that has no choice.
+            let weight = if partners[1].is_some() { frequency / 2.0 } else { frequency };
             self.segments
                 .affinities
-                .extend(partners.into_iter().flatten().map(|partner| (id, partner, frequency)));
+                .extend(partners.into_iter().flatten().map(|partner| (id, partner, weight)));
             if next_use == NEVER {
                 self.close(value);
             }

@@ -86,7 +86,9 @@ pub fn plan(
         for (root, link) in
             roots.into_iter().zip([(a, b, weight), (b, a, weight)]).skip((roots[0] == roots[1]).into())
         {
-            summaries[root].link_weight += weight;
+            // A parameter goes before its arguments, which can then keep out of the way.
+            let is_parameter = segments.all[link.0].start == Start::Parameter;
+            summaries[root].link_weight += if is_parameter { 2.0 * weight } else { weight };
             summaries[root].needs_plan = true;
             web_links.push((root as u32, link));
         }
@@ -217,6 +219,7 @@ impl Planner<'_> {
         if favourite.is_none() && only_if_wanted {
             return false;
         }
+        free = narrow(free, !self.fellow_parameters(root));
         let is_sparse =
             points().map(|points| points.len()).sum::<usize>() > SPARSE * summary.use_count as usize;
         if is_sparse && summary.forbidden.is_empty() {
@@ -235,6 +238,14 @@ impl Planner<'_> {
             None => self.spread(root),
         }
         true
+    }
+
+    /// The registers of the blocks that a web is an argument of. Taking one would make the jump's moves a cycle.
+    fn fellow_parameters(&self, root: usize) -> RegSet {
+        let others = self.links.get(root).iter().filter(|link| self.plan.registers[link.1].is_some());
+        let parameters =
+            others.map(|link| &self.segments.all[link.1]).filter(|other| other.start == Start::Parameter);
+        parameters.fold(RegSet::EMPTY, |all, parameter| all | self.plan.reserved[parameter.from as usize])
     }
 
     fn reserve(&mut self, id: SegmentId, reg: Reg) {
