@@ -54,12 +54,29 @@ impl Generator {
             2 | 3 if let Some(invariant) = self.pick_in_scope(|it| &it.invariants) => {
                 invariant.test(self.pick(&["==", ">"]), &Value::int(0))
             }
+            4 => self.membership(),
             choice => {
                 let left = self.expression(depth);
                 let right = if choice < 7 { self.constant_near(&left) } else { self.expression(depth) };
                 left.test(self.pick(&COMPARISONS), &right)
             }
         }
+    }
+
+    /// Several tests of one value against neighbouring constants, which can become a range or a bit test.
+    fn membership(&mut self) -> Value {
+        let subject = self.leaf().assignable_to(Type::INT);
+        let (first, ty) = (self.constant_near(&subject).range.low, subject.ty.promoted());
+        let (comparisons, joint): (&[&str], _) = match self.random.u32(..4) {
+            0 => (&["==", "==", "=="], "||"),
+            1 => (&["!=", "!=", "!="], "&&"),
+            2 => (&[">=", "<="], "&&"),
+            _ => (&["<", ">"], "||"),
+        };
+        let tests = comparisons.iter().zip(0..).map(|(comparison, index)| {
+            subject.test(comparison, &Value::constant(first + index * self.random.i128(1..9), ty))
+        });
+        tests.reduce(|left, right| left.test(joint, &right)).expect("there are tests")
     }
 
     pub(super) fn leaf(&mut self) -> Value {
@@ -143,13 +160,13 @@ impl Generator {
         value
     }
 
-    /// Minimum, maximum, absolute value, rotation and single-bit operations, as people write them.
+    /// Minimum, maximum, absolute value, rotation, single bits and quotient with remainder, as people write them.
     fn idiom(&mut self, value: &Value) -> Value {
         let (other, zero) = (self.leaf(), Value::int(0));
         let word = value.cast(self.pick(&[Type::UNSIGNED, Type::UNSIGNED_LONG]));
         let count = if self.chance(50) { other.clone() } else { Value::int(self.random.i128(1..32)) };
         let bit = Value::constant(1, word.ty).apply("<<", &count);
-        match self.random.u32(..6) {
+        match self.random.u32(..8) {
             0 | 1 => value.test(self.pick(&COMPARISONS), &other).select(value, &other),
             2 => value.test("<", &zero).select(&zero.apply("-", value), value),
             3 => {
@@ -157,6 +174,10 @@ impl Generator {
                 word.apply("<<", &count).apply("|", &word.apply(">>", &rest))
             }
             4 => word.apply(self.pick(&["&", "|", "^"]), &bit),
+            5 | 6 => {
+                let divisor = other.apply("&", &Value::int(15)).apply("+", &Value::int(1));
+                value.apply("/", &divisor).apply("^", &value.apply("%", &divisor))
+            }
             _ => word.apply("&", &Value::any(format!("~{bit}"), bit.ty)),
         }
     }

@@ -183,6 +183,7 @@ impl Generator {
                 }
             }
             5 if self.scope.counters.len() < 3 => self.any_loop(),
+            6 if self.chance(60) => self.state_machine(),
             _ => self.block(3),
         }
     }

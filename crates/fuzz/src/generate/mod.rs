@@ -126,6 +126,7 @@ impl Generator {
         for _ in 0..self.random.u32(1..=3) {
             if self.chance(75) { self.any_loop() } else { self.statement() }
         }
+        self.line("mix(state);");
         for variable in self.scope.variables.clone() {
             self.mix(&variable);
         }
@@ -135,6 +136,7 @@ impl Generator {
 
     /// Declares a kernel's variables. They all live to its end, so many of them strain the allocator.
     fn locals(&mut self) {
+        self.line("int state = 0;");
         for high in [1, 7] {
             let input = self.small_input(Range::new(0, high));
             let invariant = self.declare("n", Type::INT, &input);

@@ -105,6 +105,22 @@ impl Generator {
         self.close("");
     }
 
+    /// A switch on the kernel's `state`, whose arms choose the next one. In a loop, its jumps can be threaded.
+    pub(super) fn state_machine(&mut self) {
+        let count = self.random.u32(3..=6);
+        self.open("switch (state)");
+        for state in 0..count {
+            self.line(format!("case {state}:"));
+            self.assignment();
+            let (condition, [yes, no]) = (self.condition(0), [(); 2].map(|()| self.random.u32(..count)));
+            self.line(format!("if ({condition}) state = {yes}; else state = {no};"));
+            if self.chance(85) {
+                self.line("break;");
+            }
+        }
+        self.close("");
+    }
+
     fn cases(&mut self, subject: &Value) -> Vec<Value> {
         let (ty, Range { low, high }) = (subject.ty.promoted(), subject.range);
         let first = self.pick(&[0, 0, -3, low, high - 4]);
