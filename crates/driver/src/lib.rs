@@ -203,7 +203,7 @@ impl Job<'_> {
     }
 
     fn front_end(&mut self, paths: &[&Path], whole_program: bool) -> Option<mcc_ir::Module> {
-        let modules: Vec<_> = paths.iter().map(|path| self.to_ir(path)).collect();
+        let modules: Vec<_> = paths.iter().map(|path| self.read_module(path)).collect();
         let mut modules = modules.into_iter().collect::<Option<Vec<_>>>()?;
         if modules.len() == 1 && !whole_program {
             return modules.pop();
@@ -213,7 +213,7 @@ impl Job<'_> {
         merged.map_or_else(|fault| self.fail(Span::NONE, fault), Some)
     }
 
-    fn to_ir(&mut self, path: &Path) -> Option<mcc_ir::Module> {
+    fn read_module(&mut self, path: &Path) -> Option<mcc_ir::Module> {
         if has_extension(path, "ir") {
             return self.parse(path, mcc_ir::text::parse, mcc_ir::verify);
         }
