@@ -208,6 +208,10 @@ impl Job<'_> {
         if modules.len() == 1 && !whole_program {
             return modules.pop();
         }
+        for symbol in modules.iter_mut().flat_map(|module| module.symbols.values_mut()) {
+            let is_shared = symbol.linkage != mcc_ir::Linkage::Local;
+            symbol.used |= is_shared && self.options.library_names.contains(&symbol.name);
+        }
         let merged =
             self.runner.step("merge", None, || mcc_ir::merge(modules, whole_program.then_some("main")));
         merged.map_or_else(|fault| self.fail(Span::NONE, fault), Some)

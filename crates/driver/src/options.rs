@@ -29,6 +29,8 @@ pub struct Options {
     pub level: Level,
     /// Whether undefined functions with the C library's names may be assumed to be the library's.
     pub builtins: bool,
+    /// Names that stay global even in a whole program, because the library's own uses must find them.
+    pub library_names: std::collections::BTreeSet<String>,
     /// The schedulers and the allocator. [`Backend::for_level`] gives the usual ones.
     pub backend: Backend,
     /// The registers to allocate.
@@ -56,6 +58,7 @@ impl Options {
             language: Language::default(),
             level,
             builtins: true,
+            library_names: Default::default(),
             backend: Backend::for_level(level),
             registers: Registers::all(),
             core: Core::u74().clone(),

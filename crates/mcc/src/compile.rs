@@ -78,7 +78,10 @@ pub(crate) fn module(
     options: &Options,
     whole_program: bool,
 ) -> Result<Output> {
-    let (settings, files) = (options.resolve(), Files::new(inputs));
+    let (mut settings, files) = (options.resolve(), Files::new(inputs));
+    if whole_program {
+        settings.library_names = crate::link::library_names(options);
+    }
     let paths: Vec<_> = inputs.iter().map(Input::path).collect();
     let compilation =
         mcc_driver::compile_together(&paths, stage.for_driver(), &settings, &files, whole_program);

@@ -3,6 +3,8 @@
 use crate::compile::{self, Dependency};
 use crate::{Error, ErrorKind, Input, InputKind, Options, Output, Result, Stage, parallel};
 use clap_lex::OsStrExt;
+use object::{Object as _, ObjectSymbol};
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::panic::catch_unwind;
 
@@ -67,6 +69,18 @@ fn find_library(name: &OsStr, options: &Options) -> Result<Input> {
         let (name, file) = (name.display(), file.display());
         Error::input(format_args!("cannot find `-l{name}`: name the directory that holds `{file}` with `-L`"))
     })
+}
+
+/// Every name that the built-in library defines or uses. A program's own `malloc` must also serve `strdup`.
+pub(crate) fn library_names(options: &Options) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for file in
+        mcc_runtime::library(options.isa().c).iter().flat_map(|&(_, bytes)| object::File::parse(bytes))
+    {
+        let shared = file.symbols().filter(ObjectSymbol::is_global);
+        names.extend(shared.flat_map(|symbol| symbol.name().map(String::from)));
+    }
+    names
 }
 
 pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
