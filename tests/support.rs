@@ -146,7 +146,7 @@ impl Ended {
     }
 
     #[track_caller]
-    pub fn is_quiet(self) -> Ended {
+    pub fn stays_quiet(self) -> Ended {
         let holds = self.errors.is_empty();
         self.succeeds().require(holds, "leave standard error empty")
     }

@@ -13,7 +13,7 @@ fn two_files() -> Folder {
 #[test]
 fn builds_with_no_other_tool_and_no_home() {
     let folder = Folder::with(&[("hello.mc", HELLO)]);
-    Ended::of(folder.command(MCC, "hello.mc").env_clear()).is_quiet();
+    Ended::of(folder.command(MCC, "hello.mc").env_clear()).stays_quiet();
     assert_eq!(folder.names(), ["a.out", "hello.mc"]);
     Ended::of(&mut folder.command("qemu-riscv64", "a.out")).prints("hello\n");
 }
@@ -22,7 +22,7 @@ fn builds_with_no_other_tool_and_no_home() {
 fn every_stage_is_valid_input() {
     let folder = two_files();
     for line in ["-c", "-S", "-E -o main.i", "--emit ir -o main.ir", "--emit=mir -omain.mir"] {
-        folder.mcc(&format!("main.c {line}")).prints("").is_quiet();
+        folder.mcc(&format!("main.c {line}")).prints("").stays_quiet();
     }
     for name in ["main.o", "main.s", "main.i", "main.ir", "main.mir"] {
         folder.mcc(&format!("run {name} twice.mc")).prints("42");
@@ -36,7 +36,7 @@ fn every_stage_is_valid_input() {
 #[test]
 fn reads_standard_input() {
     let folder = Folder::with(&[]);
-    folder.mcc_with_input("-x c - -o hello", HELLO).is_quiet();
+    folder.mcc_with_input("-x c - -o hello", HELLO).stays_quiet();
     folder.mcc("run hello").prints("hello\n");
     assert_eq!(folder.mcc_with_input("-E -P -DX=7 -", "X\n").output.trim(), "7");
     folder.mcc_with_input("-fsyntax-only -", "int x = ;").exits_with(1).says("<stdin>:1:");
@@ -46,7 +46,7 @@ fn reads_standard_input() {
 #[test]
 fn finds_libraries() {
     let folder = two_files();
-    folder.mcc("-c twice.mc -o twice.obj").is_quiet();
+    folder.mcc("-c twice.mc -o twice.obj").stays_quiet();
     folder.write("lib/keep", "");
     folder.cross_tool("ar", "rc lib/libtwice.a twice.obj");
     for line in [
@@ -78,6 +78,15 @@ fn lto_optimises_across_files() {
 }
 
 #[test]
+fn under_lto_the_library_still_uses_the_programs_definitions() {
+    let source = "#include <string.h>
+        static char pool[64];
+        void *malloc(size_t size) { return pool; }
+        int main(void) { return 5 * (strdup(\"x\") == pool); }";
+    Folder::with(&[("f.c", source)]).mcc("run -flto f.c").exits_with(5);
+}
+
+#[test]
 fn every_bad_input_is_reported() {
     let folder =
         Folder::with(&[("a.c", "int a = x;"), ("b.c", "int b;"), ("c.c", "int c = y;"), ("d/e.c", "")]);
@@ -95,12 +104,12 @@ fn every_bad_input_is_reported() {
 fn writes_rules_for_make() {
     let source = "#include <stdio.h>\n#include <system.h>\n#include \"a b$.h\"\n#include \"a b$.h\"\nint main(void) {}";
     let folder = Folder::with(&[("main.c", source), ("a b$.h", ""), ("sys/system.h", "")]);
-    folder.mcc("-c -MD -isystem sys main.c -o sys/out.o").is_quiet();
+    folder.mcc("-c -MD -isystem sys main.c -o sys/out.o").stays_quiet();
     assert_eq!(folder.text("sys/out.d"), "sys/out.o: main.c \\\n  sys/system.h \\\n  a\\ b$$.h\n");
-    folder.mcc("-c -MMD -MP -MT one -MQ 't w' -MFrule -isystemsys main.c").is_quiet();
+    folder.mcc("-c -MMD -MP -MT one -MQ 't w' -MFrule -isystemsys main.c").stays_quiet();
     assert_eq!(folder.text("rule"), "one t\\ w: main.c \\\n  a\\ b$$.h\n\na\\ b$$.h:\n");
     folder.mcc("-MM -isystem sys main.c").prints("main.o: main.c \\\n  a\\ b$$.h\n");
-    folder.mcc("-MMD -isystem sys main.c -o program").is_quiet();
+    folder.mcc("-MMD -isystem sys main.c -o program").stays_quiet();
     assert!(folder.text("program.d").starts_with("program: main.c"));
 }
 
@@ -116,7 +125,7 @@ fn the_bytes_are_the_same_at_any_thread_count() {
     folder.write("many.c", (0..600).map(function).collect::<String>());
     for line in ["main.c twice.mc many.c", "-c many.c", "-S --strategy random --seed 5 many.c"] {
         let [one, two, seven] =
-            [1, 2, 7].map(|jobs| folder.mcc(&format!("{line} -j{jobs} -o -")).is_quiet().bytes);
+            [1, 2, 7].map(|jobs| folder.mcc(&format!("{line} -j{jobs} -o -")).stays_quiet().bytes);
         assert!(!one.is_empty() && one == two && one == seven, "{line}");
     }
 }

@@ -13,8 +13,10 @@ const PRESSURE: &str = r#"#include <stdio.h>
 #[test]
 fn measures_the_whole_matrix() {
     let folder = Folder::with(&[("a.c", PRESSURE), ("b.c", HELLO)]);
-    let json =
-        folder.mcc("compare . --strategy default,pre --regs all,3 -mcpu=u74,rocket --json").is_quiet().json();
+    let json = folder
+        .mcc("compare . --strategy default,pre --regs all,3 -mcpu=u74,rocket --json")
+        .stays_quiet()
+        .json();
     let (results, means) = (json["results"].as_array().unwrap(), json["means"].as_array().unwrap());
     assert_eq!((results.len(), means.len()), (16, 8));
     let figure = |index: usize, key: &str| results[index][key].as_f64().unwrap();
@@ -35,33 +37,36 @@ fn measures_the_whole_matrix() {
 #[test]
 fn prints_a_table_or_csv_of_every_strategy() {
     let folder = Folder::with(&[("a,b.c", HELLO)]);
-    let table = folder.mcc("compare a,b.c").is_quiet().shows("Geometric means over 1 program,").output;
+    let table = folder.mcc("compare a,b.c").stays_quiet().shows("Geometric means over 1 program,").output;
     assert!(mcc::strategies().iter().all(|strategy| table.contains(strategy.name)));
-    let csv =
-        folder.mcc("compare a,b.c --csv --base pre").is_quiet().shows("error\n\"a,b\",pre,all,u74,").output;
+    let csv = folder
+        .mcc("compare a,b.c --csv --base pre")
+        .stays_quiet()
+        .shows("error\n\"a,b\",pre,all,u74,")
+        .output;
     assert_eq!(csv.lines().count(), 1 + mcc::strategies().len());
 }
 
 #[test]
 fn other_compilers_and_executables_are_variants() {
     let folder = Folder::with(&[("a.mc", PRESSURE), ("built/keep", "")]);
-    folder.mcc("-O0 a.mc -o built/a").is_quiet();
+    folder.mcc("-O0 a.mc -o built/a").stays_quiet();
     let line = "compare a.mc built/a --prebuilt folder=built --compiler 'gcc=riscv64-linux-gnu-gcc -O2 -static' --json";
-    let results = folder.mcc(line).is_quiet().json()["results"].take();
+    let results = folder.mcc(line).stays_quiet().json()["results"].take();
     assert_eq!(
         [0, 1, 2, 3].map(|index| results[index]["variant"].clone()),
         ["default", "gcc", "folder", "built/a"]
     );
     assert!(results[1]["code_bytes"].is_u64() && results[1]["spills"].is_null());
     assert_eq!(results[2]["cycles"], results[3]["cycles"]);
-    folder.mcc("compare built/a built/../built/a").is_quiet().shows("1.000");
+    folder.mcc("compare built/a built/../built/a").stays_quiet().shows("1.000");
 }
 
 #[test]
 fn variants_must_agree() {
     let folder =
         Folder::with(&[("a.c", HELLO), ("b.c", PRESSURE), ("spin.c", "int main(void) { for (;;); }")]);
-    folder.mcc("b.c -o other").is_quiet();
+    folder.mcc("b.c -o other").stays_quiet();
     folder
         .mcc("compare a.c other")
         .exits_with(1)

@@ -58,10 +58,10 @@ fn flags_give_meaning_to_undefined_programs() {
 #[test]
 fn warnings_can_be_raised_and_silenced() {
     let folder = Folder::with(&[("f.c", "int main(void) { int unused; }")]);
-    folder.mcc("-c f.c").is_quiet();
+    folder.mcc("-c f.c").stays_quiet();
     folder.mcc("-c -Wall f.c").succeeds().says("warning");
     folder.mcc("-Wall -Werror f.c").exits_with(1).says("unused");
-    folder.mcc("-c -Wall -w f.c").is_quiet();
+    folder.mcc("-c -Wall -w f.c").stays_quiet();
     folder.mcc("-c -Wall -fdiagnostics-color=always f.c").says("\x1b[");
 }
 
@@ -71,7 +71,7 @@ fn the_flags_of_build_systems_are_accepted() {
     let flags = "-O2 -g -gdwarf-4 -std=gnu11 -fPIC -x c -lm -static -pipe -ffunction-sections -fdata-sections \
         -march=rv64gc -mabi=lp64d -mtune=sifive-7-series -Wall -Wextra -Wno-unused -fno-omit-frame-pointer \
         -fno-builtin -pedantic -Wl,--gc-sections,-z,relro -Wl,-O1";
-    folder.mcc(&format!("hello.c {flags}")).is_quiet();
+    folder.mcc(&format!("hello.c {flags}")).stays_quiet();
     folder.mcc("run a.out").prints("hello\n");
     folder.mcc("--version").succeeds().shows("mcc 0.");
     folder.mcc("-v").succeeds().says("Target: riscv64");
@@ -111,6 +111,8 @@ fn wrong_usage_is_named() {
     for (flags, text) in cases {
         folder.mcc(&format!("hello.c {flags}")).exits_with(2).says(text);
     }
+    folder.mcc("rnu hello.c").exits_with(1).says("neither a file nor a command");
+    folder.mcc("run hello.c 10").exits_with(1).says("after `--`");
     folder.mcc("").exits_with(2).says("no input files");
     assert_eq!(folder.names(), ["hello.c"]);
 }
@@ -119,7 +121,7 @@ fn wrong_usage_is_named() {
 fn a_strategy_is_its_three_phases() {
     let folder = Folder::with(&[]);
     folder.write("f.mc", std::fs::read(repository("examples/pressure.mc")).unwrap());
-    let assembly = |flags: &str| folder.mcc(&format!("--emit asm f.mc {flags}")).is_quiet().output;
+    let assembly = |flags: &str| folder.mcc(&format!("--emit asm f.mc {flags}")).stays_quiet().output;
     for strategy in folder.mcc("strategies --json").json().as_array().unwrap() {
         let [name, before, allocator, after] = ["name", "scheduler", "allocator", "post_scheduler"]
             .map(|key| strategy[key].as_str().unwrap_or("none"));

@@ -42,8 +42,8 @@ fn no_input_is_overwritten() {
 #[test]
 fn a_dash_is_standard_output() {
     let folder = Folder::with(&[("hello.c", HELLO)]);
-    folder.mcc("hello.c").is_quiet();
-    assert!(folder.mcc("hello.c -o -").is_quiet().bytes == folder.read("a.out"));
+    folder.mcc("hello.c").stays_quiet();
+    assert!(folder.mcc("hello.c -o -").stays_quiet().bytes == folder.read("a.out"));
     folder.mcc("hello.c -o missing/out").exits_with(1).says("cannot write `missing/out`");
     folder.mcc("hello.c -o .").exits_with(1).says("cannot write `.`");
     assert_eq!(folder.names(), ["a.out", "hello.c"]);
@@ -58,8 +58,8 @@ mod linux {
     #[test]
     fn devices_are_written_and_not_replaced() {
         let folder = Folder::with(&[("hello.c", HELLO)]);
-        folder.mcc("hello.c -o /dev/null").is_quiet();
-        folder.mcc("-c /dev/null -o /dev/null").is_quiet();
+        folder.mcc("hello.c -o /dev/null").stays_quiet();
+        folder.mcc("-c /dev/null -o /dev/null").stays_quiet();
         assert!(fs::metadata("/dev/null").unwrap().file_type().is_char_device());
         folder.mcc("-S hello.c -o /dev/stdout").succeeds().shows("main:");
     }
@@ -95,8 +95,8 @@ mod linux {
         let folder = Folder::with(&[("hello.c", HELLO), ("real", "old")]);
         symlink("real", folder.path("link")).unwrap();
         symlink("hello.c", folder.path("alias")).unwrap();
-        folder.mcc("hello.c -o link").is_quiet();
-        folder.mcc("-c hello.c").is_quiet();
+        folder.mcc("hello.c -o link").stays_quiet();
+        folder.mcc("-c hello.c").stays_quiet();
         folder.mcc("hello.c -o alias").exits_with(2).says("is also an input");
         assert!(folder.path("link").is_symlink());
         let modes = ["real", "hello.o"]

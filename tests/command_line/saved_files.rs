@@ -32,7 +32,7 @@ fn encodings_and_line_ends_change_nothing() {
     ];
     for (name, bytes) in variants {
         folder.write("f.c", bytes);
-        assert!(folder.mcc("f.c -o -").is_quiet().bytes == expected, "{name}");
+        assert!(folder.mcc("f.c -o -").stays_quiet().bytes == expected, "{name}");
     }
 }
 
@@ -57,8 +57,8 @@ fn characters_from_word_processors_are_named() {
 #[test]
 fn paths_may_hold_spaces_and_any_letters() {
     let folder = Folder::with(&[("my work/größe 一.mc", "#include <中.h>"), ("en tête/中.h", HELLO)]);
-    folder.mcc("-c 'my work/größe 一.mc' '-Ien tête'").is_quiet();
-    folder.mcc("'größe 一.o' -o 'my work/résultat final'").is_quiet();
+    folder.mcc("-c 'my work/größe 一.mc' '-Ien tête'").stays_quiet();
+    folder.mcc("'größe 一.o' -o 'my work/résultat final'").stays_quiet();
     folder.mcc("run 'my work/résultat final'").prints("hello\n");
 }
 
@@ -72,7 +72,7 @@ fn paths_need_not_be_utf8() {
     folder.write(name(b"\xe9/x.h"), HELLO);
     folder.write(name(b"\xff.c"), "#include <x.h>");
     Ended::of(folder.command(MCC, "-MD -MF rule").args([name(b"-I\xe9"), name(b"\xff.c"), name(b"-o\xfe")]))
-        .is_quiet();
+        .stays_quiet();
     Ended::of(folder.command(MCC, "run").arg(name(b"\xfe"))).prints("hello\n");
     assert_eq!(folder.read("rule"), b"\xfe: \xff.c \\\n  \xe9/x.h\n");
 }

@@ -131,6 +131,11 @@ pub fn inputs(files: &[PathBuf]) -> Result<Vec<Input>> {
     files.iter().map(input).collect()
 }
 
+/// Whether `file` does not exist and was probably not meant as a file at all.
+pub fn is_stray_word(file: &Path) -> bool {
+    file.extension().is_none() && file != Path::new("-") && file.try_exists().is_ok_and(|exists| !exists)
+}
+
 /// The name of standard input in messages.
 pub const STANDARD_INPUT: &str = "<stdin>";
 

@@ -74,6 +74,12 @@ impl Build {
                 Err(usage("no input files; `mcc --help` shows how to use mcc"))
             };
         }
+        if arguments::is_stray_word(&self.files[0]) {
+            bail!(
+                "`{}` is neither a file nor a command; `mcc --help` lists the commands",
+                self.files[0].display()
+            );
+        }
         let inputs = arguments::inputs(&self.files)?;
         match self.stage() {
             Some(stage) => self.stop_early(&inputs, stage, options),

@@ -2,7 +2,7 @@
 
 use crate::arguments::{self, EngineName};
 use crate::output;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use mcc::{Engine, InputKind, Options, Outcome, RunOptions, Streams};
 use std::ffi::OsString;
@@ -50,6 +50,9 @@ impl Run {
         run.timeout = self.timeout;
         run.engine = run.chosen_engine()?;
 
+        if let Some(word) = self.files.iter().skip(1).find(|file| arguments::is_stray_word(file)) {
+            bail!("cannot read `{}`; the program's arguments go after `--`", word.display());
+        }
         let inputs = arguments::inputs(&self.files)?;
         let executable = match inputs.as_slice() {
             [input] if input.kind()? == InputKind::Executable => {
