@@ -1,0 +1,94 @@
+//! Whole compilations of text that no front end made: random machine functions, and damaged IR.
+
+use mcc_driver::strategies::STRATEGIES;
+use mcc_driver::{Compilation, Files, Level, Options, Registers, Stage, compile};
+use mcc_target::Core;
+use std::path::Path;
+
+struct Text<'a>(&'a str);
+
+impl Files for Text<'_> {
+    fn read(&self, _: &Path) -> std::io::Result<Vec<u8>> {
+        Ok(self.0.into())
+    }
+}
+
+fn verified(level: Level) -> Options {
+    Options { verify: true, ..Options::new(level) }
+}
+
+fn run(name: &str, text: &str, stage: Stage, options: &Options) -> Compilation {
+    let compiled = compile(Path::new(name), stage, options, &Text(text));
+    assert!(compiled.internal_error.is_none(), "{text}\n{:?}", compiled.internal_error);
+    assert_eq!(compiled.output.is_none(), compiled.diagnostics.iter().any(|it| it.is_error()), "{text}");
+    compiled
+}
+
+fn text_of(name: &str, text: &str, stage: Stage, level: Level) -> String {
+    String::from_utf8(run(name, text, stage, &verified(level)).output.expect("it compiles")).unwrap()
+}
+
+#[test]
+fn random_machine_functions_pass_every_strategy_and_both_checkers() {
+    let cores: Vec<&Core> = Core::built_in_names().filter_map(Core::built_in).collect();
+    for seed in 0..150 {
+        let count = [3, 4, 6, 12, 32][seed as usize % 5];
+        let registers = Registers::first(count, count);
+        let text = mcc_mir::text::print(&mcc_mir::random::module(seed, registers));
+        for strategy in STRATEGIES {
+            let core = cores[seed as usize % cores.len()].clone();
+            let options = Options { backend: strategy.backend, registers, core, seed, ..verified(Level::O2) };
+            let compiled = run("random.mir", &text, Stage::Object, &options);
+            assert!(compiled.output.is_some(), "seed {seed}, {}: {:?}", strategy.name, compiled.diagnostics);
+        }
+    }
+}
+
+const PROGRAM: &str = r#"
+struct pair { float f; int i; };
+static const char *names[] = {"one", "two"};
+int report(const char *, ...);
+struct pair step(struct pair p, long *restrict data, int n) {
+    char buffer[40] = {0};
+    for (int i = 0; i < n; i++) data[i] += data[i] / 7 + (p.f > 1 ? p.i : buffer[i & 7]);
+    switch (n) { case 1: p.i++; case 2: return p; case 9: p.f *= 2; }
+    p.i = report(names[n & 1], p.f, buffer, p);
+    return p;
+}
+"#;
+
+#[test]
+fn the_text_of_each_stage_compiles_to_the_same_code() {
+    let direct = text_of("a.mc", PROGRAM, Stage::Assembly, Level::O0);
+    let through_mir =
+        text_of("a.mir", &text_of("a.mc", PROGRAM, Stage::Mir, Level::O0), Stage::Assembly, Level::O0);
+    assert_eq!(direct.replace("a.mc", "a.mir"), through_mir);
+}
+
+#[test]
+fn damaged_text_is_compiled_or_refused() {
+    let options = Options { print_after: vec!["front-end".into()], ..verified(Level::O0) };
+    let texts = [
+        ("a.ir", run("a.mc", PROGRAM, Stage::Ir, &options).trace),
+        ("a.ir", text_of("a.mc", PROGRAM, Stage::Ir, Level::O2)),
+        ("a.mir", text_of("a.mc", PROGRAM, Stage::Mir, Level::O2)),
+    ];
+    let numbers = ["0", "1", "-1", "3", "64", "4096", "2147483648", "18446744073709551615"];
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut accepted = 0;
+    for round in 0..3000 {
+        let (name, text) = &texts[round % texts.len()];
+        let mut words: Vec<&str> = text.split_inclusive([' ', '\n', ',', '(', ')', '[', ']']).collect();
+        let at = rng.usize(..words.len());
+        let number = format!(
+            "{}{}",
+            numbers[rng.usize(..numbers.len())],
+            words[at].trim_start_matches(char::is_numeric)
+        );
+        words[at] =
+            if words[at].starts_with(char::is_numeric) { &number } else { words[rng.usize(..words.len())] };
+        let level = if round % 2 == 0 { Level::O0 } else { Level::O2 };
+        accepted += usize::from(run(name, &words.concat(), Stage::Object, &verified(level)).output.is_some());
+    }
+    assert!((100..2900).contains(&accepted), "{accepted} of the damaged texts compiled");
+}
