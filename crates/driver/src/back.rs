@@ -86,9 +86,22 @@ pub(crate) fn pass_names() -> impl Iterator<Item = &'static str> {
     [SELECT].into_iter().chain(PASSES.iter().map(|pass| pass.name))
 }
 
-/// Checks that a function read from text is one that selection could have made.
-pub(crate) fn check_input(function: &Function, options: &Options) -> Result<(), String> {
+/// Checks that a module read from text is one that selection could have made.
+pub(crate) fn check_input(module: &Module, options: &Options) -> Result<(), String> {
+    let (symbols, data) = (module.symbols.clone(), module.data.clone());
+    mcc_ir::verify(&mcc_ir::Module { symbols, data, functions: Vec::new() })?;
+    module.functions.iter().try_for_each(|function| check_function(function, options))
+}
+
+fn check_function(function: &Function, options: &Options) -> Result<(), String> {
     mcc_mir::verify(function)?;
+    if function
+        .slots
+        .values()
+        .any(|slot| slot.size > mcc_ir::LARGEST_OBJECT || ![1, 2, 4, 8, 16].contains(&slot.align))
+    {
+        return Err("a slot is too large, or its alignment is not a power of two up to 16".into());
+    }
     if function.form == Form::Allocated {
         return Err("machine IR is valid input only before allocation".into());
     }

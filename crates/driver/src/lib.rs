@@ -126,9 +126,7 @@ impl Job<'_> {
             }
             _ if has_extension(first, "mir") => {
                 self.require(Stage::Mir, first)?;
-                let check = |module: &mcc_mir::Module| {
-                    module.functions.iter().try_for_each(|it| back::check_input(it, self.options))
-                };
+                let check = |module: &_| back::check_input(module, self.options);
                 back::Input::Selected(self.parse(first, mcc_mir::text::parse, check)?)
             }
             Stage::Ast => {

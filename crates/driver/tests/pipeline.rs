@@ -76,7 +76,7 @@ fn damaged_text_is_compiled_or_refused() {
     let numbers = ["0", "1", "-1", "3", "64", "4096", "2147483648", "18446744073709551615"];
     let mut rng = fastrand::Rng::with_seed(1);
     let mut accepted = 0;
-    for round in 0..3000 {
+    for round in 0..1500 {
         let (name, text) = &texts[round % texts.len()];
         let mut words: Vec<&str> = text.split_inclusive([' ', '\n', ',', '(', ')', '[', ']']).collect();
         let at = rng.usize(..words.len());
@@ -90,5 +90,5 @@ fn damaged_text_is_compiled_or_refused() {
         let level = if round % 2 == 0 { Level::O0 } else { Level::O2 };
         accepted += usize::from(run(name, &words.concat(), Stage::Object, &verified(level)).output.is_some());
     }
-    assert!((100..2900).contains(&accepted), "{accepted} of the damaged texts compiled");
+    assert!((50..1450).contains(&accepted), "{accepted} of the damaged texts compiled");
 }

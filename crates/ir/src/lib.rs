@@ -39,7 +39,7 @@ pub use merge::merge;
 pub use module::{Data, Definition, Linkage, Module, Relocation, SymbolData};
 pub use op::{BinaryOp, Condition, Op, Type, UnaryOp};
 pub use signature::{Aggregate, Field, Parameter, Signature};
-pub use verify::{verify, verify_function};
+pub use verify::{LARGEST_OBJECT, verify, verify_function};
 
 /// Declares a field-less enum together with the word for each variant in the text form.
 #[macro_export]

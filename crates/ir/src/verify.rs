@@ -1,9 +1,30 @@
 //! The verifier: every operation is well typed, and every definition dominates its uses.
 
 use crate::flow::Dominators;
+use crate::{Aggregate, Parameter, Signature};
 use crate::{BinaryOp, Block, Exit, Function, MemoryType, Module, Op, Type, UnaryOp, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
+
+/// No object is larger than this, so sums of sizes cannot overflow.
+pub const LARGEST_OBJECT: u64 = 1 << 40;
+
+fn is_layout(size: u64, align: u32) -> bool {
+    size <= LARGEST_OBJECT && align.is_power_of_two()
+}
+
+fn is_well_formed(signature: &Signature) -> bool {
+    let fits = |part: &Parameter| match part {
+        Parameter::Scalar(ty) => *ty != Type::Void,
+        Parameter::Aggregate(Aggregate { size, align, fields }) => {
+            is_layout(*size, *align)
+                && fields.len() <= 2
+                && fields.iter().all(|field| u64::from(field.offset) < (*size).min(1 << 30))
+        }
+    };
+    signature.parameters.iter().chain(&signature.results).all(fits)
+        && matches!(signature.results[..], [] | [_] | [Parameter::Scalar(_), Parameter::Scalar(_)])
+}
 
 /// Checks a whole module, and describes the first fault.
 pub fn verify(module: &Module) -> Result<(), String> {
@@ -22,7 +43,7 @@ pub fn verify(module: &Module) -> Result<(), String> {
         let starts = data.relocations.iter().skip(1).map(|relocation| relocation.offset).chain([data.size]);
         let fits =
             data.bytes.len() as u64 <= data.size && starts.zip(&mut ends).all(|(next, end)| end <= next);
-        if !fits || !data.align.is_power_of_two() {
+        if !fits || !is_layout(data.size, data.align) {
             return Err(format!("the contents or alignment of @{} do not fit it", module.name(data.symbol)));
         }
     }
@@ -41,8 +62,11 @@ pub fn verify_function(function: &Function) -> Result<(), String> {
     if !types(function, &function[Block::ENTRY].parameters).eq(function.signature.argument_types()) {
         return Err("the entry block's parameters differ from the signature".into());
     }
-    if function.slots.values().any(|slot| !slot.align.is_power_of_two()) {
-        return Err("a slot's alignment is not a power of two".into());
+    if function.slots.values().any(|slot| !is_layout(slot.size, slot.align)) {
+        return Err("a slot is too large, or its alignment is not a power of two".into());
+    }
+    if !function.signatures.values().chain([&function.signature]).all(is_well_formed) {
+        return Err("a signature has an impossible aggregate, or too many results".into());
     }
 
     let mut seen = SecondaryMap::<Value, bool>::new();

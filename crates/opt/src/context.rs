@@ -14,6 +14,8 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     module: &'a Module,
     symbols: SecondaryMap<Symbol, Facts>,
+    /// The symbols that are known functions of the C library.
+    library_symbols: Vec<Symbol>,
     /// By index in the module: the functions that a bottom-up stage has finished with.
     pub(crate) finished: Vec<Option<Function>>,
 }
@@ -64,7 +66,9 @@ impl<'a> Context<'a> {
                 facts.effects = facts.library.map(Library::effects);
             }
         }
-        Context { settings, module, symbols, finished: Vec::new() }
+        let library_symbols =
+            symbols.iter().filter(|(_, facts)| facts.library.is_some()).map(|(symbol, _)| symbol).collect();
+        Context { settings, module, symbols, library_symbols, finished: Vec::new() }
     }
 
     /// Learns what each function does, and which symbols are private.
@@ -134,7 +138,7 @@ impl<'a> Context<'a> {
 
     /// The symbol that the module has declared for `library`.
     pub(crate) fn library_symbol(&self, library: Library) -> Option<Symbol> {
-        self.symbols.iter().find(|(_, facts)| facts.library == Some(library)).map(|(symbol, _)| symbol)
+        self.library_symbols.iter().copied().find(|&symbol| self.library(symbol) == Some(library))
     }
 
     pub(crate) fn is_called_once(&self, symbol: Symbol) -> bool {

@@ -66,7 +66,8 @@ fn the_longest_chain_starts_first() {
 #[test]
 fn alias_facts_let_a_load_pass_a_store() {
     let program = |class: &str| {
-        let accesses = format!("sd p, x, 0 [i64 long at 1+0]\n r = ld q, 0 [i64 {class} at 2+0]");
+        let accesses =
+            format!("sd p, x, 0 [i64 long in unknown at 1+0]\n r = ld q, 0 [i64 {class} in unknown at 2+0]");
         parse("", &format!("p, q, x = entry\n {accesses}\n y = mul r, r\n return y"))
     };
     for (class, expected) in [("pointer", [0, 2, 1, 3, 4]), ("long", [0, 1, 2, 3, 4])] {
@@ -82,7 +83,8 @@ fn alias_facts_let_a_load_pass_a_store() {
 fn balanced_keeps_within_the_registers_and_pre_does_not() {
     let step = |n| {
         format!(
-            "in{n} = ld p, {} [i64]\n sq{n} = mul in{n}, in{n}\n sum{} = add sum{n}, sq{n}\n",
+            "in{n} = ld p, {} [i64 in unknown at 1+{}]\n sq{n} = mul in{n}, in{n}\n sum{} = add sum{n}, sq{n}\n",
+            n * 8,
             n * 8,
             n + 1
         )
@@ -130,9 +132,13 @@ fn the_checker_refuses_broken_dependences() {
         ("allocated", "a0 = reload slot0\n sp = addi sp, 16", "register"),
         ("allocated", "t6 = copy a0\n a1 = reload slot0", "register"),
         ("allocated", "spill a0, slot0\n a1 = reload slot0", "memory"),
-        ("", "sd p, q, 0 [i64 at 1+0]\n a = lw p, 4 [i32 at 1+4]", "memory"),
-        ("", "a = lw p, 0 [i32 volatile at 1+0]\n b = lw p, 4 [i32 volatile at 1+4]", "memory"),
-        ("", "a = ld p, 0 [i64 at 1+0]\n call @g", "memory"),
+        ("", "sd p, q, 0 [i64 in unknown at 1+0]\n a = lw p, 4 [i32 in unknown at 1+4]", "memory"),
+        (
+            "",
+            "a = lw p, 0 [i32 volatile in unknown at 1+0]\n b = lw p, 4 [i32 volatile in unknown at 1+4]",
+            "memory",
+        ),
+        ("", "a = ld p, 0 [i64 in unknown at 1+0]\n call @g", "memory"),
         ("", "a = addi p, 1\n ebreak", "control"),
     ] {
         assert!(
@@ -141,7 +147,10 @@ fn the_checker_refuses_broken_dependences() {
             swapped(form, pair)
         );
     }
-    assert_eq!(swapped("", "sd p, q, 0 [i64 at 1+0]\n a = lw p, 8 [i32 at 1+8]"), Ok(()));
+    assert_eq!(
+        swapped("", "sd p, q, 0 [i64 in unknown at 1+0]\n a = lw p, 8 [i32 in unknown at 1+8]"),
+        Ok(())
+    );
 }
 
 #[test]

@@ -76,3 +76,28 @@ fn slots_agree_with_a_search_for_a_matching() {
         }
     }
 }
+
+#[test]
+fn damaged_files_are_read_or_refused() {
+    let values =
+        ["0", "-1", "1.5", "65536", "9223372036854775807", "\"\"", "[]", "{}", "true", "[\"A\", \"A\"]", ""];
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut refused = 0;
+    for text in Core::built_in_names().filter_map(Core::built_in_text) {
+        for _ in 0..300 {
+            let mut words: Vec<&str> = text
+                .lines()
+                .filter(|line| !line.starts_with('#'))
+                .flat_map(|line| line.split(' ').chain(["\n"]))
+                .collect();
+            let at = rng.usize(..words.len());
+            words[at] =
+                if rng.bool() { values[rng.usize(..values.len())] } else { words[rng.usize(..words.len())] };
+            match Core::parse(&words.join(" ")) {
+                Ok(core) => assert!(core.issue_width() > 0),
+                Err(error) => refused += usize::from(!error.problem.is_empty()),
+            }
+        }
+    }
+    assert!((100..1150).contains(&refused), "{refused} files were refused");
+}
