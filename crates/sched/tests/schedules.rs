@@ -89,8 +89,9 @@ fn balanced_keeps_within_the_registers_and_pre_does_not() {
             n + 1
         )
     };
-    let before =
+    let mut before =
         parse("", &format!("p, sum0 = entry\n{}return sum12", (0..12).map(step).collect::<String>()));
+    before[Block::ENTRY].frequency = 100.0;
     let peak = |scheduler: Scheduler, registers| {
         peak_pressure(&scheduled(scheduler, &before, Core::u74(), registers, 0).0)
     };
