@@ -74,7 +74,12 @@ impl Iterator for Feed<'_> {
                 let token = self.input.tokens.get(self.position as usize)?;
                 self.position += 1;
                 self.awaiting_verdict = (token.kind == Kind::Identifier).then_some(token.name);
-                token.kind
+                let is_comma =
+                    |at: u32| self.input.tokens.get(at as usize).is_some_and(|it| it.kind == Kind::Comma);
+                let is_listed = token.kind == Kind::Number
+                    && is_comma(self.position)
+                    && is_comma(self.position.wrapping_sub(2));
+                if is_listed { Kind::ListedNumber } else { token.kind }
             }
         };
         Some((self.position - 1, kind, self.position))

@@ -34,6 +34,7 @@ pub(super) struct Shape<'a> {
     pub back: EdgeId,
     /// In reverse postorder, those of inner loops too.
     pub blocks: &'a [Block],
+    /// Whether it holds no other cycle, not even one with two ways in, so that `blocks` is a topological order.
     pub innermost: bool,
 }
 
@@ -78,7 +79,8 @@ impl Nest {
                 entry: edges[0],
                 back: edges[1],
                 blocks: &data.blocks,
-                innermost: data.innermost,
+                innermost: data.innermost
+                    && !data.blocks[1..].iter().any(|&block| starts_cycle(&self.cfg, block)),
             }
         })
     }
