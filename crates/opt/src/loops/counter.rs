@@ -105,7 +105,7 @@ impl Counter {
         let mut counter = Counter { variable, step, lead, condition, bound, guarded: false };
         counter.guarded = lead == step && counter.is_guarded(function, shape);
         (bound.is_none_or(|bound| shape.is_invariant(function, bound))
-            && counter.is_sure_to_end(function, tested))
+            && counter.is_sure_to_end(function, shape, tested))
         .then_some(counter)
     }
 
@@ -114,13 +114,19 @@ impl Counter {
     }
 
     /// Whether the variable cannot step over the bound, or wrap round before it fails the test.
-    fn is_sure_to_end(&self, function: &Function, tested: Value) -> bool {
+    fn is_sure_to_end(&self, function: &Function, shape: &Shape, tested: Value) -> bool {
         let ty = function[tested].ty;
         let is_pointer = self.variable.is_pointer(function);
         let is_exact = function[self.variable.next].no_signed_wrap
             && (self.lead == 0 || function[tested].no_signed_wrap);
         let rises = match self.condition {
-            NotEqual => return self.step.abs() == 1 || is_pointer || is_exact,
+            NotEqual => {
+                // Missing the bound would end in an overflow, but only if there is no other way out.
+                let is_only_way_out = || shape.exits(function).len() == 1 && !shape.has_call(function);
+                return self.step.abs() == 1
+                    || self.lands_on_bound(function)
+                    || ((is_pointer || is_exact) && is_only_way_out());
+            }
             Less | LessEqual | Below | BelowEqual => true,
             Greater | GreaterEqual | Above | AboveEqual => false,
             _ => return false,
@@ -137,6 +143,20 @@ impl Counter {
             && ((self.step.abs() == 1 && self.is_strict())
                 || if self.condition.is_signed() { is_exact } else { is_pointer }
                 || self.bound.map_or(Some(0), |bound| function.as_int(bound)).is_some_and(has_room))
+    }
+
+    /// Whether the bound is a constant, whole number of steps ahead of the first value tested.
+    fn lands_on_bound(&self, function: &Function) -> bool {
+        let place = |value: Value| match function.as_int(value) {
+            Some(number) => (None, i128::from(number)),
+            None => {
+                let (base, offset) = split_address(function, value);
+                (Some(base), i128::from(offset))
+            }
+        };
+        let ((from, start), (to, bound)) = (place(self.variable.start), self.bound.map_or((None, 0), place));
+        let (distance, step) = (bound - start - i128::from(self.lead), i128::from(self.step));
+        from == to && distance % step == 0 && distance / step >= 0
     }
 
     fn is_guarded(&self, function: &Function, shape: &Shape) -> bool {
