@@ -2,6 +2,7 @@
 
 use crate::clobbers::{self, Clobbers};
 use crate::runner::Runner;
+use crate::strategies::Method;
 use crate::{Level, Options, Stage, middle};
 use cranelift_entity::PrimaryMap;
 use mcc_ir::{Linkage, Symbol, SymbolData};
@@ -55,7 +56,13 @@ const PASSES: &[Pass] = &[
         name: "allocate",
         wanted: |function, _| function.form != Form::Allocated,
         optional: false,
-        run: |function, options, log| (options.backend.allocator.run)(function, options.registers, log),
+        run: |function, options, log| {
+            let settings =
+                mcc_regalloc::Settings { registers: options.registers, spill_rule: options.spill_rule };
+            match options.backend.allocator.method {
+                Method::InOrder(allocate) => allocate(function, settings, log),
+            }
+        },
         check: Some(|before, after, options| mcc_regalloc::check(before, after, options.registers)),
     },
     required("expand", |function, options, _| mcc_emit::expand(function, options.isa)),

@@ -20,6 +20,7 @@ pub mod strategies;
 
 pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
 pub use mcc_mir::Registers;
+pub use mcc_regalloc::SpillRule;
 pub use options::{Level, Options};
 pub use runner::{InternalError, PassTime, pass_names};
 

@@ -1,7 +1,7 @@
 //! How to compile.
 
 use crate::strategies::Backend;
-use crate::{Language, Registers};
+use crate::{Language, Registers, SpillRule};
 use mcc_target::{Core, Isa};
 
 /// How hard to optimise, and for what.
@@ -35,6 +35,8 @@ pub struct Options {
     pub backend: Backend,
     /// The registers to allocate.
     pub registers: Registers,
+    /// How a graph colourer chooses its victims.
+    pub spill_rule: SpillRule,
     /// The core to schedule for.
     pub core: Core,
     /// The extensions to use.
@@ -61,6 +63,7 @@ impl Options {
             library_names: Default::default(),
             backend: Backend::for_level(level),
             registers: Registers::all(),
+            spill_rule: SpillRule::default(),
             core: Core::u74().clone(),
             isa: Isa::default(),
             seed: 0,

@@ -1,6 +1,6 @@
 //! Whole compilations of text that no front end made: random machine functions, and damaged IR.
 
-use mcc_driver::strategies::STRATEGIES;
+use mcc_driver::strategies::strategies;
 use mcc_driver::{Compilation, Files, Level, Options, Registers, Stage, compile};
 use mcc_target::Core;
 use std::path::Path;
@@ -35,7 +35,7 @@ fn random_machine_functions_pass_every_strategy_and_both_checkers() {
         let count = [3, 4, 6, 12, 32][seed as usize % 5];
         let registers = Registers::first(count, count);
         let text = mcc_mir::text::print(&mcc_mir::random::module(seed, registers));
-        for strategy in STRATEGIES {
+        for strategy in strategies() {
             let core = cores[seed as usize % cores.len()].clone();
             let options = Options { backend: strategy.backend, registers, core, seed, ..verified(Level::O2) };
             let compiled = run("random.mir", &text, Stage::Object, &options);

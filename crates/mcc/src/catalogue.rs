@@ -1,7 +1,7 @@
 //! What can be chosen by name: strategies, their phases, and cores.
 
 use crate::{Error, Result};
-use mcc_driver::strategies::{ALLOCATORS, POST_SCHEDULERS, SCHEDULERS, STRATEGIES};
+use mcc_driver::strategies::{allocators, post_schedulers, schedulers};
 use serde::Serialize;
 use std::path::Path;
 use std::{fs, io};
@@ -31,7 +31,7 @@ pub fn strategies() -> Vec<Strategy> {
         allocator: strategy.backend.allocator.name,
         post_scheduler: strategy.backend.post_scheduler.map(|it| it.name),
     };
-    STRATEGIES.iter().map(describe).collect()
+    mcc_driver::strategies::strategies().iter().map(describe).collect()
 }
 
 /// A part of a strategy that an option can replace.
@@ -47,11 +47,11 @@ pub struct Phase {
 /// The phases of a strategy, in the order in which they run.
 pub fn phases() -> Vec<Phase> {
     vec![
-        Phase { option: "--sched", names: SCHEDULERS.iter().map(|it| it.name).chain(["none"]).collect() },
-        Phase { option: "--alloc", names: ALLOCATORS.iter().map(|it| it.name).collect() },
+        Phase { option: "--sched", names: schedulers().map(|it| it.name).chain(["none"]).collect() },
+        Phase { option: "--alloc", names: allocators().map(|it| it.name).collect() },
         Phase {
             option: "--post-sched",
-            names: POST_SCHEDULERS.iter().map(|it| it.name).chain(["none"]).collect(),
+            names: post_schedulers().map(|it| it.name).chain(["none"]).collect(),
         },
     ]
 }

@@ -6,8 +6,8 @@
 
 use crate::{Core, Error, Options, Result};
 use clap_lex::OsStrExt;
-use mcc_driver::strategies::{ALLOCATORS, POST_SCHEDULERS, SCHEDULERS, STRATEGIES, Scheduler};
-use mcc_driver::{Level, MacroOption, Registers};
+use mcc_driver::strategies::{Scheduler, allocators, post_schedulers, schedulers, strategies};
+use mcc_driver::{Level, MacroOption, Registers, SpillRule};
 use mcc_target::Isa;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
@@ -106,15 +106,17 @@ const CODE_GENERATION: &[Flag] = &[
     switch("-flto=<HOW>", "", |o| o.lto = true),
     switch("-fno-lto", "", |o| o.lto = false),
     value("--strategy <NAME>", "Choose a whole back end; `mcc strategies` lists them",
-        |o, v| set(&mut o.strategy, v.choose(STRATEGIES.iter().map(|it| (it.name, Some(it.backend)))))),
+        |o, v| set(&mut o.strategy, v.choose(strategies().iter().map(|it| (it.name, Some(it.backend)))))),
     value("--sched <NAME>", "Replace its scheduler before allocation; `none` turns it off",
-        |o, v| set(&mut o.scheduler, v.scheduler(SCHEDULERS).map(Some))),
+        |o, v| set(&mut o.scheduler, v.scheduler(schedulers()).map(Some))),
     value("--alloc <NAME>", "Replace its register allocator",
-        |o, v| set(&mut o.allocator, v.choose(ALLOCATORS.iter().map(|&it| (it.name, Some(it)))))),
+        |o, v| set(&mut o.allocator, v.choose(allocators().map(|it| (it.name, Some(it)))))),
     value("--post-sched <NAME>", "Replace its scheduler after allocation; `none` turns it off",
-        |o, v| set(&mut o.post_scheduler, v.scheduler(POST_SCHEDULERS).map(Some))),
+        |o, v| set(&mut o.post_scheduler, v.scheduler(post_schedulers()).map(Some))),
     value("--regs <N[,M]>", "Allocate only N integer and M (default N) floating-point registers, from 3 up",
         |o, v| set(&mut o.driver.registers, v.registers())),
+    value("--spill <RULE>", "A colourer's victim: cost-over-degree (the default), most-conflicts, fewest-references or outside-loops",
+        |o, v| set(&mut o.driver.spill_rule, v.choose(SPILL_RULES))),
     value("--seed <N>", "Start the choices of a random strategy [default: 0]", |o, v| set(&mut o.driver.seed, v.number())),
     value("-mcpu=<NAME|FILE>", "The core to schedule for and to time on; `mcc cores` lists them [default: u74]", set_core),
     value("-mtune=<NAME|FILE>", "The same as -mcpu=", set_core),
@@ -126,6 +128,13 @@ const CODE_GENERATION: &[Flag] = &[
     switch("-g", "Accepted; it adds no debug information yet", |_| {}),
     value("-j <N>", "Use at most N threads [default: one a processor]", |o, v| set(&mut o.jobs, v.number().map(Some))),
     value("--jobs <N>", "", |o, v| set(&mut o.jobs, v.number().map(Some))),
+];
+
+const SPILL_RULES: [(&str, SpillRule); 4] = [
+    ("cost-over-degree", SpillRule::CostOverDegree),
+    ("most-conflicts", SpillRule::MostConflicts),
+    ("fewest-references", SpillRule::FewestReferences),
+    ("outside-loops", SpillRule::OutsideLoops),
 ];
 
 #[rustfmt::skip]
@@ -278,8 +287,11 @@ impl<'a> Value<'a> {
         Err(self.wrong(&format!("choose from {}", names.join(", "))))
     }
 
-    fn scheduler(self, table: &[&'static Scheduler]) -> Result<Option<&'static Scheduler>> {
-        self.choose(table.iter().map(|&it| (it.name, Some(it))).chain([("none", None)]))
+    fn scheduler(
+        self,
+        table: impl Iterator<Item = &'static Scheduler>,
+    ) -> Result<Option<&'static Scheduler>> {
+        self.choose(table.map(|it| (it.name, Some(it))).chain([("none", None)]))
     }
 
     fn level(self) -> Result<Level> {

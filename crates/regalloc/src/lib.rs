@@ -18,14 +18,16 @@ mod live_set;
 mod moves;
 mod palette;
 mod rewrite;
+mod settings;
 mod slots;
 mod spill;
 pub mod ssa;
 
 pub use check::check;
+pub use settings::{Settings, SpillRule};
 
+use mcc_mir::Function;
 use mcc_mir::log::Log;
-use mcc_mir::{Function, Registers};
 
 /// The signature of every allocator.
-pub type Allocator = fn(&mut Function, Registers, &mut Log);
+pub type Allocator = fn(&mut Function, Settings, &mut Log);

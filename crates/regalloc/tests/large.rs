@@ -10,7 +10,7 @@ fn allocate_all(body: String) {
     assert_eq!(mcc_mir::verify(&before), Ok(()));
     for allocate in [ssa::allocate as Allocator, irc::allocate] {
         let mut after = before.clone();
-        allocate(&mut after, Registers::all(), &mut Log::default());
+        allocate(&mut after, Registers::all().into(), &mut Log::default());
         assert_eq!(check(&before, &after, Registers::all()), Ok(()));
     }
 }

@@ -13,7 +13,7 @@ fn run(allocate: Allocator, count: usize, body: &str) -> (Function, Log) {
     let (before, registers, mut log) =
         (module.functions[0].clone(), Registers::first(count, count), Log::new(true));
     assert_eq!(mcc_mir::verify(&before), Ok(()));
-    allocate(&mut module.functions[0], registers, &mut log);
+    allocate(&mut module.functions[0], registers.into(), &mut log);
     println!("{}", text::print(&module));
     assert_eq!(check(&before, &module.functions[0], registers), Ok(()));
     (module.functions.remove(0), log)
@@ -68,7 +68,7 @@ fn spill_slots_are_shared_unless_a_call_returns_twice() {
         let source = format!("function @f {attribute} {{\n{}\n}}", body.replace("; ", "\n"));
         for allocate in BOTH {
             let mut function = text::parse(&source).unwrap().functions.remove(0);
-            allocate(&mut function, Registers::first(2, 2), &mut Log::default());
+            allocate(&mut function, Registers::first(2, 2).into(), &mut Log::default());
             assert_eq!(function.slots.len(), slots);
         }
     }

@@ -20,7 +20,7 @@ fn passes_the_checker(allocate: Allocator) {
         }
         assert_eq!(verify(&before), Ok(()), "seed {seed}");
         let mut after = before.clone();
-        allocate(&mut after, registers, &mut Log::new(seed % 2 == 0));
+        allocate(&mut after, registers.into(), &mut Log::new(seed % 2 == 0));
         if let Err(fault) = check(&before, &after, registers) {
             let [before, after] =
                 [before, after].map(|it| text::print_function_with_ids(&module.symbols, &it));

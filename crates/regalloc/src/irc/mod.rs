@@ -21,12 +21,13 @@ mod select;
 use crate::interference::Graph;
 use crate::moves::Location;
 use crate::spill::{Spills, over_the_cap};
-use crate::{cost, palette, rewrite, slots};
+use crate::{Settings, cost, palette, rewrite, slots};
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Liveness, Registers, leave_ssa};
+use mcc_mir::{Function, Liveness, leave_ssa};
 
 /// Allocates a function in SSA or virtual form.
-pub fn allocate(function: &mut Function, registers: Registers, log: &mut Log) {
+pub fn allocate(function: &mut Function, settings: Settings, log: &mut Log) {
+    let registers = settings.registers;
     leave_ssa(function);
     let (cfg, first_slot) = (function.cfg(), function.slots.len());
     let constants = cost::constants(function);

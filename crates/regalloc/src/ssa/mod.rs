@@ -27,16 +27,17 @@ mod tidy;
 mod uses;
 mod webs;
 
-use crate::{irc, slots};
+use crate::{Settings, irc, slots};
 use frame_region::FrameRegion;
 use mcc_mir::log::Log;
-use mcc_mir::{Form, Function, Registers};
+use mcc_mir::{Form, Function};
 
 /// Allocates a function in SSA form. One in virtual form goes to [`irc`].
-pub fn allocate(function: &mut Function, registers: Registers, log: &mut Log) {
+pub fn allocate(function: &mut Function, settings: Settings, log: &mut Log) {
+    let registers = settings.registers;
     if function.form != Form::Ssa {
         log.fall_back("the function is not in SSA form, so irc allocates it");
-        return irc::allocate(function, registers, log);
+        return irc::allocate(function, settings, log);
     }
     let (cfg, first_slot) = (function.cfg(), function.slots.len());
     let uses = uses::Uses::new(function, &cfg);

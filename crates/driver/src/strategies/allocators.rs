@@ -1,0 +1,20 @@
+//! The table of allocators. As a strategy, each brings the default schedulers.
+
+use super::{Allocate, Allocator, Method};
+use mcc_regalloc::{irc, ssa};
+
+const fn in_order(name: &'static str, run: &'static Allocate, summary: &'static str) -> Allocator {
+    Allocator { name, summary, method: Method::InOrder(run) }
+}
+
+#[rustfmt::skip]
+pub static ALLOCATORS: &[Allocator] = &[
+    in_order("ssa", &ssa::allocate, "spill by next use, then colour in dominance order, splitting ranges where it helps"),
+
+    // On an interference graph.
+    in_order("irc", &irc::allocate, "graph colouring with iterated coalescing and optimistic select"),
+
+    // On intervals, or one block at a time.
+
+    // With the order of instructions.
+];
