@@ -25,13 +25,14 @@ pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
 }
 
 /// Prefers the node that issues soonest, then the tallest, then the first.
-pub(crate) struct CriticalPath<'a> {
+pub struct CriticalPath<'a> {
     core: &'a Core,
     /// For each pipe, how many nodes are left that can use no other.
     queues: [u32; u16::BITS as usize],
 }
 
 impl<'a> CriticalPath<'a> {
+    /// A picker for `core`.
     pub fn new(core: &'a Core) -> CriticalPath<'a> {
         CriticalPath { core, queues: [0; _] }
     }

@@ -108,6 +108,15 @@ impl Graph {
         self.nodes[node].class
     }
 
+    /// The nodes that wait for `node`, each with the least distance in cycles on `core`. One may come twice.
+    pub fn successors(&self, node: Node, core: &Core) -> impl Iterator<Item = (Node, u32)> {
+        let timing = core.timing(self.nodes[node].class);
+        self.nodes[node].successors.iter().map(move |&(successor, dependence)| match dependence {
+            Dependence::Order => (successor as Node, 0),
+            Dependence::Data { late } => (successor as Node, if late { timing.late } else { timing.early }),
+        })
+    }
+
     /// Makes `later` wait for `earlier`, which comes before it now.
     pub fn order(&mut self, earlier: Node, later: Node) {
         self.add_edge(earlier, later, Dependence::Order);
@@ -121,7 +130,7 @@ impl Graph {
     }
 
     /// Replaces the graph with that of `insts`. If `closed`, the last of them must stay last.
-    pub(crate) fn build(&mut self, function: &Function, insts: &[Inst], closed: bool) {
+    pub fn build(&mut self, function: &Function, insts: &[Inst], closed: bool) {
         self.nodes.clear();
         self.loads.clear();
         self.stores.clear();

@@ -22,7 +22,8 @@ pub mod random;
 
 pub use checker::check;
 pub use graph::{Graph, Node};
-pub use list::{Candidate, Picker, Region, WINDOW, schedule_blocks};
+pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, schedule_blocks};
+pub use loop_variables::LoopVariables;
 
 use mcc_mir::Registers;
 use mcc_target::Core;

@@ -52,7 +52,7 @@ pub trait Picker {
 
 /// Nothing moves across such an instruction. A value in the scratch register would not survive
 /// a pseudo-instruction moved in after it.
-fn is_barrier(inst: &Inst) -> bool {
+pub fn is_barrier(inst: &Inst) -> bool {
     matches!(inst.op, Op::Entry | Op::Call(_) | Op::Machine(Opcode::Ebreak))
         || inst.is_terminator()
         || inst.operands.iter().any(|operand| operand.reg == Some(SCRATCH))

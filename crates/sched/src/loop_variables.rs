@@ -13,9 +13,10 @@ use mcc_mir::{Function, Inst, Op, VReg};
 const REACH: usize = 64;
 
 /// For each register that a jump passes, the parameter that it becomes.
-pub(crate) struct LoopVariables(SecondaryMap<VReg, PackedOption<VReg>>);
+pub struct LoopVariables(SecondaryMap<VReg, PackedOption<VReg>>);
 
 impl LoopVariables {
+    /// Finds the loop variables of a function in SSA form.
     pub fn new(function: &Function) -> LoopVariables {
         let mut becomes = SecondaryMap::new();
         // An inner loop's parameter matters most, so it is recorded last.
