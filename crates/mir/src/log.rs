@@ -3,7 +3,7 @@
 //! An event is built inside a closure, so a log that is off costs one test.
 
 use crate::{Block, InstId, VReg};
-use mcc_target::Reg;
+use mcc_target::{Reg, RegSet};
 use std::fmt::{self, Display, Formatter};
 
 /// The decisions made for one function.
@@ -33,7 +33,20 @@ pub enum Event {
         /// The other instructions whose dependences were met.
         rivals: Vec<InstId>,
     },
-    /// A register left the interference graph with this many neighbours, sure of a colour.
+    /// A round of colouring begins, with this interference graph and an empty stack.
+    Graph {
+        /// The registers, each with the colours that it may take.
+        nodes: Vec<(VReg, RegSet)>,
+        /// The pairs that may not share a colour.
+        edges: Vec<[VReg; 2]>,
+        /// The pairs that save a move by sharing one.
+        moves: Vec<[VReg; 2]>,
+    },
+    /// The victim that has just left the graph went on the stack, in the hope of a colour.
+    Pushed(VReg),
+    /// The register on top of the stack came back into the graph and took this colour, or found none.
+    Popped(VReg, Option<Reg>),
+    /// A register left the graph for the stack with this many neighbours, sure of a colour.
     Simplified(VReg, u32),
     /// The second register was merged into the first, which removes the moves between them.
     Coalesced(VReg, VReg),
@@ -112,6 +125,14 @@ impl Display for Event {
                 f.write_str(if rivals.is_empty() { "" } else { " over" })?;
                 rivals.iter().try_for_each(|rival| write!(f, " {rival}"))
             }
+            Event::Graph { nodes, edges, moves } => {
+                write!(f, "built a graph of {} nodes and {} edges", nodes.len(), edges.len())?;
+                edges.iter().try_for_each(|[a, b]| write!(f, ", {a}-{b}"))?;
+                moves.iter().try_for_each(|[to, from]| write!(f, ", move {to}={from}"))
+            }
+            Event::Pushed(vreg) => write!(f, "pushed {vreg} in hope"),
+            Event::Popped(vreg, Some(reg)) => write!(f, "popped {vreg} and coloured it {reg}"),
+            Event::Popped(vreg, None) => write!(f, "popped {vreg} and found no colour"),
             Event::Simplified(vreg, degree) => write!(f, "simplified {vreg} at degree {degree}"),
             Event::Coalesced(kept, merged) => write!(f, "coalesced {merged} into {kept}"),
             Event::Frozen(vreg) => write!(f, "froze the moves of {vreg}"),

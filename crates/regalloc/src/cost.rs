@@ -1,7 +1,7 @@
 //! What it costs to keep a value out of the registers, in executed instructions for each call of the function.
 
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Function, Immediate, Op, VReg};
+use mcc_mir::{Function, Immediate, Inst, Op, VReg};
 use mcc_target::fits_immediate;
 
 /// A save at entry and a restore at exit: the price of a callee-saved register.
@@ -47,4 +47,46 @@ pub fn spill_costs(function: &Function, constants: &Constants) -> SecondaryMap<V
         }
     }
     costs
+}
+
+/// How a register is used, whatever the frequencies.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    /// Its definitions and uses.
+    pub references: u32,
+    /// How many loops hold the deepest of them.
+    pub loop_depth: u32,
+    /// Its only use directly follows its only definition, and both need a register.
+    pub is_brief: bool,
+}
+
+impl Usage {
+    /// The usage of two registers that have become one.
+    pub fn with(self, other: Usage) -> Usage {
+        let loop_depth = self.loop_depth.max(other.loop_depth);
+        Usage { references: self.references + other.references, loop_depth, is_brief: false }
+    }
+}
+
+/// Counts the references to each register.
+pub fn usage(function: &Function) -> SecondaryMap<VReg, Usage> {
+    let mut usage = SecondaryMap::<VReg, Usage>::with_capacity(function.vregs.len());
+    for block in function.blocks.values() {
+        let once = Usage { references: 1, loop_depth: block.loop_depth, is_brief: false };
+        let mut just_defined = None;
+        for inst in &block.insts {
+            for vreg in inst.used().chain(inst.defined()) {
+                usage[vreg] = usage[vreg].with(once);
+                usage[vreg].is_brief =
+                    usage[vreg].references == 2 && just_defined == Some(vreg) && needs_registers(inst);
+            }
+            just_defined = inst.defined().next().filter(|_| needs_registers(inst));
+        }
+    }
+    usage
+}
+
+/// Whether no operand of `inst` can stay in memory.
+pub fn needs_registers(inst: &Inst) -> bool {
+    !inst.is_constrained() && inst.op != Op::Copy
 }

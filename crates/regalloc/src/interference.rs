@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 /// Two registers that save a move by sharing a colour.
 #[derive(Clone, Copy)]
 pub struct Affinity {
+    /// The result and the source.
     pub ends: [VReg; 2],
     /// How often the move runs.
     pub weight: f32,
@@ -25,12 +26,15 @@ pub struct Graph {
     edges: FxHashSet<(VReg, VReg)>,
     /// The registers that need a colour, by rising index.
     pub nodes: Vec<VReg>,
+    /// The other ends of its edges.
     pub neighbours: SecondaryMap<VReg, Vec<VReg>>,
     /// The registers that calls overwrite while it is live.
     pub forbidden: SecondaryMap<VReg, RegSet>,
     /// The registers that it is fixed to somewhere, each with how often.
     pub hints: SecondaryMap<VReg, Vec<(Reg, f32)>>,
+    /// The copies between nodes.
     pub affinities: Vec<Affinity>,
+    pub(crate) merged_into: SecondaryMap<VReg, Option<VReg>>,
 }
 
 impl Graph {
@@ -90,6 +94,20 @@ impl Graph {
         }
     }
 
+    /// The node that stands for `vreg` after coalescing.
+    pub fn leader(&self, mut vreg: VReg) -> VReg {
+        while let Some(next) = self.merged_into[vreg] {
+            vreg = next;
+        }
+        vreg
+    }
+
+    /// The nodes that were not merged into another.
+    pub fn leaders(&self) -> impl Iterator<Item = VReg> {
+        self.nodes.iter().copied().filter(|&node| self.merged_into[node].is_none())
+    }
+
+    /// Whether an edge joins the two.
     pub fn interferes(&self, a: VReg, b: VReg) -> bool {
         self.edges.contains(&(a.min(b), a.max(b)))
     }

@@ -11,17 +11,21 @@
 //! This crate is internal to mcc: its API may change in any release.
 
 mod check;
-mod cost;
-mod interference;
+pub mod cost;
+pub mod interference;
 pub mod irc;
 mod live_set;
-mod moves;
-mod palette;
-mod rewrite;
+pub mod moves;
+pub mod palette;
+pub mod rewrite;
+pub mod rounds;
+pub mod select;
 mod settings;
-mod slots;
-mod spill;
+pub mod simplify;
+pub mod slots;
+pub mod spill;
 pub mod ssa;
+pub mod victims;
 
 pub use check::check;
 pub use settings::{Settings, SpillRule};

@@ -15,7 +15,9 @@ use mcc_target::{Opcode, Reg, RegClass, RegSet, abi};
 /// Where a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
+    /// In a spill slot.
     Slot(Slot),
+    /// In a register.
     Reg(Reg),
     /// Nowhere: it is computed when needed.
     Constant(Immediate),

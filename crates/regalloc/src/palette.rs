@@ -43,6 +43,7 @@ impl Default for Votes {
 }
 
 impl Votes {
+    /// Counts a move that runs `weight` times and that `reg` would remove.
     pub fn add(&mut self, reg: Reg, weight: f32) {
         self.earnings[reg.index()] += weight;
         self.named.insert(reg);

@@ -21,20 +21,24 @@ const PRESSURE_CAP: usize = 96;
 
 /// The victims so far, and where they live.
 pub struct Spills {
+    /// The home of each victim. An allocator adds the registers of the rest.
     pub locations: Locations,
     /// Registers from this index on were made by spilling, and gain nothing from being spilled.
     first_fresh: usize,
 }
 
 impl Spills {
+    /// No victims yet.
     pub fn new(function: &Function) -> Spills {
         Spills { locations: Locations::new(), first_fresh: function.vregs.len() }
     }
 
+    /// Whether `vreg` has a location.
     pub fn is_spilled(&self, vreg: VReg) -> bool {
         self.locations[vreg].is_some()
     }
 
+    /// Whether `vreg` was made since [`Spills::new`].
     pub fn is_fresh(&self, vreg: VReg) -> bool {
         vreg.index() >= self.first_fresh
     }
