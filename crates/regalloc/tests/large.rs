@@ -1,17 +1,19 @@
 //! Functions so large that anything quadratic would not finish.
 
+mod table;
+
 use mcc_mir::log::Log;
 use mcc_mir::{Registers, text};
-use mcc_regalloc::{Allocator, check, irc, ssa};
+use mcc_regalloc::check;
 
 fn allocate_all(body: String) {
     let before =
         text::parse(&format!("function @f {{\nstart:\nv0 = entry\n{body}}}")).unwrap().functions.remove(0);
     assert_eq!(mcc_mir::verify(&before), Ok(()));
-    for allocate in [ssa::allocate as Allocator, irc::allocate] {
+    for (name, allocate) in table::ALLOCATORS {
         let mut after = before.clone();
         allocate(&mut after, Registers::all().into(), &mut Log::default());
-        assert_eq!(check(&before, &after, Registers::all()), Ok(()));
+        assert_eq!(check(&before, &after, Registers::all()), Ok(()), "{name}");
     }
 }
 
