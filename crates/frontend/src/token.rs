@@ -108,8 +108,8 @@ pub enum Kind {
     IsType,
     /// Follows an identifier that does not.
     IsVariable,
-    /// A number between two commas, and so a whole expression.
-    ListedNumber,
+    /// A whole list of numbers in braces.
+    Table,
     /// `int`, `unsigned` and the other words that combine into a type.
     TypeWord,
     /// A storage class, a qualifier, a function specifier.

@@ -186,6 +186,12 @@ impl Checker<'_, '_> {
             }
         }
         output.reset(whole.offset, self.types.size(whole.ty).unwrap_or(0));
+        if let Some((table, size)) =
+            self.table(whole.ty, list).filter(|it| whole.offset + it.1 <= limits::OBJECT_BYTES)
+        {
+            output.push(whole.offset, size, Content::Copy(table, size));
+            return list.items.len() as u64;
+        }
         let mut cursor: Cursor = smallvec![Level { whole, index: 0 }];
         let mut length = 0;
         for (path, value) in &list.items {

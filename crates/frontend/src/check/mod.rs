@@ -20,6 +20,7 @@ mod operators;
 mod scope;
 mod specifiers;
 mod statement;
+mod table;
 mod tags;
 mod usage;
 

@@ -3,7 +3,7 @@
 use super::ast::*;
 use super::prepare::Input;
 use crate::operator::Binary;
-use crate::token::Kind;
+use crate::token::{Kind, Token};
 use mcc_source::{Name, Span};
 use std::cell::RefCell;
 
@@ -74,16 +74,39 @@ impl Iterator for Feed<'_> {
                 let token = self.input.tokens.get(self.position as usize)?;
                 self.position += 1;
                 self.awaiting_verdict = (token.kind == Kind::Identifier).then_some(token.name);
-                let is_comma =
-                    |at: u32| self.input.tokens.get(at as usize).is_some_and(|it| it.kind == Kind::Comma);
-                let is_listed = token.kind == Kind::Number
-                    && is_comma(self.position)
-                    && is_comma(self.position.wrapping_sub(2));
-                if is_listed { Kind::ListedNumber } else { token.kind }
+                let start = self.position - 1;
+                if let Some(end) = table_end(&self.input.tokens, start as usize) {
+                    self.position = end as u32;
+                    return Some((start, Kind::Table, self.position));
+                }
+                token.kind
             }
         };
         Some((self.position - 1, kind, self.position))
     }
+}
+
+/// Where a *table* ends, if one starts at `start`: an initialiser of many numbers, some perhaps negative.
+/// The parser takes it as one token, which saves a reduction for each level of the grammar and each number.
+fn table_end(tokens: &[Token], start: usize) -> Option<usize> {
+    const FEWEST_TOKENS: usize = 8;
+    if tokens[start].kind != Kind::OpenBrace
+        || !matches!(tokens[start.checked_sub(1)?].kind, Kind::Equal | Kind::OpenBrace | Kind::Comma)
+    {
+        return None;
+    }
+    for (length, pair) in tokens[start..].windows(2).enumerate() {
+        match (pair[0].kind, pair[1].kind) {
+            (Kind::OpenBrace | Kind::Comma, Kind::Number | Kind::Minus)
+            | (Kind::Minus, Kind::Number)
+            | (Kind::Number, Kind::Comma) => {}
+            (Kind::Number | Kind::Comma, Kind::CloseBrace) if length >= FEWEST_TOKENS => {
+                return Some(start + length + 2);
+            }
+            _ => break,
+        }
+    }
+    None
 }
 
 /// A left operand, which starts at the token `start`, and the operator that awaits its right one.
@@ -129,6 +152,22 @@ impl<'a> Builder<'a> {
     pub fn expr(&mut self, kind: ExprKind, start: u32, end: u32) -> ExprId {
         let span = self.span(start, end);
         self.unit.exprs.push(Expr { kind, span, parenthesised: false })
+    }
+
+    /// The list that a table's tokens spell.
+    pub fn table(&mut self, start: u32, end: u32) -> Box<List> {
+        let tokens = &self.input.tokens;
+        let mut items = Vec::with_capacity((end - start) as usize / 2);
+        for at in (start..end).filter(|&at| tokens[at as usize].kind == Kind::Number) {
+            let Token { name, span, .. } = tokens[at as usize];
+            let mut value =
+                self.unit.exprs.push(Expr { kind: ExprKind::Number(name), span, parenthesised: false });
+            if tokens[at as usize - 1].kind == Kind::Minus {
+                value = self.expr(ExprKind::Unary(Unary::Negate, value), at - 1, at + 1);
+            }
+            items.push((Box::default(), Initialiser::Expr(value)));
+        }
+        Box::new(List { items, span: self.span(start, end) })
     }
 
     /// Adds an operand, and the operator at `end`, to a chain of binary operators or to a new one.
