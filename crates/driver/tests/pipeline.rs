@@ -1,28 +1,9 @@
 //! Whole compilations of text that no front end made: random machine functions, and damaged IR.
 
+use crate::support::{run, verified};
 use mcc_driver::strategies::strategies;
-use mcc_driver::{Compilation, Files, Level, Options, Registers, Stage, compile};
+use mcc_driver::{Level, Options, Registers, Stage};
 use mcc_target::Core;
-use std::path::Path;
-
-struct Text<'a>(&'a str);
-
-impl Files for Text<'_> {
-    fn read(&self, _: &Path) -> std::io::Result<Vec<u8>> {
-        Ok(self.0.into())
-    }
-}
-
-fn verified(level: Level) -> Options {
-    Options { verify: true, ..Options::new(level) }
-}
-
-fn run(name: &str, text: &str, stage: Stage, options: &Options) -> Compilation {
-    let compiled = compile(Path::new(name), stage, options, &Text(text));
-    assert!(compiled.internal_error.is_none(), "{text}\n{:?}", compiled.internal_error);
-    assert_eq!(compiled.output.is_none(), compiled.diagnostics.iter().any(|it| it.is_error()), "{text}");
-    compiled
-}
 
 fn text_of(name: &str, text: &str, stage: Stage, level: Level) -> String {
     String::from_utf8(run(name, text, stage, &verified(level)).output.expect("it compiles")).unwrap()

@@ -1,0 +1,65 @@
+//! MC in, and the text after one of the back end's passes out. Each file in `cases/` holds cases of this form:
+//!
+//! ```text
+//! === what the case shows
+//! --- after: legalise, with a level (O0, Os) or an architecture (rv64gc_zbb) if need be
+//! (one function)
+//! --- gives
+//! (the function after that pass, or the word `same` if the pass left it as it was)
+//! ```
+//!
+//! With `BLESS=1` the expected text is rewritten; read the difference.
+
+use crate::support::{run, verified};
+use mcc_driver::{Level, Stage};
+use mcc_target::Isa;
+
+fn outcome(request: &str, source: &str) -> String {
+    let mut words = request.split_whitespace();
+    let pass = words.next().expect("a pass");
+    assert!(mcc_driver::pass_names().contains(&pass), "there is no pass `{pass}`");
+    let mut options = verified(Level::O2);
+    for word in words {
+        match word {
+            "O0" => options = verified(Level::O0),
+            "Os" => options = verified(Level::Os),
+            _ => options.isa = Isa::from_march(word).expect("a level or an architecture"),
+        }
+    }
+    options.print_after = vec!["all".into()];
+    let trace = run("case.mc", source, Stage::Object, &options).trace;
+    let steps: Vec<_> = trace.split("; after ").filter_map(|step| step.split_once('\n')).collect();
+    let Some(index) = steps.iter().position(|step| step.0 == pass) else { return "same".into() };
+    // A module pass prints the data too.
+    let before = steps[index - 1].1.trim_end();
+    if before.ends_with(steps[index].1.trim_end()) { "same" } else { steps[index].1.trim_end() }.into()
+}
+
+fn check(file: &str) {
+    let path = format!("{}/tests/cases/{file}.txt", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(&path).expect("the file of cases");
+    let bless = std::env::var_os("BLESS").is_some();
+    let mut blessed = Vec::new();
+    for case in text.split("=== ").skip(1) {
+        let (title, rest) = case.split_once("\n--- after: ").expect("a title and a pass");
+        let (request, rest) = rest.split_once('\n').expect("a function");
+        let (source, expected) = rest.split_once("--- gives\n").unwrap_or((rest, ""));
+        let actual = outcome(request, source);
+        assert!(bless || actual == expected.trim(), "{title}: expected\n{expected}\nbut got\n{actual}");
+        blessed.push(format!("=== {title}\n--- after: {request}\n{}\n--- gives\n{actual}\n", source.trim()));
+    }
+    assert!(!blessed.is_empty(), "{path} has no cases");
+    if bless {
+        std::fs::write(&path, blessed.join("\n")).expect("a writable file");
+    }
+}
+
+#[test]
+fn lowering_and_selection() {
+    check("select");
+}
+
+#[test]
+fn frames_and_layout() {
+    check("emit");
+}
