@@ -4,6 +4,7 @@ mod build;
 mod compare;
 mod options;
 mod outputs;
+mod profile;
 mod run;
 mod saved_files;
 mod test;

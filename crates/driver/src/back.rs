@@ -2,9 +2,10 @@
 
 use crate::clobbers::{self, Clobbers};
 use crate::runner::Runner;
-use crate::strategies::Method;
-use crate::{Level, Options, Stage, middle};
+use crate::strategies::{Backend, Method};
+use crate::{Level, Options, Stage, middle, profile};
 use cranelift_entity::PrimaryMap;
+use mcc_emit::Probes;
 use mcc_ir::{Linkage, Symbol, SymbolData};
 use mcc_mir::log::{Event, Log};
 use mcc_mir::{Form, Function, Module};
@@ -13,6 +14,7 @@ use mcc_target::RegClass;
 use rayon::prelude::*;
 
 const SELECT: &str = "select";
+const LAYOUT: &str = "layout";
 /// A module with fewer instructions than this is not worth starting threads for.
 const WORTH_THREADS: usize = 4000;
 
@@ -69,7 +71,7 @@ const PASSES: &[Pass] = &[
     required("frame", |function, options, _| {
         mcc_emit::add_frame(function, matches!(options.level, Level::O2 | Level::O3))
     }),
-    required("layout", |function, options, _| mcc_emit::lay_out(function, longest_copy(options.level))),
+    required(LAYOUT, |function, options, _| mcc_emit::lay_out(function, longest_copy(options))),
     Pass {
         name: "post-schedule",
         wanted: |_, options| options.backend.post_scheduler.is_some(),
@@ -80,8 +82,9 @@ const PASSES: &[Pass] = &[
 ];
 
 /// The longest block that layout may copy to save a jump.
-fn longest_copy(level: Level) -> usize {
-    match level {
+fn longest_copy(options: &Options) -> usize {
+    match options.level {
+        _ if options.make_profile => 0,
         Level::O0 => 0,
         Level::O1 | Level::Os => 1,
         Level::O2 => 4,
@@ -131,17 +134,32 @@ pub(crate) enum Input {
     Selected(Module),
 }
 
+impl Input {
+    pub fn select(self, options: &Options, runner: &Runner) -> Module {
+        match self {
+            Input::Selected(module) => module,
+            Input::Optimised(module) => select(module, options, runner),
+        }
+    }
+}
+
 pub(crate) struct Generated {
     pub module: Module,
     pub decisions: String,
-    pub fallbacks: u32,
+    pub fallbacks: Vec<(String, u32)>,
+    /// For each function.
+    pub probes: Vec<Option<Probes>>,
 }
 
-/// Takes `input` as far as `stage` needs.
-pub(crate) fn generate(input: Input, stage: Stage, options: &Options, runner: &Runner) -> Generated {
-    let Module { symbols, functions, data } = match input {
-        Input::Selected(module) => module,
-        Input::Optimised(module) => select(module, options, runner),
+/// Takes `module` as far as `stage` needs.
+pub(crate) fn generate(module: Module, stage: Stage, options: &Options, runner: &Runner) -> Generated {
+    let Module { symbols, functions, data } = module;
+    let for_profile;
+    let options = if options.make_profile {
+        for_profile = Options { backend: Backend::for_level(Level::O0), ..options.clone() };
+        &for_profile
+    } else {
+        options
     };
     let rounds =
         if options.level == Level::O0 { vec![0; functions.len()] } else { clobbers::rounds(&functions) };
@@ -169,11 +187,14 @@ pub(crate) fn generate(input: Input, stage: Stage, options: &Options, runner: &R
     finished.sort_by_key(|(index, _)| *index);
 
     let module = Module { symbols, functions: Vec::new(), data };
-    let mut generated = Generated { module, decisions: String::new(), fallbacks: 0 };
-    for (_, (function, decisions, fallbacks)) in finished {
+    let mut generated =
+        Generated { module, decisions: String::new(), fallbacks: Vec::new(), probes: Vec::new() };
+    for (_, (function, decisions, fallbacks, probes)) in finished {
+        let name = || generated.module.symbols[function.symbol].name.clone();
+        generated.fallbacks.extend((fallbacks > 0).then(|| (name(), fallbacks)));
+        generated.probes.push(probes);
         generated.module.functions.push(function);
         generated.decisions += &decisions;
-        generated.fallbacks += fallbacks;
     }
     generated
 }
@@ -232,11 +253,15 @@ fn finish(
     stage: Stage,
     options: &Options,
     runner: &Runner,
-) -> (Function, String, u32) {
+) -> (Function, String, u32, Option<Probes>) {
     let name = Some(symbols[function.symbol].name.as_str());
     let mut log = Log::new(stage == Stage::Decisions);
     let mut decisions = String::new();
+    let mut probes = None;
     for pass in PASSES.iter().filter(|_| stage > Stage::Mir) {
+        if options.make_profile && pass.name == LAYOUT {
+            probes = Some(profile::add_probes(&mut function));
+        }
         if !(pass.wanted)(&function, options) || (pass.optional && !runner.admits(pass.name, name)) {
             continue;
         }
@@ -254,5 +279,5 @@ fn finish(
             before.map_or(Ok(()), |(check, before)| check(&before, &function, options))
         });
     }
-    (function, decisions, log.fallbacks())
+    (function, decisions, log.fallbacks(), probes)
 }

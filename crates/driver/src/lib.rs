@@ -6,6 +6,7 @@
 //! | Middle | `middle` | Optimises the IR and lowers it for the machine |
 //! | Back | `back` | Takes each function through one table of passes, in parallel |
 //! | Strategies | [`strategies`] | Names every scheduler and allocator, and their combinations |
+//! | Profiles | `profile` | Marks blocks for counting, and turns counts into frequencies |
 //! | Passes | `runner` | Times, prints, limits and verifies every pass, and names the one that fails |
 //!
 //! It reads files only through [`Files`], and knows nothing of the C library.
@@ -15,13 +16,16 @@ mod back;
 mod clobbers;
 mod middle;
 mod options;
+mod profile;
 mod runner;
 pub mod strategies;
 
+pub use mcc_emit::PROBES_SECTION;
 pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
 pub use mcc_mir::Registers;
 pub use mcc_regalloc::SpillRule;
 pub use options::{Level, Options};
+pub use profile::Profile;
 pub use runner::{InternalError, PassTime, pass_names};
 
 use mcc_asm::Unit;
@@ -67,8 +71,8 @@ pub struct Compilation {
     pub trace: String,
     /// Where the time went, if [`Options::time_passes`] is set.
     pub times: Vec<PassTime>,
-    /// How often a strategy fell back to a simpler one.
-    pub fallbacks: u32,
+    /// The functions in which a strategy fell back to a simpler one, and how often.
+    pub fallbacks: Vec<(String, u32)>,
 }
 
 /// Compiles the file at `path` as far as `stage`. Call it on a thread with [`STACK_BYTES`] of stack.
@@ -143,14 +147,18 @@ impl Job<'_> {
                 back::Input::Optimised(module)
             }
         };
-        let generated = back::generate(machine_code, self.stage, self.options, self.runner);
+        let mut module = machine_code.select(self.options, self.runner);
+        let warning = self.options.profile.as_ref().and_then(|profile| profile.apply(&mut module));
+        self.result.diagnostics.extend(warning.filter(|_| !self.options.language.warnings.silent));
+        let generated = back::generate(module, self.stage, self.options, self.runner);
         self.result.fallbacks = generated.fallbacks;
         match self.stage {
             Stage::Mir => Some(mcc_mir::text::print(&generated.module).into_bytes()),
             Stage::Decisions => Some(generated.decisions.into_bytes()),
             _ => {
-                let mut unit =
-                    self.runner.step("emit", None, || mcc_emit::to_unit(&generated.module, self.options.isa));
+                let mut unit = self.runner.step("emit", None, || {
+                    mcc_emit::to_unit(&generated.module, self.options.isa, &generated.probes)
+                });
                 unit.file_name = first.file_name().map(|name| name.to_string_lossy().into_owned());
                 self.write(&unit)
             }

@@ -1,8 +1,9 @@
 //! How to compile.
 
 use crate::strategies::Backend;
-use crate::{Language, Registers, SpillRule};
+use crate::{Language, Profile, Registers, SpillRule};
 use mcc_target::{Core, Isa};
+use std::sync::Arc;
 
 /// How hard to optimise, and for what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +44,10 @@ pub struct Options {
     pub isa: Isa,
     /// Starts the choices of a random strategy.
     pub seed: u64,
+    /// Mark every block for counting, which takes the plainest back end.
+    pub make_profile: bool,
+    /// How often the blocks ran.
+    pub profile: Option<Arc<Profile>>,
     /// Run every checker after every pass.
     pub verify: bool,
     /// Print each function after the passes with these names (see [`crate::pass_names`]), or after `all`.
@@ -67,6 +72,8 @@ impl Options {
             core: Core::u74().clone(),
             isa: Isa::default(),
             seed: 0,
+            make_profile: false,
+            profile: None,
             verify: false,
             print_after: Vec::new(),
             pass_limit: None,

@@ -2,6 +2,7 @@
 
 use crate::expand::LONGEST_CONSTANT;
 use crate::frame::Frame;
+use crate::probes::Probes;
 use crate::unit::Output;
 use cranelift_entity::EntityRef;
 use mcc_asm::{Address, Item, Label, Labels, Section, SectionKind};
@@ -50,7 +51,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         Writer { output, function, frame: Frame::new(function), blocks, tables, tables_written, items }
     }
 
-    pub fn write(mut self) -> Vec<Item> {
+    pub fn write(mut self, probes: Option<&Probes>) -> Vec<Item> {
         let mut is_jumped_to = vec![false; self.function.blocks.len()];
         for (block, data) in &self.function.blocks {
             for (index, next) in data.successors.iter().enumerate() {
@@ -62,7 +63,16 @@ impl<'a, 'm> Writer<'a, 'm> {
             if is_jumped_to[block.index()] {
                 self.push(Item::Label(self.label(block)));
             }
-            data.insts.iter().for_each(|inst| self.inst(block, inst));
+            for inst in &data.insts {
+                let start = self.items.len();
+                self.inst(block, inst);
+                let id = inst.id.as_u32();
+                if let Some(probes) = probes.filter(|it| it.ids.contains(&id) && self.items.len() > start) {
+                    let label = self.output.unit.new_label();
+                    self.items.insert(start, Item::Label(label));
+                    self.output.probes.extend(probes.entry(id, label));
+                }
+            }
         }
         self.items
     }

@@ -15,10 +15,12 @@ mod frame;
 mod instructions;
 mod jumps;
 mod layout;
+mod probes;
 mod shrink_wrap;
 mod unit;
 
 pub use expand::expand;
 pub use frame::add_frame;
 pub use layout::lay_out;
+pub use probes::{PROBES_SECTION, Probes};
 pub use unit::to_unit;

@@ -1,6 +1,7 @@
 //! A module as an assembly unit: its symbols, data, functions and pooled constants.
 
 use crate::instructions::Writer;
+use crate::probes::{self, Probes};
 use cranelift_entity::SecondaryMap;
 use mcc_asm::{Address, Binding, Item, SymbolId, Unit};
 use mcc_ir::{Data, Linkage};
@@ -10,22 +11,26 @@ use mcc_target::Isa;
 /// The unit being written, and the module that it comes from.
 pub(crate) struct Output<'a> {
     pub unit: Unit,
+    /// The entries of the section of probes.
+    pub probes: Vec<Item>,
     module: &'a Module,
     symbols: SecondaryMap<Symbol, Option<SymbolId>>,
 }
 
-/// Writes a module whose functions have frames and are laid out.
-pub fn to_unit(module: &Module, isa: Isa) -> Unit {
-    let mut output = Output { unit: Unit::new(isa), module, symbols: SecondaryMap::new() };
-    for function in &module.functions {
+/// Writes a module whose functions have frames and are laid out, with the `probes` of each.
+pub fn to_unit(module: &Module, isa: Isa, probes: &[Option<Probes>]) -> Unit {
+    let mut output =
+        Output { unit: Unit::new(isa), probes: Vec::new(), module, symbols: SecondaryMap::new() };
+    for (function, probes) in module.functions.iter().zip(probes) {
         let symbol = output.symbol(function.symbol);
-        let body = Writer::new(&mut output, function).write();
+        let body = Writer::new(&mut output, function).write(probes.as_ref());
         output.unit.add_function(symbol, if isa.c { 2 } else { 4 }, body);
     }
     for data in &module.data {
         let (symbol, contents) = (output.symbol(data.symbol), output.contents(data));
         output.unit.add_object(symbol, !data.read_only, data.align.into(), contents);
     }
+    output.unit.sections.extend(probes::section(output.probes));
     output.unit
 }
 

@@ -42,6 +42,8 @@ pub struct Output {
     pub dependencies: Vec<Dependency>,
     /// How often a strategy fell back to a simpler one.
     pub fallbacks: u32,
+    /// The functions in which it did.
+    pub(crate) fallen_back: Vec<String>,
 }
 
 /// A file that went into an [`Output`].
@@ -97,7 +99,9 @@ pub(crate) fn module(
             settings.language.system_include_dirs.iter().any(|directory| path.starts_with(directory));
         Dependency { is_system: is_system && !paths.contains(&path.as_path()), path }
     });
-    Ok(Output { bytes, messages, dependencies: dependencies.collect(), fallbacks: compilation.fallbacks })
+    let fallbacks = compilation.fallbacks.iter().map(|(_, count)| count).sum();
+    let fallen_back = compilation.fallbacks.into_iter().map(|(name, _)| name).collect();
+    Ok(Output { bytes, messages, dependencies: dependencies.collect(), fallbacks, fallen_back })
 }
 
 impl Stage {

@@ -4,14 +4,14 @@
 //! ordinary argument parser reads. A flag is applied, ignored because it cannot change what a valid
 //! program does, or refused by name.
 
-use crate::{Core, Error, Options, Result};
+use crate::{Core, DEFAULT_PROFILE, Error, Options, Result, profile};
 use clap_lex::OsStrExt;
 use mcc_driver::strategies::{Scheduler, allocators, post_schedulers, schedulers, strategies};
 use mcc_driver::{Level, MacroOption, Registers, SpillRule};
 use mcc_target::Isa;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 /// The spelling shows where the value goes: `-w` has none, `-O<LEVEL>` and `-std=<NAME>` have it
@@ -105,6 +105,9 @@ const CODE_GENERATION: &[Flag] = &[
     switch("-flto", "Optimise all the sources as one module", |o| o.lto = true),
     switch("-flto=<HOW>", "", |o| o.lto = true),
     switch("-fno-lto", "", |o| o.lto = false),
+    switch("-fprofile-generate", "Mark every block, so that `mcc run --profile` can count it", |o| o.driver.make_profile = true),
+    value("-fprofile-use=<FILE>", "Take block frequencies from a profile [default: mcc.profile]", |o, v| use_profile(o, v.word.as_ref())),
+    Flag { spelling: "-fprofile-use", help: "", action: Action::Value(|o, _| use_profile(o, DEFAULT_PROFILE.as_ref())) },
     value("--strategy <NAME>", "Choose a whole back end; `mcc strategies` lists them",
         |o, v| set(&mut o.strategy, v.choose(strategies().iter().map(|it| (it.name, Some(it.backend)))))),
     value("--sched <NAME>", "Replace its scheduler before allocation; `none` turns it off",
@@ -371,6 +374,10 @@ fn add_printed_passes(options: &mut Options, value: Value) -> Result<()> {
             .push(Value { word, ..value }.choose(names.map(|name| (name, name)))?.into());
     }
     Ok(())
+}
+
+fn use_profile(options: &mut Options, path: &Path) -> Result<()> {
+    set(&mut options.driver.profile, profile::read(&options.directory.join(path)).map(|it| Some(it.into())))
 }
 
 fn check_linker_options(list: &str) -> Result<()> {

@@ -95,6 +95,8 @@ pub struct Outcome {
     pub missing_system_calls: Vec<u16>,
     /// What it cost, if it ran in the simulator.
     pub statistics: Option<Statistics>,
+    /// How often each instruction ran, likewise.
+    pub(crate) counts: Option<mcc_sim::Profile>,
 }
 
 /// What a run cost, in total and by function. It prints as a table, and serialises as `mcc run --json` does.
@@ -194,6 +196,7 @@ fn simulate(
         was_stopped: matches!(cause, Some(InstructionLimit(_) | Deadline | Cancelled)),
         missing_system_calls: outcome.missing_system_calls.into_iter().collect(),
         statistics: Some(Statistics(outcome.statistics)),
+        counts: Some(outcome.profile),
         ..Outcome::default()
     })
 }

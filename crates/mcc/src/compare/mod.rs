@@ -15,6 +15,8 @@ mod variant;
 
 pub use variant::Variant;
 
+use variant::Built;
+
 use crate::{Core, Engine, Error, Options, Outcome, Program, Result, RunOptions, parallel, testing};
 use serde::Serialize;
 use std::time::Duration;
@@ -77,6 +79,8 @@ pub struct Measurement {
     pub compile_seconds: Option<f64>,
     /// How often the strategy fell back to a simpler one.
     pub fallbacks: Option<u32>,
+    /// Of the instructions that the program's own functions executed, the share in those with no fallback.
+    pub own_share: Option<f64>,
     /// Why it failed, or how it differs from the first variant that ran.
     pub error: Option<String>,
 }
@@ -101,6 +105,12 @@ pub struct Mean {
     pub code_ratio: Option<f64>,
     /// The same for compile time.
     pub compile_ratio: Option<f64>,
+    /// Spill stores and reloads executed, for each thousand instructions of the base variant, as a plain mean.
+    pub spills_per_thousand: Option<f64>,
+    /// The same for moves.
+    pub moves_per_thousand: Option<f64>,
+    /// The least [`Measurement::own_share`].
+    pub least_own_share: Option<f64>,
 }
 
 /// Every measurement, and their means.
@@ -155,7 +165,7 @@ fn measure(
     settings: &Settings,
     result: &mut Measurement,
 ) -> Result<Outcome> {
-    let executable = variant.build(program, &settings.options, core, result)?;
+    let Built { executable, functions } = variant.build(program, &settings.options, core, result)?;
     let run = RunOptions {
         engine: Engine::Simulator,
         core: Some(core.clone()),
@@ -174,6 +184,17 @@ fn measure(
         (result.cycles, result.instructions) = (Some(total.cycles), Some(total.instructions));
         (result.spills, result.reloads, result.moves) =
             (marked(total.spills), marked(total.reloads), marked(total.moves));
+        let executed = |only_handled: bool| {
+            let counts = |name| functions.get(name).is_some_and(|&fell_back| !(only_handled && fell_back));
+            statistics
+                .functions
+                .iter()
+                .filter(|it| counts(&it.name))
+                .map(|it| it.counts.instructions)
+                .sum::<u64>()
+        };
+        result.own_share =
+            Some(executed(true) as f64 / executed(false) as f64).filter(|share| !share.is_nan());
     }
     Ok(outcome)
 }
@@ -214,6 +235,11 @@ fn mean(results: &[Measurement], columns: usize, column: usize, base: usize) -> 
             .filter(|_| !rows.is_empty())
             .map(|sum| (sum / rows.len() as f64).exp())
     };
+    let per_thousand = |count: fn(&Measurement) -> Option<u64>| {
+        let rates =
+            rows.iter().map(|row| Some(1e3 * float(count(&row[column]))? / float(row[base].instructions)?));
+        rates.sum::<Option<f64>>().filter(|_| !rows.is_empty()).map(|sum| sum / rows.len() as f64)
+    };
     let Measurement { variant, registers, core, .. } = results[column].clone();
     Mean {
         variant,
@@ -224,5 +250,8 @@ fn mean(results: &[Measurement], columns: usize, column: usize, base: usize) -> 
         instructions_ratio: geometric(|it| float(it.instructions)),
         code_ratio: geometric(|it| float(it.code_bytes)),
         compile_ratio: geometric(|it| it.compile_seconds),
+        spills_per_thousand: per_thousand(|it| Some(it.spills? + it.reloads?)),
+        moves_per_thousand: per_thousand(|it| it.moves),
+        least_own_share: rows.iter().filter_map(|row| row[column].own_share).reduce(f64::min),
     }
 }

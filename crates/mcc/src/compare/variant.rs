@@ -23,6 +23,14 @@ enum Origin {
     Prebuilt(PathBuf),
 }
 
+/// An executable.
+#[derive(Default)]
+pub(super) struct Built {
+    pub executable: Vec<u8>,
+    /// The functions that a strategy compiled, and whether it fell back in each.
+    pub functions: BTreeMap<String, bool>,
+}
+
 impl Variant {
     /// The strategy `name`, with `registers` as `--regs` takes them.
     pub fn strategy(name: &str, registers: &str) -> Result<Variant> {
@@ -70,8 +78,8 @@ impl Variant {
         options: &Options,
         core: &Core,
         result: &mut Measurement,
-    ) -> Result<Vec<u8>> {
-        match &self.origin {
+    ) -> Result<Built> {
+        let executable = match &self.origin {
             Origin::Strategy { registers } => {
                 let mut options = program.options(options)?.with_flags([
                     "--strategy",
@@ -81,25 +89,30 @@ impl Variant {
                     "-j1",
                 ])?;
                 options.driver.core = core.0.clone();
-                build_with_mcc(program, &options, result)
+                return build_with_mcc(program, &options, result);
             }
             Origin::Compiler { program: compiler, arguments } => {
                 build_with(compiler, arguments, program, result)
             }
             Origin::Prebuilt(path) if path.is_dir() => read(&path.join(program.name())),
             Origin::Prebuilt(path) => read(path),
-        }
+        };
+        Ok(Built { executable: executable?, ..Built::default() })
     }
 }
 
-fn build_with_mcc(program: &Program, options: &Options, result: &mut Measurement) -> Result<Vec<u8>> {
+fn build_with_mcc(program: &Program, options: &Options, result: &mut Measurement) -> Result<Built> {
     let start = Instant::now();
     let objects = link::objects(&program.inputs(), options)?;
     result.compile_seconds = Some(start.elapsed().as_secs_f64());
     let executable = link::link(&objects, options)?;
     result.code_bytes = code_bytes(objects.iter().map(|object| &object.contents.bytes), &executable.bytes);
     result.fallbacks = Some(executable.fallbacks);
-    Ok(executable.bytes)
+    let names = objects.iter().flat_map(|object| functions(&object.contents.bytes));
+    let mut functions: BTreeMap<_, _> =
+        names.map(|(name, _)| (String::from_utf8_lossy(name).into(), false)).collect();
+    functions.extend(executable.fallen_back.into_iter().map(|name| (name, true)));
+    Ok(Built { executable: executable.bytes, functions })
 }
 
 fn build_with(

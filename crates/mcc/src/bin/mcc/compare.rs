@@ -159,6 +159,10 @@ fn ratio(ratio: Option<f64>) -> String {
     or_dash(ratio.map(|ratio| format!("{ratio:.3}")))
 }
 
+fn rate(rate: Option<f64>) -> String {
+    or_dash(rate.map(|rate| format!("{rate:.1}")))
+}
+
 fn results_table(results: &[Measurement]) -> String {
     #[rustfmt::skip]
     let titles = [
@@ -187,8 +191,10 @@ fn results_table(results: &[Measurement]) -> String {
 }
 
 fn means_table(means: &[Mean]) -> String {
-    let mut rows =
-        vec![["variant", "regs", "core", "cycles", "instructions", "code", "compile"].map(String::from)];
+    let mut rows = vec![
+        ["variant", "regs", "core", "cycles", "instructions", "code", "compile", "spills", "moves", "own"]
+            .map(String::from),
+    ];
     rows.extend(means.iter().map(|it| {
         let [cycles, instructions, code, compile] =
             [it.cycles_ratio, it.instructions_ratio, it.code_ratio, it.compile_ratio].map(ratio);
@@ -200,10 +206,15 @@ fn means_table(means: &[Mean]) -> String {
             instructions,
             code,
             compile,
+            rate(it.spills_per_thousand),
+            rate(it.moves_per_thousand),
+            or_dash(it.least_own_share.map(|share| format!("{:.0}%", (share * 100.0).floor()))),
         ]
     }));
     let (count, plural) = (means[0].programs, if means[0].programs == 1 { "" } else { "s" });
     let title =
         format!("Geometric means over {count} program{plural}, relative to the first variant on each core");
-    format!("{title}\n{}", table::format(&rows, 3))
+    let key = "spills (with reloads) and moves: executed for each 1,000 instructions of the first variant\n\
+        own: the least share of a program's executed instructions that is in functions with no fallback";
+    format!("{title}\n{}{key}\n", table::format(&rows, 3))
 }

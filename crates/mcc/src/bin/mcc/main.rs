@@ -35,7 +35,7 @@ fn execute() -> Result<u8> {
     }
     match subcommand {
         None => build.execute(&options),
-        Some(Subcommand::Run(run)) => run.execute(&options),
+        Some(Subcommand::Run(run)) => run.execute(options),
         Some(Subcommand::Test(test)) => test.execute(options),
         Some(Subcommand::Compare(compare)) => compare.execute(options),
         Some(Subcommand::Strategies { json }) => list::strategies(json).map(|()| 0),

@@ -1,12 +1,12 @@
 //! `mcc run`: build a program and run it as if it were a native one.
 
 use crate::arguments::{self, EngineName};
-use crate::output;
+use crate::{output, usage};
 use anyhow::{Result, bail};
 use clap::Args;
-use mcc::{Engine, InputKind, Options, Outcome, RunOptions, Streams};
+use mcc::{DEFAULT_PROFILE, Engine, Input, InputKind, Options, Outcome, RunOptions, Streams};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
@@ -17,7 +17,7 @@ const CLOSED_PIPE: u8 = 128 + 13;
 #[derive(Args)]
 pub struct Run {
     /// Sources, objects and archives, or one static RV64 executable
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "profile")]
     files: Vec<PathBuf>,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
@@ -31,6 +31,9 @@ pub struct Run {
     /// Print them as JSON, on the last line of standard error
     #[arg(long)]
     json: bool,
+    /// Write how often each block ran, for -fprofile-use [default: mcc.profile]
+    #[arg(long, value_name = "OUT", num_args = 0..=1, default_missing_value = DEFAULT_PROFILE)]
+    profile: Option<PathBuf>,
     /// Stop the program after N instructions
     #[arg(long, value_name = "N")]
     max_instructions: Option<u64>,
@@ -40,7 +43,21 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn execute(self, options: &Options) -> Result<u8> {
+    pub fn execute(mut self, mut options: Options) -> Result<u8> {
+        // In `--profile main.mc`, the source is no name for the profile.
+        if let Some(input) = self.profile.take_if(|path| is_program(path)) {
+            self.files.insert(0, input);
+            self.profile = Some(DEFAULT_PROFILE.into());
+        }
+        if self.files.is_empty() {
+            return Err(usage("name the program to run"));
+        }
+        if self.profile.is_some() {
+            if matches!(self.engine, EngineName::Qemu) {
+                return Err(usage("QEMU cannot count blocks; use `--engine sim`"));
+            }
+            (self.engine, options) = (EngineName::Sim, options.with_flags(["-fprofile-generate"])?);
+        }
         let mut run = RunOptions::default();
         run.engine = self.engine.into();
         run.arguments = self.arguments.clone();
@@ -61,7 +78,7 @@ impl Run {
             }
             _ => {
                 run.name = inputs[0].path().file_stem().unwrap_or_default().into();
-                let executable = mcc::build(&inputs, options)?;
+                let executable = mcc::build(&inputs, &options)?;
                 output::remark(&executable.messages);
                 executable.bytes
             }
@@ -71,6 +88,9 @@ impl Run {
             run.cancel = Some(cancel_on_signals(&signal)?);
         }
         let outcome = mcc::run(&executable, &run)?;
+        if let Some(path) = &self.profile {
+            output::write_product(path, outcome.profile(&executable)?.as_bytes(), output::Mode::Data)?;
+        }
         match signal.load(Ordering::Relaxed) {
             0 => self.describe(&outcome, run.engine).map(|()| outcome.status),
             signal => Ok(128 + signal as u8),
@@ -98,6 +118,12 @@ impl Run {
         }
         Ok(())
     }
+}
+
+/// Whether `path` names something that `run` takes as input.
+fn is_program(path: &Path) -> bool {
+    let is_source = path.extension().is_some_and(|it| it == "mc" || it == "c" || it == "ir");
+    is_source || Input::file(path).kind().is_ok_and(|kind| kind != InputKind::Source)
 }
 
 /// A flag that is set when mcc is told to end, so that it can stop QEMU and remove the executable first.

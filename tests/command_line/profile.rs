@@ -1,0 +1,82 @@
+//! `mcc run --profile` and `-fprofile-use`.
+
+use crate::support::Folder;
+
+/// The static estimate is that an equality fails. Here it holds 99 times in 100.
+const PROGRAM: &str = r#"#include <stdio.h>
+__attribute__((noinline)) void step(int *totals, int i) {
+    if (i / 99 == 0) totals[0] += totals[2]; else puts("rare");
+    totals[1]++;
+}
+int main(void) {
+    int totals[3] = {0, 0, 2};
+    for (volatile int i = 0; i < 100; i++) step(totals, i);
+    printf("%d\n", totals[0]);
+}
+"#;
+const OUTPUT: &str = "rare\n198\n";
+
+fn profiled() -> Folder {
+    let folder = Folder::with(&[("main.mc", PROGRAM)]);
+    folder.mcc("run --profile main.mc").prints(OUTPUT).stays_quiet();
+    folder
+}
+
+#[test]
+fn counts_become_frequencies() {
+    let folder = profiled();
+    let profile: serde_json::Value = serde_json::from_slice(&folder.read("mcc.profile")).unwrap();
+    let step = profile["functions"].as_array().unwrap().iter().find(|it| it["name"] == "step").unwrap();
+    let mut runs: Vec<_> = step["blocks"].as_array().unwrap().iter().map(|it| it.as_u64().unwrap()).collect();
+    runs.sort();
+    assert_eq!(runs, [1, 99, 100, 100]);
+    folder.mcc("--emit mir -fprofile-use main.mc -o -").stays_quiet().shows("frequency 0.99 ");
+    assert!(!folder.mcc("--emit mir main.mc -o -").output.contains("frequency 0.99 "));
+    folder.mcc("run --verify -fprofile-use main.mc").prints(OUTPUT);
+}
+
+#[test]
+fn separate_steps_give_the_same_profile() {
+    let folder = profiled();
+    folder.mcc("-fprofile-generate --strategy pre -c main.mc").succeeds();
+    folder.mcc("main.o -o main").succeeds();
+    folder.mcc("run --profile other.json main").prints(OUTPUT);
+    assert_eq!(folder.read("other.json"), folder.read("mcc.profile"));
+    folder.mcc("main.mc -o plain -fprofile-use=other.json").stays_quiet();
+    folder.mcc("run --profile=other.json plain").exits_with(1).says("-fprofile-generate");
+    assert_eq!(folder.read("other.json"), folder.read("mcc.profile"));
+}
+
+#[test]
+fn a_stale_profile_gives_a_warning_and_right_code() {
+    let folder = profiled();
+    folder.write("main.mc", PROGRAM.replace("totals[1]++;", "if (i == 5) puts(\"five\");"));
+    let ended = folder.mcc("run --verify -fprofile-use main.mc").prints(&format!("five\n{OUTPUT}"));
+    assert!(!ended.says("warning: the profile is stale for `step`\n").errors.contains("`main`"));
+    folder.write("other.mc", "int other(void) { return 1; }");
+    folder.mcc("-c -fprofile-use other.mc").succeeds().says("none of this file's functions");
+}
+
+#[test]
+fn absurd_counts_give_right_code() {
+    let folder = profiled();
+    let mut profile: serde_json::Value = serde_json::from_slice(&folder.read("mcc.profile")).unwrap();
+    for function in profile["functions"].as_array_mut().unwrap() {
+        let blocks = function["blocks"].as_array_mut().unwrap();
+        blocks
+            .iter_mut()
+            .zip([1, u64::MAX, 0].into_iter().cycle())
+            .for_each(|(runs, new)| *runs = new.into());
+    }
+    folder.write("mcc.profile", profile.to_string());
+    folder.mcc("compare --verify -fprofile-use --regs 4 main.mc").succeeds();
+}
+
+#[test]
+fn a_profile_that_cannot_be_read_is_refused() {
+    let folder = Folder::with(&[("main.mc", PROGRAM), ("cut", "{\"mcc_"), ("later", "{\"mcc_profile\": 2}")]);
+    folder.mcc("main.mc -fprofile-use").exits_with(1).says("cannot read `mcc.profile`");
+    folder.mcc("main.mc -fprofile-use=cut").exits_with(1).says("cannot use the profile `cut`");
+    folder.mcc("main.mc -fprofile-use=later").exits_with(1).says("version 2");
+    folder.mcc("run --profile --engine qemu main.mc").exits_with(2).says("--engine sim");
+}
