@@ -5,22 +5,12 @@
 //! Within a cycle of calls, and for a function that another module may replace, nothing is assumed.
 
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Function, Immediate, Inst, Op, Symbol};
-use mcc_target::abi::{CALLER_SAVED, SCRATCH};
-use mcc_target::{Reg, RegSet};
-
-/// What calling or leaving any function may overwrite: the return address, and the two scratches.
-const LINKAGE: RegSet = RegSet::of(&[Reg::RA, Reg::T1, SCRATCH]);
+use mcc_mir::{Function, Op, Symbol};
+use mcc_target::RegSet;
+use mcc_target::abi::{CALLER_SAVED, LINKAGE};
 
 /// What a call of each symbol overwrites.
 pub(crate) struct Clobbers(SecondaryMap<Symbol, RegSet>);
-
-fn callee(inst: &Inst) -> Option<Symbol> {
-    match (inst.op, inst.immediate) {
-        (Op::Call(_) | Op::TailCall, Immediate::Symbol(symbol, _)) => Some(symbol),
-        _ => None,
-    }
-}
 
 fn registers(operands: &[mcc_mir::Operand]) -> RegSet {
     operands.iter().filter_map(|operand| operand.reg).collect()
@@ -35,7 +25,7 @@ impl Clobbers {
     /// Learns from a function whose code is final.
     pub fn record(&mut self, function: &Function) {
         let written = function.insts().fold(LINKAGE, |written, inst| match inst.op {
-            Op::TailCall => written | callee(inst).map_or(CALLER_SAVED, |symbol| self.0[symbol]),
+            Op::TailCall => written | inst.callee().map_or(CALLER_SAVED, |symbol| self.0[symbol]),
             Op::Entry => written,
             _ => written | inst.clobbers() | registers(inst.defs()),
         });
@@ -45,7 +35,7 @@ impl Clobbers {
     /// Narrows the calls of a function that is not yet allocated.
     pub fn apply(&self, function: &mut Function) {
         for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {
-            if let (Op::Call(_), Some(symbol)) = (inst.op, callee(inst)) {
+            if let (Op::Call(_), Some(symbol)) = (inst.op, inst.callee()) {
                 inst.op = Op::Call(self.0[symbol] | registers(&inst.operands));
             }
         }
@@ -53,12 +43,12 @@ impl Clobbers {
 }
 
 /// For each function, a round later than those of its callees, except round a cycle.
-pub(crate) fn rounds(functions: &[Function]) -> Vec<usize> {
+pub(crate) fn rounds(functions: &[&Function]) -> Vec<usize> {
     let mut indices = SecondaryMap::<Symbol, Option<usize>>::new();
     functions.iter().enumerate().for_each(|(index, function)| indices[function.symbol] = Some(index));
     let callees: Vec<Vec<usize>> = functions
         .iter()
-        .map(|function| function.insts().filter_map(|inst| indices[callee(inst)?]).collect())
+        .map(|function| function.insts().filter_map(|inst| indices[inst.callee()?]).collect())
         .collect();
     let mut rounds = vec![0; functions.len()];
     let mut seen = vec![false; functions.len()];

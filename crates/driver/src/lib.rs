@@ -150,19 +150,27 @@ impl Job<'_> {
         let mut module = machine_code.select(self.options, self.runner);
         let warning = self.options.profile.as_ref().and_then(|profile| profile.apply(&mut module));
         self.result.diagnostics.extend(warning.filter(|_| !self.options.language.warnings.silent));
-        let generated = back::generate(module, self.stage, self.options, self.runner);
-        self.result.fallbacks = generated.fallbacks;
-        match self.stage {
-            Stage::Mir => Some(mcc_mir::text::print(&generated.module).into_bytes()),
-            Stage::Decisions => Some(generated.decisions.into_bytes()),
-            _ => {
-                let mut unit = self.runner.step("emit", None, || {
-                    mcc_emit::to_unit(&generated.module, self.options.isa, &generated.probes)
-                });
-                unit.file_name = first.file_name().map(|name| name.to_string_lossy().into_owned());
-                self.write(&unit)
-            }
+        if self.stage == Stage::Mir {
+            return Some(mcc_mir::text::print(&module).into_bytes());
         }
+        let keeps_history = self.stage == Stage::Decisions;
+        let notes = back::generate(&mut module, whole_program, keeps_history, self.options, self.runner);
+        for (function, notes) in
+            module.functions.iter().zip(&notes).filter(|(_, notes)| notes.log.fallbacks() > 0)
+        {
+            self.result.fallbacks.push((module.symbols[function.symbol].name.clone(), notes.log.fallbacks()));
+        }
+        if self.stage == Stage::Decisions {
+            let histories = notes.iter().filter_map(|notes| notes.history.as_ref());
+            return Some(
+                histories.map(|history| history.decisions(&module.symbols)).collect::<String>().into_bytes(),
+            );
+        }
+        let probes: Vec<_> = notes.into_iter().map(|notes| notes.probes).collect();
+        let mut unit =
+            self.runner.step("emit", None, || mcc_emit::to_unit(&module, self.options.isa, &probes));
+        unit.file_name = first.file_name().map(|name| name.to_string_lossy().into_owned());
+        self.write(&unit)
     }
 
     fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {

@@ -148,7 +148,9 @@ impl Lowering<'_> {
             isa: self.options.isa,
             int_registers: self.options.registers.count(RegClass::Int),
             for_size: self.options.level == Level::Os,
-            tail_calls: !matches!(self.options.level, Level::O0 | Level::O1),
+            // A function that saves registers on behalf of its callees must outlast them.
+            tail_calls: !matches!(self.options.level, Level::O0 | Level::O1)
+                && !self.options.backend.allocator.needs_whole_program(),
         }
     }
 

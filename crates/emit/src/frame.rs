@@ -54,6 +54,7 @@ pub(crate) fn must_save(inst: &Inst) -> RegSet {
 /// Adds the code that makes and unmakes the frame. If `shrink_wrap`, paths that need none get none.
 pub fn add_frame(function: &mut Function, shrink_wrap: bool) {
     let saved = function.insts().fold(RegSet::EMPTY, |saved, inst| saved | must_save(inst));
+    let saved = if function.saves_registers { saved } else { saved - CALLEE_SAVED };
     let saves: Vec<(Reg, Slot)> = saved.iter().map(|reg| (reg, function.add_spill_slot(None))).collect();
     if function.slots.is_empty() {
         return;

@@ -1,8 +1,8 @@
 //! Removes the jumps that keeping every edge in a block of its own has left behind.
 
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Block, Function, Inst, Op, Operand, Origin};
-use mcc_target::abi::{CALLEE_SAVED, SCRATCH};
+use mcc_mir::{Block, Function, Inst, Op, Operand, Origin, physical_live_in};
+use mcc_target::abi::SCRATCH;
 use mcc_target::{Class, Reg, RegSet};
 
 /// At most this many moves are run on both sides of a branch to save a jump on one.
@@ -23,29 +23,6 @@ pub(crate) fn edge_frequencies(function: &Function) -> EdgeFrequencies {
 
 fn registers(operands: &[Operand]) -> RegSet {
     operands.iter().map(|operand| operand.assigned()).collect()
-}
-
-/// The physical registers live into each block.
-fn live_in(function: &Function) -> SecondaryMap<Block, RegSet> {
-    let mut summaries = SecondaryMap::<Block, (RegSet, RegSet)>::new();
-    for (block, data) in &function.blocks {
-        let returns = matches!(data.terminator().op, Op::Return | Op::TailCall);
-        let at_end = (if returns { CALLEE_SAVED.with(Reg::RA) } else { RegSet::EMPTY }, RegSet::EMPTY);
-        summaries[block] = data.insts.iter().rfold(at_end, |(read, written), inst| {
-            let overwritten = registers(inst.defs()) | inst.clobbers();
-            ((read - overwritten) | registers(inst.uses()), written | overwritten)
-        });
-    }
-    let mut live = SecondaryMap::<Block, RegSet>::new();
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (block, data) in function.blocks.iter().rev() {
-            let after = data.successors.iter().fold(RegSet::EMPTY, |after, &next| after | live[next]);
-            let before = summaries[block].0 | (after - summaries[block].1);
-            changed |= std::mem::replace(&mut live[block], before) != before;
-        }
-    }
-    live
 }
 
 /// Whether `inst` is one ALU instruction.
@@ -77,7 +54,7 @@ pub(crate) fn hoist_edge_moves(function: &mut Function) {
             {
                 continue;
             }
-            let needed = live.get_or_insert_with(|| live_in(function))[other]
+            let needed = live.get_or_insert_with(|| physical_live_in(function))[other]
                 | registers(function[block].terminator().uses());
             if moves.iter().all(|inst| !needed.contains(inst.defs()[0].assigned())) {
                 let (count, at) = (moves.len(), function[block].insts.len() - 1);

@@ -23,15 +23,16 @@ pub(crate) struct Object {
 pub(crate) fn objects(inputs: &[Input], options: &Options) -> Result<Vec<Object>> {
     let libraries: Vec<_> =
         options.libraries.iter().map(|name| find_library(name, options)).collect::<Result<_>>()?;
+    let lto = options.lto || options.resolve().backend.allocator.needs_whole_program();
     let mut units: Vec<(InputKind, Vec<Input>)> = Vec::new();
     for input in inputs.iter().chain(&libraries) {
         let kind = input.kind()?;
-        match units.iter_mut().find(|unit| options.lto && kind == InputKind::Source && unit.0 == kind) {
+        match units.iter_mut().find(|unit| lto && kind == InputKind::Source && unit.0 == kind) {
             Some((_, sources)) => sources.push(input.clone()),
             None => units.push((kind, vec![input.clone()])),
         }
     }
-    let whole_program = options.lto && options.built_in_library && units.len() == 1;
+    let whole_program = lto && options.built_in_library && units.len() == 1;
     let results = parallel::map(&units, options.jobs, |(kind, inputs)| {
         let contents = match kind {
             InputKind::Source => compile::module(inputs, Stage::Object, options, whole_program)?,

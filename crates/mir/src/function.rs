@@ -58,6 +58,8 @@ pub struct Function {
     pub tables: Vec<Vec<u32>>,
     /// It calls something like `setjmp`, so a spill slot must never be reused for another value.
     pub calls_returns_twice: bool,
+    /// It keeps the callee-saved registers, as the psABI asks. If not, each call of it lists them as clobbers.
+    pub saves_registers: bool,
     pub(crate) inst_count: usize,
 }
 
@@ -136,6 +138,7 @@ impl Function {
             variables: PrimaryMap::new(),
             tables: Vec::new(),
             calls_returns_twice: false,
+            saves_registers: true,
             inst_count: 0,
         }
     }

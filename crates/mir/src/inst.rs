@@ -241,6 +241,22 @@ impl Inst {
         self.operands.iter().filter_map(|operand| operand.reg).fold(clobbers.with(Reg::RA), RegSet::with)
     }
 
+    /// After allocation, the physical registers live before it, given those live `after` it.
+    #[inline]
+    pub fn live_before(&self, after: RegSet) -> RegSet {
+        let registers =
+            |operands: &[Operand]| operands.iter().map(|operand| operand.assigned()).collect::<RegSet>();
+        (after - registers(self.defs()) - self.clobbers()) | registers(self.uses())
+    }
+
+    /// The symbol that it calls directly.
+    pub fn callee(&self) -> Option<Symbol> {
+        match (self.op, self.immediate) {
+            (Op::Call(_) | Op::TailCall, Immediate::Symbol(symbol, _)) => Some(symbol),
+            _ => None,
+        }
+    }
+
     /// Whether the calling convention places its operands.
     #[inline]
     pub fn is_constrained(&self) -> bool {

@@ -8,6 +8,7 @@
 //! This crate is internal to mcc: its API may change in any release.
 
 mod function;
+mod history;
 mod inst;
 mod leave_ssa;
 mod liveness;
@@ -21,7 +22,7 @@ mod verify;
 pub use function::{BlockData, Form, Function, Module, SlotData, SlotKind, VReg, VRegData};
 pub use inst::{Immediate, Inst, InstId, Op, Operand, Origin};
 pub use leave_ssa::{MoveStep, leave_ssa, rotation, sequentialise};
-pub use liveness::Liveness;
+pub use liveness::{Liveness, physical_live_in};
 pub use mcc_ir::{Block, Slot, Symbol, Variable};
 pub use memory::{Memory, Object};
 pub use registers::Registers;

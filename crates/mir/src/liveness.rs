@@ -5,9 +5,11 @@
 //! to the size of the answer, where bit sets would cost blocks times registers.
 //! Source: Brandner et al., *Computing Liveness Sets for SSA-Form Programs*, path exploration.
 
-use crate::{Block, Function, VReg};
-use cranelift_entity::EntityRef;
+use crate::{Block, Function, Op, VReg};
+use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::{Cfg, Lists};
+use mcc_target::abi::CALLEE_SAVED;
+use mcc_target::{Reg, RegSet};
 
 /// The live registers at the borders of each block, by rising index.
 ///
@@ -63,6 +65,28 @@ impl Liveness {
     pub fn live_out(&self, block: Block) -> &[VReg] {
         self.live_out.get(block.index())
     }
+}
+
+/// The physical registers live into each block of an allocated function.
+pub fn physical_live_in(function: &Function) -> SecondaryMap<Block, RegSet> {
+    // What is live before a block if nothing is after it, and if everything is.
+    let mut summaries = SecondaryMap::<Block, [RegSet; 2]>::new();
+    for (block, data) in &function.blocks {
+        let returns = matches!(data.terminator().op, Op::Return | Op::TailCall);
+        let least = if returns { CALLEE_SAVED.with(Reg::RA) } else { RegSet::EMPTY };
+        summaries[block] = [least, RegSet::ALL]
+            .map(|after| data.insts.iter().rfold(after, |live, inst| inst.live_before(live)));
+    }
+    let mut live = SecondaryMap::<Block, RegSet>::new();
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (block, data) in function.blocks.iter().rev() {
+            let after = data.successors.iter().fold(RegSet::EMPTY, |after, &next| after | live[next]);
+            let before = summaries[block][0] | (after & summaries[block][1]);
+            changed |= std::mem::replace(&mut live[block], before) != before;
+        }
+    }
+    live
 }
 
 /// For each register, the blocks that read it before writing it, and the blocks that write it.

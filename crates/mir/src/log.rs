@@ -2,6 +2,8 @@
 //!
 //! An event is built inside a closure, so a log that is off costs one test.
 
+pub use crate::history::{History, Step};
+
 use crate::{Block, InstId, VReg};
 use mcc_target::{Reg, RegSet};
 use std::fmt::{self, Display, Formatter};
@@ -16,8 +18,6 @@ pub struct Log {
 /// One decision.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    /// The events that follow belong to this pass.
-    Pass(&'static str),
     /// A scheduler issued an instruction.
     Picked {
         /// Where.
@@ -78,6 +78,8 @@ pub enum Event {
     Split(VReg, VReg),
     /// A register got its colour.
     Assigned(VReg, Reg),
+    /// A load or store of a global gave way to the register that it lives in.
+    Promoted(InstId, Reg),
     /// A simpler method took over, for this reason.
     Fallback(&'static str),
 }
@@ -107,6 +109,11 @@ impl Log {
         self.events.as_deref().unwrap_or_default()
     }
 
+    /// Takes away what has been recorded.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.events.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
     /// How often a simpler method took over.
     pub fn fallbacks(&self) -> u32 {
         self.fallbacks
@@ -116,7 +123,6 @@ impl Log {
 impl Display for Event {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Event::Pass(name) => write!(f, "pass {name}"),
             Event::Picked { block, inst, cycle, stalled, reason, rivals } => {
                 write!(f, "{block} cycle {cycle}: picked {inst} ({reason})")?;
                 if *stalled > 0 {
@@ -148,6 +154,7 @@ impl Display for Event {
             Event::Rematerialised(vreg) => write!(f, "rematerialised {vreg}"),
             Event::Split(whole, piece) => write!(f, "split {piece} off {whole}"),
             Event::Assigned(vreg, reg) => write!(f, "assigned {reg} to {vreg}"),
+            Event::Promoted(inst, reg) => write!(f, "{inst} finds its global in {reg}"),
             Event::Fallback(reason) => write!(f, "fell back: {reason}"),
         }
     }

@@ -26,6 +26,7 @@ pub mod slots;
 pub mod spill;
 pub mod ssa;
 pub mod victims;
+pub mod wall;
 
 pub use check::check;
 pub use settings::{Settings, SpillRule};
@@ -35,3 +36,16 @@ use mcc_mir::log::Log;
 
 /// The signature of every allocator.
 pub type Allocator = fn(&mut Function, Settings, &mut Log);
+
+/// What an allocator of whole programs decides before any function is allocated.
+pub trait ProgramPlan: Sync {
+    /// Allocates one of the functions that it was made for.
+    fn allocate(&self, function: &mut Function, log: &mut Log);
+
+    /// Then changes that function's loads and stores of the globals that live in registers.
+    fn promote(&self, function: &mut Function, log: &mut Log);
+}
+
+/// The signature of an allocator of whole programs. It is given the functions, the rest of their
+/// module, and whether that is all of the program but the library.
+pub type Planner = fn(&mut [Function], &mcc_mir::Module, bool, Settings) -> Box<dyn ProgramPlan>;

@@ -24,6 +24,9 @@ pub const CALLER_SAVED: RegSet = RegSet::ALL.difference(CALLEE_SAVED).difference
 /// The register that mcc keeps back from allocation for large offsets, far jumps and move cycles.
 pub const SCRATCH: Reg = Reg::T6;
 
+/// What calling or leaving any function may overwrite: the return address, and the two scratches.
+pub const LINKAGE: RegSet = RegSet::of(&[Reg::RA, Reg::T1, SCRATCH]);
+
 /// The alignment of `sp`, in bytes.
 pub const STACK_ALIGNMENT: u64 = 16;
 

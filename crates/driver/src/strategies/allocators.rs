@@ -16,5 +16,9 @@ pub static ALLOCATORS: &[Allocator] = &[
 
     // On intervals, or one block at a time.
 
+    // On the call graph.
+    Allocator { name: "wall", method: Method::WholeProgram(mcc_regalloc::wall::plan),
+        summary: "link-time allocation: the busiest globals and groups of locals get registers program-wide" },
+
     // With the order of instructions.
 ];

@@ -43,6 +43,15 @@ pub struct Allocator {
 pub(crate) enum Method {
     /// One function, whose instructions keep their order.
     InOrder(&'static Allocate),
+    /// All functions at once.
+    WholeProgram(mcc_regalloc::Planner),
+}
+
+impl Allocator {
+    /// Whether it wants all the sources as one module, as `-flto` gives them.
+    pub fn needs_whole_program(&self) -> bool {
+        matches!(self.method, Method::WholeProgram(_))
+    }
 }
 
 /// The three phases that a strategy chooses.
