@@ -90,7 +90,14 @@ pub(crate) fn module(
     let messages = messages(&compilation, options);
     if let Some(error) = compilation.internal_error {
         let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-        return Err(Error::internal(format_args!("{}: {error}", names.join(", "))).after(&messages));
+        let (names, function) = (names.join(", "), error.function.as_deref().unwrap_or_default());
+        let error = match settings.backend.added_phase(error.pass) {
+            Some(name) => {
+                Error::input(format_args!("{names}: `{name}` failed on `{function}`: {}", error.message))
+            }
+            None => Error::internal(format_args!("{names}: {error}")),
+        };
+        return Err(error.after(&messages));
     }
     let bytes = compilation.output.ok_or_else(|| Error::rendered(ErrorKind::Input, &messages))?;
     let mut seen = BTreeSet::new();

@@ -21,6 +21,7 @@
 //! | Run one, in QEMU or the simulator | [`run`] |
 //! | Check programs against their expected output | [`Program`], [`testing`] |
 //! | Set strategies, cores and other compilers side by side | [`compare`] |
+//! | Add an allocator or a scheduler of your own | [`extend`] |
 //!
 //! Results come back as bytes: nothing here writes a file, other than temporary ones.
 
@@ -28,6 +29,7 @@ mod catalogue;
 pub mod compare;
 mod compile;
 mod error;
+pub mod extend;
 mod files;
 mod flags;
 mod input;
@@ -50,3 +52,7 @@ pub use options::Options;
 pub use profile::DEFAULT_PROFILE;
 pub use program::Program;
 pub use run::{Engine, Outcome, RunOptions, Statistics, Streams, run};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/extending.md")]
+struct Extending;

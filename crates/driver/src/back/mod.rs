@@ -7,6 +7,7 @@ mod input;
 mod passes;
 
 pub(crate) use input::check_input;
+pub(crate) use passes::{ALLOCATE, SCHEDULE};
 
 use crate::clobbers::{self, Clobbers};
 use crate::runner::Runner;

@@ -8,6 +8,9 @@ use mcc_mir::log::Log;
 use mcc_regalloc::ProgramPlan;
 use mcc_sched::Machine;
 
+pub const SCHEDULE: &str = "schedule";
+pub const ALLOCATE: &str = "allocate";
+
 /// What a pass may know besides its function.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -35,7 +38,7 @@ const fn required(name: &'static str, run: fn(&mut Function, Context, &mut Notes
 }
 
 pub const BEFORE_PLANNING: &[Pass] = &[Pass {
-    name: "schedule",
+    name: SCHEDULE,
     wanted: |context| context.options.backend.scheduler.is_some(),
     optional: true,
     run: |function, context, notes| {
@@ -47,7 +50,7 @@ pub const BEFORE_PLANNING: &[Pass] = &[Pass {
 pub const AFTER_PLANNING: &[Pass] = &[
     Pass {
         check: Some(|before, after, context| mcc_regalloc::check(before, after, context.options.registers)),
-        ..required("allocate", |function, context, notes| context.allocate(function, &mut notes.log))
+        ..required(ALLOCATE, |function, context, notes| context.allocate(function, &mut notes.log))
     },
     Pass {
         wanted: |context| context.plan.is_some(),

@@ -1,6 +1,7 @@
 //! The schedulers and allocators that other crates have added. They last as long as the process.
 
-use super::{Allocate, Allocator, Method, Schedule, Scheduler};
+use super::{Allocate, Allocator, Backend, Method, Schedule, Scheduler};
+use crate::back::{ALLOCATE, SCHEDULE};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 static SCHEDULERS: Mutex<Vec<&'static Scheduler>> = Mutex::new(Vec::new());
@@ -18,6 +19,21 @@ pub fn schedulers() -> Vec<&'static Scheduler> {
 
 pub fn allocators() -> Vec<&'static Allocator> {
     lock(&ALLOCATORS).clone()
+}
+
+impl Backend {
+    /// The name of what `pass` runs, if another crate added that.
+    pub fn added_phase(&self, pass: &str) -> Option<&'static str> {
+        match pass {
+            SCHEDULE => {
+                self.scheduler.map(|it| it.name).filter(|&name| schedulers().iter().any(|it| it.name == name))
+            }
+            ALLOCATE => {
+                Some(self.allocator.name).filter(|&name| allocators().iter().any(|it| it.name == name))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Adds a scheduler that runs before allocation. Gives `false` if its name is taken.
