@@ -4,12 +4,14 @@ EXAMPLE ?= examples/pressure.mc
 PROGRAMS ?= examples
 MCC_FUZZ = $(CARGO) run --quiet --locked -p mcc-fuzz -- --mcc $(MCC)
 
+COMMA = ,
+
 CLANG ?= $(if $(shell command -v clang-22),clang-22,clang)
 PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive-7-series
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast -fuse-ld=lld
 
-.PHONY: build run test matrix lint bench fuzz scale install clean help
+.PHONY: build run test matrix lint bench tables fuzz scale install clean help
 
 build: ## Build target/release/mcc
 	$(CARGO) build --release --locked -p mcc
@@ -36,6 +38,17 @@ bench: build ## Compare cycles, code size and compile time on PROGRAMS with gcc'
 	@tests/require.sh gcc-riscv64-linux-gnu libc6-dev-riscv64-cross $(CLANG) $(subst clang,lld,$(CLANG))
 	$(MCC) compare $(PROGRAMS) -j1 --strategy none \
 	    --compiler 'clang=$(CLANG_COMMAND)' --compiler 'gcc=$(GCC_COMMAND)' --compiler 'mcc=$(MCC) -O2'
+
+ALLOCATORS = default,chaitin,briggs,irc,priority,ls-range,hfg,wall,linear-scan,basic,fast,pbqp,greedy
+SCHEDULERS = default,unscheduled,pre,post,balanced,superblock,region,ips,ips-bradlee,raser,td-bu,td-bu-csr,win-wong,silvera
+JOINT = pinter,ssg,rassg,regssg,dag-driven,ursa,ursa-split,rs,mris
+# Puts a comparison between the two marker lines of a page.
+splice = $(MCC) compare $(PROGRAMS) -j1 --markdown $(2) > $(1).table && \
+	sed -i -e '/^<!-- make tables -->/,/^<!-- end -->/{/^<!--/!d}' -e '/^<!-- make tables -->/r $(1).table' $(1) && rm $(1).table
+
+tables: build ## Measure the strategies on PROGRAMS, and rewrite their tables in docs/
+	$(call splice,docs/allocators.md,--strategy $(ALLOCATORS) --regs all$(COMMA)12$(COMMA)6)
+	$(call splice,docs/scheduling.md,--strategy $(SCHEDULERS)$(COMMA)$(JOINT) --regs all$(COMMA)8)
 
 fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --seed 1' says which
 	@tests/require.sh gcc csmith libcsmith-dev cvise

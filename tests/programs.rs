@@ -9,7 +9,7 @@ use mcc::testing::{self, Settings, Verdict};
 use mcc::{Core, Engine, Options, Program};
 
 const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
-const REGISTER_COUNTS: [&str; 5] = ["3", "4", "6,3", "12", "all"];
+const REGISTER_COUNTS: [&str; 6] = ["3", "4", "6", "8", "12", "all"];
 const ARCHITECTURES: [&str; 3] = ["rv64gc", "rv64g", "rv64gc_zba_zbb_zbs"];
 
 /// How many times a sample runs each program, however many settings it is spread over.
@@ -76,7 +76,9 @@ fn optimised() {
 fn levels_and_architectures() {
     let with_level = |level| ARCHITECTURES.map(|isa| format!("{level} -march={isa}"));
     let mut settings = LEVELS.map(with_level).concat();
-    settings.extend(["-O2 -flto", "-O3 -flto --regs 4", "-O0 --regs 3", "-Os --regs 5"].map(String::from));
+    settings.extend(
+        ["-O2 -flto", "-O3 -flto --regs 4", "-O0 --regs 3", "--regs 6,3", "-Os --regs 5"].map(String::from),
+    );
     check_sample(&settings);
 }
 

@@ -85,3 +85,13 @@ fn variants_must_agree() {
         folder.mcc(&format!("compare a.c {flags}")).exits_with(2);
     }
 }
+
+#[test]
+fn prints_the_means_as_markdown() {
+    let folder = Folder::with(&[("a.c", PRESSURE)]);
+    let table = folder.mcc("compare a.c --strategy default,pre --regs all,3 --markdown").stays_quiet().output;
+    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('|').map(str::trim).collect()).collect();
+    assert_eq!((rows.len(), rows[0][2], rows[0][6]), (4, "Cycles, all", "Cycles, 3"), "{table}");
+    assert_eq!(rows[2][1..4], ["`default`", "1.000", "0"]);
+    assert!(rows[3][7].parse::<u32>().unwrap() > 100 && rows[3][10] == "100%", "{table}");
+}

@@ -8,3 +8,4 @@ mod profile;
 mod run;
 mod saved_files;
 mod test;
+mod whole_program;

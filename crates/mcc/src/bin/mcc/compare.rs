@@ -1,6 +1,6 @@
 //! `mcc compare`: the matrix from the command line, and its results as a table, JSON or CSV.
 
-use crate::{arguments, output, table, usage};
+use crate::{arguments, markdown, output, table, usage};
 use anyhow::Result;
 use clap::Args;
 use indicatif::HumanCount;
@@ -33,11 +33,14 @@ pub struct Compare {
     #[arg(long, value_name = "NAME")]
     base: Option<String>,
     /// Print JSON
-    #[arg(long, conflicts_with = "csv")]
+    #[arg(long, group = "format")]
     json: bool,
     /// Print CSV, a line for each measurement
-    #[arg(long)]
+    #[arg(long, group = "format")]
     csv: bool,
+    /// Print the means as a Markdown table
+    #[arg(long, group = "format")]
+    markdown: bool,
     /// Fail a run that takes longer
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = arguments::seconds)]
     timeout: Duration,
@@ -124,6 +127,9 @@ impl Compare {
         if self.json {
             return Ok(serde_json::to_string_pretty(comparison)? + "\n");
         }
+        if self.markdown {
+            return Ok(markdown::table(&comparison.means));
+        }
         if self.csv {
             let mut writer = csv::Writer::from_writer(Vec::new());
             comparison.results.iter().try_for_each(|result| writer.serialize(result))?;
@@ -208,7 +214,7 @@ fn means_table(means: &[Mean]) -> String {
             compile,
             rate(it.spills_per_thousand),
             rate(it.moves_per_thousand),
-            or_dash(it.least_own_share.map(|share| format!("{:.0}%", (share * 100.0).floor()))),
+            or_dash(it.least_own_share.map(markdown::percentage)),
         ]
     }));
     let (count, plural) = (means[0].programs, if means[0].programs == 1 { "" } else { "s" });

@@ -5,6 +5,7 @@ mod build;
 mod compare;
 mod dependencies;
 mod list;
+mod markdown;
 mod output;
 mod run;
 mod table;
