@@ -107,6 +107,7 @@ impl Encoder<'_> {
             Item::Origin(origin) => self.output.origins.push((self.here(), origin)),
             Item::Label(_)
             | Item::Symbol(_)
+            | Item::Tag(_)
             | Item::Comment(_)
             | Item::Remark(_)
             | Item::Compress(_)

@@ -213,6 +213,8 @@ pub enum Item {
     Align(u64),
     /// Gives the next instruction an origin.
     Origin(Origin),
+    /// Leaves no trace in text or object. It lets the maker of a unit find the items that follow.
+    Tag(u32),
     /// A line of its own in the text.
     Comment(Box<str>),
     /// A comment at the end of the previous item's line.
@@ -264,7 +266,7 @@ impl Item {
             Item::Label(_) | Item::Symbol(_) | Item::Origin(_) | Item::Comment(_) | Item::Remark(_) => {
                 Some(0)
             }
-            Item::Compress(_) | Item::Relax(_) => Some(0),
+            Item::Compress(_) | Item::Relax(_) | Item::Tag(_) => Some(0),
             _ => None,
         }
     }

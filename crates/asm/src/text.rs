@@ -40,6 +40,22 @@ impl Unit {
         printer.epilogue(&places);
         Ok(printer.text)
     }
+
+    /// For each section, the text of each item, as in [`Unit::to_text`] but with no origins.
+    pub fn to_text_by_item(&self) -> Result<Vec<Vec<String>>, Error> {
+        let layouts = Layout::of_unit(self, &Places::find(self)?)?;
+        let label_prefix = label_prefix(self);
+        let names = Names { unit: self, label_prefix: &label_prefix };
+        let text_of = |(item, slot)| {
+            let mut printer =
+                Printer { names, text: String::new(), origins: Vec::new(), pending_origin: None };
+            printer.item(item, slot).map(|()| printer.text)
+        };
+        let sections = self.sections.iter().zip(&layouts);
+        sections
+            .map(|(section, layout)| section.items.iter().zip(&layout.slots).map(text_of).collect())
+            .collect()
+    }
 }
 
 /// `.L`, lengthened until no label can have the name of a symbol.
@@ -273,7 +289,7 @@ impl Printer<'_> {
             Item::LoadGot(rd, place) => self.statement("la", format_args!("{rd}, {}", names.of(place))),
             Item::Access { opcode, data, scratch, address } => self.access(opcode, data, scratch, address),
             Item::Bytes(ref bytes) => self.bytes(bytes),
-            Item::Zeros(0) | Item::Align(1) => {}
+            Item::Zeros(0) | Item::Align(1) | Item::Tag(_) => {}
             Item::Zeros(count) => self.statement(".zero", count),
             Item::Pointer(width, address) => self.statement(data_directive(width), names.of(address)),
             Item::Difference(width, plus, minus) => {

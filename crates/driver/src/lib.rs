@@ -7,6 +7,7 @@
 //! | Back | `back` | Takes each function through one table of passes, in parallel |
 //! | Strategies | [`strategies`] | Names every scheduler and allocator, and their combinations |
 //! | Profiles | `profile` | Marks blocks for counting, and turns counts into frequencies |
+//! | Studies | `study` | Keeps what explanations are made from |
 //! | Passes | `runner` | Times, prints, limits and verifies every pass, and names the one that fails |
 //!
 //! It reads files only through [`Files`], and knows nothing of the C library.
@@ -19,6 +20,7 @@ mod options;
 mod profile;
 mod runner;
 pub mod strategies;
+mod study;
 
 pub use mcc_emit::PROBES_SECTION;
 pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
@@ -27,8 +29,10 @@ pub use mcc_regalloc::SpillRule;
 pub use options::{Level, Options};
 pub use profile::Profile;
 pub use runner::{InternalError, PassTime, pass_names};
+pub use study::Study;
 
 use mcc_asm::Unit;
+use mcc_emit::Probes;
 use mcc_source::{Diagnostic, SourceMap, Span};
 use runner::Runner;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -73,6 +77,8 @@ pub struct Compilation {
     pub times: Vec<PassTime>,
     /// The functions in which a strategy fell back to a simpler one, and how often.
     pub fallbacks: Vec<(String, u32)>,
+    /// What [`Options::study`] asks for, if the back end ran.
+    pub study: Option<Study>,
 }
 
 /// Compiles the file at `path` as far as `stage`. Call it on a thread with [`STACK_BYTES`] of stack.
@@ -147,13 +153,16 @@ impl Job<'_> {
                 back::Input::Optimised(module)
             }
         };
-        let mut module = machine_code.select(self.options, self.runner);
+        self.back_end(machine_code.select(self.options, self.runner), first, whole_program)
+    }
+
+    fn back_end(&mut self, mut module: mcc_mir::Module, path: &Path, whole_program: bool) -> Option<Vec<u8>> {
         let warning = self.options.profile.as_ref().and_then(|profile| profile.apply(&mut module));
         self.result.diagnostics.extend(warning.filter(|_| !self.options.language.warnings.silent));
         if self.stage == Stage::Mir {
             return Some(mcc_mir::text::print(&module).into_bytes());
         }
-        let keeps_history = self.stage == Stage::Decisions;
+        let keeps_history = self.stage == Stage::Decisions || self.options.study;
         let notes = back::generate(&mut module, whole_program, keeps_history, self.options, self.runner);
         for (function, notes) in
             module.functions.iter().zip(&notes).filter(|(_, notes)| notes.log.fallbacks() > 0)
@@ -166,11 +175,25 @@ impl Job<'_> {
                 histories.map(|history| history.decisions(&module.symbols)).collect::<String>().into_bytes(),
             );
         }
-        let probes: Vec<_> = notes.into_iter().map(|notes| notes.probes).collect();
-        let mut unit =
-            self.runner.step("emit", None, || mcc_emit::to_unit(&module, self.options.isa, &probes));
-        unit.file_name = first.file_name().map(|name| name.to_string_lossy().into_owned());
-        self.write(&unit)
+        let (mut probes, mut histories) = (Vec::new(), Vec::new());
+        for (function, notes) in module.functions.iter().zip(notes) {
+            let Some(history) = notes.history else {
+                probes.push(notes.probes);
+                continue;
+            };
+            let key = study::key(path, &module.symbols[function.symbol].name);
+            probes.push(
+                (self.stage == Stage::Object).then(|| Probes { key, ids: 0..function.inst_count() as u32 }),
+            );
+            histories.push((history, key));
+        }
+        let Options { isa, study, .. } = *self.options;
+        let mut unit = self.runner.step("emit", None, || mcc_emit::to_unit(&module, isa, study, &probes));
+        unit.file_name = path.file_name().map(|name| name.to_string_lossy().into_owned());
+        let output = self.write(&unit);
+        self.result.study =
+            study.then(|| Study { symbols: module.symbols, ir: self.runner.take_ir(), histories, unit });
+        output
     }
 
     fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {

@@ -66,6 +66,7 @@ impl Runner<'_> {
             || mcc_ir::text::print_function(module, function),
             || mcc_ir::verify_function(function),
         );
+        self.remember(pass, module, function);
     }
 
     /// Runs some of the optimiser's function passes outside a pipeline.

@@ -48,6 +48,8 @@ pub struct Options {
     pub make_profile: bool,
     /// How often the blocks ran.
     pub profile: Option<Arc<Profile>>,
+    /// Keep a [`Study`](crate::Study), and give an object a probe on every instruction.
+    pub study: bool,
     /// Run every checker after every pass.
     pub verify: bool,
     /// Print each function after the passes with these names (see [`crate::pass_names`]), or after `all`.
@@ -74,6 +76,7 @@ impl Options {
             seed: 0,
             make_profile: false,
             profile: None,
+            study: false,
             verify: false,
             print_after: Vec::new(),
             pass_limit: None,

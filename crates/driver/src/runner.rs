@@ -1,7 +1,9 @@
 //! What happens around every pass: timing, printing, limiting, verifying, and naming the one that fails.
 
 use crate::Options;
+use mcc_ir::text::Snapshot;
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
@@ -73,7 +75,10 @@ pub(crate) struct Runner<'a> {
     optional_passes: AtomicUsize,
     trace: Mutex<String>,
     times: Mutex<Vec<PassTime>>,
+    ir: Mutex<IrHistory>,
 }
+
+type IrHistory = BTreeMap<String, Vec<(&'static str, Snapshot)>>;
 
 impl<'a> Runner<'a> {
     pub fn new(options: &'a Options) -> Runner<'a> {
@@ -82,6 +87,7 @@ impl<'a> Runner<'a> {
             optional_passes: AtomicUsize::new(0),
             trace: Mutex::default(),
             times: Mutex::default(),
+            ir: Mutex::default(),
         }
     }
 
@@ -145,6 +151,22 @@ impl<'a> Runner<'a> {
 
     pub fn inspect_module(&self, pass: &'static str, module: &mcc_ir::Module) {
         self.inspect(pass, None, || mcc_ir::text::print(module), || mcc_ir::verify(module));
+        module.functions.iter().for_each(|function| self.remember(pass, module, function));
+    }
+
+    /// Keeps `function` for a study, if `pass` changed it.
+    pub fn remember(&self, pass: &'static str, module: &mcc_ir::Module, function: &mcc_ir::Function) {
+        let snapshot = self.options.study.then(|| mcc_ir::text::snapshot(module, function));
+        if let Some((snapshot, Ok(mut ir))) = snapshot.map(|snapshot| (snapshot, self.ir.lock())) {
+            let steps = ir.entry(module.name(function.symbol).into()).or_default();
+            if steps.last().is_none_or(|last| last.1.text != snapshot.text) {
+                steps.push((pass, snapshot));
+            }
+        }
+    }
+
+    pub fn take_ir(&self) -> IrHistory {
+        self.ir.lock().map(|mut ir| std::mem::take(&mut *ir)).unwrap_or_default()
     }
 
     fn note(&self, text: &str) {

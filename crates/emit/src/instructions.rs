@@ -51,7 +51,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         Writer { output, function, frame: Frame::new(function), blocks, tables, tables_written, items }
     }
 
-    pub fn write(mut self, probes: Option<&Probes>) -> Vec<Item> {
+    pub fn write(mut self, tagged: bool, probes: Option<&Probes>) -> Vec<Item> {
         let mut is_jumped_to = vec![false; self.function.blocks.len()];
         for (block, data) in &self.function.blocks {
             for (index, next) in data.successors.iter().enumerate() {
@@ -64,9 +64,10 @@ impl<'a, 'm> Writer<'a, 'm> {
                 self.push(Item::Label(self.label(block)));
             }
             for inst in &data.insts {
+                let id = inst.id.as_u32();
+                self.items.extend(tagged.then_some(Item::Tag(id)));
                 let start = self.items.len();
                 self.inst(block, inst);
-                let id = inst.id.as_u32();
                 if let Some(probes) = probes.filter(|it| it.ids.contains(&id) && self.items.len() > start) {
                     let label = self.output.unit.new_label();
                     self.items.insert(start, Item::Label(label));

@@ -18,12 +18,13 @@ pub(crate) struct Output<'a> {
 }
 
 /// Writes a module whose functions have frames and are laid out, with the `probes` of each.
-pub fn to_unit(module: &Module, isa: Isa, probes: &[Option<Probes>]) -> Unit {
+/// If `tagged`, an [`Item::Tag`] with its id precedes the items of each instruction.
+pub fn to_unit(module: &Module, isa: Isa, tagged: bool, probes: &[Option<Probes>]) -> Unit {
     let mut output =
         Output { unit: Unit::new(isa), probes: Vec::new(), module, symbols: SecondaryMap::new() };
     for (function, probes) in module.functions.iter().zip(probes) {
         let symbol = output.symbol(function.symbol);
-        let body = Writer::new(&mut output, function).write(probes.as_ref());
+        let body = Writer::new(&mut output, function).write(tagged, probes.as_ref());
         output.unit.add_function(symbol, if isa.c { 2 } else { 4 }, body);
     }
     for data in &module.data {

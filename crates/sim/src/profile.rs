@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     counts: BTreeMap<u64, u64>,
+    /// The cycles of each straight run of code, by the address at which it was entered.
+    cycles: BTreeMap<u64, u64>,
     /// The time of each function that ran, by its index; `None` for code in no function.
     pub(crate) costs: BTreeMap<Option<usize>, Cost>,
     /// Instructions run that are not in the executable. A guest could make any number of those.
@@ -26,10 +28,18 @@ impl Profile {
         self.counts.iter().map(|(&address, &count)| (address, count))
     }
 
+    /// For each straight run of code that was timed, its first address and all its cycles.
+    pub fn cycles(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.cycles.iter().map(|(&address, &cycles)| (address, cycles))
+    }
+
     /// Takes in the complete runs of a block.
     pub(crate) fn add_block(&mut self, block: &Block, executable: &Executable<'_>) {
         if block.runs > 0 {
             self.add_runs(block, block.operations.len(), block.runs, executable);
+            if executable.holds(block.start) {
+                *self.cycles.entry(block.start).or_default() += block.cost.cycles;
+            }
             *self.costs.entry(executable.function_at(block.start)).or_default() += &block.cost;
         }
     }

@@ -9,5 +9,5 @@ mod print;
 mod tokens;
 
 pub use parse::{parse, parse_access};
-pub use print::{print, print_function};
+pub use print::{Snapshot, print, print_function, snapshot};
 pub use tokens::{ParseError, Token, Tokens};

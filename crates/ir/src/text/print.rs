@@ -3,6 +3,8 @@
 use crate::{Access, Block, Data, Edge, Exit, Function, Inlining, Linkage, Module, Op, Parameter, Signature};
 use crate::{Type, TypeClass, Value};
 use cranelift_entity::SecondaryMap;
+use mcc_source::Span;
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
 /// The text of a whole module.
@@ -54,6 +56,39 @@ pub fn print_function(module: &Module, function: &Function) -> String {
         }
     }
     Printer { module, function, order, blocks, values }.to_string()
+}
+
+/// A function as text, with what an explanation needs to know of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    /// As [`print_function`] gives it.
+    pub text: String,
+    /// The source of each line.
+    pub spans: Vec<Span>,
+    /// The variables that some value or slot in use belongs to.
+    pub variables: BTreeSet<String>,
+}
+
+/// Records `function` as it is now.
+pub fn snapshot(module: &Module, function: &Function) -> Snapshot {
+    let mut spans = vec![function.span];
+    spans.resize(1 + function.slots.len(), Span::NONE);
+    let mut variables = BTreeSet::new();
+    for &block in function.cfg().order() {
+        let data = &function[block];
+        spans.push(Span::NONE);
+        spans.extend(data.insts.iter().map(|&value| function[value].span).chain([data.terminator.span]));
+        let defined = data.parameters.iter().chain(&data.insts);
+        for &value in defined.clone().chain(defined.flat_map(|&value| &function[value].args)) {
+            variables.extend(match function[value].op {
+                Op::Slot(slot) => function.slots[slot].variable,
+                _ => function[value].variable.expand(),
+            });
+        }
+    }
+    spans.push(Span::NONE);
+    let variables = variables.into_iter().map(|variable| function.variables[variable].clone()).collect();
+    Snapshot { text: print_function(module, function), spans, variables }
 }
 
 struct Printer<'a> {
