@@ -2,7 +2,7 @@
 
 use crate::Function;
 use crate::log::{Event, Log};
-use crate::text::print_function_with_ids;
+use crate::text::{name_registers, print_function_with_ids};
 use cranelift_entity::PrimaryMap;
 use mcc_ir::{Symbol, SymbolData};
 
@@ -43,7 +43,8 @@ impl History {
         {
             text += &print_function_with_ids(symbols, &before.function);
             text += &format!("; pass {}\n", step.pass);
-            text.extend(step.events.iter().map(|event| format!("; {event}\n")));
+            let lines = step.events.iter().map(|event| format!("; {event}\n"));
+            text.extend(lines.map(|line| name_registers(&step.function, &line)));
         }
         text
     }

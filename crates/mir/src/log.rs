@@ -42,6 +42,21 @@ pub enum Event {
         /// The pairs that save a move by sharing one.
         moves: Vec<[VReg; 2]>,
     },
+    /// A register left the graph for the stack, and its costs passed to its neighbours, of which it had this many.
+    Folded(VReg, u32),
+    /// A part of a register's life had its turn to be coloured.
+    Weighed {
+        /// Whose life.
+        vreg: VReg,
+        /// What the allocator calls such a part.
+        kind: &'static str,
+        /// The blocks that it touches.
+        blocks: Vec<Block>,
+        /// The figure that it was ranked by.
+        figure: f32,
+        /// Its colour, if it got one.
+        outcome: Option<Reg>,
+    },
     /// The victim that has just left the graph went on the stack, in the hope of a colour.
     Pushed(VReg),
     /// The register on top of the stack came back into the graph and took this colour, or found none.
@@ -135,6 +150,15 @@ impl Display for Event {
                 write!(f, "built a graph of {} nodes and {} edges", nodes.len(), edges.len())?;
                 edges.iter().try_for_each(|[a, b]| write!(f, ", {a}-{b}"))?;
                 moves.iter().try_for_each(|[to, from]| write!(f, ", move {to}={from}"))
+            }
+            Event::Folded(vreg, degree) => write!(f, "folded {vreg} at degree {degree}"),
+            Event::Weighed { vreg, kind, blocks, figure, outcome } => {
+                write!(
+                    f,
+                    "gave {} to the {kind} of {vreg} ({figure:.2}) in",
+                    outcome.map_or("no colour", Reg::name)
+                )?;
+                blocks.iter().try_for_each(|block| write!(f, " {block}"))
             }
             Event::Pushed(vreg) => write!(f, "pushed {vreg} in hope"),
             Event::Popped(vreg, Some(reg)) => write!(f, "popped {vreg} and coloured it {reg}"),

@@ -89,11 +89,11 @@ fn broken_functions_are_refused() {
     for (source, fault) in [
         ("{; b:; x = frob; return", "3:5: expected an instruction"),
         ("{; b:; jump -> nowhere", "there is no block `nowhere`"),
-        ("{; b:; jump -> b", "leads to the entry"),
+        ("{; b:; entry; jump -> b", "leads to the entry"),
         ("{; b:; return; c:; return", "cannot be reached"),
-        ("{; b:; return x", "no definition of v0 (`x`)"),
+        ("{; b:; entry; return x", "no definition of v0 (`x`)"),
         ("ssa {; b:; x = entry; x = addi x, 1; return", "defined twice"),
-        ("virtual {; b:; x = addi x, 1; return", "read before it is written"),
+        ("virtual {; b:; entry; x = addi x, 1; return", "read before it is written"),
         ("{; b:; x = entry; y = add x; return", "do not suit `add`"),
         ("{; b:; x = entry; y = addi x, 5000; return", "immediate does not suit"),
         ("{; b:; x = entry; y:a3 = addi x, 1; return", "may not be fixed to a3"),
@@ -126,4 +126,14 @@ fn damaged_text_never_panics() {
             usize::from(!parsed.is_ok_and(|module| module.functions.iter().all(|it| verify(it).is_ok())));
     }
     assert!(refused > 500, "{refused}");
+}
+
+#[test]
+fn without_an_entry_the_registers_read_first_are_the_parameters() {
+    let module =
+        text::parse(&body("{; again:; x = add x, y; bne x, zero -> again, done; done:; return x")).unwrap();
+    assert_eq!(verify(&module.functions[0]), Ok(()));
+    let start = "b0 [frequency 1 depth 0]:\n  v0:a0 \"x\", v1:a1 \"y\" = entry\n  jump -> b1\nb1 [frequency 10 depth 1]:";
+    assert!(text::print(&module).contains(start), "{}", text::print(&module));
+    assert_eq!(text::name_registers(&module.functions[0], "v1-v0, v9 vv1"), "v1 \"y\"-v0 \"x\", v9 vv1");
 }

@@ -10,19 +10,26 @@
 //!
 //! This crate is internal to mcc: its API may change in any release.
 
+pub mod briggs;
+pub mod chaitin;
 mod check;
+pub mod coalesce;
 pub mod cost;
 pub mod interference;
 pub mod irc;
 mod live_set;
+pub mod ls_range;
 pub mod moves;
 pub mod palette;
+pub mod pbqp;
+pub mod priority;
 pub mod rewrite;
 pub mod rounds;
 pub mod select;
 mod settings;
 pub mod simplify;
 pub mod slots;
+mod spans;
 pub mod spill;
 pub mod ssa;
 pub mod victims;

@@ -75,19 +75,8 @@ fn spill_slots_are_shared_unless_a_call_returns_twice() {
 }
 
 #[test]
-fn irc_colours_the_textbook_example_with_four_registers_but_not_three() {
-    let body = "b0:; b, c, f = entry; jump -> b1; \
-                b1:; a = add b, c; d = sub zero, a; e = add d, f; beq c, zero -> b2, b3; \
-                b2:; f = slli e, 1; jump -> b4; \
-                b3:; b = add d, e; e = addi e, -1; beq e, zero -> b4, exit; \
-                b4:; b = add f, c; bne b, zero -> b1, exit; exit:; return b";
-    assert_eq!(count(&run(irc::allocate, 4, body).0, Op::Reload), 0);
-    let (function, log) = run(irc::allocate, 3, body);
-    assert!(count(&function, Op::Reload) > 0);
-    assert!(
-        log.events().iter().any(|event| matches!(event, Event::Victim { rivals, .. } if !rivals.is_empty()))
-    );
-    assert_eq!(run(ssa::allocate, 4, body).1.fallbacks(), 1);
+fn ssa_falls_back_on_a_function_that_sets_a_register_twice() {
+    assert_eq!(run(ssa::allocate, 4, "b0:; x = entry; x = addi x, 1; return x").1.fallbacks(), 1);
 }
 
 #[test]

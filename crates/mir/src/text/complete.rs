@@ -1,6 +1,6 @@
 //! Fills in what the author of a function left out, and what the rules of its form require.
 
-use crate::{Block, BlockData, Form, Function, Immediate, Inst, Op, VReg, VRegData};
+use crate::{Block, BlockData, Form, Function, Immediate, Inst, Liveness, Op, Operand, VReg, VRegData};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use mcc_ir::flow::{Dominators, Loops};
 use mcc_source::Span;
@@ -21,26 +21,46 @@ pub(crate) fn complete(function: &mut Function, omitted: &Omitted) {
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
         infer_classes(&mut function.vregs, inst);
     }
+    let lacks_entry = function.form != Form::Allocated
+        && function[Block::ENTRY].insts.first().is_some_and(|inst| inst.op != Op::Entry);
+    let shift = if lacks_entry { add_entry(function) } else { 0 };
     if omitted.form && sets_a_register_twice(function) {
         function.form = Form::Virtual;
     }
     let cfg = function.cfg();
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    for &block in &omitted.frequencies {
+    for block in omitted.frequencies.iter().map(|block| Block::new(block.index() + shift)) {
         function[block].loop_depth = loops.depth(block);
         function[block].frequency = 10f32.powi(loops.depth(block).min(9) as i32);
     }
     if function.form == Form::Allocated {
         return;
     }
-    if function[Block::ENTRY].insts.first().is_some_and(|inst| inst.op != Op::Entry) {
-        let entry = function.adopt(Inst::new(Op::Entry, &[], &[], Span::NONE));
-        function[Block::ENTRY].insts.insert(0, entry);
-    }
     for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {
         add_constraints(&function.vregs, inst);
     }
     split_critical_edges(function);
+}
+
+/// Adds an `entry` that sets, by rising number, the registers that may be read before they are written.
+/// If the first block is part of a loop, a new one goes before it. Gives the number of new blocks.
+fn add_entry(function: &mut Function) -> usize {
+    let inputs = Liveness::new(function, &function.cfg()).live_in(Block::ENTRY).to_vec();
+    // An instruction has no room for more. The verifier refuses those that get no argument register.
+    let inputs: Vec<_> = inputs.into_iter().take(u8::MAX.into()).map(Operand::from).collect();
+    let is_target = function.blocks.values().any(|block| block.successors.contains(&Block::ENTRY));
+    if is_target {
+        let insts = vec![function.adopt(Inst::new(Op::Jump, &[], &[], Span::NONE))];
+        let first =
+            BlockData { insts, successors: smallvec![Block::ENTRY], frequency: 1.0, ..Default::default() };
+        let rest = std::mem::take(&mut function.blocks).into_iter().map(|(_, block)| block);
+        function.blocks = std::iter::once(first).chain(rest).collect();
+        let successors = function.blocks.values_mut().flat_map(|block| &mut block.successors);
+        successors.for_each(|block| *block = Block::new(block.index() + 1));
+    }
+    let entry = function.adopt(Inst::new(Op::Entry, &inputs, &[], Span::NONE));
+    function[Block::ENTRY].insts.insert(0, entry);
+    is_target.into()
 }
 
 fn infer_classes(vregs: &mut PrimaryMap<VReg, VRegData>, inst: &Inst) {

@@ -34,7 +34,8 @@
 //! | Clobbers | `[clobbers a0 ra]` | every caller-saved register |
 //! | Id | `[i7]` at the start of the line | a new one |
 //!
-//! The parser also adds a missing `entry` and, before allocation, splits critical edges.
+//! Before allocation, the parser also splits critical edges, and adds a missing `entry` whose parameters
+//! are the registers that may be read before they are written.
 
 pub(crate) mod complete;
 mod parse;
@@ -42,7 +43,7 @@ mod print;
 
 pub use mcc_ir::text::ParseError;
 pub use parse::parse;
-pub use print::{print, print_function, print_function_with_ids};
+pub use print::{name_registers, print, print_function, print_function_with_ids};
 
 use crate::{Form, Op, Origin, SlotKind};
 

@@ -28,6 +28,23 @@ pub fn print_function_with_ids(symbols: &PrimaryMap<Symbol, SymbolData>, functio
     Printer { symbols, function, with_ids: true }.to_string()
 }
 
+/// `text` with the name of its variable after each register that has one: `v3` becomes `v3 "x"`.
+pub fn name_registers(function: &Function, text: &str) -> String {
+    let mut named = String::new();
+    for part in text.split_inclusive(|letter: char| !letter.is_alphanumeric()) {
+        let word = part.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+        let number = word.strip_prefix('v').and_then(|digits| digits.parse::<usize>().ok());
+        named += word;
+        if let Some(variable) =
+            number.and_then(|number| function.vregs.values().as_slice().get(number)?.variable)
+        {
+            named += &format!(" \"{}\"", function.variables[variable]);
+        }
+        named += &part[word.len()..];
+    }
+    named
+}
+
 struct Printer<'a> {
     symbols: &'a PrimaryMap<Symbol, SymbolData>,
     function: &'a Function,

@@ -4,6 +4,7 @@
 //! and a node is *significant* while it has at least its own *k* neighbours.
 //! The work lists may hold stale entries, which are recognised when they are taken.
 
+use crate::coalesce::TEST_WINDOW;
 use crate::rounds::Round;
 use crate::victims::Victims;
 use cranelift_entity::SecondaryMap;
@@ -12,9 +13,6 @@ use mcc_mir::log::{Event, Log};
 use mcc_target::RegSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-/// A coalescing test that would look at more neighbours than this fails, which bounds its cost.
-const TEST_WINDOW: usize = 1000;
 
 #[derive(Clone, Default)]
 struct Node {

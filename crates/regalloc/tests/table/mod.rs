@@ -5,6 +5,11 @@ use mcc_regalloc::Allocator;
 pub const ALLOCATORS: &[(&str, Allocator)] = &[
     ("ssa", mcc_regalloc::ssa::allocate),
     // On an interference graph.
+    ("chaitin", mcc_regalloc::chaitin::allocate),
+    ("briggs", mcc_regalloc::briggs::allocate),
     ("irc", mcc_regalloc::irc::allocate),
+    ("priority", mcc_regalloc::priority::allocate),
+    ("ls-range", mcc_regalloc::ls_range::allocate),
+    ("pbqp", mcc_regalloc::pbqp::allocate),
     // On intervals, or one block at a time.
 ];
