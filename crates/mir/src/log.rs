@@ -33,6 +33,41 @@ pub enum Event {
         /// The other instructions whose dependences were met.
         rivals: Vec<InstId>,
     },
+    /// An edge was added to a dependence graph.
+    Sequenced {
+        /// The instruction that must now come first.
+        earlier: InstId,
+        /// The one that waits for it.
+        later: InstId,
+        /// The cycles that this added to the critical path.
+        growth: u32,
+        /// Why.
+        reason: &'static str,
+    },
+    /// More values could be live at once than there are registers.
+    ExcessiveValues {
+        /// Where.
+        block: Block,
+        /// How many registers are left for them.
+        supply: usize,
+        /// The values.
+        members: Vec<VReg>,
+    },
+    /// More instructions could issue at once than there are pipes.
+    ExcessiveInsts {
+        /// How many pipes they can use.
+        supply: usize,
+        /// The instructions.
+        members: Vec<InstId>,
+    },
+    /// Each of these values hands its register to the next, whose instruction reads it last.
+    Lineage(Vec<VReg>),
+    /// The lineage that starts with the second register continues the one that starts with the first.
+    Fused(VReg, VReg),
+    /// These values can use one register in turn, in every legal order.
+    Chain(Vec<VReg>),
+    /// The two share a colour, although their instructions could have issued together.
+    ParallelEdgeDropped(VReg, VReg),
     /// A round of colouring begins, with this interference graph and an empty stack.
     Graph {
         /// The registers, each with the colours that it may take.
@@ -146,6 +181,21 @@ impl Display for Event {
                 f.write_str(if rivals.is_empty() { "" } else { " over" })?;
                 rivals.iter().try_for_each(|rival| write!(f, " {rival}"))
             }
+            Event::Sequenced { earlier, later, growth, reason } => {
+                write!(f, "put {earlier} before {later} ({reason}); the critical path grew by {growth}")
+            }
+            Event::ExcessiveValues { block, supply, members } => {
+                write!(f, "{block} has {supply} registers for the excessive set")?;
+                write_all(f, members)
+            }
+            Event::ExcessiveInsts { supply, members } => {
+                write!(f, "{supply} can issue together of the excessive set")?;
+                write_all(f, members)
+            }
+            Event::Lineage(values) => f.write_str("formed the lineage").and(write_all(f, values)),
+            Event::Fused(first, second) => write!(f, "fused the lineages of {first} and {second}"),
+            Event::Chain(values) => f.write_str("formed the chain").and(write_all(f, values)),
+            Event::ParallelEdgeDropped(a, b) => write!(f, "dropped the parallel edge between {a} and {b}"),
             Event::Graph { nodes, edges, moves } => {
                 write!(f, "built a graph of {} nodes and {} edges", nodes.len(), edges.len())?;
                 edges.iter().try_for_each(|[a, b]| write!(f, ", {a}-{b}"))?;
@@ -182,6 +232,10 @@ impl Display for Event {
             Event::Fallback(reason) => write!(f, "fell back: {reason}"),
         }
     }
+}
+
+fn write_all(f: &mut Formatter<'_>, items: &[impl Display]) -> fmt::Result {
+    items.iter().try_for_each(|item| write!(f, " {item}"))
 }
 
 fn write_rivals(f: &mut Formatter<'_>, rivals: &[(VReg, f32)]) -> fmt::Result {

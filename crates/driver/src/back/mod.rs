@@ -50,6 +50,8 @@ pub(crate) struct Notes {
     /// Every state that it was in, if that is wanted.
     pub history: Option<History>,
     pub probes: Option<Probes>,
+    /// The order that the allocator chose, if it chooses one.
+    pub witness: Option<mcc_joint::Witness>,
 }
 
 /// A function on its way down the table.
@@ -75,7 +77,7 @@ pub(crate) fn generate(
     };
     let start = |function| {
         let history = keeps_history.then(|| History::new(SELECT, &function));
-        Job { function, notes: Notes { log: Log::new(keeps_history), history, probes: None } }
+        Job { function, notes: Notes { log: Log::new(keeps_history), history, probes: None, witness: None } }
     };
     let jobs = module.functions.drain(..).map(start).collect();
     let context = Context { options, plan: None };
@@ -157,7 +159,7 @@ impl Job {
                 history.add(pass.name, function, &mut notes.log);
             }
             inspect(pass.name, function, symbols, runner, || {
-                before.map_or(Ok(()), |(check, before)| check(&before, function, context))
+                before.map_or(Ok(()), |(check, before)| check(&before, function, context, notes))
             });
         }
         self

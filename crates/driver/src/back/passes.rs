@@ -31,7 +31,7 @@ pub struct Pass {
     pub check: Option<Check>,
 }
 
-type Check = fn(&Function, &Function, Context) -> Result<(), String>;
+type Check = fn(&Function, &Function, Context, &Notes) -> Result<(), String>;
 
 const fn required(name: &'static str, run: fn(&mut Function, Context, &mut Notes)) -> Pass {
     Pass { name, wanted: |_| true, optional: false, run, check: None }
@@ -44,13 +44,16 @@ pub const BEFORE_PLANNING: &[Pass] = &[Pass {
     run: |function, context, notes| {
         context.schedule(function, context.options.backend.scheduler, &mut notes.log)
     },
-    check: Some(|before, after, _| mcc_sched::check(before, after)),
+    check: Some(|before, after, _, _| mcc_sched::check(before, after)),
 }];
 
 pub const AFTER_PLANNING: &[Pass] = &[
     Pass {
-        check: Some(|before, after, context| mcc_regalloc::check(before, after, context.options.registers)),
-        ..required(ALLOCATE, |function, context, notes| context.allocate(function, &mut notes.log))
+        check: Some(|before, after, context, notes| match &notes.witness {
+            Some(witness) => mcc_joint::check(before, witness, after, context.options.registers),
+            None => mcc_regalloc::check(before, after, context.options.registers),
+        }),
+        ..required(ALLOCATE, |function, context, notes| context.allocate(function, notes))
     },
     Pass {
         wanted: |context| context.plan.is_some(),
@@ -74,7 +77,7 @@ pub const AFTER_PLANNING: &[Pass] = &[
         run: |function, context, notes| {
             context.schedule(function, context.options.backend.post_scheduler, &mut notes.log)
         },
-        check: Some(|before, after, _| mcc_sched::check(before, after)),
+        check: Some(|before, after, _, _| mcc_sched::check(before, after)),
     },
 ];
 
@@ -91,9 +94,12 @@ impl<'a> Context<'a> {
         scheduler.into_iter().for_each(|scheduler| (scheduler.run)(function, &self.machine(), log));
     }
 
-    fn allocate(self, function: &mut Function, log: &mut Log) {
+    fn allocate(self, function: &mut Function, Notes { log, witness, .. }: &mut Notes) {
         match self.options.backend.allocator.method {
             Method::InOrder(allocate) => allocate(function, self.allocation(), log),
+            Method::Joint(technique) => {
+                *witness = Some(technique(function, &self.options.core, self.allocation(), log))
+            }
             Method::WholeProgram(_) => self.plan.expect("the plan comes first").allocate(function, log),
         }
     }

@@ -1,10 +1,14 @@
-//! The table of allocators. As a strategy, each brings the default schedulers.
+//! The table of allocators. As a strategy, each brings the default schedulers; a joint one only `post`.
 
 use super::{Allocate, Allocator, Method};
 use mcc_regalloc::{briggs, chaitin, irc, ls_range, pbqp, priority, ssa};
 
 const fn in_order(name: &'static str, run: &'static Allocate, summary: &'static str) -> Allocator {
     Allocator { name, summary, method: Method::InOrder(run) }
+}
+
+const fn joint(name: &'static str, technique: mcc_joint::Technique, summary: &'static str) -> Allocator {
+    Allocator { name, summary, method: Method::Joint(technique) }
 }
 
 #[rustfmt::skip]
@@ -26,4 +30,9 @@ pub static ALLOCATORS: &[Allocator] = &[
         summary: "link-time allocation: the busiest globals and groups of locals get registers program-wide" },
 
     // With the order of instructions.
+    joint("pinter", mcc_joint::pinter::allocate, "colour a graph that also separates instructions that could issue together"),
+    joint("ssg", mcc_joint::ssg::allocate, "colour for every legal order, and restrict the order where that is stuck"),
+    joint("dag-driven", mcc_joint::dag_driven::allocate, "reuse the register whose false dependence lengthens the DAG least"),
+    joint("ursa", mcc_joint::ursa::allocate, "sequence or spill until the DAG's chains fit the registers and pipes"),
+    joint("ursa-split", mcc_joint::ursa::allocate_splitting, "ursa, reloading a value once after an excessive set"),
 ];

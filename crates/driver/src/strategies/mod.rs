@@ -43,6 +43,8 @@ pub struct Allocator {
 pub(crate) enum Method {
     /// One function, whose instructions keep their order.
     InOrder(&'static Allocate),
+    /// One function, whose order it also chooses. As a strategy, it brings no scheduler before it.
+    Joint(mcc_joint::Technique),
     /// All functions at once.
     WholeProgram(mcc_regalloc::Planner),
 }
@@ -102,7 +104,10 @@ pub fn strategies() -> Vec<Strategy> {
     let of_allocator = |allocator: &'static Allocator| Strategy {
         name: allocator.name,
         summary: allocator.summary,
-        backend: Backend { allocator, ..usual },
+        backend: match allocator.method {
+            Method::Joint(_) => Backend { scheduler: None, allocator, ..usual },
+            _ => Backend { allocator, ..usual },
+        },
     };
     let of_scheduler = |scheduler: &'static Scheduler| Strategy {
         name: scheduler.name,

@@ -16,6 +16,8 @@ pub static BEFORE_ALLOCATION: &[Scheduler] = &[
     row("balanced", &balanced::schedule, "critical-path order, as far as a register budget allows"),
     row("pre", &critical_path::schedule, PRE),
     row("random", &random::schedule, RANDOM),
+    row("rs", &mcc_joint::rs::schedule, "forbid the orders that need too many registers, then schedule freely"),
+    row("mris", &mcc_joint::mris::schedule, "order for the fewest registers, by lineages, ignoring latencies"),
 ];
 
 pub static AFTER_ALLOCATION: &[Scheduler] =

@@ -17,6 +17,8 @@
 
 mod reduce;
 
+pub use reduce::reduce;
+
 use crate::select::select;
 use crate::{Settings, rounds};
 use mcc_mir::Function;

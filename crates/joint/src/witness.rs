@@ -1,0 +1,56 @@
+//! Proving a step that both reorders and allocates, as two steps.
+//!
+//! The technique says which order it chose. Putting the original function in that order gives one
+//! that is scheduled but not allocated. The schedule checker compares that with the original, and the
+//! allocation checker compares the result with it. The witness is not trusted: a false one fails a check.
+
+use cranelift_entity::SecondaryMap;
+use mcc_mir::{Function, InstId, Registers};
+use mcc_sched::is_barrier;
+
+/// The order of a function's instructions.
+#[derive(Clone, Debug, Default)]
+pub struct Witness {
+    /// The place of each in its block, from 1; 0 for one that is gone.
+    places: SecondaryMap<InstId, u32>,
+}
+
+impl Witness {
+    /// The order that `function` has now. It may have gained moves and spill code, and lost constants.
+    pub fn of(function: &Function) -> Witness {
+        let mut places = SecondaryMap::with_capacity(function.inst_count());
+        for block in function.blocks.values() {
+            (1..).zip(&block.insts).for_each(|(place, inst)| places[inst.id] = place);
+        }
+        Witness { places }
+    }
+
+    /// `original` in this order. A constant that is gone goes as early as it may.
+    pub fn arrange(&self, original: &Function) -> Function {
+        let (mut function, mut places) = (original.clone(), self.places.clone());
+        for block in function.blocks.values_mut() {
+            let mut last_barrier = 0;
+            for inst in &block.insts {
+                if is_barrier(inst) {
+                    last_barrier = places[inst.id];
+                } else if places[inst.id] == 0 {
+                    places[inst.id] = last_barrier;
+                }
+            }
+            block.insts.sort_by_key(|inst| places[inst.id]);
+        }
+        function
+    }
+}
+
+/// Proves that `after` is a correct allocation to `registers` of a legal reordering of `before`.
+pub fn check(
+    before: &Function,
+    witness: &Witness,
+    after: &Function,
+    registers: Registers,
+) -> Result<(), String> {
+    let reordered = witness.arrange(before);
+    mcc_sched::check(before, &reordered)?;
+    mcc_regalloc::check(&reordered, after, registers)
+}

@@ -1,0 +1,6 @@
+//! The tests of the joint techniques, in one binary.
+
+mod bounds;
+mod defining;
+mod proofs;
+mod support;
