@@ -111,7 +111,7 @@ pub enum Event {
     },
     /// A register's value had to leave the physical registers for a while.
     Evicted {
-        /// Which, and the distance to its next use over the cost of bringing it back.
+        /// Which, and the figure that the allocator ranked it by, such as the distance to its next use.
         chosen: (VReg, f32),
         /// At which instruction.
         inst: InstId,
@@ -122,6 +122,26 @@ pub enum Event {
     },
     /// A register went to memory, at this estimated cost.
     Spilled(VReg, f32),
+    /// A register lives in memory between blocks, as under every local allocator.
+    CrossesBlocks(VReg),
+    /// One live range lost its register to another.
+    Displaced {
+        /// The register.
+        reg: Reg,
+        /// The range that lost it, and its weight.
+        loser: (VReg, f32),
+        /// The range that took it, and its weight.
+        winner: (VReg, f32),
+    },
+    /// A live range is about to be split; a [`Event::Split`] follows for each piece.
+    Cut {
+        /// Which, and what spilling all of it would cost.
+        whole: (VReg, f32),
+        /// Where the cuts are.
+        method: &'static str,
+        /// The register that a piece is cut to fit, and the spill code that would then remain.
+        fitted: Option<(Reg, f32)>,
+    },
     /// A register is computed again wherever it is needed.
     Rematerialised(VReg),
     /// The second register takes over part of the life of the first.
@@ -225,6 +245,14 @@ impl Display for Event {
                 write_rivals(f, rivals)
             }
             Event::Spilled(vreg, cost) => write!(f, "spilled {vreg} at cost {cost:.2}"),
+            Event::CrossesBlocks(vreg) => write!(f, "{vreg} crosses blocks in memory"),
+            Event::Displaced { reg, loser, winner } => {
+                write!(f, "{} ({:.2}) lost {reg} to {} ({:.2})", loser.0, loser.1, winner.0, winner.1)
+            }
+            Event::Cut { whole, method, fitted } => {
+                write!(f, "cut {} (spill cost {:.2}) {method}", whole.0, whole.1)?;
+                fitted.iter().try_for_each(|(reg, cost)| write!(f, " for {reg}, at cost {cost:.2}"))
+            }
             Event::Rematerialised(vreg) => write!(f, "rematerialised {vreg}"),
             Event::Split(whole, piece) => write!(f, "split {piece} off {whole}"),
             Event::Assigned(vreg, reg) => write!(f, "assigned {reg} to {vreg}"),

@@ -12,13 +12,20 @@
 
 pub mod briggs;
 pub mod chaitin;
+pub mod basic;
 mod check;
 pub mod coalesce;
 pub mod cost;
+pub mod fast;
+pub mod greedy;
+pub mod hfg;
 pub mod interference;
+mod intervals;
 pub mod irc;
+pub mod linear_scan;
 mod live_set;
 pub mod ls_range;
+pub mod local;
 pub mod moves;
 pub mod palette;
 pub mod pbqp;

@@ -30,6 +30,12 @@ pub fn cheapest(free: RegSet, unopened: RegSet) -> RegSet {
     [!unopened, !PRESERVED, COMPRESSIBLE, !RegSet::from(Reg::RA)].into_iter().fold(free, narrow)
 }
 
+/// The last of the [`cheapest`], which leaves the first argument registers to the values that want them.
+#[inline]
+pub fn unhinted(free: RegSet, unopened: RegSet) -> Option<Reg> {
+    cheapest(free, unopened).bits().checked_ilog2().map(|index| Reg::from_index(index as usize))
+}
+
 /// For each register, the frequency of the moves that choosing it would remove.
 pub struct Votes {
     earnings: [f32; Reg::COUNT],

@@ -2,6 +2,7 @@
 
 use super::{Allocate, Allocator, Method};
 use mcc_regalloc::{briggs, chaitin, irc, ls_range, pbqp, priority, ssa};
+use mcc_regalloc::{basic, fast, greedy, hfg, linear_scan};
 
 const fn in_order(name: &'static str, run: &'static Allocate, summary: &'static str) -> Allocator {
     Allocator { name, summary, method: Method::InOrder(run) }
@@ -24,6 +25,11 @@ pub static ALLOCATORS: &[Allocator] = &[
     in_order("pbqp", &pbqp::allocate, "least total cost over vectors and matrices, exact where the graph is sparse"),
 
     // On intervals, or one block at a time.
+    in_order("fast", &fast::allocate, "one backward walk through each block; values cross blocks in memory"),
+    in_order("linear-scan", &linear_scan::allocate, "one sweep over intervals without holes, spilling the one that ends last"),
+    in_order("basic", &basic::allocate, "live ranges by falling weight, into each other's holes, with no splitting"),
+    in_order("greedy", &greedy::allocate, "long ranges first; heavier ones evict them, and the losers are split"),
+    in_order("hfg", &hfg::allocate, "the fewest loads and stores for each block, by a search over victims"),
 
     // On the call graph.
     Allocator { name: "wall", method: Method::WholeProgram(mcc_regalloc::wall::plan),

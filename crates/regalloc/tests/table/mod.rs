@@ -12,4 +12,9 @@ pub const ALLOCATORS: &[(&str, Allocator)] = &[
     ("ls-range", mcc_regalloc::ls_range::allocate),
     ("pbqp", mcc_regalloc::pbqp::allocate),
     // On intervals, or one block at a time.
+    ("fast", mcc_regalloc::fast::allocate),
+    ("linear-scan", mcc_regalloc::linear_scan::allocate),
+    ("basic", mcc_regalloc::basic::allocate),
+    ("greedy", mcc_regalloc::greedy::allocate),
+    ("hfg", mcc_regalloc::hfg::allocate),
 ];
