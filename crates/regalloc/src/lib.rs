@@ -10,9 +10,9 @@
 //!
 //! This crate is internal to mcc: its API may change in any release.
 
+pub mod basic;
 pub mod briggs;
 pub mod chaitin;
-pub mod basic;
 mod check;
 pub mod coalesce;
 pub mod cost;
@@ -24,8 +24,8 @@ mod intervals;
 pub mod irc;
 pub mod linear_scan;
 mod live_set;
-pub mod ls_range;
 pub mod local;
+pub mod ls_range;
 pub mod moves;
 pub mod palette;
 pub mod pbqp;

@@ -1,8 +1,8 @@
 //! The table of allocators. As a strategy, each brings the default schedulers; a joint one only `post`.
 
 use super::{Allocate, Allocator, Method};
-use mcc_regalloc::{briggs, chaitin, irc, ls_range, pbqp, priority, ssa};
 use mcc_regalloc::{basic, fast, greedy, hfg, linear_scan};
+use mcc_regalloc::{briggs, chaitin, irc, ls_range, pbqp, priority, ssa};
 
 const fn in_order(name: &'static str, run: &'static Allocate, summary: &'static str) -> Allocator {
     Allocator { name, summary, method: Method::InOrder(run) }
