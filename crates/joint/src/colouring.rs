@@ -10,7 +10,7 @@
 
 use crate::dag::{Cutter, Window};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
-use mcc_mir::log::Log;
+use mcc_mir::log::{Event, Log};
 use mcc_mir::{Inst, VReg};
 use mcc_regalloc::cost::SAVE_AND_RESTORE;
 use mcc_regalloc::rounds::{Outcome, Round};
@@ -33,6 +33,30 @@ pub trait SoftEdges: Clone {
 
     /// The ends of `edge` do share a colour.
     fn give_up(&mut self, edge: usize, log: &mut Log);
+}
+
+/// Soft edges whose prices never change.
+#[derive(Clone)]
+pub struct FixedPrices {
+    /// The ends and the price of each.
+    pub edges: Vec<([VReg; 2], f32)>,
+    /// What to log of one that is given up.
+    pub event: Option<fn(VReg, VReg) -> Event>,
+}
+
+impl SoftEdges for FixedPrices {
+    fn ends(&self) -> impl Iterator<Item = [VReg; 2]> {
+        self.edges.iter().map(|edge| edge.0)
+    }
+
+    fn price(&self, edge: usize) -> f32 {
+        self.edges[edge].1
+    }
+
+    fn give_up(&mut self, edge: usize, log: &mut Log) {
+        let [a, b] = self.edges[edge].0;
+        self.event.into_iter().for_each(|event| log.record(|| event(a, b)));
+    }
 }
 
 /// What a false dependence costs each time, by the `slack` that the best schedule leaves it.

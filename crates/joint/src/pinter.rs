@@ -17,10 +17,10 @@
 //! Source: after Pinter, *Register Allocation with Instruction Scheduling: a New Approach*.
 
 use crate::Witness;
-use crate::colouring::{self, SoftEdges, price_of_slack};
+use crate::colouring::{self, FixedPrices, price_of_slack};
 use crate::dag::{Cutter, Dag, Node, Order, Set, Timetable, Value, sink_loop_updates};
+use mcc_mir::Function;
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, VReg};
 use mcc_regalloc::Settings;
 use mcc_regalloc::rounds::{self, Round};
 use mcc_target::Core;
@@ -31,7 +31,7 @@ pub fn allocate(function: &mut Function, core: &Core, settings: Settings, log: &
     sink_loop_updates(function);
     let witness = Witness::of(function);
     rounds::allocate(function, settings, log, |round, log| {
-        colouring::colour(round, log, |round| ParallelEdges::new(round, core))
+        colouring::colour(round, log, |round| priced_edges(round, core))
     });
     witness
 }
@@ -60,36 +60,15 @@ pub fn parallel_edges(dag: &Dag, core: &Core) -> Vec<(Value, Value)> {
     edges
 }
 
-/// The ends of each parallel edge of a function, and its price.
-#[derive(Clone)]
-struct ParallelEdges(Vec<([VReg; 2], f32)>);
-
-impl ParallelEdges {
-    fn new(round: &Round, core: &Core) -> ParallelEdges {
-        let (mut cutter, mut edges) = (Cutter::new(core), Vec::new());
-        for window in colouring::windows(round, |_| false) {
-            let dag = cutter.dag(round.function, &window);
-            let (best, frequency) =
-                (Timetable::by_height(&dag, core), round.function[window.block].frequency);
-            edges.extend(parallel_edges(&dag, core).into_iter().map(|(first, second)| {
-                (dag.pair(first, second), frequency * price_of_slack(best.slack(&dag, first, second)))
-            }));
-        }
-        ParallelEdges(edges)
+/// The parallel edges of a whole function.
+fn priced_edges(round: &Round, core: &Core) -> FixedPrices {
+    let (mut cutter, mut edges) = (Cutter::new(core), Vec::new());
+    for window in colouring::windows(round, |_| false) {
+        let dag = cutter.dag(round.function, &window);
+        let (best, frequency) = (Timetable::by_height(&dag, core), round.function[window.block].frequency);
+        edges.extend(parallel_edges(&dag, core).into_iter().map(|(first, second)| {
+            (dag.pair(first, second), frequency * price_of_slack(best.slack(&dag, first, second)))
+        }));
     }
-}
-
-impl SoftEdges for ParallelEdges {
-    fn ends(&self) -> impl Iterator<Item = [VReg; 2]> {
-        self.0.iter().map(|edge| edge.0)
-    }
-
-    fn price(&self, edge: usize) -> f32 {
-        self.0[edge].1
-    }
-
-    fn give_up(&mut self, edge: usize, log: &mut Log) {
-        let [a, b] = self.0[edge].0;
-        log.record(|| Event::ParallelEdgeDropped(a, b));
-    }
+    FixedPrices { edges, event: Some(Event::ParallelEdgeDropped) }
 }

@@ -27,7 +27,7 @@ mod spill;
 
 pub use allot::{Allotment, allot};
 
-use crate::colouring::{self, SoftEdges, price_of_slack, set_of};
+use crate::colouring::{self, FixedPrices, price_of_slack, set_of};
 use crate::dag::{Cutter, Dag, Node, Order, PerClass, Set, Timetable, Window};
 use crate::{Witness, excess};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
@@ -67,7 +67,7 @@ fn run(function: &mut Function, core: &Core, settings: Settings, reloads: Reload
         spiller: Spiller { reloads, first_slot: function.slots.len() },
         pinned: redefinitions(function),
         cutter: Cutter::for_reordering(function, core),
-        wishes: Wishes(Vec::new()),
+        wishes: Vec::new(),
     };
     let (mut witness, first_added) = (None, function.inst_count());
     rounds::allocate(function, settings, log, |round, log| {
@@ -89,7 +89,7 @@ fn run(function: &mut Function, core: &Core, settings: Settings, reloads: Reload
             rebuild(round, |vreg| vreg >= first_new || nodes.contains(vreg), log);
             witness = Some(Witness::of(round.function));
         }
-        colouring::colour(round, log, |_| ursa.wishes.clone())
+        colouring::colour(round, log, |_| FixedPrices { edges: ursa.wishes.clone(), event: None })
     });
     witness.expect("a function is coloured only after it is reshaped")
 }
@@ -138,7 +138,8 @@ struct Ursa<'a> {
     spiller: Spiller,
     pinned: EntitySet<InstId>,
     cutter: Cutter<'a>,
-    wishes: Wishes,
+    /// Soft edges that draw the values of a chain together, and keep different chains apart.
+    wishes: Vec<([VReg; 2], f32)>,
 }
 
 impl Ursa<'_> {
@@ -155,11 +156,11 @@ impl Ursa<'_> {
         let mut chain_of = vec![0; dag.values().len()];
         for (index, chain) in chains.iter().enumerate() {
             chain.iter().for_each(|&value| chain_of[value] = index);
-            self.wishes.0.extend(chain.windows(2).map(|link| (dag.pair(link[0], link[1]), SAME_CHAIN)));
+            self.wishes.extend(chain.windows(2).map(|link| (dag.pair(link[0], link[1]), SAME_CHAIN)));
         }
         let frequency = round.function[window.block].frequency;
         let rivals = timetable.order.accidental_precedences(&dag).into_iter();
-        self.wishes.0.extend(rivals.filter(|&(first, second)| chain_of[first] != chain_of[second]).map(
+        self.wishes.extend(rivals.filter(|&(first, second)| chain_of[first] != chain_of[second]).map(
             |(first, second)| {
                 (dag.pair(first, second), frequency * price_of_slack(timetable.slack(&dag, first, second)))
             },
@@ -225,20 +226,4 @@ fn passing_operands(function: &Function, dag: &Dag, insts: &[Inst], node: Node, 
         function[vreg].class == class && !is_value(vreg) && inst.used().take(index).all(|it| it != vreg)
     };
     inst.used().enumerate().filter(is_passing).count()
-}
-
-/// Soft edges that draw the values of a chain together, and keep different chains apart.
-#[derive(Clone)]
-struct Wishes(Vec<([VReg; 2], f32)>);
-
-impl SoftEdges for Wishes {
-    fn ends(&self) -> impl Iterator<Item = [VReg; 2]> {
-        self.0.iter().map(|edge| edge.0)
-    }
-
-    fn price(&self, edge: usize) -> f32 {
-        self.0[edge].1
-    }
-
-    fn give_up(&mut self, _: usize, _: &mut Log) {}
 }
