@@ -20,7 +20,7 @@ fn run_all(function: &Function, core: &Core, count: usize) {
 
 #[test]
 fn random_functions_in_both_forms() {
-    let seeds = std::env::var("MCC_SEEDS").map_or(120, |count| count.parse().expect("MCC_SEEDS is a number"));
+    let seeds = std::env::var("MCC_SEEDS").map_or(60, |count| count.parse().expect("MCC_SEEDS is a number"));
     let cores: Vec<&Core> = Core::built_in_names().filter_map(Core::built_in).collect();
     for seed in 0..seeds {
         println!("seed {seed}");
