@@ -12,6 +12,9 @@ use smallvec::SmallVec;
 
 type Checked = Result<(), String>;
 
+/// More than any profile counts, and little enough for sums of costs to stay finite.
+const GREATEST_FREQUENCY: f32 = 1e20;
+
 fn ensure(holds: bool, otherwise: &str) -> Checked {
     if holds { Ok(()) } else { Err(otherwise.into()) }
 }
@@ -56,7 +59,7 @@ fn verify_block(function: &Function, cfg: &Cfg, block: Block, seen: &mut [bool])
     if !cfg.is_reachable(block) {
         return ensure(is_allocated, "cannot be reached");
     }
-    ensure(data.frequency.is_finite() && data.frequency >= 0.0, "its frequency is not a count")?;
+    ensure((0.0..=GREATEST_FREQUENCY).contains(&data.frequency), "its frequency is not a count up to 1e20")?;
     ensure(data.insts.last().is_some_and(Inst::is_terminator), "does not end with a terminator")?;
     let may_have_parameters = function.form == Form::Ssa && block != Block::ENTRY;
     ensure(may_have_parameters || data.parameters.is_empty(), "may not have parameters")?;

@@ -90,6 +90,7 @@ fn broken_functions_are_refused() {
         ("{; b:; x = frob; return", "3:5: expected an instruction"),
         ("{; b:; jump -> nowhere", "there is no block `nowhere`"),
         ("{; b:; entry; jump -> b", "leads to the entry"),
+        ("{; b [frequency 3e38]:; return", "not a count"),
         ("{; b:; return; c:; return", "cannot be reached"),
         ("{; b:; entry; return x", "no definition of v0 (`x`)"),
         ("ssa {; b:; x = entry; x = addi x, 1; return", "defined twice"),
