@@ -9,7 +9,7 @@
 //! | [`lives`] | finds the spans and their links |
 //! | [`board`] | knows which registers are free where, and keeps enough for the operands that are in memory |
 //! | [`transfers`] | places the loads and stores |
-//! | [`write`] | writes the code |
+//! | [`mod@write`] | writes the code |
 
 mod board;
 mod lives;
