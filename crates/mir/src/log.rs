@@ -68,6 +68,40 @@ pub enum Event {
     Chain(Vec<VReg>),
     /// The two share a colour, although their instructions could have issued together.
     ParallelEdgeDropped(VReg, VReg),
+    /// These blocks, each the likeliest successor of the last, are scheduled as one.
+    Traced(Vec<Block>),
+    /// These blocks run under the same conditions, and have so many instructions for each cycle of their critical paths.
+    Estimated(Vec<Block>, f32),
+    /// The second block is a new copy of the first, for this reason.
+    Duplicated(Block, Block, &'static str),
+    /// A scheduler took an instruction to another block, or to another place in its own.
+    Moved {
+        /// What.
+        inst: InstId,
+        /// The block that it was in.
+        from: Block,
+        /// The block that it is in now.
+        to: Block,
+        /// Why.
+        reason: &'static str,
+    },
+    /// A scheduler repeated an instruction in another place.
+    Copied {
+        /// The original.
+        inst: InstId,
+        /// The new instruction.
+        copy: InstId,
+        /// Where that is.
+        to: Block,
+        /// Why.
+        reason: &'static str,
+    },
+    /// A scheduler would have moved this instruction, but for this reason.
+    Refused(InstId, &'static str),
+    /// An instruction was put off by so many cycles.
+    Delayed(InstId, u32),
+    /// An instruction went so many places down its block, or up if negative, to shorten a live range.
+    Shifted(InstId, i32),
     /// A round of colouring begins, with this interference graph and an empty stack.
     Graph {
         /// The registers, each with the colours that it may take.
@@ -216,6 +250,21 @@ impl Display for Event {
             Event::Fused(first, second) => write!(f, "fused the lineages of {first} and {second}"),
             Event::Chain(values) => f.write_str("formed the chain").and(write_all(f, values)),
             Event::ParallelEdgeDropped(a, b) => write!(f, "dropped the parallel edge between {a} and {b}"),
+            Event::Traced(blocks) => f.write_str("formed the trace").and(write_all(f, blocks)),
+            Event::Estimated(blocks, parallelism) => {
+                write!(f, "parallelism {parallelism:.2} in region")?;
+                write_all(f, blocks)
+            }
+            Event::Duplicated(block, copy, reason) => write!(f, "duplicated {block} as {copy} ({reason})"),
+            Event::Moved { inst, from, to, reason } => {
+                write!(f, "moved {inst} from {from} to {to} ({reason})")
+            }
+            Event::Copied { inst, copy, to, reason } => {
+                write!(f, "copied {inst} to {to} as {copy} ({reason})")
+            }
+            Event::Refused(inst, reason) => write!(f, "refused to move {inst} ({reason})"),
+            Event::Delayed(inst, cycles) => write!(f, "delayed {inst} by {cycles} cycles"),
+            Event::Shifted(inst, places) => write!(f, "shifted {inst} by {places:+} places"),
             Event::Graph { nodes, edges, moves } => {
                 write!(f, "built a graph of {} nodes and {} edges", nodes.len(), edges.len())?;
                 edges.iter().try_for_each(|[a, b]| write!(f, ", {a}-{b}"))?;

@@ -76,12 +76,30 @@ pub(crate) fn register_count(function: &Function) -> usize {
     if function.form == Form::Allocated { Reg::COUNT } else { function.vregs.len() }
 }
 
+/// Which pipes and latencies `inst` has.
+#[inline]
+pub(crate) fn timing_class(function: &Function, inst: &Inst) -> Class {
+    let first = inst
+        .operands
+        .first()
+        .and_then(|first| first.vreg.map(|vreg| function[vreg].class).or(first.reg.map(Reg::class)));
+    inst.timed_as(first.unwrap_or(RegClass::Int)).class()
+}
+
+/// Whether a result's late time is soon enough for use number `index` of `inst`, which is of `class`.
+#[inline]
+pub(crate) fn reads_use_late(class: Class, inst: &Inst, index: usize) -> bool {
+    // A store's data is its last operand, even when it has no base.
+    let is_store = matches!(class, Class::Store | Class::FloatStore);
+    reads_late(class, if is_store { usize::from(index + 1 == inst.uses().len()) } else { index })
+}
+
 fn moves_stack_pointer(inst: &Inst) -> bool {
     inst.defs().first().is_some_and(|def| def.reg == Some(Reg::SP))
 }
 
 /// Whether two instructions that touch memory, not both plain loads, must keep their order.
-fn conflict(first: &Inst, second: &Inst) -> bool {
+pub(crate) fn conflict(first: &Inst, second: &Inst) -> bool {
     match (&first.memory, &second.memory) {
         (Some(a), Some(b)) if a.access.volatile && b.access.volatile => true,
         (Some(a), Some(b)) => (first.def_count == 0 || second.def_count == 0) && a.may_overlap(b),
@@ -117,6 +135,14 @@ impl Graph {
         })
     }
 
+    /// The nodes that read the result of `node`, each with whether its late time is soon enough.
+    pub(crate) fn consumers(&self, node: Node) -> impl Iterator<Item = (Node, bool)> {
+        self.nodes[node].successors.iter().filter_map(|&(successor, dependence)| match dependence {
+            Dependence::Order => None,
+            Dependence::Data { late } => Some((successor as Node, late)),
+        })
+    }
+
     /// Makes `later` wait for `earlier`, which comes before it now.
     pub fn order(&mut self, earlier: Node, later: Node) {
         self.add_edge(earlier, later, Dependence::Order);
@@ -149,17 +175,10 @@ impl Graph {
     }
 
     fn add_node(&mut self, function: &Function, inst: &Inst) {
-        let first = inst
-            .operands
-            .first()
-            .and_then(|first| first.vreg.map(|vreg| function[vreg].class).or(first.reg.map(Reg::class)));
-        let class = inst.timed_as(first.unwrap_or(RegClass::Int)).class();
-        let is_store = matches!(class, Class::Store | Class::FloatStore);
+        let class = timing_class(function, inst);
         let mut inputs = SmallVec::new();
         for (index, &operand) in inst.uses().iter().enumerate() {
-            // A store's data is its last operand, even when it has no base.
-            let position = if is_store { usize::from(index + 1 == inst.uses().len()) } else { index };
-            let late = reads_late(class, position);
+            let late = reads_use_late(class, inst, index);
             inputs.extend(register_number(function.form, operand).map(|register| Input { register, late }));
         }
         if function.form == Form::Allocated && inst.slot().is_some() {

@@ -9,18 +9,41 @@
 //! | [`critical_path`] | Latency alone, before or after allocation |
 //! | [`balanced`] | Latency, within a register budget |
 //! | [`random`] | Chance, to expose missing dependences |
+//! | [`ips`], [`ips_bradlee`] | Latency while registers are plentiful, and then pressure |
+//! | [`win_wong`] | The latest start that costs no time |
+//! | [`silvera`] | Latency, and then pressure as far as the core's window hides it |
 //!
-//! [`check`] judges them all. This crate is internal to mcc: its API may change in any release.
+//! Others also move code between blocks, with the help of [`global`]:
+//!
+//! | Module | Works on |
+//! |---|---|
+//! | [`superblock`], [`td_bu`], [`td_bu_csr`] | Likely paths that have one entry |
+//! | [`region`], [`raser`] | Regions of equal control dependence |
+//!
+//! [`check_global`] judges them all. This crate is internal to mcc: its API may change in any release.
 
 pub mod balanced;
 mod checker;
 pub mod critical_path;
+pub mod global;
 mod graph;
+pub mod ips;
+pub mod ips_bradlee;
 mod list;
 mod loop_variables;
+pub mod pressure;
 pub mod random;
+pub mod raser;
+pub mod region;
+mod replay;
+mod reservations;
+pub mod silvera;
+pub mod superblock;
+pub mod td_bu;
+pub mod td_bu_csr;
+pub mod win_wong;
 
-pub use checker::check;
+pub use checker::{check, check_global};
 pub use graph::{Graph, Node};
 pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, schedule_blocks};
 pub use loop_variables::LoopVariables;

@@ -41,6 +41,13 @@ pub struct Region<'a> {
     pub range: Range<usize>,
 }
 
+impl Region<'_> {
+    /// Its instructions, indexed by [`Node`].
+    pub fn insts(&self) -> &[Inst] {
+        &self.block_insts[self.range.clone()]
+    }
+}
+
 /// A scheduling strategy's choices.
 pub trait Picker {
     /// Prepares for a region. Every region of a block comes, in order.
@@ -48,6 +55,9 @@ pub trait Picker {
 
     /// The index of the candidate to issue next, and the rule that chose it.
     fn pick(&mut self, graph: &Graph, candidates: &[Candidate]) -> (usize, &'static str);
+
+    /// May improve on the `order` in which the region's nodes were picked, keeping every dependence.
+    fn finish(&mut self, _region: &Region, _graph: &Graph, _order: &mut [Node], _log: &mut Log) {}
 }
 
 /// Nothing moves across such an instruction. A value in the scratch register would not survive
@@ -108,7 +118,7 @@ fn permute<T>(items: &mut [T], order: &mut [usize]) {
 }
 
 /// The state of the core as a block is issued.
-struct Clock<'a> {
+pub(crate) struct Clock<'a> {
     state: IssueState<'a>,
     block_start: Cycle,
     /// When each register's value can be used.
@@ -118,13 +128,13 @@ struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    fn new(core: &'a Core, registers: usize) -> Clock<'a> {
+    pub fn new(core: &'a Core, registers: usize) -> Clock<'a> {
         let ready = vec![Ready::default(); registers];
         Clock { state: IssueState::new(core), block_start: 0, ready, latest: 0, candidates: Vec::new() }
     }
 
     /// Lets everything in flight finish, since the last block scheduled need not be the last one run.
-    fn start_block(&mut self) {
+    pub fn start_block(&mut self) {
         self.state.advance_to(self.latest + 1);
         self.block_start = self.state.cycle();
     }
@@ -138,7 +148,7 @@ impl<'a> Clock<'a> {
     }
 
     /// Schedules a region, and appends the old positions of its instructions to `order`.
-    fn run(
+    pub fn run(
         &mut self,
         region: &Region,
         graph: &mut Graph,
@@ -146,7 +156,7 @@ impl<'a> Clock<'a> {
         order: &mut Vec<usize>,
         log: &mut Log,
     ) {
-        let insts = &region.block_insts[region.range.clone()];
+        let insts = region.insts();
         let mut candidates = std::mem::take(&mut self.candidates);
         let roots = (0..insts.len()).filter(|&node| graph.nodes[node].predecessor_count == 0);
         candidates.extend(roots.map(|node| self.candidate(graph, node)));
@@ -171,10 +181,13 @@ impl<'a> Clock<'a> {
                 rivals: candidates.iter().map(|rival| insts[rival.node].id).collect(),
             });
             self.issue(region.function.form, &insts[node], graph, node, cycle);
-            order.push(region.range.start + node);
+            order.push(node);
             graph.release(node, |graph, freed| candidates.push(self.candidate(graph, freed)));
         }
         self.candidates = candidates;
+        let picked = &mut order[region.range.clone()];
+        picker.finish(region, graph, picked, log);
+        picked.iter_mut().for_each(|node| *node += region.range.start);
     }
 
     fn issue(&mut self, form: Form, inst: &Inst, graph: &Graph, node: Node, cycle: Cycle) {

@@ -33,9 +33,15 @@ impl LoopVariables {
         LoopVariables(becomes)
     }
 
-    fn update(&self, inst: &Inst) -> Option<(VReg, VReg)> {
+    /// The parameter that a jump in a loop passes `vreg` to.
+    pub(crate) fn parameter_for(&self, vreg: VReg) -> Option<VReg> {
+        self.0[vreg].expand()
+    }
+
+    /// The parameter whose next value `inst` computes, and that value.
+    pub(crate) fn update(&self, inst: &Inst) -> Option<(VReg, VReg)> {
         let new = inst.defined().next()?;
-        Some((self.0[new].expand()?, new))
+        Some((self.parameter_for(new)?, new))
     }
 
     /// Moves each update below the uses of the old value that come before any use of the new one.

@@ -44,7 +44,7 @@ pub const BEFORE_PLANNING: &[Pass] = &[Pass {
     run: |function, context, notes| {
         context.schedule(function, context.options.backend.scheduler, &mut notes.log)
     },
-    check: Some(|before, after, _, _| mcc_sched::check(before, after)),
+    check: Some(|before, after, _, _| mcc_sched::check_global(before, after)),
 }];
 
 pub const AFTER_PLANNING: &[Pass] = &[

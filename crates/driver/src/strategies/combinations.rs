@@ -1,6 +1,6 @@
 //! The table of strategies that bring other phases than the usual ones.
 
-use super::schedulers::{POST, PRE, RANDOM};
+use super::schedulers::{POST, PRE, RANDOM, WIN_WONG};
 use super::{Backend, Strategy};
 
 /// A strategy, with its phases by name: before allocation, allocation, and after it.
@@ -16,6 +16,7 @@ pub static COMBINATIONS: &[Combination] = &[
     Combination { name: "post", phases: (None, "irc", Some("post")), summary: POST },
     Combination { name: "random", phases: (Some("random"), "irc", Some("random")), summary: RANDOM },
     Combination { name: "unscheduled", phases: (None, "irc", None), summary: "irc with neither scheduler, as a baseline" },
+    Combination { name: "win-wong", phases: (Some("win-wong"), "linear-scan", Some("post")), summary: WIN_WONG },
 ];
 
 impl Combination {

@@ -1,4 +1,4 @@
-//! The schedule checker: proves that a new order means what the old one did.
+//! Proves that a new order within each block means what the old one did.
 //!
 //! One order becomes another by swapping neighbours, and a swap is harmless if the two
 //! instructions are independent. So the checker sorts each new block back into its old
