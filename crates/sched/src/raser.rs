@@ -10,10 +10,11 @@
 //!
 //!   `q = p + 8; (crowded code); use q, p`  becomes  `(crowded code); q = p + 8; use q, p`
 //!
-//! Needs: SSA form. Ensures: SSA form. Cost: up to eight rounds, each with a run of `ips`.
+//! Needs: a function that is not yet allocated.
+//! Ensures: SSA form. Cost: up to eight rounds, each with a run of `ips`.
 //! Source: after Norris and Pollock, *Register Allocation Sensitive Region Scheduling*.
 
-use crate::global::{copy_for, is_pure, is_ssa, restore_ssa};
+use crate::global::{copy_for, is_pure, restore_ssa};
 use crate::graph::timing_class;
 use crate::pressure::{Counts, supply};
 use crate::region::{ROUNDS, RegionScheduler, Veto};
@@ -31,15 +32,13 @@ const SPILL_COST: f32 = 2.0;
 
 /// Redistributes the code of `function`, and schedules every block.
 pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
-    if is_ssa(function, log) {
-        let mut scheduler = RegionScheduler::start(function, machine, log);
-        let mut budget = Budget { supply: supply(machine), peaks: SecondaryMap::new() };
-        for _ in 0..ROUNDS {
-            ips::schedule(function, machine, &mut Log::default());
-            let has_relieved = relieve(function, budget.supply, log);
-            if !scheduler.round(function, &mut budget, log) && !has_relieved {
-                break;
-            }
+    let mut scheduler = RegionScheduler::start(function, machine, log);
+    let mut budget = Budget { supply: supply(machine), peaks: SecondaryMap::new() };
+    for _ in 0..ROUNDS {
+        ips::schedule(function, machine, &mut Log::default());
+        let has_relieved = relieve(function, budget.supply, log);
+        if !scheduler.round(function, &mut budget, log) && !has_relieved {
+            break;
         }
     }
     ips::schedule(function, machine, log);
@@ -144,6 +143,8 @@ struct Chooser<'a> {
     liveness: Liveness,
     /// Where each register is read, in the order of blocks and positions.
     uses: Lists<Place>,
+    /// How often each register is read.
+    reads: SecondaryMap<VReg, f32>,
     /// The definitions that are cheap enough, and have not yet been ruled out.
     cheap: SecondaryMap<VReg, Option<Place>>,
     chosen: SecondaryMap<VReg, Option<(Block, Inst)>>,
@@ -151,10 +152,11 @@ struct Chooser<'a> {
 
 impl<'a> Chooser<'a> {
     fn new(function: &'a Function) -> Chooser<'a> {
-        let (mut uses, mut cheap) = (Vec::new(), SecondaryMap::new());
+        let (mut uses, mut reads, mut cheap) = (Vec::new(), SecondaryMap::new(), SecondaryMap::new());
         for (block, data) in &function.blocks {
             for (position, inst) in data.insts.iter().enumerate() {
                 uses.extend(inst.used().map(|vreg| (vreg.as_u32(), (block, position))));
+                inst.used().for_each(|vreg| reads[vreg] += data.frequency);
                 let is_simple = matches!(inst.op, Op::Machine(_)) && is_alu(timing_class(function, inst));
                 if inst.op == Op::Constant || (is_simple && is_pure(inst)) {
                     inst.defined().for_each(|vreg| cheap[vreg] = Some((block, position)));
@@ -163,7 +165,7 @@ impl<'a> Chooser<'a> {
         }
         let (liveness, uses) =
             (Liveness::new(function, &function.cfg()), Lists::group(function.vregs.len(), &uses));
-        Chooser { function, liveness, uses, cheap, chosen: SecondaryMap::new() }
+        Chooser { function, liveness, uses, reads, cheap, chosen: SecondaryMap::new() }
     }
 
     /// Chooses the cheapest values that bring `peak` down to `supply`, or as many as there are.
@@ -195,9 +197,7 @@ impl<'a> Chooser<'a> {
     /// How many more instructions would run.
     fn cost(&self, vreg: VReg) -> Option<f32> {
         let (home, _) = self.cheap[vreg]?;
-        let runs: f32 =
-            self.uses.get(vreg.index()).iter().map(|place| self.function[place.0].frequency).sum();
-        Some(runs - self.function[home].frequency)
+        Some(self.reads[vreg] - self.function[home].frequency)
     }
 
     fn is_live_at(&self, vreg: VReg, place: Place) -> bool {

@@ -78,12 +78,18 @@ impl<'a> Replay<'a> {
         let after =
             |cycles: &[Cycle], back: usize| cycles.len().checked_sub(back).map_or(0, |at| cycles[at] + 1);
         let next_turn = |cycles: &[Cycle]| after(cycles, width).max(cycles.last().copied().unwrap_or(0));
-        let mut length = Length::default();
+        let (mut length, mut last_divisions) = (Length::default(), [0; Core::MAX_DIVIDERS]);
         for &node in order {
             let entered = next_turn(&self.entered).max(after(&self.retired, window));
-            let first = entered.max(self.times[node].operands_early);
+            let timing = self.core.timing(graph.class(node));
+            // A divider serves in program order.
+            let last_division = timing.divider.map(|divider| &mut last_divisions[usize::from(divider.unit)]);
+            let first = entered
+                .max(self.times[node].operands_early)
+                .max(last_division.as_deref().map_or(0, |last| *last));
             let cycle = self.table.book_from(graph, node, first as usize) as Cycle;
-            let done = cycle + Cycle::from(self.core.timing(graph.class(node)).early);
+            last_division.into_iter().for_each(|last| *last = cycle);
+            let done = cycle + Cycle::from(timing.early);
             self.complete(graph, node, cycle, Ready { late: done, early: done });
             let retired = next_turn(&self.retired).max(done - 1);
             self.entered.push(entered);

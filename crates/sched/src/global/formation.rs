@@ -10,7 +10,7 @@
 //! Source: after Hwu et al., *The Superblock*.
 
 use super::traces::likelier_side;
-use super::{Duplicator, Traces, endless_blocks, is_ssa, merge_jumps};
+use super::{Duplicator, Traces, endless_blocks, merge_jumps};
 use cranelift_entity::SecondaryMap;
 use mcc_mir::log::Log;
 use mcc_mir::{Block, Function, Op};
@@ -20,12 +20,9 @@ const LONGEST_TAIL: usize = 64;
 /// A trace that reaches a join less often than this for each call ends there.
 const WARM: f32 = 0.5;
 
-/// Duplicates tails, and returns the traces, each of which has one entry. The function stays in SSA
-/// form, and its alias facts hold throughout each trace. One in another form is left as single blocks.
+/// Duplicates tails, and returns the traces, each of which has one entry. The function, which is not yet
+/// allocated, comes out in SSA form, and its alias facts hold throughout each trace.
 pub fn form_superblocks(function: &mut Function, log: &mut Log) -> Traces {
-    if !is_ssa(function, log) {
-        return Traces::default();
-    }
     let traces = select_traces(function);
     let mut duplicator = Duplicator::new(function);
     for trace in &traces {

@@ -1,6 +1,6 @@
 //! What the schedulers that move code between blocks share.
 //!
-//! They all take SSA form and leave SSA form. In between, a copy of an instruction simply writes the
+//! They all work in SSA form, and leave it so. In between, a copy of an instruction simply writes the
 //! same register as the original, which is plainly right; [`restore_ssa`] then renames.
 //!
 //! To schedule traces with a picker of your own:
@@ -26,16 +26,8 @@ pub use traces::{Exit, Traces};
 use crate::graph::timing_class;
 use cranelift_entity::SecondaryMap;
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Form, Function, Immediate, Inst, Op, Origin, SlotKind};
+use mcc_mir::{Block, Function, Immediate, Inst, Op, Origin, SlotKind};
 use mcc_target::Core;
-
-/// Whether code can move between the blocks of `function`. If not, that counts as a fallback.
-pub(crate) fn is_ssa(function: &Function, log: &mut Log) -> bool {
-    if function.form != Form::Ssa {
-        log.fall_back("code moves between blocks only in SSA form");
-    }
-    function.form == Form::Ssa
-}
 
 /// Whether `inst` computes its result from its operands alone.
 pub(crate) fn is_pure(inst: &Inst) -> bool {

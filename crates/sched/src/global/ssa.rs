@@ -8,9 +8,10 @@
 use super::pointers::name_pointers;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::{Cfg, Dominators, Lists};
-use mcc_mir::{Block, Function, Liveness, VReg};
+use mcc_mir::{Block, Form, Function, Liveness, VReg};
 
 /// Renames the registers of `function` that have several definitions, and renews its alias facts.
+/// It also brings a function from [`Form::Virtual`] into SSA form.
 pub fn restore_ssa(function: &mut Function) {
     let mut definitions = Vec::new();
     for (block, data) in &function.blocks {
@@ -25,6 +26,7 @@ pub fn restore_ssa(function: &mut Function) {
         add_parameters(function, &cfg, &dominators, &homes);
         rename(function, &dominators);
     }
+    function.form = Form::Ssa;
     name_pointers(function);
 }
 

@@ -12,9 +12,9 @@
 
 use super::{Exit, Traces, copy_for, restore_ssa, speculation_hazard};
 use crate::list::Clock;
-use crate::{Graph, LoopVariables, Picker, Region, WINDOW, is_barrier, schedule_blocks};
+use crate::{Graph, LoopVariables, Picker, Region, WINDOW, is_barrier};
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Form, Function, Inst, Liveness, VReg};
+use mcc_mir::{Block, Function, Inst, Liveness, VReg};
 use mcc_target::Core;
 
 /// An instruction is hoisted only to where at least this share of its runs are of use.
@@ -30,9 +30,6 @@ pub fn schedule_traces(
     picker: &mut impl Picker,
     log: &mut Log,
 ) {
-    if function.form != Form::Ssa {
-        return schedule_blocks(function, core, picker, log);
-    }
     let mut scheduler = TraceScheduler {
         core,
         traces,

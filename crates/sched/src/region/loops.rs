@@ -16,7 +16,7 @@ const LARGEST_BODY: usize = 32;
 /// A loop that is expected to make this many trips is worth unrolling, and not worth peeling.
 const MANY_TRIPS: f32 = 6.0;
 
-/// Unrolls or peels the innermost loops that call for it.
+/// Unrolls or peels the innermost loops that call for it. The function comes out in SSA form.
 pub(super) fn enlarge(function: &mut Function, estimator: &mut Estimator, log: &mut Log) {
     let regions = Regions::new(function);
     let parallelism = estimator.of_regions(function, &regions, log);

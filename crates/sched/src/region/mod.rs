@@ -13,7 +13,8 @@
 //!
 //! Moves repeat while any helps. Each block is then scheduled as by `pre`.
 //!
-//! Needs: SSA form. Ensures: SSA form; no region that is rich receives from another.
+//! Needs: a function that is not yet allocated.
+//! Ensures: SSA form; no region that is rich receives from another.
 //! Weakness: it ignores register pressure, which [`raser`](crate::raser) mends.
 //! Source: after Gupta and Soffa, *Region Scheduling: An Approach for Detecting and Redistributing Parallelism*.
 
@@ -22,7 +23,6 @@ mod estimate;
 mod loops;
 mod moves;
 
-use crate::global::is_ssa;
 use crate::pressure::Counts;
 use crate::{Machine, critical_path};
 use estimate::Estimator;
@@ -34,12 +34,10 @@ pub(crate) const ROUNDS: usize = 8;
 
 /// Redistributes the code of `function`, and schedules every block.
 pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
-    if is_ssa(function, log) {
-        let mut scheduler = RegionScheduler::start(function, machine, log);
-        for _ in 0..ROUNDS {
-            if !scheduler.round(function, &mut NoVeto, log) {
-                break;
-            }
+    let mut scheduler = RegionScheduler::start(function, machine, log);
+    for _ in 0..ROUNDS {
+        if !scheduler.round(function, &mut NoVeto, log) {
+            break;
         }
     }
     critical_path::schedule(function, machine, log);
