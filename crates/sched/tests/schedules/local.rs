@@ -1,54 +1,10 @@
-//! The schedulers on small texts and on random functions, and the checker on wrong orders.
+//! The plain schedulers on small texts and on random functions, and the checker on wrong orders.
 
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Function, Registers, leave_ssa, random, text, verify};
-use mcc_sched::{Machine, balanced, check, critical_path};
+use crate::support::{Scheduler, cores, order, parse, peak_pressure, scheduled, sum_of_squares};
+use mcc_mir::log::Event;
+use mcc_mir::{Block, Registers, leave_ssa, random};
+use mcc_sched::{balanced, check, critical_path};
 use mcc_target::Core;
-
-type Scheduler = fn(&mut Function, &Machine, &mut Log);
-
-fn parse(form: &str, body: &str) -> Function {
-    let source = format!("function @f {form} {{\nslot0 spill size 8 align 8\nstart:\n{body}\n}}");
-    text::parse(&source).unwrap_or_else(|error| panic!("{error}\n{source}")).functions.remove(0)
-}
-
-fn scheduled(
-    scheduler: Scheduler,
-    before: &Function,
-    core: &Core,
-    registers: usize,
-    seed: u64,
-) -> (Function, Log) {
-    let (mut after, mut log) = (before.clone(), Log::new(true));
-    scheduler(
-        &mut after,
-        &Machine { core, registers: Registers::first(registers, registers), seed },
-        &mut log,
-    );
-    assert_eq!(check(before, &after).and(verify(&after)), Ok(()), "seed {seed}");
-    (after, log)
-}
-
-/// The old position of each instruction of the first block, in its new order.
-fn order(before: &Function, after: &Function) -> Vec<usize> {
-    let old = &before[Block::ENTRY].insts;
-    after[Block::ENTRY]
-        .insts
-        .iter()
-        .filter_map(|inst| old.iter().position(|other| other.id == inst.id))
-        .collect()
-}
-
-/// The most integer values alive at once in a function of one block.
-fn peak_pressure(function: &Function) -> usize {
-    let mut live = std::collections::BTreeSet::new();
-    let sizes = function[Block::ENTRY].insts.iter().rev().map(|inst| {
-        inst.defined().for_each(|vreg| _ = live.remove(&vreg));
-        live.extend(inst.used());
-        live.len()
-    });
-    sizes.max().unwrap_or(0)
-}
 
 #[test]
 fn the_longest_chain_starts_first() {
@@ -81,16 +37,7 @@ fn alias_facts_let_a_load_pass_a_store() {
 
 #[test]
 fn balanced_keeps_within_the_registers_and_pre_does_not() {
-    let step = |n| {
-        format!(
-            "in{n} = ld p, {} [i64 in unknown at 1+{}]\n sq{n} = mul in{n}, in{n}\n sum{} = add sum{n}, sq{n}\n",
-            n * 8,
-            n * 8,
-            n + 1
-        )
-    };
-    let mut before =
-        parse("", &format!("p, sum0 = entry\n{}return sum12", (0..12).map(step).collect::<String>()));
+    let mut before = sum_of_squares(12);
     before[Block::ENTRY].frequency = 100.0;
     let peak = |scheduler: Scheduler, registers| {
         peak_pressure(&scheduled(scheduler, &before, Core::u74(), registers, 0).0)
@@ -102,7 +49,7 @@ fn balanced_keeps_within_the_registers_and_pre_does_not() {
 
 #[test]
 fn random_functions_pass_the_checker() {
-    let cores: Vec<&Core> = Core::built_in_names().filter_map(Core::built_in).collect();
+    let cores = cores();
     for seed in 0..600 {
         let registers = [3, 5, 32][seed as usize % 3];
         let mut before = random::module(seed, Registers::first(registers, registers)).functions.remove(0);
@@ -110,7 +57,8 @@ fn random_functions_pass_the_checker() {
             leave_ssa(&mut before);
         }
         for scheduler in [critical_path::schedule, balanced::schedule, mcc_sched::random::schedule] {
-            scheduled(scheduler, &before, cores[seed as usize % cores.len()], registers, seed);
+            let after = scheduled(scheduler, &before, cores[seed as usize % cores.len()], registers, seed).0;
+            assert_eq!(check(&before, &after), Ok(()), "seed {seed}");
         }
     }
 }
