@@ -149,7 +149,17 @@ impl Printer<'_> {
 
     fn remark(&mut self, remark: &str) {
         self.text.pop();
-        let width = self.text.len() - self.text.rfind('\n').map_or(0, |newline| newline + 1);
+        // A remark after an origin's name takes its place.
+        let start = self.text.rfind('\n').map_or(0, |newline| newline + 1);
+        if let Some(origin) =
+            self.origins.last().filter(|_| self.text[start..].starts_with(|it: char| it.is_ascii_digit()))
+        {
+            let name = format!("# {}", origin.name());
+            if let Some(code) = self.text.strip_suffix(&name).filter(|_| remark.contains(origin.name())) {
+                self.text.truncate(code.trim_end().len());
+            }
+        }
+        let width = self.text.len() - start;
         let gap = COMMENT_COLUMN.saturating_sub(width).max(1);
         self.raw(format_args!("{:gap$}# {}", "", remark.replace(['\n', '\r'], " ")));
     }

@@ -1,13 +1,14 @@
 //! From one source to an object or to the text of a stage: the driver, with real files and rendered messages.
 
 use crate::files::Files;
+use crate::study::Studied;
 use crate::{Error, ErrorKind, Input, InputKind, Options, Result, parallel};
 use mcc_driver::{Compilation, PassTime};
 use mcc_source::Colour;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Where [`compile`] stops, and so what it makes.
@@ -24,6 +25,8 @@ pub enum Stage {
     Mir,
     /// What the schedulers and the allocator decided, as text.
     Decisions,
+    /// The control-flow, dependence and interference graphs, in Graphviz's language.
+    Dot,
     /// Assembly text.
     Assembly,
     /// An ELF object.
@@ -44,6 +47,8 @@ pub struct Output {
     pub fallbacks: u32,
     /// The functions in which it did.
     pub(crate) fallen_back: Vec<String>,
+    /// What an explanation is made from, if one was asked for.
+    pub(crate) study: Option<Arc<Studied>>,
 }
 
 /// A file that went into an [`Output`].
@@ -81,6 +86,8 @@ pub(crate) fn module(
     whole_program: bool,
 ) -> Result<Output> {
     let (mut settings, files) = (options.resolve(), Files::new(inputs));
+    let is_reported = stage == Stage::Dot || (stage == Stage::Assembly && options.verbose_assembly);
+    settings.study |= is_reported;
     if whole_program {
         settings.library_names = crate::link::library_names(options);
     }
@@ -99,7 +106,7 @@ pub(crate) fn module(
         };
         return Err(error.after(&messages));
     }
-    let bytes = compilation.output.ok_or_else(|| Error::rendered(ErrorKind::Input, &messages))?;
+    let mut bytes = compilation.output.ok_or_else(|| Error::rendered(ErrorKind::Input, &messages))?;
     let mut seen = BTreeSet::new();
     let dependencies = files.into_paths().into_iter().filter(|path| seen.insert(path.clone())).map(|path| {
         let is_system =
@@ -108,7 +115,14 @@ pub(crate) fn module(
     });
     let fallbacks = compilation.fallbacks.iter().map(|(_, count)| count).sum();
     let fallen_back = compilation.fallbacks.into_iter().map(|(name, _)| name).collect();
-    Ok(Output { bytes, messages, dependencies: dependencies.collect(), fallbacks, fallen_back })
+    let dependencies = dependencies.collect();
+    let mut study = compilation.study.map(|study| Studied { study, sources: compilation.sources, settings });
+    match study.take_if(|_| is_reported) {
+        Some(studied) => bytes = studied.into_text(stage)?.into_bytes(),
+        None if stage == Stage::Dot => return Err(Error::input("assembly has no graphs; give its source")),
+        None => {}
+    }
+    Ok(Output { bytes, messages, dependencies, fallbacks, fallen_back, study: study.map(Arc::new) })
 }
 
 impl Stage {
@@ -119,7 +133,7 @@ impl Stage {
             Stage::Ir => mcc_driver::Stage::Ir,
             Stage::Mir => mcc_driver::Stage::Mir,
             Stage::Decisions => mcc_driver::Stage::Decisions,
-            Stage::Assembly => mcc_driver::Stage::Assembly,
+            Stage::Dot | Stage::Assembly => mcc_driver::Stage::Assembly,
             Stage::Object => mcc_driver::Stage::Object,
         }
     }
@@ -127,20 +141,11 @@ impl Stage {
 
 fn messages(compilation: &Compilation, options: &Options) -> String {
     let render = |diagnostic| {
-        let colour =
-            if options.colour.unwrap_or_else(terminal_has_colour) { Colour::On } else { Colour::Off };
+        let colour = if options.has_colour(&std::io::stderr()) { Colour::On } else { Colour::Off };
         compilation.sources.render(diagnostic, colour)
     };
     let diagnostics: String = compilation.diagnostics.iter().map(render).collect();
     diagnostics + &compilation.trace + &time_table(&compilation.times)
-}
-
-fn terminal_has_colour() -> bool {
-    let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    // Windows consoles that set no TERM print the escape sequences as text.
-    std::io::stderr().is_terminal()
-        && !is_refused
-        && std::env::var_os("TERM").is_some_and(|name| name != "dumb")
 }
 
 fn time_table(times: &[PassTime]) -> String {

@@ -154,6 +154,8 @@ const INSPECTION: &[Flag] = &[
     value("--print-after <PASS>", "Print each function to standard error after PASS, or after `all`", add_printed_passes),
     value("--pass-limit <N>", "Run only the first N optional passes, to find one at fault",
         |o, v| set(&mut o.driver.pass_limit, v.number().map(Some))),
+    switch("-fverbose-asm", "With -S, add source lines, variables, cycles, pipes and stalls as comments", |o| o.verbose_assembly = true),
+    switch("-fno-verbose-asm", "", |o| o.verbose_assembly = false),
     switch("--time-passes", "Print the time of each pass to standard error", |o| o.driver.time_passes = true),
 ];
 

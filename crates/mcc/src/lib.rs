@@ -21,6 +21,7 @@
 //! | Run one, in QEMU or the simulator | [`run`] |
 //! | Check programs against their expected output | [`Program`], [`testing`] |
 //! | Set strategies, cores and other compilers side by side | [`compare`] |
+//! | Ask why a variable was spilled, or a line was ordered so | [`explain`] |
 //! | Add an allocator or a scheduler of your own | [`extend`] |
 //!
 //! Results come back as bytes: nothing here writes a file, other than temporary ones.
@@ -29,6 +30,7 @@ mod catalogue;
 pub mod compare;
 mod compile;
 mod error;
+pub mod explain;
 pub mod extend;
 mod files;
 mod flags;
@@ -41,6 +43,7 @@ mod profile;
 mod program;
 mod qemu;
 mod run;
+mod study;
 pub mod testing;
 
 pub use catalogue::{Core, Phase, Strategy, phases, strategies};

@@ -99,6 +99,7 @@ pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
         dependencies: parts().flat_map(|part| part.dependencies.clone()).collect(),
         fallbacks: parts().map(|part| part.fallbacks).sum(),
         fallen_back: parts().flat_map(|part| part.fallen_back.clone()).collect(),
+        study: None,
     })
 }
 

@@ -5,7 +5,9 @@ use crate::{Core, Error, Result, flags};
 use mcc_driver::strategies::{Allocator, Backend, Scheduler};
 use mcc_driver::{Level, MacroOption};
 use mcc_target::Isa;
+use std::env;
 use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -30,6 +32,7 @@ pub struct Options {
     pub(crate) library_dirs: Vec<PathBuf>,
     pub(crate) libraries: Vec<OsString>,
     pub(crate) lto: bool,
+    pub(crate) verbose_assembly: bool,
     /// `None` leaves it to the terminal.
     pub(crate) colour: Option<bool>,
     pub(crate) jobs: Option<NonZeroUsize>,
@@ -54,6 +57,7 @@ impl Default for Options {
             library_dirs: Vec::new(),
             libraries: Vec::new(),
             lto: false,
+            verbose_assembly: false,
             colour: Some(false),
             jobs: None,
             directory: PathBuf::new(),
@@ -97,6 +101,14 @@ impl Options {
     /// The limit that `-j` put on the files or programs worked on at once.
     pub fn jobs(&self) -> Option<NonZeroUsize> {
         self.jobs
+    }
+
+    /// Whether text for `stream` should be in colour, by `-fdiagnostics-color=` and the environment.
+    pub fn has_colour(&self, stream: &impl IsTerminal) -> bool {
+        let is_refused = || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        // Windows consoles that set no TERM print the escape sequences as text.
+        let is_capable = || env::var_os("TERM").is_some_and(|name| name != "dumb");
+        self.colour.unwrap_or_else(|| stream.is_terminal() && !is_refused() && is_capable())
     }
 
     pub(crate) fn isa(&self) -> Isa {

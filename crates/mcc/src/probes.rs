@@ -2,7 +2,9 @@
 
 use crate::{Error, Outcome, Result};
 use mcc_driver::PROBES_SECTION;
-use object::{Object, ObjectSection};
+use mcc_report::Count;
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
+use std::collections::BTreeMap;
 
 /// One instruction that the compiler was asked to list.
 pub(crate) struct Probe {
@@ -11,7 +13,7 @@ pub(crate) struct Probe {
     pub key: u64,
     /// Its number within that function.
     pub number: u32,
-    pub runs: u64,
+    pub count: Count,
 }
 
 /// The probes of `executable`, with the counts of the run that ended in `outcome`.
@@ -22,7 +24,23 @@ pub(crate) fn count(executable: &object::File, outcome: &Outcome) -> Result<Vec<
     let probe = |entry: &[u8; 20]| {
         let (&[address, key], &[a, b, c, d]) = entry.as_chunks() else { unreachable!("20 is 8 + 8 + 4") };
         let [address, key] = [address, key].map(u64::from_le_bytes);
-        Probe { address, key, number: u32::from_le_bytes([a, b, c, d]), runs: counts.count(address) }
+        Probe {
+            address,
+            key,
+            number: u32::from_le_bytes([a, b, c, d]),
+            count: Count { runs: counts.count(address), cycles: 0 },
+        }
     };
-    Ok(section.unwrap_or_default().as_chunks().0.iter().map(probe).collect())
+    let mut probes: Vec<_> = section.unwrap_or_default().as_chunks().0.iter().map(probe).collect();
+
+    // Cycles go to the nearest probe before them in their own function.
+    let functions = executable.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text);
+    let mut owners: BTreeMap<_, _> = functions.map(|symbol| (symbol.address(), None)).collect();
+    owners.extend(probes.iter().enumerate().map(|(index, probe)| (probe.address, Some(index))));
+    for (address, cycles) in counts.cycles() {
+        if let Some((_, &Some(index))) = owners.range(..=address).next_back() {
+            probes[index].count.cycles += cycles;
+        }
+    }
+    Ok(probes)
 }

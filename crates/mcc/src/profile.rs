@@ -39,7 +39,7 @@ impl Outcome {
             let Some((_, &name)) = names.range(..=probe.address).next_back() else { continue };
             let runs = blocks.entry((name, probe.key)).or_default();
             runs.resize(runs.len().max(probe.number as usize + 1), 0);
-            runs[probe.number as usize] += probe.runs;
+            runs[probe.number as usize] += probe.count.runs;
         }
         if blocks.is_empty() {
             return Err(Error::input("nothing in this program was compiled with `-fprofile-generate`"));

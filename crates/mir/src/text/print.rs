@@ -45,6 +45,11 @@ pub fn name_registers(function: &Function, text: &str) -> String {
     named
 }
 
+/// The text of one instruction of `function`, without its successors.
+pub fn print_inst(symbols: &PrimaryMap<Symbol, SymbolData>, function: &Function, inst: &Inst) -> String {
+    fmt::from_fn(|f| Printer { symbols, function, with_ids: false }.inst(f, inst)).to_string()
+}
+
 struct Printer<'a> {
     symbols: &'a PrimaryMap<Symbol, SymbolData>,
     function: &'a Function,

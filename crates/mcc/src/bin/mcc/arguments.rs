@@ -3,7 +3,7 @@
 //! The library takes the compile options, which every subcommand shares and which follow cc's
 //! irregular syntax. What is left is regular, and goes to clap.
 
-use crate::{build::Build, compare::Compare, run::Run, test::Test, usage};
+use crate::{build::Build, compare::Compare, explain::Explain, run::Run, test::Test, usage};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 use clap_lex::OsStrExt;
@@ -32,6 +32,8 @@ pub enum Subcommand {
     Test(Test),
     /// Measure programs under several strategies, register counts and cores
     Compare(Compare),
+    /// Say why a variable was spilled, or why a line's instructions are in their order
+    Explain(Explain),
     /// List the strategies
     Strategies {
         /// Print a JSON list
@@ -50,6 +52,7 @@ Examples:
   mcc hello.mc -o hello                 Build an executable
   mcc run --stats --regs 6 fft.mc       Count its cycles and spills with six registers
   mcc compare fft.mc --regs 4,8,all     Set the strategies side by side
+  mcc explain fft.mc --regs 6 --var k   Ask why `k` is spilled
 
 The exit status is 0 on success, 1 for an error in the input, 2 for wrong usage and 70 for a fault in mcc.
 `mcc run` passes on the status of the program.";
@@ -112,7 +115,7 @@ fn option_with_value(word: &OsStr, is_compare: bool) -> Option<(String, Option<O
 
 fn with_full_help(mut command: clap::Command) -> clap::Command {
     let compile_options = Options::help();
-    for name in ["run", "test", "compare"] {
+    for name in ["run", "test", "compare", "explain"] {
         command = command.mut_subcommand(name, |it| it.after_help(compile_options.trim_end().to_owned()));
     }
     command.after_help(format!("{compile_options}{}\n{CLOSING_HELP}", crate::dependencies::HELP))

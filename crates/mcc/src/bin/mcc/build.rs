@@ -55,6 +55,7 @@ enum Emit {
     Ir,
     Mir,
     Decisions,
+    Dot,
     Asm,
 }
 
@@ -96,6 +97,7 @@ impl Build {
             Some(Emit::Ir) => Some(Stage::Ir),
             Some(Emit::Mir) => Some(Stage::Mir),
             Some(Emit::Decisions) => Some(Stage::Decisions),
+            Some(Emit::Dot) => Some(Stage::Dot),
             Some(Emit::Asm) => Some(Stage::Assembly),
             None if self.assembly => Some(Stage::Assembly),
             None => self.object.then_some(Stage::Object),

@@ -4,6 +4,7 @@ mod arguments;
 mod build;
 mod compare;
 mod dependencies;
+mod explain;
 mod list;
 mod markdown;
 mod output;
@@ -39,6 +40,7 @@ fn execute() -> Result<u8> {
         Some(Subcommand::Run(run)) => run.execute(options),
         Some(Subcommand::Test(test)) => test.execute(options),
         Some(Subcommand::Compare(compare)) => compare.execute(options),
+        Some(Subcommand::Explain(explain)) => explain.execute(options),
         Some(Subcommand::Strategies { json }) => list::strategies(json).map(|()| 0),
         Some(Subcommand::Cores { name }) => list::cores(name.as_deref()).map(|()| 0),
     }

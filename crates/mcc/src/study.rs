@@ -1,0 +1,49 @@
+//! The record of a compilation, and the way from it to a report.
+
+use crate::{Error, Result, Stage};
+use mcc_driver::Study;
+use mcc_report::model::Report;
+use mcc_report::{Counts, Subject};
+use mcc_source::SourceMap;
+use std::fmt;
+
+/// A study, with the sources and the settings that it is of.
+pub(crate) struct Studied {
+    pub study: Study,
+    pub sources: SourceMap,
+    pub settings: mcc_driver::Options,
+}
+
+impl Studied {
+    /// Adds its functions to `report`.
+    pub fn analyse(&self, counts: Option<&Counts>, report: &mut Report) -> Result<()> {
+        let (Study { symbols, ir, histories, unit }, settings) = (&self.study, &self.settings);
+        let backend = settings.backend;
+        let phases = [
+            backend.scheduler.map(|it| it.name),
+            Some(backend.allocator.name),
+            backend.post_scheduler.map(|it| it.name),
+        ];
+        report.strategy = phases.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let (sources, core, registers) = (&self.sources, &settings.core, settings.registers);
+        let subject = Subject { sources, symbols, ir, histories, unit, core, registers, counts };
+        mcc_report::analyse(subject, report).map_err(Error::input)
+    }
+
+    /// Its graphs, or its assembly with comments.
+    pub fn into_text(mut self, stage: Stage) -> Result<String> {
+        let mut report = Report::default();
+        self.analyse(None, &mut report)?;
+        if stage == Stage::Dot {
+            return Ok(mcc_report::dot::graphs(&report));
+        }
+        mcc_report::annotate(&mut self.study.unit, &report);
+        self.study.unit.to_text().map_err(Error::input)
+    }
+}
+
+impl fmt::Debug for Studied {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Studied").finish_non_exhaustive()
+    }
+}

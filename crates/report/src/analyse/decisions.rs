@@ -1,0 +1,81 @@
+//! Views of the decision log: picks by instruction, rounds of colouring, and the rest as sentences.
+
+use super::Case;
+use crate::model::{Block, Decision, Pick, Round, Step};
+use mcc_mir::VReg;
+use mcc_mir::log::Event;
+use std::collections::BTreeMap;
+
+/// How many rivals of a pick are named.
+const RIVALS: usize = 3;
+
+pub fn add_picks(case: &Case, blocks: &mut [Block]) {
+    let mut by_id: BTreeMap<_, _> =
+        blocks.iter_mut().flat_map(|it| &mut it.instructions).map(|it| (it.id, it)).collect();
+    let mut overtakers = BTreeMap::<u32, Vec<_>>::new();
+    for (pass, event) in case.events() {
+        let &Event::Picked { inst, cycle, reason, ref rivals, .. } = event else { continue };
+        let (id, rivals) = (inst.as_u32(), rivals.iter().map(|rival| rival.as_u32()));
+        let overtaken_by = overtakers.remove(&id).unwrap_or_default();
+        let named = rivals.clone().filter(|rival| by_id.contains_key(rival)).take(RIVALS).collect();
+        let Some(instruction) = by_id.get_mut(&id) else { continue };
+        // A scheduler may go over a block more than once. Its last word stands.
+        instruction.picks.retain(|earlier| earlier.pass != pass);
+        instruction.picks.push(Pick { pass, cycle, reason, rivals: named, overtaken_by });
+        for rival in rivals {
+            let list = overtakers.entry(rival).or_default();
+            list.extend((list.len() < RIVALS).then_some((id, reason)));
+        }
+    }
+}
+
+pub fn rounds(case: &Case) -> Vec<Round> {
+    let mut rounds = Vec::new();
+    for (pass, event) in case.events() {
+        let pairs = |pairs: &[[VReg; 2]]| pairs.iter().map(|pair| pair.map(VReg::as_u32)).collect();
+        let (action, value, other, register) = match *event {
+            Event::Graph { ref nodes, ref edges, ref moves } => {
+                let nodes = nodes.iter().map(|(vreg, colours)| (vreg.as_u32(), colours.len())).collect();
+                rounds.push(Round { nodes, edges: pairs(edges), moves: pairs(moves), steps: Vec::new() });
+                continue;
+            }
+            Event::Simplified(vreg, _) => ("simplify", vreg, None, None),
+            Event::Folded(vreg, _) => ("fold", vreg, None, None),
+            Event::Pushed(vreg) => ("push", vreg, None, None),
+            Event::Popped(vreg, reg) => ("pop", vreg, None, reg),
+            Event::Victim { chosen, .. } => ("victim", chosen.0, None, None),
+            Event::Coalesced(kept, merged) => ("coalesce", merged, Some(kept), None),
+            Event::Frozen(vreg) => ("freeze", vreg, None, None),
+            Event::Spilled(vreg, _) => ("spill", vreg, None, None),
+            Event::Rematerialised(vreg) => ("rematerialise", vreg, None, None),
+            Event::Assigned(vreg, reg) => ("assign", vreg, None, Some(reg)),
+            _ => continue,
+        };
+        let (value, other, register) =
+            (value.as_u32(), other.map(VReg::as_u32), register.map(|reg| reg.name()));
+        let step = || Step { action, value, other, register, text: sentence(case, pass, event).text };
+        rounds.last_mut().into_iter().for_each(|round| round.steps.push(step()));
+    }
+    rounds.retain(|round| !round.steps.is_empty());
+    rounds
+}
+
+pub fn log(case: &Case) -> Vec<Decision> {
+    let events =
+        case.events().filter(|(_, event)| !matches!(event, Event::Picked { .. } | Event::Graph { .. }));
+    events.map(|(pass, event)| sentence(case, pass, event)).collect()
+}
+
+/// The event's own words, with variables in place of the numbers of their values.
+fn sentence(case: &Case, pass: &'static str, event: &Event) -> Decision {
+    let mut decision = Decision { pass, text: String::new(), values: Vec::new(), instructions: Vec::new() };
+    for piece in event.to_string().split_inclusive(|it: char| !it.is_alphanumeric()) {
+        let word = piece.trim_end_matches(|it: char| !it.is_alphanumeric());
+        let number = |prefix| word.strip_prefix(prefix).and_then(|digits| digits.parse::<u32>().ok());
+        decision.values.extend(number('v'));
+        decision.instructions.extend(number('i'));
+        decision.text += number('v').and_then(|id| case.names.variable(VReg::from_u32(id))).unwrap_or(word);
+        decision.text += &piece[word.len()..];
+    }
+    decision
+}

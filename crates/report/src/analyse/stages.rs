@@ -1,0 +1,59 @@
+//! A function's text after each pass, and the pass that was the end of a variable.
+
+use super::Case;
+use crate::model::{Function, Place, Removed, Stage};
+use mcc_ir::text::Snapshot;
+use mcc_mir::text::print_function;
+use mcc_source::Span;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub fn stages(case: &Case, home: Option<&Place>) -> Vec<Stage> {
+    let line = |span: &Span| {
+        let own =
+            case.subject.sources.line(*span).filter(|(file, _)| home.is_some_and(|home| home.file == *file));
+        own.map_or(0, |(_, line)| line)
+    };
+    let ir = case.subject.ir.get(case.name).into_iter().flatten();
+    let of_ir = |(pass, snapshot): &(_, Snapshot)| Stage {
+        pass: *pass,
+        text: snapshot.text.clone(),
+        lines: snapshot.spans.iter().map(line).collect(),
+    };
+    let mut stages: Vec<_> = ir.map(of_ir).collect();
+    for step in &case.history.steps {
+        let function = &step.function;
+        let mut lines = vec![0; 1 + function.slots.len() + function.tables.len()];
+        for data in function.blocks.values() {
+            lines.extend([0].into_iter().chain(data.insts.iter().map(|inst| line(&inst.span))));
+        }
+        lines.push(0);
+        stages.push(Stage { pass: step.pass, text: print_function(case.subject.symbols, function), lines });
+    }
+    stages.dedup_by(|later, earlier| later.text == earlier.text);
+    stages
+}
+
+/// The variables that some function had at one time, and has not in its final code. Those that
+/// survive in a function that was inlined away are its callers' to report.
+pub fn removed_variables(
+    ir: &BTreeMap<String, Vec<(&'static str, Snapshot)>>,
+    kept: &[Function],
+) -> Vec<Removed> {
+    let kept: BTreeMap<_, _> = kept.iter().map(|function| (&function.name, function)).collect();
+    let mut removed = Vec::new();
+    for (function, steps) in ir {
+        for name in steps.iter().flat_map(|step| &step.1.variables).collect::<BTreeSet<_>>() {
+            let last =
+                steps.iter().rposition(|step| step.1.variables.contains(name)).expect("some step has it");
+            let is_kept =
+                kept.get(function).map(|it| it.variables.iter().any(|variable| variable.name == *name));
+            let pass = match (steps.get(last + 1), is_kept) {
+                (_, Some(true)) | (None, None) => continue,
+                (Some(next), _) => next.0,
+                (None, Some(false)) => "select",
+            };
+            removed.push(Removed { name: name.clone(), function: function.clone(), pass });
+        }
+    }
+    removed
+}

@@ -1,0 +1,96 @@
+//! The code of one source line: when each instruction issues, what it waits for, and why it is where it is.
+
+use super::{COSTLY, FAINT, NAME, Page, counted, source_line, wait};
+use crate::model::{Function, Instruction, Pick, Place, Report};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Everything about the instructions of `place`, or a message if it has none.
+pub fn line(report: &Report, place: &Place, has_colour: bool) -> Result<String, String> {
+    let mut page = Page::new(report, has_colour);
+    let is_here = |it: &&Instruction| it.place.as_ref() == Some(place);
+    let functions: Vec<_> =
+        report.functions.iter().filter(|it| instructions(it).any(|it| is_here(&it))).collect();
+    if functions.is_empty() {
+        return Err(no_code(report, place));
+    }
+    page.line("");
+    page.line(format_args!(
+        "{}:{}: {}",
+        place.file,
+        place.line,
+        page.paint(NAME, source_line(report, place).trim())
+    ));
+    for function in functions {
+        page.title(report, function);
+        let by_id: BTreeMap<_, _> = instructions(function).map(|it| (it.id, it)).collect();
+        for (index, block) in
+            function.blocks.iter().enumerate().filter(|it| it.1.instructions.iter().any(|it| is_here(&it)))
+        {
+            let name = block.label.clone().unwrap_or_else(|| format!("block {index}"));
+            let runs = block.runs.map(|runs| format!(", run {}", counted(runs, "time"))).unwrap_or_default();
+            page.line(page.paint(FAINT, format_args!("  {name}, at loop depth {}{runs}", block.loop_depth)));
+            block
+                .instructions
+                .iter()
+                .filter(is_here)
+                .for_each(|it| describe(&mut page, report, function, &by_id, it));
+        }
+    }
+    Ok(page.text)
+}
+
+fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {
+    function.blocks.iter().flat_map(|block| &block.instructions)
+}
+
+fn no_code(report: &Report, place: &Place) -> String {
+    let places = report.functions.iter().flat_map(instructions).filter_map(|it| it.place.as_ref());
+    let lines: BTreeSet<_> = places.filter(|it| it.file == place.file).map(|it| it.line).collect();
+    let near = lines.range(..place.line).next_back().into_iter().chain(lines.range(place.line..).next());
+    let near: Vec<_> = near.map(u32::to_string).collect();
+    let advice = if near.is_empty() { String::new() } else { format!("; try line {}", near.join(" or ")) };
+    format!("no instruction comes from {}:{}{advice}", place.file, place.line)
+}
+
+fn describe(
+    page: &mut Page,
+    report: &Report,
+    function: &Function,
+    by_id: &BTreeMap<u32, &Instruction>,
+    it: &Instruction,
+) {
+    let quote = |id: u32| {
+        let line = by_id[&id].place.as_ref().filter(|&place| Some(place) != it.place.as_ref());
+        format!(
+            "`{}`{}",
+            one_line(by_id[&id]),
+            line.map(|place| format!(" (line {})", place.line)).unwrap_or_default()
+        )
+    };
+    let origin = match (it.origin, &it.owner) {
+        (Some(origin), Some(owner)) => page.paint(COSTLY, format_args!("  {origin} of {owner}")),
+        (origin, _) => origin.map(|origin| format!("  {}", origin.replace('_', " "))).unwrap_or_default(),
+    };
+    let pipe = &report.pipes[it.pipe];
+    page.line(format_args!("    cycle {:<3} {pipe:3} {}{origin}", it.cycle, page.paint(NAME, one_line(it))));
+    if let Some(why) = &it.wait {
+        let text = wait(why) + &why.producer.map(|id| format!(": {}", quote(id))).unwrap_or_default();
+        page.line(format_args!("        {}", if why.stall > 0 { page.paint(COSTLY, text) } else { text }));
+    }
+    for Pick { pass, reason, rivals, overtaken_by, .. } in &it.picks {
+        for &(other, reason) in overtaken_by {
+            page.line(format_args!("        {pass}: chose {} instead: {reason}", quote(other)));
+        }
+        let over = rivals.iter().map(|&rival| quote(rival)).collect::<Vec<_>>().join(", ");
+        let over = if over.is_empty() { over } else { format!(" over {over}") };
+        page.line(page.paint(FAINT, format_args!("        {pass}: picked it{over}: {reason}")));
+    }
+    for decision in function.decisions.iter().filter(|decision| decision.instructions.first() == Some(&it.id))
+    {
+        page.line(format_args!("        {}: {}", decision.pass, decision.text));
+    }
+}
+
+fn one_line(instruction: &Instruction) -> String {
+    instruction.text.join("; ").split_whitespace().collect::<Vec<_>>().join(" ")
+}

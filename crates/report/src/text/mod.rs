@@ -1,0 +1,154 @@
+//! A report as text for a terminal: a summary of each function, the life of a variable, or the code of a line.
+
+mod line;
+mod summary;
+mod variable;
+
+pub use line::line;
+pub use summary::summary;
+pub use variable::variable;
+
+use crate::model::{Bounds, Peak, Place, Report, Wait};
+use anstyle::{AnsiColor, Style};
+use std::fmt::Display;
+
+/// Text being written, in colour or not. Colour only repeats what the words say.
+pub struct Page {
+    text: String,
+    has_colour: bool,
+}
+
+const TITLE: Style = AnsiColor::Cyan.on_default().bold();
+const NAME: Style = Style::new().bold();
+const COSTLY: Style = AnsiColor::Red.on_default();
+const FAINT: Style = Style::new().dimmed();
+
+impl Page {
+    fn new(report: &Report, has_colour: bool) -> Page {
+        let mut page = Page { text: String::new(), has_colour };
+        let ([int, float], core) = (report.registers, &report.core);
+        let setting =
+            format!("{} on {core}, with {int} integer and {float} floating-point registers", report.strategy);
+        page.line(page.paint(FAINT, setting));
+        report.note.iter().for_each(|note| page.line(page.paint(FAINT, format_args!("note: {note}"))));
+        page
+    }
+
+    fn paint(&self, style: Style, text: impl Display) -> String {
+        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    /// Control characters from the source are left out, but for the escapes of [`Page::paint`].
+    fn line(&mut self, text: impl Display) {
+        let is_shown = |it: &char| !it.is_control() || *it == '\t' || (*it == '\x1b' && self.has_colour);
+        let text: String = text.to_string().trim_end().chars().filter(is_shown).collect();
+        self.text += &text;
+        self.text.push('\n');
+    }
+
+    /// Rows in columns, under a row of titles. The first column is aligned to the left.
+    fn table(&mut self, indent: usize, rows: &[Vec<String>]) {
+        let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
+        for (index, row) in rows.iter().enumerate() {
+            let rest: String =
+                row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")).collect();
+            let first = format!("{:indent$}{:width$}", "", row[0], width = widths[0]);
+            self.line(if index == 0 {
+                self.paint(FAINT, first + &rest)
+            } else {
+                self.paint(NAME, first) + &rest
+            });
+        }
+    }
+}
+
+/// `1234567` as `1,234,567`.
+fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+/// `1 load`, `2 loads`.
+fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A number of cycles, with a decimal only if it has one.
+fn rounded(number: f64) -> String {
+    format!("{number:.1}").trim_end_matches(".0").into()
+}
+
+/// ` at line 7`, with the file if it is not that of `home`.
+fn at(place: &Option<Place>, home: &Option<Place>) -> String {
+    match (place, home) {
+        (Some(place), Some(home)) if place.file == home.file => format!(" at line {}", place.line),
+        (Some(place), _) => format!(" at {}:{}", place.file, place.line),
+        (None, _) => String::new(),
+    }
+}
+
+fn pressure(peak: &Peak, home: &Option<Place>) -> String {
+    let values = counted(peak.live as u64, &format!("{} value", peak.class));
+    format!("{values} live{}, for {} registers", at(&peak.place, home), peak.limit)
+}
+
+pub(crate) fn source_line<'a>(report: &'a Report, place: &Place) -> &'a str {
+    let file = report.files.iter().find(|file| file.name == place.file);
+    file.and_then(|file| file.text.lines().nth(place.line.checked_sub(1)? as usize)).unwrap_or_default()
+}
+
+pub(crate) fn wait(wait: &Wait) -> String {
+    let what = match (wait.register, wait.cause) {
+        (Some(register), "alu") => register.into(),
+        (Some(register), "float") => format!("{register} from the FPU"),
+        (Some(register), cause) => format!("{register} from a {cause}"),
+        (None, "pipe") => "its pipe".into(),
+        (None, unit) => format!("the {unit}"),
+    };
+    if wait.stall > 0 {
+        format!("stalls {} for {what}", counted(wait.stall.into(), "cycle"))
+    } else {
+        format!("waits for {what}")
+    }
+}
+
+pub(crate) fn bounds(bounds: &Bounds) -> String {
+    let [scheduled, latency, slots, pipes] =
+        [bounds.scheduled, bounds.latency, bounds.issue_slots, bounds.pipes].map(rounded);
+    let pipes = if bounds.busiest.is_empty() {
+        String::new()
+    } else {
+        format!(", {} {pipes}", pipe_name(&bounds.busiest))
+    };
+    let instructions = counted(bounds.instructions as u64, "instruction");
+    format!(
+        "{instructions} in {scheduled} cycles; lower bounds: latency {latency}, issue slots {slots}{pipes}"
+    )
+}
+
+fn pipe_name(unit: &str) -> String {
+    if unit == "divider" { unit.into() } else { format!("pipe {unit}") }
+}
+
+/// The end of a message about a name that is not among `known`.
+pub fn suggest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let mut known: Vec<_> =
+        known.map(|it| (strsim::damerau_levenshtein(&name.to_lowercase(), &it.to_lowercase()), it)).collect();
+    known.sort_unstable();
+    known.dedup();
+    let near =
+        known.iter().take_while(|it| it.0 <= name.chars().count().div_ceil(3)).count().min(MOST_LISTED);
+    let list = |count: usize| {
+        known.iter().take(count).map(|it| format!("`{}`", it.1)).collect::<Vec<_>>().join(", ")
+    };
+    match near {
+        0 if known.is_empty() => String::new(),
+        0 => format!("; the nearest are {}", list(MOST_LISTED)),
+        _ => format!("; did you mean {}?", list(near)),
+    }
+}

@@ -1,0 +1,107 @@
+//! For each function, the costliest first: its peak pressure, its spills and its hot loops.
+
+use super::{COSTLY, FAINT, Page, TITLE, at, bounds, counted, grouped, pressure, rounded};
+use crate::model::{Function, Loop, Report, Tally};
+use std::cmp::Reverse;
+
+/// A loop that took a smaller share of its function's cycles is not hot.
+const HOT_SHARE: f64 = 0.02;
+/// Without a run, this many loops of a function are shown.
+const LIKELIEST_LOOPS: usize = 4;
+
+/// The summary of every function in `report`.
+pub fn summary(report: &Report, has_colour: bool) -> String {
+    let mut page = Page::new(report, has_colour);
+    let mut functions: Vec<_> = report.functions.iter().collect();
+    functions.sort_by_key(|function| Reverse(function.cycles));
+    for function in functions {
+        page.title(report, function);
+        for peak in &function.peaks {
+            let text = pressure(peak, &function.place);
+            page.line(format_args!(
+                "  peak pressure: {}",
+                if peak.live > peak.limit { page.paint(COSTLY, text) } else { text }
+            ));
+        }
+        spills(&mut page, function);
+        hot_loops(function).into_iter().for_each(|hot| describe_loop(&mut page, function, hot));
+        if let Some(reason) = function.fallbacks.first() {
+            page.line(format_args!("  {}: {reason}", counted(function.fallbacks.len() as u64, "fallback")));
+        }
+    }
+    page.text
+}
+
+impl Page {
+    pub(super) fn title(&mut self, report: &Report, function: &Function) {
+        let place =
+            function.place.as_ref().map(|it| format!("  {}:{}", it.file, it.line)).unwrap_or_default();
+        let cost = match function.cycles.zip(report.run) {
+            Some((0, _)) => "  did not run".into(),
+            Some((cycles, run)) => {
+                format!(
+                    "  {}, {:.0}% of the run",
+                    counted(cycles, "cycle"),
+                    100.0 * cycles as f64 / run.cycles as f64
+                )
+            }
+            None => String::new(),
+        };
+        self.line("");
+        self.line(format_args!("{}{}{cost}", self.paint(TITLE, &function.name), self.paint(FAINT, place)));
+    }
+}
+
+fn spills(page: &mut Page, function: &Function) {
+    let mut spilled: Vec<_> =
+        function.variables.iter().filter(|it| it.spills.written + it.reloads.written > 0).collect();
+    if spilled.is_empty() {
+        return page.line("  no spills");
+    }
+    let weight = |tally: Tally| tally.executed.unwrap_or(tally.written.into());
+    spilled.sort_by_key(|it| Reverse(weight(it.spills) + weight(it.reloads)));
+    let titles = ["spilled", "stores", "loads", "stores run", "loads run"];
+    let mut rows = vec![titles.map(String::from).to_vec()];
+    for it in spilled {
+        let written = [it.spills, it.reloads].map(|tally| tally.written.to_string());
+        let executed = [it.spills, it.reloads].into_iter().filter_map(|tally| tally.executed.map(grouped));
+        rows.push([it.name.clone()].into_iter().chain(written).chain(executed).collect());
+    }
+    let columns = rows[1].len();
+    rows[0].truncate(columns);
+    page.table(2, &rows);
+}
+
+fn hot_loops(function: &Function) -> Vec<&Loop> {
+    let mut loops: Vec<_> = function.loops.iter().collect();
+    let Some(all) = function.cycles else {
+        loops.retain(|it| it.bounds.is_some());
+        loops.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        loops.truncate(LIKELIEST_LOOPS);
+        return loops;
+    };
+    let cycles = |it: &Loop| it.measured_cycles.unwrap_or(0.0) * it.iterations.unwrap_or(0) as f64;
+    // An outer loop is hot by its own code only.
+    let own_cycles = |outer: &Loop| {
+        let children = function
+            .loops
+            .iter()
+            .filter(|it| it.depth == outer.depth + 1 && outer.blocks.contains(&it.blocks[0]));
+        cycles(outer) - children.map(cycles).sum::<f64>()
+    };
+    loops.retain(|it| own_cycles(it) > HOT_SHARE * all as f64);
+    loops.sort_by(|a, b| own_cycles(b).total_cmp(&own_cycles(a)));
+    loops
+}
+
+fn describe_loop(page: &mut Page, function: &Function, hot: &Loop) {
+    let measured = hot.iterations.zip(hot.measured_cycles).map(|(iterations, cycles)| {
+        let inner = if hot.bounds.is_none() { ", with its inner loops" } else { "" };
+        format!(": {} of {} cycles{inner}", counted(iterations, "iteration"), rounded(cycles))
+    });
+    page.line(format_args!("  loop{}{}", at(&hot.place, &function.place), measured.unwrap_or_default()));
+    if let Some(least) = &hot.bounds {
+        let path = if hot.blocks.len() > 1 { "likeliest path" } else { "as scheduled" };
+        page.line(format_args!("    {path}: {}", bounds(least)));
+    }
+}

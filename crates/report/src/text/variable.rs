@@ -1,0 +1,143 @@
+//! The life of one variable: where it is, and if it was spilled, why and at what cost.
+
+use super::{COSTLY, FAINT, NAME, Page, at, counted, pressure, rounded, suggest};
+use crate::model::{Contender, Function, Home, Loss, Report, Tally, Variable};
+
+/// How many stretches of its life, contests and other decisions are shown.
+const MOST_HOMES: usize = 16;
+const MOST_LOSSES: usize = 3;
+const MOST_DECISIONS: usize = 8;
+/// How many of the values live at the peak are named.
+const MOST_NAMES: usize = 16;
+
+impl Variable {
+    /// Whether `name` is its name or, for an unnamed value, its number.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name.split(' ').next() == Some(name)
+    }
+}
+
+/// Everything about the variables called `name`, or a message if there has never been one.
+pub fn variable(report: &Report, name: &str, has_colour: bool) -> Result<String, String> {
+    let mut page = Page::new(report, has_colour);
+    let start = page.text.len();
+    for function in &report.functions {
+        for variable in function.variables.iter().filter(|it| it.answers_to(name)) {
+            page.title(report, function);
+            describe(&mut page, function, variable);
+        }
+    }
+    for removed in report.removed_variables.iter().filter(|it| it.name == name) {
+        let (name, function, pass) = (page.paint(NAME, name), &removed.function, removed.pass);
+        page.line("");
+        page.line(format_args!("{name} in {function} was optimised away by the pass `{pass}`; `--print-after {pass}` shows the result"));
+    }
+    if page.text.len() > start {
+        return Ok(page.text);
+    }
+    let kept =
+        report.functions.iter().flat_map(|it| &it.variables).filter_map(|it| it.name.split(' ').next());
+    let known = kept.chain(report.removed_variables.iter().map(|it| it.name.as_str()));
+    Err(format!("no local variable called `{name}` is used{}", suggest(name, known)))
+}
+
+fn describe(page: &mut Page, function: &Function, variable: &Variable) {
+    let name = page.paint(NAME, &variable.name);
+    if variable.is_object {
+        page.line(format_args!(
+            "  {name} is on the stack: it is an array or a structure, or its address is needed"
+        ));
+    }
+    if !variable.homes.is_empty() {
+        page.line(format_args!("  {name} lives, in the order of the code:"));
+        homes(page, &variable.homes);
+    }
+    let cost = |tally: Tally, noun| {
+        let executed = tally.executed.map(|runs| format!(", run {}", counted(runs, "time")));
+        counted(tally.written.into(), noun) + &executed.unwrap_or_default()
+    };
+    if variable.rematerialised.written > 0 {
+        page.line(format_args!(
+            "  It is computed again where it is needed: {}",
+            cost(variable.rematerialised, "instruction")
+        ));
+    }
+    if variable.spills.written + variable.reloads.written > 0 {
+        let costs = format!("{}; {}", cost(variable.spills, "store"), cost(variable.reloads, "load"));
+        page.line(format_args!("  It is spilled: {}", page.paint(COSTLY, costs)));
+    } else if variable.rematerialised.written == 0 {
+        return page.line(if variable.is_object { "" } else { "  It is never spilled." });
+    }
+    if let Some(peak) = &variable.peak {
+        page.line(format_args!("  Pressure peaks in its life with {}:", pressure(peak, &function.place)));
+        let more = if peak.names.len() > MOST_NAMES { ", ..." } else { "" };
+        page.line(format_args!("    {}{more}", peak.names[..peak.names.len().min(MOST_NAMES)].join(", ")));
+    }
+    variable.losses.iter().take(MOST_LOSSES).for_each(|loss| contest(page, function, loss));
+    page.more(variable.losses.len(), MOST_LOSSES, "contest");
+    if variable.losses.is_empty() {
+        decisions(page, function, variable);
+    }
+}
+
+fn homes(page: &mut Page, homes: &[Home]) {
+    for home in homes.iter().take(MOST_HOMES) {
+        let lines: Vec<_> = home.lines.iter().map(u32::to_string).collect();
+        let lines = match &lines[..] {
+            [] => String::new(),
+            [only] => format!("line {only}"),
+            several => format!("lines {}", several.join(", ")),
+        };
+        let location = format!("{:6}", home.location);
+        page.line(format_args!(
+            "    {} {lines}",
+            page.paint(if home.location == "stack" { COSTLY } else { NAME }, location)
+        ));
+    }
+    page.more(homes.len(), MOST_HOMES, "move");
+}
+
+fn contest(page: &mut Page, function: &Function, loss: &Loss) {
+    let against = if loss.rivals.is_empty() { "" } else { ", and these kept theirs:" };
+    page.line(format_args!(
+        "  It was chosen to lose its register{} because {}{against}",
+        at(&loss.place, &function.place),
+        loss.reason
+    ));
+    if loss.rivals.is_empty() {
+        return;
+    }
+    let row = |it: &Contender, mark: &str| {
+        vec![format!("{}{mark}", it.name), format!("{:.2}", it.figure), rounded(it.cost.into())]
+    };
+    let mut rows =
+        vec![["", "ranked by", "uses a call"].map(String::from).to_vec(), row(&loss.loser, " (lost)")];
+    rows.extend(loss.rivals.iter().map(|rival| row(rival, "")));
+    page.table(4, &rows);
+}
+
+/// What the log says of a variable that lost no contest: some allocators hold none.
+fn decisions(page: &mut Page, function: &Function, variable: &Variable) {
+    let is_routine =
+        |text: &str| ["assigned", "split", "simplified", "coalesced"].iter().any(|it| text.starts_with(it));
+    let about_it = function
+        .decisions
+        .iter()
+        .filter(|it| it.values.first().is_some_and(|id| variable.values.binary_search(id).is_ok()));
+    let mut texts: Vec<_> = about_it.map(|it| it.text.as_str()).filter(|text| !is_routine(text)).collect();
+    texts.dedup();
+    if !texts.is_empty() {
+        page.line("  The allocator's log says:");
+        texts.iter().take(MOST_DECISIONS).for_each(|text| page.line(format_args!("    {text}")));
+        page.more(texts.len(), MOST_DECISIONS, "decision");
+    }
+}
+
+impl Page {
+    fn more(&mut self, all: usize, shown: usize, noun: &str) {
+        if all > shown {
+            let rest = counted((all - shown) as u64, &format!("more {noun}"));
+            self.line(self.paint(FAINT, format_args!("    and {rest}; `--json` has them all")));
+        }
+    }
+}
