@@ -2,6 +2,7 @@
 
 mod build;
 mod compare;
+mod explain;
 mod options;
 mod outputs;
 mod profile;

@@ -30,6 +30,11 @@ impl History {
         History { steps: vec![Step { pass, events: Vec::new(), function: function.clone() }] }
     }
 
+    /// The function as it is now.
+    pub fn latest(&self) -> &Function {
+        &self.steps[self.steps.len() - 1].function
+    }
+
     /// Adds a pass that has just run, and takes its events from `log`.
     pub fn add(&mut self, pass: &'static str, function: &Function, log: &mut Log) {
         self.steps.push(Step { pass, events: log.take_events(), function: function.clone() });

@@ -57,6 +57,7 @@ fn remark(report: &Report, instruction: &Instruction) -> String {
         held.extend(pair.filter(|pair| !held.contains(pair)));
     }
     match (instruction.origin, &instruction.owner) {
+        (Some("rematerialised"), Some(owner)) => parts.push(format!("rematerialised {owner}")),
         (Some(origin), Some(owner)) => parts.push(format!("{origin} of {owner}")),
         (origin, _) => {
             parts.extend(origin.map(|origin| origin.replace('_', " ")));

@@ -135,7 +135,7 @@ pub struct Variable {
     pub rematerialised: Tally,
     /// The most crowded point of its life.
     pub peak: Option<Peak>,
-    /// Each time that the allocator chose it over others to lose a register.
+    /// Each time that the allocator chose it over others to lose a register, the costliest first.
     pub losses: Vec<Loss>,
 }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     counts: BTreeMap<u64, u64>,
-    /// The cycles of each straight run of code, by the address at which it was entered.
+    /// By address. The cycles of a straight run of code are shared evenly among its instructions.
     cycles: BTreeMap<u64, u64>,
     /// The time of each function that ran, by its index; `None` for code in no function.
     pub(crate) costs: BTreeMap<Option<usize>, Cost>,
@@ -28,7 +28,7 @@ impl Profile {
         self.counts.iter().map(|(&address, &count)| (address, count))
     }
 
-    /// For each straight run of code that was timed, its first address and all its cycles.
+    /// The address of every instruction that was timed, and its even share of the cycles of the code around it.
     pub fn cycles(&self) -> impl Iterator<Item = (u64, u64)> {
         self.cycles.iter().map(|(&address, &cycles)| (address, cycles))
     }
@@ -37,8 +37,11 @@ impl Profile {
     pub(crate) fn add_block(&mut self, block: &Block, executable: &Executable<'_>) {
         if block.runs > 0 {
             self.add_runs(block, block.operations.len(), block.runs, executable);
-            if executable.holds(block.start) {
-                *self.cycles.entry(block.start).or_default() += block.cost.cycles;
+            let length = block.operations.len();
+            let first =
+                |count: usize| (u128::from(block.cost.cycles) * count as u128 / length as u128) as u64;
+            for index in (0..length).filter(|_| block.cost.cycles > 0 && executable.holds(block.start)) {
+                *self.cycles.entry(block.address_of(index)).or_default() += first(index + 1) - first(index);
             }
             *self.costs.entry(executable.function_at(block.start)).or_default() += &block.cost;
         }

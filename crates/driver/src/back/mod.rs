@@ -22,6 +22,8 @@ use passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass};
 use rayon::prelude::*;
 
 const SELECT: &str = "select";
+/// In a history, the order that a joint technique chose, before its registers.
+const REORDER: &str = "reorder";
 /// A module with fewer instructions than this is not worth starting threads for.
 const WORTH_THREADS: usize = 4000;
 
@@ -156,6 +158,9 @@ impl Job {
             let before = pass.check.filter(|_| context.options.verify).map(|check| (check, function.clone()));
             runner.step(pass.name, name, || (pass.run)(function, context, notes));
             if let Some(history) = &mut notes.history {
+                if let Some(witness) = notes.witness.as_ref().filter(|_| pass.name == ALLOCATE) {
+                    history.add(REORDER, &witness.arrange(history.latest()), &mut Log::default());
+                }
                 history.add(pass.name, function, &mut notes.log);
             }
             inspect(pass.name, function, symbols, runner, || {

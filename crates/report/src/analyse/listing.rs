@@ -99,8 +99,9 @@ fn instruction(case: &Case, inst: &Inst, text: &[String]) -> Instruction {
 }
 
 /// Whose spill or reload it is. Slots are shared, so the value says more than the slot.
+/// A parallel move that has no register to spare saves one that belongs to no value of its own.
 fn owner(case: &Case, inst: &Inst) -> String {
     let of_slot = || Some(case.after.variables[case.after.slots[inst.slot()?].variable?].clone());
     let of_value = inst.operands[0].vreg.expand().map(|vreg| case.names.of(vreg).to_owned());
-    of_value.or_else(of_slot).unwrap_or_else(|| "a moved value".into())
+    of_value.or_else(of_slot).unwrap_or_else(|| "a borrowed register".into())
 }

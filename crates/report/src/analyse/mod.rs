@@ -27,7 +27,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Count {
     /// How often it ran.
     pub runs: u64,
-    /// The cycles of the straight runs of code that were entered at it.
+    /// Its even share of the cycles of the straight code around it.
     pub cycles: u64,
 }
 

@@ -45,6 +45,7 @@ pub fn variables(case: &Case, blocks: &[Block], pressure: &Pressure) -> Vec<Vari
         all.entry(loss.loser.name.clone()).and_modify(|variable| variable.losses.push(loss));
     }
     for variable in all.values_mut().filter(|it| !it.values.is_empty()) {
+        variable.losses.sort_by(|a, b| b.loser.cost.total_cmp(&a.loser.cost));
         let values = || variable.values.iter().map(|&id| VReg::from_u32(id));
         let life = values().flat_map(|vreg| &pressure.ranges[vreg]).flat_map(|&[start, last]| start..=last);
         variable.peak = pressure.peak_among(case, case.after[VReg::from_u32(variable.values[0])].class, life);

@@ -78,10 +78,10 @@ fn describe(
         page.line(format_args!("        {}", if why.stall > 0 { page.paint(COSTLY, text) } else { text }));
     }
     for Pick { pass, reason, rivals, overtaken_by, .. } in &it.picks {
-        for &(other, reason) in overtaken_by {
-            page.line(format_args!("        {pass}: chose {} instead: {reason}", quote(other)));
+        if let Some(&(other, reason)) = overtaken_by.first() {
+            page.line(format_args!("        {pass}: first chose {} instead: {reason}", quote(other)));
         }
-        let over = rivals.iter().map(|&rival| quote(rival)).collect::<Vec<_>>().join(", ");
+        let over = rivals.iter().take(2).map(|&rival| quote(rival)).collect::<Vec<_>>().join(", ");
         let over = if over.is_empty() { over } else { format!(" over {over}") };
         page.line(page.paint(FAINT, format_args!("        {pass}: picked it{over}: {reason}")));
     }

@@ -2,10 +2,11 @@
 
 use super::{COSTLY, FAINT, NAME, Page, at, counted, pressure, rounded, suggest};
 use crate::model::{Contender, Function, Home, Loss, Report, Tally, Variable};
+use std::collections::BTreeSet;
 
 /// How many stretches of its life, contests and other decisions are shown.
-const MOST_HOMES: usize = 16;
-const MOST_LOSSES: usize = 3;
+const MOST_HOMES: usize = 8;
+const MOST_LOSSES: usize = 2;
 const MOST_DECISIONS: usize = 8;
 /// How many of the values live at the peak are named.
 const MOST_NAMES: usize = 16;
@@ -49,8 +50,7 @@ fn describe(page: &mut Page, function: &Function, variable: &Variable) {
         ));
     }
     if !variable.homes.is_empty() {
-        page.line(format_args!("  {name} lives, in the order of the code:"));
-        homes(page, &variable.homes);
+        homes(page, &name, &variable.homes);
     }
     let cost = |tally: Tally, noun| {
         let executed = tally.executed.map(|runs| format!(", run {}", counted(runs, "time")));
@@ -80,9 +80,22 @@ fn describe(page: &mut Page, function: &Function, variable: &Variable) {
     }
 }
 
-fn homes(page: &mut Page, homes: &[Home]) {
-    for home in homes.iter().take(MOST_HOMES) {
-        let lines: Vec<_> = home.lines.iter().map(u32::to_string).collect();
+/// A long life, as in an unrolled loop, is summed up by location.
+fn homes(page: &mut Page, name: &str, life: &[Home]) {
+    let in_order = life.len() <= MOST_HOMES;
+    page.line(format_args!(
+        "  {name} lives{}:",
+        if in_order { ", in the order of the code" } else { " by turns in" }
+    ));
+    let mut homes: Vec<Home> = Vec::new();
+    for home in life {
+        match homes.iter_mut().find(|known| !in_order && known.location == home.location) {
+            Some(known) => known.lines.extend(&home.lines),
+            None => homes.push(home.clone()),
+        }
+    }
+    for home in homes {
+        let lines: Vec<_> = BTreeSet::from_iter(home.lines).iter().map(u32::to_string).collect();
         let lines = match &lines[..] {
             [] => String::new(),
             [only] => format!("line {only}"),
@@ -94,7 +107,6 @@ fn homes(page: &mut Page, homes: &[Home]) {
             page.paint(if home.location == "stack" { COSTLY } else { NAME }, location)
         ));
     }
-    page.more(homes.len(), MOST_HOMES, "move");
 }
 
 fn contest(page: &mut Page, function: &Function, loss: &Loss) {
