@@ -137,7 +137,7 @@ fn a_spilled_variable_names_its_rivals_and_its_cost() {
 #[test]
 fn a_line_says_what_waits_and_what_was_chosen() {
     let text = folder().mcc("explain p.mc --line 7").shows("p.mc:7: a = p[a & 63];").shows("run 300 times");
-    text.shows(" ld ").shows("stalls").shows("schedule: picked it");
+    text.shows("cycle 3   a   ld ").shows("waits for").shows("schedule: picked it");
 }
 
 #[test]
