@@ -17,6 +17,8 @@ pub static COMBINATIONS: &[Combination] = &[
     Combination { name: "random", phases: (Some("random"), "irc", Some("random")), summary: RANDOM },
     Combination { name: "unscheduled", phases: (None, "irc", None), summary: "irc with neither scheduler, as a baseline" },
     Combination { name: "win-wong", phases: (Some("win-wong"), "linear-scan", Some("post")), summary: WIN_WONG },
+    Combination { name: "rassg", phases: (Some("raser"), "ssg", Some("post")), summary: "raser, then scheduler-sensitive allocation" },
+    Combination { name: "regssg", phases: (Some("region"), "ssg", Some("post")), summary: "region, then scheduler-sensitive allocation" },
 ];
 
 impl Combination {

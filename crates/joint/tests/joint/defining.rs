@@ -4,8 +4,8 @@ use crate::support::*;
 use mcc_joint::dag::Order;
 use mcc_joint::{Technique, dag_driven, mris, pinter, rs, ssg, ursa};
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Op, VReg};
-use mcc_sched::{Graph, critical_path};
+use mcc_mir::{Block, Function, Op, Registers, VReg};
+use mcc_sched::{Graph, Machine, critical_path, raser, region};
 use mcc_target::{Core, RegClass};
 use std::collections::BTreeSet;
 
@@ -163,4 +163,27 @@ fn dag_driven_keeps_the_critical_path_of_independent_chains() {
     let path = |technique: Technique| critical_path(&allocated(technique, &function, core, 32).0, core);
     assert_eq!(path(dag_driven::allocate), critical_path(&function, core));
     assert!(BASELINES.into_iter().all(|baseline| path(baseline) > path(dag_driven::allocate)));
+}
+
+#[test]
+fn rassg_and_regssg_both_move_code_but_only_regssg_crowds_a_region() {
+    // The first block stalls, and the last has work to spare whose results are stored at once.
+    let work: String =
+        (0..12).map(|n| format!("w{n}x = addi a, {n}; sd p, w{n}x, {};", 16 + 8 * n)).collect();
+    let before = parse(&format!(
+        "p, a = entry; q = ld p, 0; r = ld q, 0; x = ld r, 0; bne x, zero -> left, right; \
+         left:; y = addi x, 1; jump y -> join; right:; jump x -> join; join(z):; {work} return z"
+    ));
+    let (core, count) = (Core::u74(), 6);
+    let outcome = |scheduler: fn(&mut Function, &Machine, &mut Log), technique: Technique| {
+        let mut function = before.clone();
+        let machine = Machine { core, registers: Registers::first(count, count), seed: 0 };
+        scheduler(&mut function, &machine, &mut Log::default());
+        assert_eq!(mcc_sched::check_global(&before, &function), Ok(()));
+        let has_moved = function[Block::ENTRY].insts.len() > before[Block::ENTRY].insts.len();
+        (has_moved, reloads(&allocated(technique, &function, core, count).0) > 0)
+    };
+    assert_eq!(outcome(raser::schedule, ssg::allocate), (true, false));
+    assert_eq!(outcome(region::schedule, ssg::allocate), (true, true));
+    assert_eq!(BASELINES.map(|baseline| outcome(|_, _, _| {}, baseline)), [(false, false); 2]);
 }
