@@ -10,6 +10,33 @@ fn text_of(name: &str, text: &str, stage: Stage, level: Level) -> String {
 }
 
 #[test]
+fn post_reorders_but_never_changes_the_spills_and_pre_does() {
+    let step =
+        |n| format!("x{n} = ld p, {0} [i64 in unknown at 1+{0}]\n m{1} = mul m{n}, x{n}\n", n * 8, n + 1);
+    let text = format!(
+        "function @f {{\nstart:\n p, m0 = entry\n{}return m12\n}}",
+        (0..12).map(step).collect::<String>()
+    );
+    let compile = |name: &str, text: &str| {
+        let backend = strategies().iter().find(|strategy| strategy.name == name).unwrap().backend;
+        let core = Core::built_in("wide6").unwrap().clone();
+        let options = Options { backend, core, registers: Registers::first(4, 4), ..verified(Level::O2) };
+        let assembly =
+            String::from_utf8(run("a.mir", text, Stage::Assembly, &options).output.unwrap()).unwrap();
+        (assembly.matches("(sp)").count(), assembly)
+    };
+    assert!(compile("pre", &text).0 > compile("unscheduled", &text).0);
+    let mut has_reordered = false;
+    for seed in 0..20 {
+        let text = mcc_mir::text::print(&mcc_mir::random::module(seed, Registers::first(4, 4)));
+        let (post, unscheduled) = (compile("post", &text), compile("unscheduled", &text));
+        assert_eq!(post.0, unscheduled.0, "seed {seed}");
+        has_reordered |= post.1 != unscheduled.1;
+    }
+    assert!(has_reordered);
+}
+
+#[test]
 fn random_machine_functions_pass_every_strategy_and_both_checkers() {
     let cores: Vec<&Core> = Core::built_in_names().filter_map(Core::built_in).collect();
     for seed in 0..150 {
