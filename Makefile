@@ -20,7 +20,7 @@ run: build ## Build mcc, then run EXAMPLE and show where its cycles go; needs on
 	$(MCC) run --stats $(EXAMPLE)
 
 test: ## Run every test
-	@tests/require.sh qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
+	@tests/require.sh qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gdb-multiarch llvm
 	$(CARGO) test --workspace --locked --no-fail-fast
 
 matrix: ## Run the test programs at every level, strategy, register count and architecture

@@ -1,7 +1,7 @@
 //! Compiles the C library with mcc's driver, and lists its objects and the headers for embedding.
 
 use anyhow::{Context, Result, anyhow, bail};
-use mcc_driver::{Files, Level, Options, Stage};
+use mcc_driver::{Detail, Files, Level, Options, Stage};
 use mcc_source::Colour;
 use mcc_target::Isa;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,8 @@ fn main() -> Result<()> {
 }
 
 fn build_library(root: &Path, out: &Path, isa: Isa) -> Result<()> {
-    let mut options = Options { isa, builtins: false, verify: true, ..Options::new(Level::O2) };
+    let mut options =
+        Options { isa, builtins: false, verify: true, debug: Detail::Frames, ..Options::new(Level::O2) };
     options.language.system_include_dirs.push(root.join("include"));
     (options.language.strict_aliasing, options.language.fp_contract) = (false, false);
     let mut objects = Vec::new();

@@ -2,6 +2,7 @@
 
 mod abi;
 mod command_line;
+mod debug;
 mod invalid;
 mod library;
 mod programs;

@@ -14,6 +14,7 @@ is_present() {
         gcc-riscv64-linux-gnu) has riscv64-linux-gnu-gcc ;;
         libc6-dev-riscv64-cross) has riscv64-linux-gnu-gcc && [ -f "$(riscv64-linux-gnu-gcc -print-file-name=libc.a)" ] ;;
         libcsmith-dev) [ -f /usr/include/csmith/safe_math.h ] ;;
+        llvm) has llvm-dwarfdump ;;
         lld*) has "ld.$1" ;;
         *) has "$1" ;;
     esac
@@ -38,6 +39,7 @@ Elsewhere, install the packages that give the same tools:
   gcc-riscv64-linux-gnu     riscv64-linux-gnu-gcc and its binutils
   libc6-dev-riscv64-cross   glibc's headers and libc.a for that compiler
   libcsmith-dev             the headers of Csmith, in /usr/include/csmith
+  llvm                      llvm-dwarfdump
   the others                the programs of those names
 END
     exit 1

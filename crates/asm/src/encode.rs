@@ -108,6 +108,7 @@ impl Encoder<'_> {
             Item::Label(_)
             | Item::Symbol(_)
             | Item::Tag(_)
+            | Item::Line(_)
             | Item::Comment(_)
             | Item::Remark(_)
             | Item::Compress(_)

@@ -147,6 +147,19 @@ impl Width {
     }
 }
 
+/// Where the instructions that follow come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// Its place among [`Unit::source_files`](crate::Unit::source_files), counting from 1.
+    pub file: u32,
+    /// The line's number.
+    pub number: u32,
+    /// Whether a breakpoint on the line belongs here. It does unless this says not.
+    pub is_statement: Option<bool>,
+    /// Whether a breakpoint on the function belongs here.
+    pub ends_prologue: bool,
+}
+
 /// One piece of a section.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item {
@@ -215,6 +228,8 @@ pub enum Item {
     Origin(Origin),
     /// Leaves no trace in text or object. It lets the maker of a unit find the items that follow.
     Tag(u32),
+    /// `.loc`. It reaches an object only through a line table that the maker of the unit adds.
+    Line(Line),
     /// A line of its own in the text.
     Comment(Box<str>),
     /// A comment at the end of the previous item's line.
@@ -266,7 +281,7 @@ impl Item {
             Item::Label(_) | Item::Symbol(_) | Item::Origin(_) | Item::Comment(_) | Item::Remark(_) => {
                 Some(0)
             }
-            Item::Compress(_) | Item::Relax(_) | Item::Tag(_) => Some(0),
+            Item::Compress(_) | Item::Relax(_) | Item::Tag(_) | Item::Line(_) => Some(0),
             _ => None,
         }
     }

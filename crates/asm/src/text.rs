@@ -15,7 +15,7 @@ use crate::places::Places;
 use crate::{
     Address, Binding, Definition, Error, Item, ORIGINS_SECTION, Origin, Place, Section, SectionKind,
 };
-use crate::{Size, SymbolId, SymbolKind, Unit, Width};
+use crate::{Line, Size, SymbolId, SymbolKind, Unit, Width};
 use cranelift_entity::EntityRef;
 use mcc_target::{Instruction, Reg, RegClass};
 use std::fmt::{self, Display, Write};
@@ -79,6 +79,9 @@ impl<'a> Names<'a> {
         let Address { place, addend } = address.into();
         fmt::from_fn(move |f| {
             match place {
+                Place::Label(label) if let Some(given) = self.unit.label_names.get(&label) => {
+                    name(given).fmt(f)?
+                }
                 Place::Label(label) => write!(f, "{}{}", self.label_prefix, label.index())?,
                 Place::Symbol(symbol) => write!(f, "{}", name(&self.unit[symbol].name))?,
             }
@@ -172,6 +175,9 @@ impl Printer<'_> {
         self.statement(".attribute", format_args!("arch, \"{}\"", unit.isa));
         // This makes `la` go through the global offset table.
         self.statement(".option", "pic");
+        for (index, file) in unit.source_files.iter().enumerate() {
+            self.statement(".file", format_args!("{} {}", index + 1, quoted(file.as_bytes())));
+        }
     }
 
     fn epilogue(&mut self, places: &Places) {
@@ -306,6 +312,11 @@ impl Printer<'_> {
                 self.statement(data_directive(width), format_args!("{}-{}", names.of(plus), names.of(minus)));
             }
             Item::Align(alignment) => self.statement(".balign", alignment),
+            Item::Line(Line { file, number, is_statement, ends_prologue }) => {
+                let prologue = if ends_prologue { " prologue_end" } else { "" };
+                let statement = is_statement.map_or("", |is| if is { " is_stmt 1" } else { " is_stmt 0" });
+                self.statement(".loc", format_args!("{file} {number}{prologue}{statement}"));
+            }
             Item::Origin(origin) => self.pending_origin = Some(origin),
             Item::Comment(ref comment) => {
                 comment.split(['\n', '\r']).for_each(|line| self.raw(format_args!("{:MARGIN$}# {line}", "")));

@@ -119,11 +119,14 @@ pub struct Unit {
     pub isa: Isa,
     /// The name of the source file, for the symbol table and the linker's messages.
     pub file_name: Option<String>,
+    /// The files that [`Item::Line`]s refer to.
+    pub source_files: Vec<String>,
     /// The sections, in order.
     pub sections: Vec<Section>,
     symbols: PrimaryMap<SymbolId, Symbol>,
     by_name: FxHashMap<Box<str>, SymbolId>,
     label_count: usize,
+    pub(crate) label_names: FxHashMap<Label, String>,
 }
 
 /// Consecutive labels, from [`Unit::new_labels`].
@@ -172,6 +175,14 @@ impl Unit {
         let first = self.label_count;
         self.label_count += count;
         Labels { first, count }
+    }
+
+    /// Gives `label` a name in the text, unless a symbol has it. It starts with `.L` and a letter or `_`,
+    /// and no other label has it.
+    pub fn name_label(&mut self, label: Label, name: String) {
+        if !self.by_name.contains_key(name.as_str()) {
+            self.label_names.insert(label, name);
+        }
     }
 
     /// How many labels there are.

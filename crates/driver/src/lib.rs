@@ -22,6 +22,7 @@ mod runner;
 pub mod strategies;
 mod study;
 
+pub use mcc_debug::Detail;
 pub use mcc_emit::PROBES_SECTION;
 pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
 pub use mcc_mir::Registers;
@@ -98,7 +99,14 @@ pub fn compile_together(
     whole_program: bool,
 ) -> Compilation {
     let runner = Runner::new(options);
-    let mut job = Job { stage, options, files, runner: &runner, result: Compilation::default() };
+    let mut job = Job {
+        stage,
+        options,
+        files,
+        runner: &runner,
+        descriptions: Vec::new(),
+        result: Compilation::default(),
+    };
     match catch_unwind(AssertUnwindSafe(|| job.run(paths, whole_program))) {
         Ok(output) => job.result.output = output,
         Err(panic) => job.result.internal_error = Some(InternalError::from_panic(panic, "driver", None)),
@@ -113,6 +121,8 @@ struct Job<'a> {
     options: &'a Options,
     files: &'a dyn Files,
     runner: &'a Runner<'a>,
+    /// The declarations of the sources, for a debugger.
+    descriptions: Vec<mcc_ir::debug::Description>,
     result: Compilation,
 }
 
@@ -132,8 +142,8 @@ impl Job<'_> {
                 self.require(Stage::Assembly, first)?;
                 let file = self.read(first)?;
                 let unit = mcc_asm::parse(&self.result.sources, file, self.options.isa);
-                let unit = unit.map_err(|errors| self.result.diagnostics.extend(errors)).ok()?;
-                return self.write(&unit);
+                let mut unit = unit.map_err(|errors| self.result.diagnostics.extend(errors)).ok()?;
+                return self.write(&mut unit, first);
             }
             _ if has_extension(first, "mir") => {
                 self.require(Stage::Mir, first)?;
@@ -146,6 +156,7 @@ impl Job<'_> {
             }
             _ => {
                 let mut module = self.front_end(paths, whole_program)?;
+                self.descriptions = std::mem::take(&mut module.descriptions);
                 middle::optimise(&mut module, self.options, self.runner);
                 if self.stage == Stage::Ir {
                     return Some(mcc_ir::text::print(&module).into_bytes());
@@ -188,9 +199,22 @@ impl Job<'_> {
             histories.push((history, key));
         }
         let Options { isa, study, .. } = *self.options;
-        let mut unit = self.runner.step("emit", None, || mcc_emit::to_unit(&module, isa, study, &probes));
+        let request = mcc_debug::Request {
+            detail: self.options.debug,
+            is_read: study || self.stage == Stage::Assembly,
+            is_optimised: self.options.level != Level::O0,
+            sources: &self.result.sources,
+            descriptions: &self.descriptions,
+            file: &path.to_string_lossy(),
+            directory: &self.options.source_directory,
+        };
+        let mut unit =
+            self.runner.step("emit", None, || mcc_emit::to_unit(&module, isa, request.is_needed(), &probes));
+        if request.is_needed() {
+            self.runner.step("describe", None, || mcc_debug::annotate(&mut unit, &module, request));
+        }
         unit.file_name = path.file_name().map(|name| name.to_string_lossy().into_owned());
-        let output = self.write(&unit);
+        let output = self.write(&mut unit, path);
         self.result.study =
             study.then(|| Study { symbols: module.symbols, ir: self.runner.take_ir(), histories, unit });
         output
@@ -260,13 +284,21 @@ impl Job<'_> {
             return self.parse(path, mcc_ir::text::parse, mcc_ir::verify);
         }
         let Compilation { sources, diagnostics, .. } = &mut self.result;
-        let lower = || mcc_frontend::compile(path, &self.options.language, self.files, sources, diagnostics);
+        let (describe, copy_parameters) =
+            (self.options.debug == Detail::Full, self.options.level == Level::O0);
+        let language = Language { describe, copy_parameters, ..self.options.language.clone() };
+        let lower = || mcc_frontend::compile(path, &language, self.files, sources, diagnostics);
         let module = self.runner.step(runner::FRONT_END, None, lower)?;
         self.runner.inspect_module(runner::FRONT_END, &module);
         Some(module)
     }
 
-    fn write(&mut self, unit: &Unit) -> Option<Vec<u8>> {
+    fn write(&mut self, unit: &mut Unit, source: &Path) -> Option<Vec<u8>> {
+        // Text that was made with `-g` has a section for its lines, and keeps them without it.
+        let has_table = || unit.sections.iter().any(|section| section.name == mcc_debug::LINE_SECTION);
+        if self.stage == Stage::Object && (self.options.debug >= Detail::Lines || has_table()) {
+            mcc_debug::add_line_table(unit, &source.to_string_lossy(), &self.options.source_directory);
+        }
         let write = || {
             if self.stage == Stage::Assembly {
                 unit.to_text().map(String::into_bytes)

@@ -1,14 +1,14 @@
 //! How to compile.
 
 use crate::strategies::Backend;
-use crate::{Language, Profile, Registers, SpillRule};
+use crate::{Detail, Language, Profile, Registers, SpillRule};
 use mcc_target::{Core, Isa};
 use std::sync::Arc;
 
 /// How hard to optimise, and for what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
-    /// Only put locals in registers.
+    /// Not at all: every variable stays in memory.
     O0,
     /// The optimisations that take little time.
     O1,
@@ -50,6 +50,10 @@ pub struct Options {
     pub profile: Option<Arc<Profile>>,
     /// Keep a [`Study`](crate::Study), and give an object a probe on every instruction.
     pub study: bool,
+    /// How much to tell a debugger.
+    pub debug: Detail,
+    /// Where a debugger looks for the files with relative names.
+    pub source_directory: String,
     /// Run every checker after every pass.
     pub verify: bool,
     /// Print each function after the passes with these names (see [`crate::pass_names`]), or after `all`.
@@ -77,6 +81,8 @@ impl Options {
             make_profile: false,
             profile: None,
             study: false,
+            debug: Detail::None,
+            source_directory: ".".into(),
             verify: false,
             print_after: Vec::new(),
             pass_limit: None,

@@ -70,7 +70,12 @@ fn the_text_of_each_stage_compiles_to_the_same_code() {
     let direct = text_of("a.mc", PROGRAM, Stage::Assembly, Level::O0);
     let through_mir =
         text_of("a.mir", &text_of("a.mc", PROGRAM, Stage::Mir, Level::O0), Stage::Assembly, Level::O0);
-    assert_eq!(direct.replace("a.mc", "a.mir"), through_mir);
+    // Machine IR text has no source lines.
+    let is_code = |line: &&str| !line.contains(".loc") && !line.contains(".file");
+    assert_eq!(
+        Vec::from_iter(direct.lines().filter(is_code)),
+        Vec::from_iter(through_mir.lines().filter(is_code))
+    );
 }
 
 #[test]

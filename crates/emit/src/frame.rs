@@ -18,7 +18,7 @@ use mcc_target::abi::{CALLEE_SAVED, STACK_ALIGNMENT};
 use mcc_target::{Opcode, Reg, RegSet};
 
 /// Where the slots of a function lie.
-pub(crate) struct Frame {
+pub struct Frame {
     /// How far `sp` moves.
     pub size: i64,
     /// From the moved `sp`.
@@ -26,6 +26,7 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// Places the slots of `function`.
     pub fn new(function: &Function) -> Frame {
         let mut slots: Vec<_> = function.slots.iter().collect();
         slots.sort_by_key(|(_, data)| {

@@ -20,7 +20,7 @@ mod shrink_wrap;
 mod unit;
 
 pub use expand::expand;
-pub use frame::add_frame;
+pub use frame::{Frame, add_frame};
 pub use layout::lay_out;
 pub use probes::{PROBES_SECTION, Probes};
 pub use unit::to_unit;

@@ -24,6 +24,7 @@ mod options;
 mod preprocess;
 mod real;
 mod session;
+mod spelling;
 mod suggest;
 mod syntax;
 mod token;

@@ -67,6 +67,10 @@ pub struct Options {
     pub wrapv: bool,
     /// Whether accesses of different types may be assumed not to overlap.
     pub strict_aliasing: bool,
+    /// Whether to describe the declarations for a debugger.
+    pub describe: bool,
+    /// Whether a structure that is a parameter is copied to a slot, like any other variable.
+    pub copy_parameters: bool,
     /// Which warnings to give.
     pub warnings: Warnings,
 }
@@ -80,6 +84,8 @@ impl Default for Options {
             fp_contract: true,
             wrapv: false,
             strict_aliasing: true,
+            describe: false,
+            copy_parameters: false,
             warnings: Warnings::default(),
         }
     }

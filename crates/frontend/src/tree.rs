@@ -33,6 +33,8 @@ pub struct Program {
     pub types: Types,
     pub exprs: PrimaryMap<ExprId, Expr>,
     pub globals: PrimaryMap<GlobalId, Global>,
+    /// Empty unless the program is to be described.
+    pub spelling: crate::spelling::Spelling,
 }
 
 /// Who can name a [`Global`].

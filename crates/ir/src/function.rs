@@ -5,6 +5,7 @@
 //! the new one, in constant time, and one [`Function::sweep`] at the end
 //! redirects every use.
 
+use crate::debug::{Trail, Version};
 use crate::flow::Cfg;
 use crate::{BinaryOp, Block, Op, Signature, SignatureId, Slot, Symbol, Type, Value, Variable, named_enum};
 use cranelift_entity::PrimaryMap;
@@ -38,6 +39,8 @@ pub struct Function {
     pub signatures: PrimaryMap<SignatureId, Signature>,
     /// The names of its source variables.
     pub variables: PrimaryMap<Variable, String>,
+    /// What a debugger needs to find their values.
+    pub trail: Trail,
     constants: FxHashMap<(Op, Type), Value>,
 }
 
@@ -91,6 +94,8 @@ pub struct Inst {
     pub span: Span,
     /// The variable that it is a value of.
     pub variable: PackedOption<Variable>,
+    /// What the [`Trail`] knows it by.
+    pub version: PackedOption<Version>,
 }
 
 /// A basic block.
@@ -197,7 +202,8 @@ impl Inst {
     /// An instruction that is in no block yet.
     pub fn new(op: Op, ty: Type, args: &[Value], span: Span) -> Inst {
         let args = Args::from_slice(args);
-        Inst { op, ty, no_signed_wrap: false, args, block: None.into(), span, variable: None.into() }
+        let (variable, version) = (None.into(), None.into());
+        Inst { op, ty, no_signed_wrap: false, args, block: None.into(), span, variable, version }
     }
 }
 
@@ -214,6 +220,7 @@ impl Function {
             slots: PrimaryMap::new(),
             signatures: PrimaryMap::new(),
             variables: PrimaryMap::new(),
+            trail: Trail::default(),
             constants: FxHashMap::default(),
         };
         let entry = function.add_block();
@@ -332,11 +339,14 @@ impl Function {
         Cfg::new(self.blocks.len(), |block| self[block].terminator.edges.iter().map(|edge| edge.target))
     }
 
-    /// Makes `old` stand for `new`, which inherits its variable if it has none.
+    /// Makes `old` stand for `new`, which inherits its variable and its version if it has none.
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert!(self.resolve(new) != old && !self[old].op.is_constant());
         if self[new].variable.is_none() && !self[new].op.is_constant() {
             self[new].variable = self[old].variable;
+        }
+        if let Some(version) = self[old].version.take() {
+            self.pass_on(version, new);
         }
         self[old].op = Op::Alias;
         self[old].args = Args::from_slice(&[new]);

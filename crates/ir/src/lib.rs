@@ -21,6 +21,7 @@
 //!
 //! This crate is internal to mcc: its API may change in any release.
 
+pub mod debug;
 mod entities;
 pub mod flow;
 mod function;

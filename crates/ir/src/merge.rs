@@ -54,6 +54,12 @@ pub fn merge(modules: Vec<Module>, entry: Option<&str>) -> Result<Module, String
                 .for_each(|relocation| relocation.symbol = renaming[relocation.symbol]);
             merged.data.push(data);
         }
+        for mut description in module.descriptions {
+            for object in description.objects_mut() {
+                object.symbol = object.symbol.map(|symbol| renaming[symbol]);
+            }
+            merged.descriptions.push(description);
+        }
     }
     let mut taken: FxHashSet<String> = shared.into_keys().collect();
     for (symbol, data) in &mut merged.symbols {

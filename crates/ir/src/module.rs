@@ -12,6 +12,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// The data defined here.
     pub data: Vec<Data>,
+    /// For a debugger, the declarations of each translation unit that went into it.
+    pub descriptions: Vec<crate::debug::Description>,
 }
 
 named_enum! {

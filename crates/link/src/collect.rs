@@ -22,8 +22,12 @@ pub fn keep_reachable(program: &mut Program) -> Result<SymbolId, Errors> {
     let Value::Within(first, _) = program.symbols[entry].value else {
         return Err(Error::Undefined { symbol: text(ENTRY), references: Vec::new() }.into());
     };
-    let roots =
-        program.sections.iter().filter(|(_, section)| section.retained || section.part == Part::Unloaded);
+    // The library always describes its frames, which is of use only beside a description of the program.
+    let is_described = program.sections.values().any(|section| section.name == b".debug_info");
+    let roots = program.sections.iter().filter(|(_, section)| {
+        section.retained
+            || (section.part == Part::Unloaded && (is_described || section.name != b".debug_frame"))
+    });
     let mut pending: Vec<SectionId> = roots.map(|(id, _)| id).chain([first]).collect();
     while let Some(id) = pending.pop() {
         if std::mem::replace(&mut program.sections[id].live, true) {

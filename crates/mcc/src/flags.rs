@@ -7,7 +7,7 @@
 use crate::{Core, DEFAULT_PROFILE, Error, Options, Result, profile};
 use clap_lex::OsStrExt;
 use mcc_driver::strategies::{Scheduler, allocators, post_schedulers, schedulers, strategies};
-use mcc_driver::{Level, MacroOption, Registers, SpillRule};
+use mcc_driver::{Detail, Level, MacroOption, Registers, SpillRule};
 use mcc_target::Isa;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
@@ -128,7 +128,16 @@ const CODE_GENERATION: &[Flag] = &[
     value("--target <TRIPLE>", "A 64-bit RISC-V target, as in riscv64gc-unknown-linux-gnu", set_target),
     value("-target <TRIPLE>", "", set_target),
     value("-mabi=<lp64d>", "", |_, v| v.choose([("lp64d", ())])),
-    switch("-g", "Accepted; it adds no debug information yet", |_| {}),
+    switch("-g", "Describe lines, frames, types and variables for a debugger; the code stays the same", |o| o.driver.debug = Detail::Full),
+    switch("-g1", "Describe only lines and frames", |o| o.driver.debug = Detail::Lines),
+    switch("-gline-tables-only", "", |o| o.driver.debug = Detail::Lines),
+    switch("-g0", "Describe nothing", |o| o.driver.debug = Detail::None),
+    switch("-g2", "", |o| o.driver.debug = Detail::Full),
+    switch("-g3", "", |o| o.driver.debug = Detail::Full),
+    switch("-ggdb", "", |o| o.driver.debug = Detail::Full),
+    switch("-ggdb3", "", |o| o.driver.debug = Detail::Full),
+    switch("-gdwarf", "", |o| o.driver.debug = Detail::Full),
+    switch("-gdwarf-<VERSION>", "", |o| o.driver.debug = Detail::Full),
     value("-j <N>", "Use at most N threads [default: one a processor]", |o, v| set(&mut o.jobs, v.number().map(Some))),
     value("--jobs <N>", "", |o, v| set(&mut o.jobs, v.number().map(Some))),
 ];

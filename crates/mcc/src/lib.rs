@@ -19,6 +19,7 @@
 //! | Make an object, or the text of an earlier stage | [`compile`], [`compile_each`] |
 //! | Make an executable | [`build`] |
 //! | Run one, in QEMU or the simulator | [`run`] |
+//! | Run one under gdb | [`debug()`] |
 //! | Check programs against their expected output | [`Program`], [`testing`] |
 //! | Set strategies, cores and other compilers side by side | [`compare`] |
 //! | Ask why a variable was spilled, or a line was ordered so | [`explain`] |
@@ -29,6 +30,8 @@
 mod catalogue;
 pub mod compare;
 mod compile;
+#[cfg(unix)]
+mod debug;
 mod error;
 pub mod explain;
 pub mod extend;
@@ -48,6 +51,8 @@ pub mod testing;
 
 pub use catalogue::{Core, Phase, Strategy, phases, strategies};
 pub use compile::{Dependency, Output, Stage, compile, compile_each};
+#[cfg(unix)]
+pub use debug::{DebugOptions, debug};
 pub use error::{Error, ErrorKind, Result};
 pub use input::{Input, InputKind};
 pub use link::build;

@@ -3,7 +3,7 @@
 use crate::files::BUILT_IN_HEADERS;
 use crate::{Core, Error, Result, flags};
 use mcc_driver::strategies::{Allocator, Backend, Scheduler};
-use mcc_driver::{Level, MacroOption};
+use mcc_driver::{Detail, Level, MacroOption};
 use mcc_target::Isa;
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -123,6 +123,11 @@ impl Options {
         options.backend.allocator = self.allocator.unwrap_or(backend.allocator);
         options.backend.post_scheduler = self.post_scheduler.unwrap_or(backend.post_scheduler);
         options.isa = self.isa();
+        if options.debug != Detail::None
+            && let Ok(directory) = std::env::current_dir()
+        {
+            options.source_directory = directory.to_string_lossy().into_owned();
+        }
 
         let language = &mut options.language;
         language.fp_contract = self.fp_contract.unwrap_or(!self.is_iso);

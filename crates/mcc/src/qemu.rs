@@ -6,6 +6,7 @@
 use crate::run::{OUTPUT_LIMIT, too_much_output};
 use crate::{Error, Outcome, Result, RunOptions, Streams};
 use object::{Architecture, Object, ObjectKind};
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -16,39 +17,55 @@ use std::{env, thread};
 
 /// The statuses that the simulator gives at a limit (SIGXCPU) and when cancelled (SIGKILL).
 const STATUS_AT_LIMIT: u8 = 128 + 24;
-const STATUS_WHEN_CANCELLED: u8 = 128 + 9;
+pub(crate) const STATUS_WHEN_CANCELLED: u8 = 128 + 9;
+
+/// The first program on the `PATH` that has one of `names`.
+pub(crate) fn on_path(names: &[&str]) -> Option<PathBuf> {
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let in_directory = |directory: PathBuf| names.iter().map(move |name| directory.join(name));
+    let found = env::split_paths(&search_path).flat_map(in_directory).find(|path| path.is_file());
+    std::path::absolute(found?).ok()
+}
 
 pub(crate) fn find() -> Result<PathBuf> {
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let in_directory =
-        |directory: PathBuf| ["qemu-riscv64", "qemu-riscv64-static"].map(|name| directory.join(name));
-    let found = env::split_paths(&search_path).flat_map(in_directory).find(|path| path.is_file());
-    found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| {
+    on_path(&["qemu-riscv64", "qemu-riscv64-static"]).ok_or_else(|| {
         Error::input(
             "`qemu-riscv64` is not on the PATH; install Debian's package qemu-user, or use `--engine sim`",
         )
     })
 }
 
-pub(crate) fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {
-    let name = options.name.display();
+/// Refuses what QEMU cannot run.
+pub(crate) fn check(executable: &[u8], name: &OsStr) -> Result<()> {
+    let name = name.display();
     let is_runnable = |file: object::File| {
         file.architecture() == Architecture::Riscv64 && file.kind() != ObjectKind::Relocatable
     };
     if !object::File::parse(executable).is_ok_and(is_runnable) {
         return Err(Error::input(format_args!("cannot run `{name}`: it is not an RV64 executable")));
     }
+    Ok(())
+}
+
+/// Puts `executable` in `folder`, and gives its absolute path.
+pub(crate) fn write_program(folder: &Path, executable: &[u8]) -> io::Result<PathBuf> {
+    let program = std::path::absolute(folder.join("program"))?;
+    fs::write(&program, executable)?;
+    #[cfg(unix)]
+    fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    Ok(program)
+}
+
+pub(crate) fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {
+    check(executable, options.name.as_ref())?;
+    let name = options.name.display();
     run_in(&find()?, executable, options)
         .map_err(|error| Error::input(format_args!("cannot run `{name}` in QEMU: {error}")))
 }
 
 fn run_in(qemu: &Path, executable: &[u8], options: &RunOptions) -> io::Result<Outcome> {
     let folder = tempfile::Builder::new().prefix("mcc-").tempdir()?;
-    let program = std::path::absolute(folder.path().join("program"))?;
-    fs::write(&program, executable)?;
-    #[cfg(unix)]
-    fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-
+    let program = write_program(folder.path(), executable)?;
     let mut command = Command::new(qemu);
     command.arg("-0").arg(&options.name).arg(program).args(&options.arguments);
     if let Some(directory) = &options.directory {
@@ -86,7 +103,7 @@ fn wait(mut child: Child, options: &RunOptions, outputs: &[&File]) -> io::Result
     Ok(Outcome { status, crash: Some(reason), was_stopped: true, ..Outcome::default() })
 }
 
-fn outcome_of(status: ExitStatus) -> Outcome {
+pub(crate) fn outcome_of(status: ExitStatus) -> Outcome {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         let name = signal_hook::low_level::signal_name(signal);

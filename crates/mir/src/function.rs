@@ -54,6 +54,8 @@ pub struct Function {
     pub slots: PrimaryMap<Slot, SlotData>,
     /// The names of its source variables.
     pub variables: PrimaryMap<Variable, String>,
+    /// What a debugger needs to find their values.
+    pub trail: Option<std::sync::Arc<crate::Trail>>,
     /// Its jump tables. An entry is an index into the successors of the block that jumps through it.
     pub tables: Vec<Vec<u32>>,
     /// It calls something like `setjmp`, so a spill slot must never be reused for another value.
@@ -136,6 +138,7 @@ impl Function {
             vregs: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             variables: PrimaryMap::new(),
+            trail: None,
             tables: Vec::new(),
             calls_returns_twice: false,
             saves_registers: true,

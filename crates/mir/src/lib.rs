@@ -17,6 +17,7 @@ mod memory;
 pub mod random;
 mod registers;
 pub mod text;
+mod trail;
 mod verify;
 
 pub use function::{BlockData, Form, Function, Module, SlotData, SlotKind, VReg, VRegData};
@@ -26,4 +27,5 @@ pub use liveness::{Liveness, physical_live_in};
 pub use mcc_ir::{Block, Slot, Symbol, Variable};
 pub use memory::{Memory, Object};
 pub use registers::Registers;
+pub use trail::Trail;
 pub use verify::verify;

@@ -88,10 +88,10 @@ pub enum Stage<'a> {
 /// A list of stages.
 pub type Pipeline = &'static [Stage<'static>];
 
-/// `-O0`. Locals still go into registers, because that is the fastest way through the back end.
+/// `-O0`. Locals stay in the frame, where a debugger can always read and change them.
 pub const O0: Pipeline = &[
     Stage::Module("always-inline"),
-    Stage::Local(&["sroa", "clean-flow", "dead-code", "compact"]),
+    Stage::Local(&["clean-flow", "dead-code", "compact"]),
     Stage::Module("dead-symbols"),
 ];
 

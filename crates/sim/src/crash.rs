@@ -71,6 +71,8 @@ pub struct Frame {
     pub address: u64,
     /// The function that holds it, and how many bytes in, if the executable has symbols.
     pub function: Option<(String, u64)>,
+    /// Its source file and line, if the executable has a line table.
+    pub line: Option<(String, u64)>,
     /// How many calls in a row were made from here; more than one in a recursion.
     pub repeats: u64,
     /// How many calls lie between this frame and the failure.
@@ -96,10 +98,11 @@ impl Crash {
             if !omitted.contains(&index) {
                 let function = executable.function_at(address).map(|index| &executable.functions[index]);
                 let function = function.map(|it| (it.name(), address - it.addresses.start));
-                backtrace.push(Frame { address, function, repeats, depth });
+                backtrace.push(Frame { address, function, line: None, repeats, depth });
             }
             depth += repeats;
         }
+        crate::lines::add_lines(&mut backtrace, executable.file, executable.base);
         Crash { cause, backtrace }
     }
 }
@@ -148,6 +151,9 @@ impl fmt::Display for Frame {
         write!(f, "#{:<2} {:#x}", self.depth, self.address)?;
         if let Some((name, offset)) = &self.function {
             write!(f, " in {name}+{offset:#x}")?;
+        }
+        if let Some((file, line)) = &self.line {
+            write!(f, " at {file}:{line}")?;
         }
         if self.repeats > 1 {
             write!(f, " ({} times)", self.repeats)?;

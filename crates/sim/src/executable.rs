@@ -72,6 +72,9 @@ impl Function<'_> {
 }
 
 pub(crate) struct Executable<'a> {
+    pub file: &'a [u8],
+    /// What is added to the addresses in the file.
+    pub base: u64,
     pub entry: u64,
     pub segments: Vec<Segment<'a>>,
     /// Whether it asks to run code on its stack, as gcc's nested functions do.
@@ -108,6 +111,8 @@ impl<'a> Executable<'a> {
         });
         let sections = header.sections(LE, file).unwrap_or_default();
         Ok(Executable {
+            file,
+            base,
             entry: base.wrapping_add(header.e_entry(LE)),
             segments: segments.filter(|segments| !segments.is_empty()).ok_or(LoadError::Damaged)?,
             has_code_on_stack: headers

@@ -17,6 +17,7 @@ mod cpu;
 mod crash;
 mod executable;
 mod float;
+mod lines;
 mod linux;
 mod loader;
 mod machine;

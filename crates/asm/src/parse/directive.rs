@@ -40,7 +40,9 @@ impl Parser<'_> {
             ".option" => self.option()?,
             ".attribute" => self.attribute()?,
             ".file" if self.peek() == Token::String => self.unit.file_name = self.quoted_name().ok(),
-            ".file" | ".loc" | ".ident" | ".extern" | ".protected" | ".addrsig" | ".addrsig_sym" | ".end" => {
+            ".file" => self.numbered_file()?,
+            ".loc" => self.location()?,
+            ".ident" | ".extern" | ".protected" | ".addrsig" | ".addrsig_sym" | ".end" => {
                 self.skip_statement()
             }
             _ if directive.starts_with(".cfi_") => self.skip_statement(),

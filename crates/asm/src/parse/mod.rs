@@ -1,13 +1,14 @@
 //! Assembly text to a [`Unit`], in the dialect of GNU `as`.
 //!
 //! The text is read one statement at a time, so an error costs only its own line. Macros and
-//! conditional assembly are not supported. Directives that carry only debugging or unwinding
-//! information are accepted and dropped.
+//! conditional assembly are not supported. Directives that carry only unwinding information
+//! are accepted and dropped.
 
 mod data;
 mod directive;
 mod expression;
 mod instruction;
+mod lines;
 mod operand;
 mod sections;
 mod token;
@@ -90,6 +91,8 @@ struct Parser<'a> {
     awaited: FxHashMap<Place, Range<usize>>,
     /// The symbols named by `.local`.
     declared_local: FxHashSet<SymbolId>,
+    /// What the last `is_stmt` of a `.loc` said.
+    is_statement: Option<bool>,
 }
 
 impl<'a> Parser<'a> {
@@ -107,6 +110,7 @@ impl<'a> Parser<'a> {
             numeric_labels: FxHashMap::default(),
             awaited: FxHashMap::default(),
             declared_local: FxHashSet::default(),
+            is_statement: None,
         }
     }
 

@@ -7,7 +7,7 @@ use mcc_target::RegClass;
 /// Checks that a module read from text is one that selection could have made.
 pub fn check_input(module: &Module, options: &Options) -> Result<(), String> {
     let (symbols, data) = (module.symbols.clone(), module.data.clone());
-    mcc_ir::verify(&mcc_ir::Module { symbols, data, functions: Vec::new() })?;
+    mcc_ir::verify(&mcc_ir::Module { symbols, data, functions: Vec::new(), ..Default::default() })?;
     module.functions.iter().try_for_each(|function| check_function(function, options))
 }
 

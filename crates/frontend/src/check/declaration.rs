@@ -112,7 +112,10 @@ impl Checker<'_, '_> {
             Some((Binding::Typedef(earlier), span)) if !earlier.is_error() && !ty.is_error() => {
                 self.conflict(word, &format!("already names the type {}", self.show(earlier)), span);
             }
-            _ => self.declare_unique(word, Binding::Typedef(ty)),
+            _ => {
+                self.note(|spelling| _ = spelling.typedefs.insert(word.span, (word.name, ty)));
+                self.declare_unique(word, Binding::Typedef(ty));
+            }
         }
     }
 

@@ -42,6 +42,7 @@ impl Checker<'_, '_> {
 
     fn derive_all(&mut self, specified: &Specified, declarator: &Declarator, is_parameter: bool) -> Declared {
         let span = declarator.name.map_or(specified.span, |name| name.span);
+        self.note(|spelling| spelling.typedef_uses.extend(specified.typedef.map(|typedef| (span, typedef))));
         let attributes = self.with_attributes(specified.attributes, &declarator.attributes);
         let ty = self.types.qualify(specified.ty, qualifiers_in(&declarator.attributes));
         let mut declared = Declared { ty, attributes, span, parameters: Vec::new() };

@@ -28,6 +28,7 @@ pub use builtin::is_known_builtin;
 
 use crate::limits;
 use crate::session::Session;
+use crate::spelling::Spelling;
 use crate::syntax::{PREDECLARED_TYPES, ast};
 use crate::tree::{Expr, ExprId, ExprKind, Global, GlobalId, Program};
 use crate::types::{Type, Types};
@@ -46,6 +47,7 @@ pub fn check(unit: &ast::Unit, session: &mut Session<'_>) -> Program {
         exprs: PrimaryMap::with_capacity(unit.exprs.len() * 2),
         globals: PrimaryMap::new(),
         scopes: Scopes::default(),
+        spelling: Spelling::default(),
         linked: FxHashMap::default(),
         strings: FxHashMap::default(),
         constant_globals: FxHashMap::default(),
@@ -60,7 +62,17 @@ pub fn check(unit: &ast::Unit, session: &mut Session<'_>) -> Program {
         checker.statement(item);
     }
     checker.finish_globals();
-    Program { types: checker.types, exprs: checker.exprs, globals: checker.globals }
+    checker.note(|spelling| {
+        let is_scope =
+            |it: &&ast::Stmt| matches!(it.kind, ast::StmtKind::Block(_) | ast::StmtKind::For { .. });
+        spelling.scopes.extend(unit.stmts.values().filter(is_scope).map(|statement| statement.span));
+    });
+    Program {
+        types: checker.types,
+        exprs: checker.exprs,
+        globals: checker.globals,
+        spelling: checker.spelling,
+    }
 }
 
 /// What the expression being checked is for.
@@ -81,6 +93,7 @@ struct Checker<'a, 's> {
     exprs: PrimaryMap<ExprId, Expr>,
     globals: PrimaryMap<GlobalId, Global>,
     scopes: Scopes,
+    spelling: Spelling,
     /// Every name with linkage, in scope or not.
     linked: FxHashMap<Name, GlobalId>,
     /// Equal string literals share an object.
@@ -109,6 +122,13 @@ impl Checker<'_, '_> {
             self.scopes.ordinary.declare(ast::Word { name, span: Span::NONE }, binding);
         }
         self.scopes.open();
+    }
+
+    /// Makes a note for a debugger, if those are wanted.
+    fn note(&mut self, write: impl FnOnce(&mut Spelling)) {
+        if self.session.options.describe {
+            write(&mut self.spelling);
+        }
     }
 
     fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> ExprId {

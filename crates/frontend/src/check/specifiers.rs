@@ -18,6 +18,8 @@ const GREATEST_NATURAL_ALIGNMENT: u64 = 16;
 #[derive(Clone, Copy)]
 pub struct Specified {
     pub ty: Type,
+    /// The declaration of the typedef that it names.
+    pub typedef: Option<Span>,
     pub storage: Option<Storage>,
     pub inline: bool,
     pub attributes: Attributes,
@@ -31,13 +33,23 @@ impl Checker<'_, '_> {
     pub(super) fn specifiers(&mut self, mut list: &[Specifier], stands_alone: bool) -> Specified {
         let span = list[0].span.to(list[list.len() - 1].span);
         let attributes = Attributes::default();
-        let mut sum =
-            Specified { ty: Type::ERROR, storage: None, inline: false, attributes, align_as: None, span };
+        let mut sum = Specified {
+            ty: Type::ERROR,
+            typedef: None,
+            storage: None,
+            inline: false,
+            attributes,
+            align_as: None,
+            span,
+        };
         let (mut words, mut qualifiers) = (SmallVec::<[TypeWord; 4]>::new(), Qualifiers::NONE);
         while let Some(specifier) = list.split_off_first() {
             match &specifier.kind {
                 SpecifierKind::Word(word) => words.push(*word),
-                SpecifierKind::Typedef(name) => sum.ty = self.typedef_named(*name, specifier.span),
+                SpecifierKind::Typedef(name) => {
+                    sum.ty = self.typedef_named(*name, specifier.span);
+                    sum.typedef = self.scopes.ordinary.get(*name).map(|entry| entry.span);
+                }
                 SpecifierKind::TypeOf(operand) => sum.ty = self.operand_type(operand),
                 SpecifierKind::Record(record) => {
                     let after = take_attributes(&mut list, record.members.is_some());

@@ -115,6 +115,7 @@ impl Checker<'_, '_> {
         if !self.within_type_limits(layout.size, layout.depth, span) {
             return Type::ERROR;
         }
+        self.note(|spelling| spelling.members[id] = requests.iter().map(|request| request.span).collect());
         self.types.records[id].layout = Some(Rc::new(layout));
         // `may_alias` belongs to the type, wherever the tag is used.
         let qualified = self.types.qualify(ty, qualifiers_in(&record.head.attributes) | qualifiers_in(after));
@@ -254,6 +255,11 @@ impl Checker<'_, '_> {
         });
         if let TypeKind::Enum(id) = self.types.kind(ty) {
             self.types.enums[id].underlying = Some(underlying);
+            self.note(|spelling| {
+                spelling.enums.push((ty, definition.head.span));
+                spelling.enumerators[id] =
+                    enumerators.iter().map(|it| it.0.name).zip(values.clone()).collect();
+            });
         }
         // An enumerator too large for `int` takes the enumeration's type, once that is known.
         for (&(word, _), &value) in

@@ -46,6 +46,7 @@ pub fn lower_function(unit: &mut Unit<'_, '_>, id: GlobalId, source: &tree::Func
         has_long_double: false,
     };
     builder.function.attributes.inlining = global.attributes.inlining;
+    builder.function.trail.is_wanted = builder.unit.session.options.describe;
     builder.enter(global.ty, source);
     builder.statement(&source.body);
     builder.fall_off_the_end(id, source.end);
@@ -81,10 +82,11 @@ impl Builder<'_, '_, '_> {
         let ty = self.value_type(parameter.ty);
         let value = self.function.add_parameter(Block::ENTRY, ty);
         self.function[value].span = parameter.span;
-        if self.types.is_aggregate(parameter.ty) {
+        if !self.types.is_aggregate(parameter.ty) {
+            self.function[value].variable = variable.into();
+        } else if !self.unit.session.options.copy_parameters {
             return self.place_at(value, parameter.ty);
         }
-        self.function[value].variable = variable.into();
         if parameter.ty.has(Qualifiers::RESTRICT) {
             self.function.attributes.restrict.push(value);
         }

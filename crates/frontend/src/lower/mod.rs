@@ -12,6 +12,7 @@ mod bit_field;
 mod builder;
 mod call;
 mod control;
+mod describe;
 mod expression;
 mod intrinsic;
 mod place;
@@ -58,6 +59,9 @@ pub fn lower(program: &Program, session: &mut Session<'_>) -> Module {
     }
     functions.sort_by_key(|(id, _)| id.as_u32());
     unit.module.functions = functions.into_iter().map(|(_, function)| function).collect();
+    if unit.session.options.describe {
+        unit.module.descriptions = vec![describe::describe(&unit)];
+    }
     unit.module
 }
 

@@ -45,9 +45,13 @@ impl Qualifiers {
         self.0 & other.0 == other.0
     }
 
+    pub fn without(self, other: Qualifiers) -> Qualifiers {
+        Qualifiers(self.0 & !other.0)
+    }
+
     /// Only those that C itself has.
     pub fn standard(self) -> Qualifiers {
-        Qualifiers(self.0 & !Qualifiers::MAY_ALIAS.0)
+        self.without(Qualifiers::MAY_ALIAS)
     }
 }
 

@@ -61,6 +61,13 @@ pub fn select(
     }
     let mut out = selector.out;
     constants::place(&mut out, settings);
+    if function.trail.assignments.is_some() {
+        let mut versions = SecondaryMap::new();
+        for (value, vreg) in selector.vregs.iter().filter_map(|(value, vreg)| Some((value, vreg.expand()?))) {
+            versions[vreg] = function[value].version.expand();
+        }
+        out.trail = Some(mir::Trail::new(&out, function.trail.clone(), &versions).into());
+    }
     out
 }
 

@@ -10,6 +10,7 @@
 
 use crate::Context;
 use crate::transform::edit::{append_all, prune, starts_cycle, use_counts};
+use crate::transform::trail::note_merging;
 use cranelift_entity::SecondaryMap;
 use mcc_ir::flow::Cfg;
 use mcc_ir::{BinaryOp, Block, Exit, Function, Op, Value};
@@ -34,6 +35,7 @@ pub fn run(function: &mut Function, _: &Context) {
     for &join in cfg.order() {
         let mut sunk = Vec::new();
         while let Some(inst) = sink_last(function, &cfg, &uses, join) {
+            note_merging(function, inst);
             sunk.push(inst);
         }
         function[join].insts.splice(..0, sunk.into_iter().rev());
@@ -78,6 +80,7 @@ fn hoist(function: &mut Function, head: Block, a: Block, b: Block) {
         function[b].insts.remove(b_place);
         function[kept].no_signed_wrap &= function[dropped].no_signed_wrap;
         function.replace(dropped, kept);
+        note_merging(function, kept);
         append_all(function, head, &[kept]);
     }
 }

@@ -84,6 +84,7 @@ fn splice(function: &mut Function, block: Block, call: Value, callee: &Function)
         }
     }
 
+    crate::transform::trail::note_inlining(function, callee);
     let body = Cloner::import(function, callee);
     function[block].terminator = Terminator::jump(Edge::new(body[0], &arguments), span);
     let after = function.add_block();

@@ -127,6 +127,7 @@ impl<'a> Body<'a> {
             }
             let Some((group, access)) = self.group(function, accesses, address, access) else { continue };
             allowance -= 1;
+            crate::transform::trail::note_lost_store(function, self.aliases.base(function, address));
             if landings.is_empty() {
                 landings = self.exits.iter().map(|exit| function.split_edge(exit.from, exit.index)).collect();
             }

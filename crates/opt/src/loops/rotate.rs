@@ -8,6 +8,7 @@ use super::nest::{Nest, Shape, cost};
 use crate::Context;
 use crate::transform::clone::Cloner;
 use crate::transform::ssa::merge_copies;
+use crate::transform::trail::Rotation;
 use mcc_ir::{Exit, Function};
 
 /// The largest header that is copied: for speed, and for size.
@@ -18,6 +19,8 @@ pub fn run(function: &mut Function, context: &Context) {
     let Some(nest) = Nest::new(function) else { return };
     let largest = if context.settings.optimise_for_size { LARGEST_HEADER.1 } else { LARGEST_HEADER.0 };
     let chosen: Vec<Shape> = nest.shapes().filter(|shape| tests_at_top(function, shape, largest)).collect();
+    let rotations: Vec<_> =
+        chosen.iter().filter_map(|it| Rotation::start(function, it.header, &it.blocks)).collect();
     let (mut cloner, mut copies) = (Cloner::default(), Vec::new());
     for shape in &chosen {
         cloner.duplicate(function, &[shape.header]);
@@ -26,6 +29,7 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     if !chosen.is_empty() {
         merge_copies(function, &copies);
+        rotations.into_iter().for_each(|rotation| rotation.finish(function));
         super::tidy(function, context);
     }
 }

@@ -7,6 +7,7 @@
 use crate::Context;
 use crate::analysis::alias::{Aliases, Base, Location};
 use crate::transform::edit::prune;
+use crate::transform::trail::note_lost_store;
 use cranelift_entity::SecondaryMap;
 use mcc_ir::flow::Cfg;
 use mcc_ir::{Block, Function, Op, Slot, Value};
@@ -20,7 +21,7 @@ pub fn run(function: &mut Function, context: &Context) {
     let aliases = Aliases::new(function, context);
     let read = slots_read(function, &aliases);
     let mut search = Search { function, aliases: &aliases, cfg: &cfg, steps: 0, visited: Vec::new() };
-    let mut dead = SecondaryMap::<Value, bool>::new();
+    let (mut dead, mut bases) = (SecondaryMap::<Value, bool>::new(), Vec::new());
     for &block in cfg.order() {
         for (place, &inst) in function[block].insts.iter().enumerate() {
             let Some(location) =
@@ -34,8 +35,10 @@ pub fn run(function: &mut Function, context: &Context) {
             search.visited.clear();
             dead[inst] = slot.is_some_and(|slot| !object.escaped && !read[slot])
                 || search.is_dead(block, place + 1, location, slot.is_some());
+            bases.extend(dead[inst].then_some(object.base));
         }
     }
+    bases.into_iter().for_each(|base| note_lost_store(function, base));
     function.blocks.values_mut().for_each(|data| data.insts.retain(|&inst| !dead[inst]));
 }
 

@@ -16,17 +16,21 @@
 use super::partition::{Partition, Place, pieces};
 use crate::transform::edit::{Incoming, alignment_at, prune};
 use crate::transform::ssa::{SsaBuilder, placeholder};
+use crate::transform::trail::Recorder;
 use crate::{Builder, Context};
 use mcc_ir::flow::{Dominators, Lists};
 use mcc_ir::{Access, BinaryOp, Block, Function, MemoryType, Op, Type, Value};
 
 /// Promotes every slot whose address is only used for accesses at constant offsets.
 pub fn run(function: &mut Function, context: &Context) {
+    let recorder = std::mem::take(&mut function.trail.is_wanted).then(Recorder::default);
     if function.slots.is_empty() {
         return;
     }
     let cfg = prune(function);
-    let Some(partition) = Partition::new(function, &cfg) else { return };
+    let Some(partition) = Partition::new(function, &cfg) else {
+        return recorder.map_or((), |recorder| recorder.finish(function, cfg, std::iter::empty()));
+    };
     let (count, span) = (partition.parts.len(), function.span);
     let mut rewriter = Rewriter {
         builder: Builder::new(function, context, Block::ENTRY, span),
@@ -34,20 +38,28 @@ pub fn run(function: &mut Function, context: &Context) {
         current: vec![None; count],
         definitions: Vec::new(),
         placeholders: Vec::new(),
+        recorder,
     };
     let mut insts = Vec::new();
     for &block in cfg.order() {
         rewriter.builder.block = block;
         insts.append(&mut rewriter.builder.function[block].insts);
         insts.drain(..).for_each(|inst| rewriter.visit(inst));
+        rewriter.recorder.iter_mut().for_each(|it| it.leave(rewriter.builder.function, block));
     }
 
     let definitions = Lists::group(count, &rewriter.definitions);
     let placeholders = Lists::group(count, &rewriter.placeholders);
     let (dominators, incoming) = (Dominators::new(&cfg), Incoming::new(&cfg));
     let mut ssa = SsaBuilder::new(&cfg, &dominators, &incoming);
+    let mut recorder = rewriter.recorder;
     for part in 0..count {
+        let first_new = function.values.len();
         ssa.resolve(function, definitions.get(part), placeholders.get(part));
+        recorder.iter_mut().for_each(|it| it.join(function, part, first_new));
+    }
+    if let Some(recorder) = recorder {
+        recorder.finish(function, cfg, partition.parts.iter().map(|it| (it.slot, it.offset, it.size())));
     }
     function.sweep();
 }
@@ -59,6 +71,7 @@ struct Rewriter<'a> {
     current: Vec<Option<(Block, Value)>>,
     definitions: Vec<(u32, (Block, Value))>,
     placeholders: Vec<(u32, Value)>,
+    recorder: Option<Recorder>,
 }
 
 /// The low `size` bytes of a word.
@@ -72,6 +85,7 @@ impl Rewriter<'_> {
         let place = |index: usize| inst.args.get(index).and_then(|&arg| self.partition.place(arg));
         let (op, ty, first, second) = (inst.op, inst.ty, place(0), place(1));
         self.builder.span = inst.span;
+        self.recorder.iter_mut().for_each(|it| it.visit(self.builder.block, self.builder.span));
         self.builder.function.resolve_args(value);
         let arg = |index: usize| self.builder.function[value].args[index];
         match (op, first, second) {
@@ -199,6 +213,9 @@ impl Rewriter<'_> {
 
     fn set(&mut self, index: usize, value: Value) {
         self.definitions.push((index as u32, (self.builder.block, value)));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.assign(self.builder.function, index, self.builder.block, self.builder.span, value);
+        }
         self.name(index, value);
     }
 

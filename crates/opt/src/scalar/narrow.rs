@@ -27,6 +27,11 @@ pub fn run(function: &mut Function, _: &Context) {
             let inst = &mut function[value];
             inst.no_signed_wrap &= demanded[value.index()] == all_bits(inst.ty);
         }
+        for (value, inst) in &mut function.values {
+            if demanded[value.index()] != all_bits(inst.ty) {
+                inst.version = None.into();
+            }
+        }
         function.sweep();
     }
     let uses = use_counts(function);
@@ -106,7 +111,10 @@ fn drop_if_idle(function: &mut Function, value: Value, demanded: u64) -> bool {
     match function[value].op {
         _ if demanded == 0 || demanded & !kept != 0 => return false,
         Op::Unary(UnaryOp::ZeroExtend) => function[value].op = Op::Unary(UnaryOp::SignExtend),
-        _ => function.replace(value, function[value].args[0]),
+        _ => {
+            function[value].version = None.into();
+            function.replace(value, function[value].args[0]);
+        }
     }
     true
 }
@@ -127,7 +135,7 @@ fn fold_into_load(function: &mut Function, value: Value, uses: &SecondaryMap<Val
     if uses[load] == 1 && !access.volatile && memory.size() <= access.size() {
         function[load].op =
             Op::Load(Access { memory, align: access.align.min(memory.size() as u8), ..access });
-        function[load].ty = function[value].ty;
+        (function[load].ty, function[load].version) = (function[value].ty, None.into());
         function.replace(value, load);
     }
 }

@@ -40,6 +40,7 @@ impl Cloner {
         self.start(function, blocks);
         for &block in blocks {
             self.copy_block(function, block, function[block].clone(), |function, value| {
+                function[value].version = None.into();
                 function[value].clone()
             });
         }
@@ -48,11 +49,17 @@ impl Cloner {
     /// Copies the reachable blocks of `source` into `function`, with the slots, signatures and variables
     /// that they use. Returns the new blocks; the first is the copy of the entry.
     pub fn import(function: &mut Function, source: &Function) -> Vec<Block> {
+        Cloner::bring(function, source, false)
+    }
+
+    /// If `is_same`, then `function` takes the place of `source`, and shares its variables and versions.
+    fn bring(function: &mut Function, source: &Function, is_same: bool) -> Vec<Block> {
         let cfg = source.cfg();
         let mut cloner = Cloner::default();
         cloner.values.resize(source.values.len());
         cloner.start(function, cfg.order());
-        let mut tables = Tables { source, signatures: SecondaryMap::new(), variables: SecondaryMap::new() };
+        let mut tables =
+            Tables { source, is_same, signatures: SecondaryMap::new(), variables: SecondaryMap::new() };
         for &block in cfg.order() {
             let operands = source[block].insts.iter().flat_map(|&value| source[value].args.iter().copied());
             for value in operands.chain(source[block].terminator.uses()) {
@@ -100,6 +107,7 @@ impl Cloner {
 /// Brings over the entries of another function's side tables as they are needed.
 struct Tables<'a> {
     source: &'a Function,
+    is_same: bool,
     signatures: SecondaryMap<SignatureId, PackedOption<SignatureId>>,
     variables: SecondaryMap<Variable, PackedOption<Variable>>,
 }
@@ -116,6 +124,9 @@ impl Tables<'_> {
     fn inst(&mut self, function: &mut Function, value: Value) -> Inst {
         let mut inst = self.source[value].clone();
         inst.variable = inst.variable.map(|variable| self.variable(function, variable)).into();
+        if !self.is_same {
+            inst.version = None.into();
+        }
         if let Op::Call(signature) = &mut inst.op {
             if self.signatures[*signature].is_none() {
                 let copy = function.signatures.push(self.source.signatures[*signature].clone());
@@ -127,6 +138,9 @@ impl Tables<'_> {
     }
 
     fn variable(&mut self, function: &mut Function, variable: Variable) -> Variable {
+        if self.is_same {
+            return variable;
+        }
         if self.variables[variable].is_none() {
             self.variables[variable] =
                 function.variables.push(self.source.variables[variable].clone()).into();
@@ -139,7 +153,9 @@ impl Tables<'_> {
 pub fn compact(function: &mut Function, _: &Context) {
     let mut new = Function::new(function.symbol, Default::default(), function.span);
     new.blocks.clear();
-    Cloner::import(&mut new, function);
+    Cloner::bring(&mut new, function, true);
+    new.variables = std::mem::take(&mut function.variables);
+    new.trail = std::mem::take(&mut function.trail);
     new.signature = std::mem::take(&mut function.signature);
     new.attributes.inlining = function.attributes.inlining;
     let pairs = function[Block::ENTRY].parameters.iter().zip(&new[Block::ENTRY].parameters);

@@ -3,3 +3,4 @@
 pub mod clone;
 pub mod edit;
 pub mod ssa;
+pub(crate) mod trail;

@@ -3,7 +3,7 @@
 //! The library takes the compile options, which every subcommand shares and which follow cc's
 //! irregular syntax. What is left is regular, and goes to clap.
 
-use crate::{build::Build, compare::Compare, explain::Explain, run::Run, test::Test, usage};
+use crate::{build::Build, compare::Compare, debug::Debug, explain::Explain, run::Run, test::Test, usage};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 use clap_lex::OsStrExt;
@@ -28,6 +28,8 @@ pub struct Arguments {
 pub enum Subcommand {
     /// Build a program and run it, in QEMU or the simulator
     Run(Run),
+    /// Build a program with -g and -O0, and run it under gdb
+    Debug(Debug),
     /// Run programs against their expected output
     Test(Test),
     /// Measure programs under several strategies, register counts and cores
@@ -66,7 +68,13 @@ const SINGLE_DASH_PREFIXES: &[&str] = &["-MF", "-MT", "-MQ"];
 pub fn parse(words: impl Iterator<Item = OsString>) -> Result<(Arguments, Options)> {
     let mut words = words.peekable();
     let is_compare = words.peek().is_some_and(|word| word == "compare");
-    let mut options = Options::from_flags(["-fdiagnostics-color=auto"])?;
+    let defaults: &[&str] = match words.peek().and_then(|word| word.to_str()) {
+        Some("debug") => &["-g", "-O0"],
+        // A crash in the simulator then names its lines.
+        Some("run" | "test") => &["-g1"],
+        _ => &[],
+    };
+    let mut options = Options::from_flags(["-fdiagnostics-color=auto"])?.with_flags(defaults)?;
     let mut rest = vec![OsString::from("mcc")];
     while let Some(word) = words.next() {
         if word == "--" {
@@ -115,7 +123,7 @@ fn option_with_value(word: &OsStr, is_compare: bool) -> Option<(String, Option<O
 
 fn with_full_help(mut command: clap::Command) -> clap::Command {
     let compile_options = Options::help();
-    for name in ["run", "test", "compare", "explain"] {
+    for name in ["run", "debug", "test", "compare", "explain"] {
         command = command.mut_subcommand(name, |it| it.after_help(compile_options.trim_end().to_owned()));
     }
     command.after_help(format!("{compile_options}{}\n{CLOSING_HELP}", crate::dependencies::HELP))

@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod compare;
+mod debug;
 mod dependencies;
 mod explain;
 mod list;
@@ -38,6 +39,7 @@ fn execute() -> Result<u8> {
     match subcommand {
         None => build.execute(&options),
         Some(Subcommand::Run(run)) => run.execute(options),
+        Some(Subcommand::Debug(debug)) => debug.execute(&options),
         Some(Subcommand::Test(test)) => test.execute(options),
         Some(Subcommand::Compare(compare)) => compare.execute(options),
         Some(Subcommand::Explain(explain)) => explain.execute(options),

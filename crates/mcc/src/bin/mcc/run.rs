@@ -67,22 +67,8 @@ impl Run {
         run.timeout = self.timeout;
         run.engine = run.chosen_engine()?;
 
-        if let Some(word) = self.files.iter().skip(1).find(|file| arguments::is_stray_word(file)) {
-            bail!("cannot read `{}`; the program's arguments go after `--`", word.display());
-        }
-        let inputs = arguments::inputs(&self.files)?;
-        let executable = match inputs.as_slice() {
-            [input] if input.kind()? == InputKind::Executable => {
-                run.name = input.path().into();
-                input.read()?.into_owned()
-            }
-            _ => {
-                run.name = inputs[0].path().file_stem().unwrap_or_default().into();
-                let executable = mcc::build(&inputs, &options)?;
-                output::remark(&executable.messages);
-                executable.bytes
-            }
-        };
+        let (name, executable) = executable(&self.files, &options)?;
+        run.name = name;
         let signal = Arc::new(AtomicUsize::new(0));
         if run.engine == Engine::Qemu {
             run.cancel = Some(cancel_on_signals(&signal)?);
@@ -118,6 +104,22 @@ impl Run {
         }
         Ok(())
     }
+}
+
+/// The name and the contents of the program that `files` are or make.
+pub fn executable(files: &[PathBuf], options: &Options) -> Result<(OsString, Vec<u8>)> {
+    if let Some(word) = files.iter().skip(1).find(|file| arguments::is_stray_word(file)) {
+        bail!("cannot read `{}`; the program's arguments go after `--`", word.display());
+    }
+    let inputs = arguments::inputs(files)?;
+    if let [input] = inputs.as_slice()
+        && input.kind()? == InputKind::Executable
+    {
+        return Ok((input.path().into(), input.read()?.into_owned()));
+    }
+    let executable = mcc::build(&inputs, options)?;
+    output::remark(&executable.messages);
+    Ok((inputs[0].path().file_stem().unwrap_or_default().into(), executable.bytes))
 }
 
 /// Whether `path` names something that `run` takes as input.

@@ -1,0 +1,122 @@
+//! Ties a finished assembly [`Unit`] to its source: label names, lines and DWARF 4.
+//!
+//! | Module | Makes |
+//! |---|---|
+//! | `code`, `names` | A function's instructions in order, with labels between them; readable label names |
+//! | `lines`, `line_table` | The `.loc` items; `.debug_line` from those items |
+//! | `frames` | `.debug_frame` |
+//! | `values`, `variables` | Where each SSA value is; from that, where each variable is |
+//! | `info`, `types`, `scopes` | `.debug_info`, with its location and range lists |
+//!
+//! It runs after the last pass and adds only items that take no room, so it cannot change the code.
+//! The linker shortens code, so every address is a label and every length a difference of two.
+//! gimli writes the entries and lists. Its line and frame writers need lengths as numbers, so those
+//! two small formats are written here.
+//!
+//! This crate is internal to mcc: its API may change in any release.
+
+mod code;
+mod frames;
+mod info;
+mod line_table;
+mod lines;
+mod names;
+mod scopes;
+mod section;
+mod types;
+mod values;
+mod variables;
+
+pub use line_table::{LINE_SECTION, add_line_table};
+
+use code::Code;
+use mcc_asm::{Item, SymbolId, Unit};
+use mcc_ir::debug::Description;
+use mcc_mir::Module;
+use mcc_source::SourceMap;
+use rustc_hash::FxHashMap;
+
+/// How much a debugger is told. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Nothing.
+    #[default]
+    None,
+    /// How to find each function's caller.
+    Frames,
+    /// The source line of each instruction.
+    Lines,
+    /// Functions, types and variables.
+    Full,
+}
+
+/// What [`annotate`] is to add, and what it needs for that.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// How much to describe.
+    pub detail: Detail,
+    /// Whether people will read the unit. Then it gets lines and label names at any detail.
+    pub is_read: bool,
+    /// Whether the code of different lines may be mixed.
+    pub is_optimised: bool,
+    /// The files that the spans refer to.
+    pub sources: &'a SourceMap,
+    /// The declarations, for [`Detail::Full`].
+    pub descriptions: &'a [Description],
+    /// The main source file.
+    pub file: &'a str,
+    /// Where relative file names start.
+    pub directory: &'a str,
+}
+
+impl Request<'_> {
+    /// Whether there is anything to add.
+    pub fn is_needed(&self) -> bool {
+        self.is_read || self.detail > Detail::None
+    }
+}
+
+/// Annotates `unit`, which [`mcc_emit::to_unit`] has made from `module` with tags.
+/// Before it becomes an object, [`add_line_table`] must encode its lines.
+pub fn annotate(unit: &mut Unit, module: &Module, request: Request) {
+    let homes = sections_by_symbol(unit);
+    let mut files = lines::Files::new(request.sources);
+    let mut frames = (request.detail >= Detail::Frames).then(|| frames::Table::new(unit));
+    let mut info =
+        (request.detail == Detail::Full).then(|| info::Info::new(unit, module, request, &mut files));
+    for function in &module.functions {
+        let name = &module.symbols[function.symbol].name;
+        let section = homes[&unit.symbol(name)];
+        if request.is_read {
+            names::name_labels(unit, section, function, name);
+        }
+        let routine = info.as_ref().and_then(|info| info.routine(function));
+        let Some(mut code) = Code::new(unit, section, function, routine.map(|(_, routine)| routine)) else {
+            continue;
+        };
+        if request.is_read || request.detail >= Detail::Lines {
+            lines::mark(&mut code, &mut files, request);
+        }
+        if let Some(frames) = &mut frames {
+            frames.add(&mut code);
+        }
+        if let (Some(info), Some(routine)) = (&mut info, routine) {
+            info.add_function(&mut code, routine, &mut files);
+        }
+        code.finish();
+    }
+    unit.source_files = files.into_names();
+    unit.sections.extend(frames.map(frames::Table::finish));
+    if let Some(info) = info {
+        info.finish(unit);
+    }
+}
+
+/// The index of the section that defines each symbol.
+fn sections_by_symbol(unit: &Unit) -> FxHashMap<SymbolId, usize> {
+    let first_symbol = |items: &[Item]| {
+        items.iter().find_map(|item| if let Item::Symbol(symbol) = *item { Some(symbol) } else { None })
+    };
+    let sections = unit.sections.iter().enumerate();
+    sections.filter_map(|(index, section)| Some((first_symbol(&section.items)?, index))).collect()
+}

@@ -1,0 +1,196 @@
+//! Finds where each variable that left the frame is, at each instruction.
+//!
+//! Two questions are answered apart. *Which value should it have?* The instruction's span names a
+//! place in the function as it was written, and the [`Assignments`] say what reaches that place.
+//! *Where is that value?* [`crate::values`] says. If either has no answer, the variable is optimised
+//! out. So an older or newer value of the variable is never shown, whichever registers hold them,
+//! and `y = x` or `y = 5` needs no instruction for `y` to be known.
+//!
+//! Cost: parts of variables times instructions, up to [`MOST_WORK`].
+
+use crate::code::{Code, Position};
+use crate::section::register;
+use crate::values::{self, Facts, Home};
+use cranelift_entity::SecondaryMap;
+use gimli::write::Expression;
+use mcc_emit::Frame;
+use mcc_ir::debug::{Assignments, Content, Part, Point};
+use mcc_ir::flow::Cfg;
+use mcc_mir::{Block, Op, Trail, Variable};
+use mcc_source::Span;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// A function that would cost more than this shows only the variables in its frame.
+const MOST_WORK: usize = 1 << 24;
+
+/// Where a variable is, over stretches of code in rising order.
+pub type Stretches = Vec<(Range<Position>, Expression)>;
+
+/// What a debugger is shown for a part of a variable.
+#[derive(Clone, Copy, PartialEq)]
+enum Shown {
+    At(Home),
+    Constant(u64),
+    Nothing,
+}
+
+/// The stretches of each variable that was promoted to values.
+pub fn locate(code: &Code, frame: &Frame) -> FxHashMap<Variable, Stretches> {
+    let Some(trail) = &code.function.trail else { return FxHashMap::default() };
+    let work = |it: &Assignments| it.parts.len() * (code.steps.len() + it.cfg.block_count());
+    let Some(assignments) = trail.source.assignments.as_deref().filter(|it| work(it) <= MOST_WORK) else {
+        return FxHashMap::default();
+    };
+    let points = code.steps.iter().map(|step| {
+        let points = assignments.points.get(&step.span).filter(|_| !trail.source.merged.contains(&step.span));
+        points.map_or(&[][..], |points| points)
+    });
+    let locator = Locator {
+        code,
+        trail,
+        cfg: &assignments.cfg,
+        points: points.collect(),
+        facts: values::locate(code, trail),
+    };
+    let variables = assignments.parts.chunk_by(|a, b| a.variable == b.variable);
+    variables.map(|parts| (parts[0].variable, locator.stretches(parts, frame))).collect()
+}
+
+struct Locator<'a> {
+    code: &'a Code<'a>,
+    trail: &'a Trail,
+    cfg: &'a Cfg,
+    /// For each step, the places in the source that it may stand for.
+    points: Vec<&'a [Point]>,
+    facts: Vec<Facts>,
+}
+
+impl Locator<'_> {
+    fn stretches(&self, parts: &[Part], frame: &Frame) -> Stretches {
+        let reaching: Vec<_> = parts.iter().map(|part| Reaching::new(part, self.cfg)).collect();
+        let mut changes: Vec<(Position, Vec<Shown>)> = Vec::new();
+        let mut shown = vec![Shown::Nothing; parts.len()];
+        let mut note = |position, shown: &[Shown]| {
+            if changes.last().is_none_or(|last| last.1 != shown) {
+                changes.push((position, shown.to_vec()));
+            }
+        };
+        for (index, step) in self.code.steps.iter().enumerate() {
+            for (shown, reaching) in shown.iter_mut().zip(&reaching) {
+                *shown = self.show(index, reaching.at_all(self.points[index]), *shown);
+            }
+            note((index, 0), &shown);
+            // A debugger looks up a caller's variables inside the call, by when its registers are lost.
+            if matches!(step.inst.op, Op::Call(_) | Op::Select { .. }) {
+                for shown in &mut shown {
+                    if matches!(*shown, Shown::At(home) if values::overwrites(step.inst, home)) {
+                        *shown = Shown::Nothing;
+                    }
+                }
+                note((index, 1), &shown);
+            }
+        }
+        let ends = changes.iter().skip(1).map(|change| change.0).chain([(self.code.steps.len(), 0)]);
+        let known =
+            changes.iter().zip(ends).filter(|(it, _)| it.1.iter().any(|&shown| shown != Shown::Nothing));
+        known.map(|((start, shown), end)| (*start..end, expression(parts, shown, frame))).collect()
+    }
+
+    /// What the optimiser has made of `content`, as far as that holds at an instruction with `span`.
+    fn follow(&self, mut content: Content, span: Span) -> Content {
+        let source = &self.trail.source;
+        while let Content::Version(version) = content {
+            if source.confinements.get(&version).is_some_and(|spans| !spans.contains(&span)) {
+                return Content::Unknown;
+            }
+            let Some(&equal) = source.equals.get(&version) else { break };
+            content = equal;
+        }
+        content
+    }
+
+    /// Finds `content` at step `index`. Of several homes it takes one that outlasts the step, then the `last`.
+    fn show(&self, index: usize, content: Content, last: Shown) -> Shown {
+        let (step, facts) = (&self.code.steps[index], &self.facts[index]);
+        match self.follow(content, step.span) {
+            Content::Unknown => Shown::Nothing,
+            Content::Constant(bits) => Shown::Constant(bits),
+            Content::Version(version) => {
+                let from = &facts[facts.partition_point(|fact| fact.0 < version)..];
+                let homes = from.iter().take_while(|fact| fact.0 == version).map(|fact| fact.1);
+                let rank = |&home: &Home| (values::overwrites(step.inst, home), Shown::At(home) != last);
+                homes.min_by_key(rank).map_or(Shown::Nothing, Shown::At)
+            }
+        }
+    }
+}
+
+/// Which assignment to a part reaches each place.
+struct Reaching<'a> {
+    part: &'a Part,
+    /// Nothing for a block that has not been reached.
+    on_entry: SecondaryMap<Block, Option<Content>>,
+}
+
+impl<'a> Reaching<'a> {
+    fn new(part: &'a Part, cfg: &Cfg) -> Reaching<'a> {
+        let mut reaching = Reaching { part, on_entry: SecondaryMap::with_capacity(cfg.block_count()) };
+        reaching.on_entry[Block::ENTRY] = Some(Content::Unknown);
+        let mut work = vec![Block::ENTRY];
+        while let Some(block) = work.pop() {
+            let on_exit = reaching.at((block, u32::MAX));
+            for &next in cfg.successors(block) {
+                let met = Some(reaching.on_entry[next].map_or(on_exit, |known| meet(known, on_exit)));
+                if std::mem::replace(&mut reaching.on_entry[next], met) != met {
+                    work.push(next);
+                }
+            }
+        }
+        reaching
+    }
+
+    fn at(&self, point: Point) -> Content {
+        let earlier = &self.part.assignments[..self.part.assignments.partition_point(|it| it.0 < point)];
+        let in_block = earlier.last().filter(|((block, _), _)| *block == point.0).map(|it| it.1);
+        in_block.or(self.on_entry[point.0]).unwrap_or(Content::Unknown)
+    }
+
+    /// What reaches every one of `points`.
+    fn at_all(&self, points: &[Point]) -> Content {
+        /// One span has more points than this only in a long initialiser, which is not worth the time.
+        const MOST_POINTS: usize = 32;
+        let few = if points.len() <= MOST_POINTS { points } else { &[] };
+        few.iter().map(|&point| self.at(point)).reduce(meet).unwrap_or(Content::Unknown)
+    }
+}
+
+fn meet(a: Content, b: Content) -> Content {
+    if a == b { a } else { Content::Unknown }
+}
+
+/// The location of a variable with these `parts`. A piece with no location before it is optimised out.
+fn expression(parts: &[Part], shown: &[Shown], frame: &Frame) -> Expression {
+    let (mut expression, mut done) = (Expression::new(), 0);
+    for (part, &shown) in parts.iter().zip(shown) {
+        if part.offset > done {
+            expression.op_piece(part.offset - done);
+        }
+        match shown {
+            Shown::At(Home::Register(reg)) => expression.op_reg(register(reg)),
+            Shown::At(Home::Slot(slot)) => expression.op_fbreg(frame.offsets[slot] - frame.size),
+            Shown::Constant(bits) => {
+                expression.op_implicit_value(bits.to_le_bytes()[..part.size as usize].into())
+            }
+            Shown::Nothing => {}
+        }
+        if part.size < part.whole_size {
+            expression.op_piece(part.size);
+        }
+        done = part.offset + part.size;
+    }
+    if done < parts[0].whole_size {
+        expression.op_piece(parts[0].whole_size - done);
+    }
+    expression
+}

@@ -1,0 +1,104 @@
+//! Which value each variable has at each place in the source.
+//!
+//! When locals become SSA values, and before anything moves, every assignment is written down, and
+//! the value assigned gets a [`Version`]. The record never changes, so it does not matter that a later
+//! pass removes a copy, folds a constant or moves a computation.
+//!
+//! A pass has one duty: a value may keep its version only while it is the *only* definition of that
+//! version, with the same bits. So a pass that duplicates values or changes bits that nothing reads
+//! clears their versions, and their variables show as optimised out.
+
+use crate::flow::Cfg;
+use crate::{Block, Function, Op, Value, Variable};
+use cranelift_entity::entity_impl;
+use mcc_source::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Names a value that the source assigns to some variable.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Version(u32);
+entity_impl!(Version, "version");
+
+/// A place in the function as it was written: a block, and a number that rises along it.
+pub type Point = (Block, u32);
+
+/// What a part of a variable is set to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// The value with this version.
+    Version(Version),
+    /// A number, as its bits.
+    Constant(u64),
+    /// Nothing that can be shown.
+    Unknown,
+}
+
+/// Some bytes of a variable that live in one value.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Whose bytes.
+    pub variable: Variable,
+    /// Where they start.
+    pub offset: u64,
+    /// How many there are.
+    pub size: u64,
+    /// How many the whole variable has.
+    pub whole_size: u64,
+    /// Its assignments, sorted by point. One where paths meet is at the start of its block.
+    pub assignments: Vec<(Point, Content)>,
+}
+
+/// The assignments of a function as it was written.
+#[derive(Debug)]
+pub struct Assignments {
+    /// Its control flow.
+    pub cfg: Cfg,
+    /// By variable, then by offset.
+    pub parts: Vec<Part>,
+    /// Where the instructions with each span were.
+    pub points: FxHashMap<Span, SmallVec<[Point; 1]>>,
+}
+
+/// What a function carries through the passes for the sake of its variables.
+#[derive(Clone, Debug, Default)]
+pub struct Trail {
+    /// Asks the next promotion of locals to record [`Trail::assignments`].
+    pub is_wanted: bool,
+    /// The record.
+    pub assignments: Option<Arc<Assignments>>,
+    /// What each version whose value was replaced is equal to.
+    pub equals: FxHashMap<Version, Content>,
+    /// The spans of instructions that now stand for others too, and so for no one place.
+    pub merged: FxHashSet<Span>,
+    /// Versions that are up to date only at the instructions with these spans.
+    pub confinements: FxHashMap<Version, Arc<FxHashSet<Span>>>,
+}
+
+impl Function {
+    /// What `value` is to a debugger. It takes the version `fresh` if it needs one and has none.
+    pub fn content(&mut self, value: Value, fresh: Version) -> Content {
+        let value = self.resolve(value);
+        let inst = &mut self[value];
+        match inst.op {
+            Op::Int(number) => Content::Constant(number as u64),
+            Op::Float(bits) => Content::Constant(bits),
+            op if op.is_constant() => Content::Unknown,
+            _ => {
+                let version = inst.version.expand().unwrap_or(fresh);
+                inst.version = version.into();
+                Content::Version(version)
+            }
+        }
+    }
+
+    /// Notes that the value with `version` is being replaced by `new`.
+    #[cold]
+    pub(crate) fn pass_on(&mut self, version: Version, new: Value) {
+        let content = self.content(new, version);
+        if content != Content::Version(version) {
+            self.trail.equals.insert(version, content);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Recording the assignments to variables for a debugger, and keeping that record true.
+//!
+//! [`mcc_ir::debug::Trail`] explains the idea. Nothing here runs without `-g`, or changes the code.
+
+use crate::analysis::alias::Base;
+use cranelift_entity::EntityRef;
+use mcc_ir::debug::{Assignments, Part, Point, Version};
+use mcc_ir::flow::Cfg;
+use mcc_ir::{Block, Exit, Function, Op, Slot, Value};
+use mcc_source::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Follows the promotion of locals through a function, in the order of its instructions.
+#[derive(Default)]
+pub struct Recorder {
+    clock: u32,
+    /// The time by which the parameters are in their variables.
+    entered: u32,
+    points: FxHashMap<Span, SmallVec<[Point; 1]>>,
+    /// The index of a part, and the value that it gets.
+    assignments: Vec<(usize, Point, Value)>,
+}
+
+impl Recorder {
+    /// Notes that an instruction with `span` comes next.
+    pub fn visit(&mut self, block: Block, span: Span) {
+        // The time 0 is for a block's parameters, and an even one for what an instruction assigns.
+        self.clock += 2;
+        self.points.entry(span).or_default().push((block, self.clock - 1));
+    }
+
+    /// Notes the terminator of `block`. A jump that borrows the span of the statement before it is no place.
+    pub fn leave(&mut self, function: &Function, block: Block) {
+        let end = &function[block].terminator;
+        let last = self.points.get(&end.span).and_then(|points| points.last());
+        if end.exit != Exit::Jump || last.is_none_or(|point| point.0 != block) {
+            self.visit(block, end.span);
+        }
+    }
+
+    /// Notes that the instruction just visited, which has `span`, sets `part` to `value`.
+    pub fn assign(&mut self, function: &Function, part: usize, block: Block, span: Span, value: Value) {
+        self.assignments.push((part, (block, self.clock), value));
+        if function[value].op == Op::Parameter && function[value].span == span {
+            self.entered = self.clock;
+        }
+    }
+
+    /// Notes that the values from `first` on are where paths meet for `part`, as far as they are parameters.
+    pub fn join(&mut self, function: &Function, part: usize, first: usize) {
+        for value in (first..function.values.len()).map(Value::new) {
+            if let (Op::Parameter, Some(block)) = (function[value].op, function[value].block.expand()) {
+                self.assignments.push((part, (block, 0), value));
+            }
+        }
+    }
+
+    /// Gives the values their versions, and the function its record. A part is a slot, an offset and a size.
+    pub fn finish(
+        mut self,
+        function: &mut Function,
+        cfg: Cfg,
+        parts: impl Iterator<Item = (Slot, u64, u64)>,
+    ) {
+        let describe = |(slot, offset, size): (Slot, u64, u64)| {
+            let (variable, whole_size) = (function.slots[slot].variable?, function.slots[slot].size);
+            Some(Part { variable, offset, size, whole_size, assignments: Vec::new() })
+        };
+        let mut parts: Vec<Option<Part>> = parts.map(describe).collect();
+        self.assignments.sort_by_key(|&(_, point, _)| point);
+        for (index, (part, point, value)) in self.assignments.into_iter().enumerate() {
+            if let Some(part) = &mut parts[part] {
+                part.assignments.push((point, function.content(value, Version::new(index))));
+            }
+        }
+        self.points.remove(&Span::NONE);
+        self.points.insert(function.span, [(Block::ENTRY, self.entered + 1)].into());
+        let parts = parts.into_iter().flatten().collect();
+        function.trail.assignments = Some(Arc::new(Assignments { cfg, parts, points: self.points }));
+    }
+}
+
+fn spans(function: &Function, block: Block) -> impl Iterator<Item = Span> {
+    let data = &function[block];
+    data.insts.iter().map(|&inst| function[inst].span).chain([data.terminator.span])
+}
+
+/// Gives up the record of `function` if `callee`, which is being inlined, holds code from `function`
+/// itself: a span would no longer say which call it belongs to.
+pub fn note_inlining(function: &mut Function, callee: &Function) {
+    let Some(Assignments { cfg, points, .. }) = function.trail.assignments.as_deref() else { return };
+    if callee.blocks.keys().flat_map(|block| spans(callee, block)).any(|span| points.contains_key(&span)) {
+        let empty = Assignments { cfg: cfg.clone(), parts: Vec::new(), points: FxHashMap::default() };
+        function.trail.assignments = Some(Arc::new(empty));
+    }
+}
+
+/// Notes that `kept` now does the work of instructions from other places as well.
+pub fn note_merging(function: &mut Function, kept: Value) {
+    if function.trail.assignments.is_some() {
+        function.trail.merged.insert(function.values[kept].span);
+    }
+}
+
+/// Hides the variable at `base`, if it is in the frame: a store to it is being removed or put off.
+pub fn note_lost_store(function: &mut Function, base: Base) {
+    if let (Base::Slot(slot), Some(_)) = (base, &function.trail.assignments) {
+        function.slots[slot].variable = None;
+    }
+}
+
+/// The versions of a loop header's parameters, on their way to the block that rotation makes the header.
+/// There they are right in the body, but an iteration behind in the test and after the loop.
+pub struct Rotation {
+    header: Block,
+    /// The index of the header's edge into the body, and how many arguments it had.
+    edge: (usize, usize),
+    versions: FxHashMap<Value, Version>,
+    body: Arc<FxHashSet<Span>>,
+}
+
+impl Rotation {
+    /// Looks at a loop before it is rotated, if the function has a record.
+    pub fn start(function: &Function, header: Block, blocks: &[Block]) -> Option<Rotation> {
+        function.trail.assignments.as_ref()?;
+        let edges = &function[header].terminator.edges;
+        let index = edges.iter().position(|edge| blocks.contains(&edge.target))?;
+        let mut body: FxHashSet<Span> = blocks.iter().flat_map(|&block| spans(function, block)).collect();
+        spans(function, header).for_each(|span| _ = body.remove(&span));
+        let version = |&value: &Value| Some((value, function[value].version.expand()?));
+        let mut versions: FxHashMap<_, _> = function[header].parameters.iter().filter_map(version).collect();
+        versions.retain(|_, version| !function.trail.confinements.contains_key(version));
+        Some(Rotation { header, edge: (index, edges[index].args.len()), versions, body: Arc::new(body) })
+    }
+
+    /// Hands the versions to the parameters that restoring SSA form has added to the new header.
+    pub fn finish(self, function: &mut Function) {
+        let Some(edge) = function[self.header].terminator.edges.get(self.edge.0).cloned() else { return };
+        for (index, argument) in edge.args.iter().enumerate().skip(self.edge.1) {
+            if let Some(&version) = self.versions.get(argument) {
+                let parameter = function[edge.target].parameters[index];
+                function[parameter].version = version.into();
+                function.trail.confinements.insert(version, self.body.clone());
+            }
+        }
+    }
+}
