@@ -20,7 +20,7 @@ pub fn run(function: &mut Function, context: &Context) {
     let largest = if context.settings.optimise_for_size { LARGEST_HEADER.1 } else { LARGEST_HEADER.0 };
     let chosen: Vec<Shape> = nest.shapes().filter(|shape| tests_at_top(function, shape, largest)).collect();
     let rotations: Vec<_> =
-        chosen.iter().filter_map(|it| Rotation::start(function, it.header, &it.blocks)).collect();
+        chosen.iter().filter_map(|it| Rotation::start(function, it.header, it.blocks)).collect();
     let (mut cloner, mut copies) = (Cloner::default(), Vec::new());
     for shape in &chosen {
         cloner.duplicate(function, &[shape.header]);
