@@ -7,3 +7,4 @@ mod invalid;
 mod library;
 mod programs;
 mod support;
+mod tutorial;

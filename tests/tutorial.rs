@@ -1,0 +1,26 @@
+//! The commands of docs/tutorial.md succeed, and print the lines that it shows, in that order.
+
+use crate::support::{Folder, repository};
+use std::fs;
+
+#[test]
+fn the_tutorial_is_true() {
+    let folder = Folder::with(&[]);
+    for name in ["examples/hello.mc", "examples/eager.mc"] {
+        folder.write(name, fs::read(repository(name)).unwrap());
+    }
+    let text = fs::read_to_string(repository("docs/tutorial.md")).unwrap();
+    let blocks = text.split("```console\n").skip(1).map(|block| block.split("```").next().unwrap());
+    let commands: Vec<_> = blocks.flat_map(|block| block.split("$ mcc ").skip(1)).collect();
+    assert!(commands.len() >= 10, "{commands:?}");
+    for command in commands {
+        let (line, shown) = command.split_once('\n').unwrap();
+        let ended = folder.mcc(line).succeeds();
+        let printed = ended.output + &ended.errors;
+        let mut rest = printed.lines();
+        for expected in shown.lines().filter(|&line| line != "...") {
+            let matches = |line: &str| expected.strip_suffix("...").map_or(line == expected, |start| line.starts_with(start));
+            assert!(rest.any(matches), "`mcc {line}` should print\n{expected}\nbut printed\n{printed}");
+        }
+    }
+}
