@@ -137,10 +137,10 @@ fn scheduler_named(table: &'static [Scheduler], name: &str) -> &'static Schedule
 }
 
 impl Backend {
-    /// The back end of a level when none is named. `-O0` schedules nothing, and `-O1` and `-Os` only after allocation.
+    /// The back end of a level when none is named. `-O0` allocates block by block and schedules nothing; `-O1` and `-Os` only after allocation.
     pub fn for_level(level: Level) -> Backend {
         match level {
-            Level::O0 => Backend::named(None, "ssa", None),
+            Level::O0 => Backend::named(None, "fast", None),
             Level::O1 | Level::Os => Backend::named(None, "ssa", Some("post")),
             Level::O2 | Level::O3 => Backend::named(Some("balanced"), "ssa", Some("post")),
         }
