@@ -43,10 +43,10 @@ ALLOCATORS = default,chaitin,briggs,irc,priority,ls-range,hfg,wall,linear-scan,b
 SCHEDULERS = default,unscheduled,pre,post,balanced,superblock,region,ips,ips-bradlee,raser,td-bu,td-bu-csr,win-wong,silvera
 JOINT = pinter,ssg,rassg,regssg,dag-driven,ursa,ursa-split,rs,mris
 # Puts a comparison between the two marker lines of a page.
-splice = $(MCC) compare $(PROGRAMS) -j1 --markdown $(2) > $(1).table && \
+splice = $(MCC) compare examples/*.mc -j1 --markdown $(2) > $(1).table && \
 	sed -i -e '/^<!-- make tables -->/,/^<!-- end -->/{/^<!--/!d}' -e '/^<!-- make tables -->/r $(1).table' $(1) && rm $(1).table
 
-tables: build ## Measure the strategies on PROGRAMS, and rewrite their tables in docs/
+tables: build ## Measure the strategies on the examples, and rewrite their tables in docs/
 	$(call splice,docs/allocators.md,--strategy $(ALLOCATORS) --regs all$(COMMA)12$(COMMA)6)
 	$(call splice,docs/scheduling.md,--strategy $(SCHEDULERS)$(COMMA)$(JOINT) --regs all$(COMMA)8)
 

@@ -19,7 +19,9 @@ fn the_tutorial_is_true() {
         let printed = ended.output + &ended.errors;
         let mut rest = printed.lines();
         for expected in shown.lines().filter(|&line| line != "...") {
-            let matches = |line: &str| expected.strip_suffix("...").map_or(line == expected, |start| line.starts_with(start));
+            let matches = |line: &str| {
+                expected.strip_suffix("...").map_or(line == expected, |start| line.starts_with(start))
+            };
             assert!(rest.any(matches), "`mcc {line}` should print\n{expected}\nbut printed\n{printed}");
         }
     }

@@ -105,3 +105,24 @@ fn damaged_text_is_compiled_or_refused() {
     }
     assert!((50..1450).contains(&accepted), "{accepted} of the damaged texts compiled");
 }
+
+#[test]
+fn a_copied_block_shares_no_pointer_names_with_its_new_neighbours() {
+    let text = "function @walk ssa {
+        b0 [frequency 1 depth 0]:
+          v0:a0, v3:a1 = entry
+          sd v3, v0, 8 [i64 long in unknown at 0+8]
+          jump v0 -> b1
+        b1(v1) [frequency 10 depth 1]:
+          v2 = ld v1, 0 [i64 long in unknown at 0]
+          bne v2, zero -> b2, b3
+        b2 [frequency 9 depth 1]:
+          v4 = addi v1, 8
+          jump v4 -> b1
+        b3 [frequency 1 depth 0]:
+          return
+        }";
+    let options = Options { print_after: vec!["layout".into()], ..verified(Level::O2) };
+    let trace = run("walk.mir", text, Stage::Object, &options).trace;
+    assert!(trace.contains("in unknown at 0+8]") && trace.contains("in unknown at 1] !clone"), "{trace}");
+}

@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use mcc_mir::{Block, Function, Inst, Op, Operand, Origin, physical_live_in};
 use mcc_target::abi::SCRATCH;
 use mcc_target::{Class, Reg, RegSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// At most this many moves are run on both sides of a branch to save a jump on one.
 const MOST_HOISTED: usize = 2;
@@ -111,8 +112,20 @@ pub(crate) fn merge_blocks(function: &mut Function, edges: &mut EdgeFrequencies)
 
 /// Replaces the jump that ends `block` with a copy of its target.
 pub(crate) fn duplicate_successor(function: &mut Function, edges: &mut EdgeFrequencies, block: Block) {
-    let originals = function[function[block].successors[0]].insts.clone();
+    let mut originals = function[function[block].successors[0]].insts.clone();
+    rename_pointers(&mut originals, &function[block].insts);
     let clone = |inst: Inst| function.adopt(Inst { origin: inst.origin.or(Some(Origin::Clone)), ..inst });
     let insts = originals.into_iter().map(clone).collect();
     absorb(function, edges, block, insts);
+}
+
+/// Gives the pointers of `copies` names that `beside` does not use. In one block equal names mean equal
+/// addresses, and a copy of a loop's header sees the next iteration's pointers.
+fn rename_pointers(copies: &mut [Inst], beside: &[Inst]) {
+    let taken: BTreeSet<u32> = beside.iter().filter_map(|inst| Some(inst.memory?.pointer)).collect();
+    let (mut free, mut names) = ((0..).filter(|name| !taken.contains(name)), BTreeMap::new());
+    for memory in copies.iter_mut().filter_map(|inst| inst.memory.as_mut()) {
+        memory.pointer =
+            *names.entry(memory.pointer).or_insert_with(|| free.next().expect("names do not run out"));
+    }
 }

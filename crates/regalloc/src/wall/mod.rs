@@ -37,7 +37,7 @@ use mcc_target::{Reg, RegClass, RegSet};
 use numbers::{Group, Numbers};
 use std::collections::BTreeMap;
 
-/// The temporaries of each class: as many as one instruction can read.
+/// The temporaries of each class, unless some instruction reads more.
 const TEMPORARIES: usize = 4;
 
 /// For each value of a function, the register of its group, if that got one.
@@ -61,7 +61,7 @@ pub fn plan(
 ) -> Box<dyn ProgramPlan> {
     let calls = CallGraph::new(functions, module);
     let main = functions.iter().map(|it| it.symbol).find(|&it| is_whole && module.symbols[it].name == "main");
-    let temporaries = temporaries(settings);
+    let temporaries = temporaries(functions, settings);
     let numbers = Numbers::new(functions, &calls, temporaries);
     let globals = main.map_or_else(BTreeMap::new, |main| globals::find(functions, module, &calls, main));
 
@@ -82,12 +82,17 @@ pub fn plan(
     Box::new(plan)
 }
 
-fn temporaries(settings: Settings) -> RegSet {
+fn temporaries(functions: &[Function], settings: Settings) -> RegSet {
     let of_class = |class| {
+        let most_read = |function: &Function| {
+            let plain = function.insts().filter(|inst| matches!(inst.op, Op::Machine(_) | Op::Select { .. }));
+            plain.map(|inst| inst.used().filter(|&vreg| function[vreg].class == class).count()).max()
+        };
+        let wanted = functions.iter().filter_map(most_read).fold(TEMPORARIES, usize::max);
         let all = settings.registers.of(class);
         let arguments =
             mcc_target::abi::arguments(class).iter().copied().filter(move |&reg| all.contains(reg));
-        arguments.chain((all & CALLEE_SAVED).iter()).take(TEMPORARIES)
+        arguments.chain((all & CALLEE_SAVED).iter()).take(wanted)
     };
     RegClass::ALL.into_iter().flat_map(of_class).collect()
 }
