@@ -1,7 +1,8 @@
 CARGO ?= cargo
-MCC = $(or $(CARGO_TARGET_DIR),target)/release/mcc
+TARGET = $(or $(CARGO_TARGET_DIR),target)
+MCC = $(TARGET)/release/mcc
 EXAMPLE ?= examples/pressure.mc
-PROGRAMS ?= examples
+PROGRAMS ?= examples/*.mc $(TARGET)/projects
 MCC_FUZZ = $(CARGO) run --quiet --locked -p mcc-fuzz -- --mcc $(MCC)
 
 COMMA = ,
@@ -11,7 +12,7 @@ PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast -fuse-ld=lld
 
-.PHONY: build run test matrix lint bench tables fuzz scale install clean help
+.PHONY: build run test matrix lint projects bench tables fuzz scale dist test-install install clean help
 
 build: ## Build target/release/mcc
 	$(CARGO) build --release --locked -p mcc
@@ -21,6 +22,7 @@ run: build ## Build mcc, then run EXAMPLE and show where its cycles go; needs on
 
 test: ## Run every test
 	@tests/require.sh qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gdb-multiarch llvm
+	@tests/require.sh cmake ccache lld
 	$(CARGO) test --workspace --locked --no-fail-fast
 
 matrix: ## Run the test programs at every level, strategy, register count and architecture
@@ -33,8 +35,13 @@ lint: ## Check formatting, and run clippy and shellcheck
 	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
 	grep -rlE '^#!.*\b(ba)?sh$$' .ci crates examples runtime tests | xargs shellcheck
 
+projects: build ## Build Lua, zlib, bzip2 and SQLite, and run their workloads
+	@tests/require.sh qemu-user
+	tests/projects/prepare.sh $(TARGET)/projects
+	$(MCC) test --engine qemu $(TARGET)/projects
+
 # mcc is started as a process, like its peers, and one job runs at a time, so that compile times compare.
-bench: build ## Compare cycles, code size and compile time on PROGRAMS with gcc's and clang's
+bench: projects ## Compare cycles, code size and compile time on PROGRAMS with gcc's and clang's
 	@tests/require.sh gcc-riscv64-linux-gnu libc6-dev-riscv64-cross $(CLANG) $(subst clang,lld,$(CLANG))
 	$(MCC) compare $(PROGRAMS) -j1 --strategy none \
 	    --compiler 'clang=$(CLANG_COMMAND)' --compiler 'gcc=$(GCC_COMMAND)' --compiler 'mcc=$(MCC) -O2'
@@ -57,6 +64,20 @@ fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --see
 scale: build ## Check that ten times the input costs at most 15 times the time and memory
 	$(MCC_FUZZ) scale
 
+DIST = mcc-$(lastword $(shell $(MCC) --version))-$(shell rustc --print host-tuple)
+dist: build ## Pack mcc with its manual page, completions and licence as target/mcc-VERSION-HOST.tar.gz
+	rm -rf $(TARGET)/$(DIST)
+	mkdir -p $(addprefix $(TARGET)/$(DIST)/,bin share/mcc share/man/man1 share/bash-completion/completions \
+	    share/zsh/site-functions share/fish/vendor_completions.d)
+	cp $(MCC) $(TARGET)/$(DIST)/bin && cp LICENSE README.md $(TARGET)/$(DIST)
+	cd $(TARGET)/$(DIST)/share && ../bin/mcc print man > man/man1/mcc.1 && ../bin/mcc print cmake > mcc/toolchain.cmake && \
+	    ../bin/mcc print bash > bash-completion/completions/mcc && ../bin/mcc print zsh > zsh/site-functions/_mcc && \
+	    ../bin/mcc print fish > fish/vendor_completions.d/mcc.fish
+	tar -czf $(TARGET)/$(DIST).tar.gz -C $(TARGET) $(DIST)
+
+test-install: dist ## Install from that archive and with cargo install --git, and run each with the checkout gone
+	tests/install.sh $(TARGET)/$(DIST).tar.gz
+
 install: ## Install mcc in ~/.cargo/bin, or in PREFIX/bin
 	$(CARGO) install --locked --path crates/mcc $(if $(PREFIX),--root '$(PREFIX)')
 
@@ -64,4 +85,4 @@ clean: ## Remove everything that was built
 	$(CARGO) clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile

@@ -1,6 +1,7 @@
 //! The tests of mcc as a whole, in one binary with a module for each topic.
 
 mod abi;
+mod build_systems;
 mod command_line;
 mod debug;
 mod invalid;

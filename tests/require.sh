@@ -15,7 +15,8 @@ is_present() {
         libc6-dev-riscv64-cross) has riscv64-linux-gnu-gcc && [ -f "$(riscv64-linux-gnu-gcc -print-file-name=libc.a)" ] ;;
         libcsmith-dev) [ -f /usr/include/csmith/safe_math.h ] ;;
         llvm) has llvm-dwarfdump ;;
-        lld*) has "ld.$1" ;;
+        lld) has ld.lld || has ld.lld-22 ;;
+        lld-*) has "ld.$1" ;;
         *) has "$1" ;;
     esac
 }

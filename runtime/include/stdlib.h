@@ -63,6 +63,7 @@ size_t wcstombs(char *, const wchar_t *, size_t);
 #include <sys/types.h>
 
 int posix_memalign(void **, size_t, size_t);
+int mkstemp(char *);
 long random(void);
 void srandom(unsigned);
 #endif

@@ -22,37 +22,60 @@
 
 /* Linux's numbers on RV64. */
 enum system_call {
+    SYS_GETCWD = 17,
     SYS_DUP = 23,
     SYS_DUP3 = 24,
     SYS_FCNTL = 25,
     SYS_IOCTL = 29,
+    SYS_MKDIRAT = 34,
     SYS_UNLINKAT = 35,
+    SYS_FTRUNCATE = 46,
     SYS_FACCESSAT = 48,
+    SYS_CHDIR = 49,
+    SYS_FCHMOD = 52,
+    SYS_FCHMODAT = 53,
+    SYS_FCHOWN = 55,
     SYS_OPENAT = 56,
     SYS_CLOSE = 57,
     SYS_PIPE2 = 59,
     SYS_LSEEK = 62,
     SYS_READ = 63,
     SYS_WRITE = 64,
+    SYS_PREAD = 67,
+    SYS_PWRITE = 68,
+    SYS_READLINKAT = 78,
+    SYS_FSTATAT = 79,
+    SYS_FSTAT = 80,
+    SYS_FSYNC = 82,
+    SYS_FDATASYNC = 83,
+    SYS_UTIMENSAT = 88,
     SYS_EXIT_GROUP = 94,
     SYS_NANOSLEEP = 101,
     SYS_CLOCK_GETTIME = 113,
     SYS_KILL = 129,
     SYS_RT_SIGACTION = 134,
     SYS_RT_SIGPROCMASK = 135,
+    SYS_TIMES = 153,
     SYS_GETPID = 172,
+    SYS_GETUID = 174,
+    SYS_GETEUID = 175,
+    SYS_GETGID = 176,
+    SYS_GETEGID = 177,
     SYS_BRK = 214,
     SYS_MUNMAP = 215,
     SYS_MREMAP = 216,
     SYS_CLONE = 220,
     SYS_EXECVE = 221,
     SYS_MMAP = 222,
+    SYS_MPROTECT = 226,
     SYS_WAIT4 = 260,
     SYS_RENAMEAT2 = 276,
 };
 
 /* Makes the `*at` calls resolve a path from the working directory. */
 enum { AT_FDCWD = -100 };
+/* Makes `unlinkat` remove a directory. */
+enum { AT_REMOVEDIR = 0x200 };
 
 /* Takes up to six arguments. A failure comes back as the negated error number. */
 long __mcc_syscall(long number, ...);

@@ -61,7 +61,11 @@ pub fn preprocess(
 ) -> Option<Vec<u8>> {
     let mut session = Session::new(options, map, diagnostics);
     let tokens = preprocess::preprocess(path, files, &mut session)?;
-    (!session.has_errors()).then(|| preprocess::print(&tokens, &session))
+    let text = || match options.lists_macros {
+        true => session.macro_listing.clone().into_bytes(),
+        false => preprocess::print(&tokens, &session),
+    };
+    (!session.has_errors()).then(text)
 }
 
 /// The definitions in the file at `path`, as text that shows every type and implicit conversion.

@@ -61,6 +61,10 @@ pub struct Options {
     pub system_include_dirs: Vec<PathBuf>,
     /// `-D` and `-U`, applied in order.
     pub macros: Vec<MacroOption>,
+    /// `-include`: read after the macros and before the file, in order.
+    pub first_includes: Vec<String>,
+    /// `-dM`: preprocessing gives the macros that are defined at the end, instead of the text.
+    pub lists_macros: bool,
     /// Whether `a * b + c` may be rounded once.
     pub fp_contract: bool,
     /// Whether signed overflow wraps instead of being undefined.
@@ -81,6 +85,8 @@ impl Default for Options {
             include_dirs: Vec::new(),
             system_include_dirs: Vec::new(),
             macros: Vec::new(),
+            first_includes: Vec::new(),
+            lists_macros: false,
             fp_contract: true,
             wrapv: false,
             strict_aliasing: true,

@@ -21,6 +21,8 @@ pub struct Session<'a> {
     pub system_files: FxHashSet<FileId>,
     /// The macros defined at the end of the file, as candidates for a misspelt name.
     pub macro_names: Vec<Name>,
+    /// Their `#define` lines, if the options ask for them.
+    pub macro_listing: String,
     diagnostics: &'a mut Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
@@ -35,6 +37,7 @@ impl<'a> Session<'a> {
             names,
             system_files: FxHashSet::default(),
             macro_names: Vec::new(),
+            macro_listing: String::new(),
             diagnostics,
             errors: 0,
             warnings: 0,

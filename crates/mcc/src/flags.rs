@@ -61,6 +61,10 @@ const LANGUAGE: &[Flag] = &[
         |o, dir| o.driver.language.system_include_dirs.push(dir)),
     path("-idirafter <DIR>", "", |o, dir| o.last_include_dirs.push(dir)),
     switch("-nostdinc", "Leave out the built-in headers", |o| o.built_in_headers = false),
+    path("--sysroot <DIR>", "Take the C library's headers from DIR/usr/include and DIR/include; only with -c, -S or -E",
+        |o, dir| o.sysroot = Some(dir)),
+    value("-include <FILE>", "Read FILE before each source", add_first_include),
+    switch("-dM", "With -E, print the macros instead of the text", |o| o.driver.language.lists_macros = true),
     value("-D <NAME[=VALUE]>", "Define a macro", |o, v| v.add_macro(o, MacroOption::Define)),
     value("-U <NAME>", "Undefine a macro", |o, v| v.add_macro(o, MacroOption::Undefine)),
     value("-std=<NAME>", "An ISO name (c11, not gnu11) defines __STRICT_ANSI__ and turns contraction off",
@@ -75,7 +79,8 @@ const LANGUAGE: &[Flag] = &[
     switch("-fstrict-aliasing", "", |o| o.driver.language.strict_aliasing = true),
     switch("-fno-builtin", "Assume nothing of functions with the C library's names", |o| o.driver.builtins = false),
     switch("-fno-builtin-<NAME>", "", |o| o.driver.builtins = false),
-    switch("-ffreestanding", "", |o| o.driver.builtins = false),
+    switch("-ffreestanding", "The same, and __STDC_HOSTED__ is 0", |o| (o.driver.builtins, o.is_hosted) = (false, false)),
+    switch("-fhosted", "", |o| (o.driver.builtins, o.is_hosted) = (true, true)),
     switch("-fbuiltin", "", |o| o.driver.builtins = true),
     value("-x <c>", "Accepted: any text file but .s, .ir and .mir is MC",
         |_, v| v.choose([("c", ()), ("cpp-output", ()), ("none", ())])),
@@ -174,7 +179,7 @@ const IGNORED: &str = "-g* -W* -pipe -s -static -static-libgcc -pie -no-pie -rdy
     -fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie -fplt -fno-plt -fvisibility=* \
     -ffunction-sections -fdata-sections -fno-function-sections -fno-data-sections \
     -fomit-frame-pointer -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -momit-leaf-frame-pointer \
-    -fno-common -funsigned-char -fno-signed-char -fsigned-bitfields -fno-short-enums -fhosted \
+    -fno-common -funsigned-char -fno-signed-char -fsigned-bitfields -fno-short-enums \
     -fno-math-errno -ffast-math -fno-fast-math -fno-trapping-math -ffinite-math-only -fexcess-precision=* \
     -fno-stack-protector -fno-exceptions -fno-unwind-tables -fno-asynchronous-unwind-tables \
     -funroll-loops -fno-unroll-loops -finline-functions -ftree-vectorize -fno-tree-vectorize -fno-vectorize \
@@ -190,7 +195,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("-fshort-enums -fshort-wchar -fpack-struct* -m32", "it lays out types only as the LP64D ABI does"),
     ("-fcommon", "define each variable in one file, and declare it `extern` in the others"),
     ("-fsanitize* -ftrapv -fstack-protector* -fprofile* --coverage -pg", "it does not instrument code"),
-    ("-include -imacros", "write an `#include` in the source"),
+    ("-imacros", "use `-include`"),
     ("-Wp,* -Wa,* -Xlinker -Xassembler -Xpreprocessor", "it runs no other tools"),
     ("-f* -m*", "ignoring it might change what the program does"),
 ];
@@ -384,6 +389,20 @@ fn add_printed_passes(options: &mut Options, value: Value) -> Result<()> {
             .print_after
             .push(Value { word, ..value }.choose(names.map(|name| (name, name)))?.into());
     }
+    Ok(())
+}
+
+fn add_first_include(options: &mut Options, value: Value) -> Result<()> {
+    let name = Some(value.text()?)
+        .filter(|name| !name.contains(['"', '\n']))
+        .ok_or_else(|| value.wrong("no header has such a name"))?;
+    // As in cc, it is looked for here first, and then among the headers.
+    let here = Some(options.directory.join(name)).filter(|path| path.is_file());
+    options
+        .driver
+        .language
+        .first_includes
+        .push(here.map_or(name.into(), |path| path.to_string_lossy().into_owned()));
     Ok(())
 }
 

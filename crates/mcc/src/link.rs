@@ -85,6 +85,11 @@ pub(crate) fn library_names(options: &Options) -> BTreeSet<String> {
 }
 
 pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
+    if options.sysroot.is_some() && options.built_in_library {
+        return Err(Error::usage(
+            "code for another C library cannot be linked with mcc's; compile with `-c`, and link with that library's gcc",
+        ));
+    }
     let inputs: Vec<_> =
         objects.iter().map(|it| mcc_link::Input { name: &it.name, bytes: &it.contents.bytes }).collect();
     let library = mcc_runtime::library(options.isa().c).iter().filter(|_| options.built_in_library);

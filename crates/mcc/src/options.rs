@@ -26,6 +26,8 @@ pub struct Options {
     pub(crate) architecture: Option<Isa>,
     pub(crate) fp_contract: Option<bool>,
     pub(crate) is_iso: bool,
+    pub(crate) is_hosted: bool,
+    pub(crate) sysroot: Option<PathBuf>,
     pub(crate) built_in_headers: bool,
     pub(crate) last_include_dirs: Vec<PathBuf>,
     pub(crate) built_in_library: bool,
@@ -51,6 +53,8 @@ impl Default for Options {
             architecture: None,
             fp_contract: None,
             is_iso: false,
+            is_hosted: true,
+            sysroot: None,
             built_in_headers: true,
             last_include_dirs: Vec::new(),
             built_in_library: true,
@@ -131,10 +135,21 @@ impl Options {
 
         let language = &mut options.language;
         language.fp_contract = self.fp_contract.unwrap_or(!self.is_iso);
+        // The built-in headers follow, for those that a compiler supplies, such as stddef.h.
+        let roots = self.sysroot.iter().filter(|_| self.built_in_headers);
+        language
+            .system_include_dirs
+            .extend(roots.flat_map(|root| ["usr/include", "include"].map(|part| root.join(part))));
         language.system_include_dirs.extend(self.built_in_headers.then(|| BUILT_IN_HEADERS.into()));
         language.system_include_dirs.extend_from_slice(&self.last_include_dirs);
         // They come first, so that the user's `-U` can remove them.
         language.macros.splice(0..0, self.implied_macros().map(|name| MacroOption::Define(name.into())));
+        if !self.is_hosted {
+            let name = "__STDC_HOSTED__";
+            language
+                .macros
+                .splice(0..0, [MacroOption::Undefine(name.into()), MacroOption::Define(format!("{name}=0"))]);
+        }
         options
     }
 

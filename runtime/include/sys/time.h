@@ -10,5 +10,6 @@ struct timeval {
 };
 
 int gettimeofday(struct timeval *, void *);
+int utimes(const char *, const struct timeval[2]);
 
 #endif

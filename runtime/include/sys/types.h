@@ -11,6 +11,13 @@ typedef long clock_t;
 typedef long suseconds_t;
 typedef int clockid_t;
 typedef int pid_t;
+typedef int blksize_t;
+typedef long blkcnt_t;
 typedef unsigned mode_t;
+typedef unsigned nlink_t;
+typedef unsigned uid_t;
+typedef unsigned gid_t;
+typedef unsigned long dev_t;
+typedef unsigned long ino_t;
 
 #endif

@@ -1,10 +1,11 @@
 /* Opening, closing and naming files. */
 #include "stream.h"
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { AT_REMOVEDIR = 0x200, NAME_ATTEMPTS = 100 };
+enum { NAME_ATTEMPTS = 100 };
 
 /* The flags for `open` that a mode string asks for, or -1. */
 static int open_flags(const char *mode) {
@@ -63,7 +64,6 @@ PUBLIC FILE *fopen(const char *path, const char *mode) {
 }
 
 PUBLIC FILE *fdopen(int descriptor, const char *mode) {
-    enum { F_GETFL = 3, F_SETFL = 4 };
     int flags = open_flags(mode);
     long current = flags < 0 ? -1 : SYSTEM_CALL(SYS_FCNTL, descriptor, F_GETFL);
     if (current < 0) return NULL;
@@ -118,18 +118,35 @@ PUBLIC int rename(const char *from, const char *to) {
     return SYSTEM_CALL(SYS_RENAMEAT2, AT_FDCWD, from, AT_FDCWD, to, 0);
 }
 
-/* Makes up a name from the clock, the process and the names before it. */
-static void invent_name(char name[L_tmpnam]) {
-    static const char prefix[] = "/tmp/mcc";
+/* Makes up letters from the clock, the process and the letters before them. */
+static void invent_letters(char *start, char *end) {
     static uint64_t state;
     struct timespec now = {0};
     __mcc_syscall(SYS_CLOCK_GETTIME, CLOCK_REALTIME, &now);
     state = (state + now.tv_nsec + (__mcc_syscall(SYS_GETPID) << 30) + 1) * 0x9e3779b97f4a7c15;
+    for (uint64_t letters = state; start < end; letters /= 26) *start++ = 'a' + letters % 26;
+}
+
+static void invent_name(char name[L_tmpnam]) {
+    static const char prefix[] = "/tmp/mcc";
     memcpy(name, prefix, sizeof prefix);
-    uint64_t letters = state;
-    for (size_t i = sizeof prefix - 1; i < L_tmpnam - 1; i++, letters /= 26)
-        name[i] = 'a' + letters % 26;
+    invent_letters(name + sizeof prefix - 1, name + L_tmpnam - 1);
     name[L_tmpnam - 1] = '\0';
+}
+
+PUBLIC int mkstemp(char *pattern) {
+    static const char blanks[] = "XXXXXX";
+    size_t length = strlen(pattern), count = sizeof blanks - 1;
+    if (length < count || strcmp(pattern + length - count, blanks) != 0) {
+        errno = EINVAL;
+        return -1;
+    }
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        invent_letters(pattern + length - count, pattern + length);
+        int descriptor = open_file(pattern, O_RDWR | O_CREAT | O_EXCL, 0600);
+        if (descriptor >= 0 || errno != EEXIST) return descriptor;
+    }
+    return -1;
 }
 
 PUBLIC char *tmpnam(char *name) {

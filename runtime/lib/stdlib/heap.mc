@@ -20,6 +20,7 @@
 #include "../internal.h"
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     ALIGNMENT = 16,
@@ -37,7 +38,7 @@ enum {
 #define LARGEST_REQUEST (1UL << 60)
 
 enum { IN_USE = 1, PREVIOUS_IN_USE = 2, MAPPED = 4, FLAGS = ALIGNMENT - 1 };
-enum { PROT_READ_WRITE = 3, MAP_PRIVATE_ANONYMOUS = 0x22, MREMAP_MAYMOVE = 1 };
+enum { PROT_READ_WRITE = PROT_READ | PROT_WRITE, MAP_PRIVATE_ANONYMOUS = MAP_PRIVATE | MAP_ANONYMOUS };
 
 struct chunk {
     size_t header;

@@ -2,9 +2,10 @@
 #include "../internal.h"
 #include <fcntl.h>
 #include <stdarg.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { F_GETFD = 1, TCGETS = 0x5401 };
+enum { TCGETS = 0x5401 };
 
 bool __mcc_is_terminal(int descriptor) {
     long settings[8];
@@ -31,6 +32,39 @@ PUBLIC ssize_t write(int descriptor, const void *buffer, size_t size) {
     return SYSTEM_CALL(SYS_WRITE, descriptor, buffer, size);
 }
 
+PUBLIC ssize_t pread(int descriptor, void *buffer, size_t size, off_t offset) {
+    return SYSTEM_CALL(SYS_PREAD, descriptor, buffer, size, offset);
+}
+
+PUBLIC ssize_t pwrite(int descriptor, const void *buffer, size_t size, off_t offset) {
+    return SYSTEM_CALL(SYS_PWRITE, descriptor, buffer, size, offset);
+}
+
+/* The third argument of these two is a number, a pointer or absent. Each arrives in a whole register. */
+static int control(long call, int descriptor, unsigned long request, va_list arguments) {
+    return SYSTEM_CALL(call, descriptor, request, va_arg(arguments, long));
+}
+
+PUBLIC int fcntl(int descriptor, int request, ...) {
+    va_list arguments;
+    va_start(arguments, request);
+    int result = control(SYS_FCNTL, descriptor, request, arguments);
+    va_end(arguments);
+    return result;
+}
+
+PUBLIC int ioctl(int descriptor, unsigned long request, ...) {
+    va_list arguments;
+    va_start(arguments, request);
+    int result = control(SYS_IOCTL, descriptor, request, arguments);
+    va_end(arguments);
+    return result;
+}
+
+PUBLIC int ftruncate(int descriptor, off_t size) {
+    return SYSTEM_CALL(SYS_FTRUNCATE, descriptor, size);
+}
+
 PUBLIC off_t lseek(int descriptor, off_t offset, int origin) {
     return SYSTEM_CALL(SYS_LSEEK, descriptor, offset, origin);
 }
@@ -42,6 +76,8 @@ PUBLIC int dup2(int from, int to) {
 }
 
 PUBLIC int close(int descriptor) { return SYSTEM_CALL(SYS_CLOSE, descriptor); }
+PUBLIC int fsync(int descriptor) { return SYSTEM_CALL(SYS_FSYNC, descriptor); }
+PUBLIC int fdatasync(int descriptor) { return SYSTEM_CALL(SYS_FDATASYNC, descriptor); }
 PUBLIC int dup(int descriptor) { return SYSTEM_CALL(SYS_DUP, descriptor); }
 PUBLIC int pipe(int ends[2]) { return SYSTEM_CALL(SYS_PIPE2, ends, 0); }
 PUBLIC int isatty(int descriptor) { return __mcc_is_terminal(descriptor); }

@@ -47,6 +47,8 @@ static struct tm shared_date;
 
 PUBLIC struct tm *gmtime(const time_t *moment) { return break_down(*moment, &shared_date); }
 PUBLIC struct tm *localtime(const time_t *moment) { return break_down(*moment, &shared_date); }
+PUBLIC struct tm *gmtime_r(const time_t *moment, struct tm *date) { return break_down(*moment, date); }
+PUBLIC struct tm *localtime_r(const time_t *moment, struct tm *date) { return break_down(*moment, date); }
 
 PUBLIC time_t mktime(struct tm *date) {
     long years = floor_divide(date->tm_mon, 12);

@@ -61,6 +61,8 @@ pub struct Macro {
     pub variadic: bool,
     pub body: Vec<Part>,
     pub builtin: Option<Builtin>,
+    /// Its `#define` line, if macros are to be listed.
+    pub listing: Option<String>,
 }
 
 impl Macro {
@@ -134,7 +136,7 @@ type Parsed<T> = Result<T, (Span, &'static str)>;
 impl Preprocessor<'_, '_> {
     /// `#define name rest`
     pub(super) fn define(&mut self, name: Token, rest: &[Token]) {
-        let definition = match self.macros.parse(name, rest) {
+        let mut definition = match self.macros.parse(name, rest) {
             Ok(definition) => definition,
             Err((span, message)) => return self.session.error(span, message),
         };
@@ -149,6 +151,8 @@ impl Preprocessor<'_, '_> {
                 Diagnostic::warning(name.span, message).with_label(earlier.name, "the earlier definition");
             self.session.warn(WarnWhen::Always, warning);
         }
+        let line = || format!("#define {}\n", self.joined(&[&[name], rest].concat()));
+        definition.listing = self.session.options.lists_macros.then(line);
         self.macros.set(name.name, Some(Rc::new(definition)));
     }
 }

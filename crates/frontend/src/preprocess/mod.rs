@@ -96,6 +96,8 @@ impl Preprocessor<'_, '_> {
             }
         }
         self.session.macro_names = self.macros.names().collect();
+        let listings = self.macros.names().filter_map(|name| self.macros.get(name)?.listing.as_deref());
+        self.session.macro_listing = listings.collect();
         Ok(output)
     }
 

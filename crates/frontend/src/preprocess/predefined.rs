@@ -7,7 +7,7 @@ pub fn target() -> String {
     include_str!("predefined.h").into()
 }
 
-/// The `-D` and `-U` options as directives.
+/// The `-D`, `-U` and `-include` options as directives.
 pub fn command_line(options: &Options) -> String {
     let directive = |option: &MacroOption| match option {
         MacroOption::Define(text) => {
@@ -17,5 +17,12 @@ pub fn command_line(options: &Options) -> String {
         MacroOption::Undefine(name) => format!("#undef {name}"),
     };
     // The blank line absorbs a value that ends in a backslash.
-    options.macros.iter().map(|option| directive(option).replace(['\n', '\r'], " ") + "\n\n").collect()
+    let includes = options.first_includes.iter().map(|name| format!("#include \"{name}\""));
+    options
+        .macros
+        .iter()
+        .map(directive)
+        .chain(includes)
+        .map(|line| line.replace(['\n', '\r'], " ") + "\n\n")
+        .collect()
 }

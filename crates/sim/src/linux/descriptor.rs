@@ -25,6 +25,7 @@ const EXCLUSIVE: u64 = 0o200;
 const TRUNCATE: u64 = 0o1000;
 const APPEND: u64 = 0o2000;
 const DIRECTORY: u64 = 0o200_000;
+const UNLOCKED: u16 = 2;
 const TCGETS: u64 = 0x5401;
 
 enum Target {
@@ -34,13 +35,13 @@ enum Target {
 }
 
 /// What duplicated descriptors share.
-struct OpenFile {
+pub(super) struct OpenFile {
     target: Target,
     flags: Cell<u64>,
 }
 
 impl OpenFile {
-    fn file(&self) -> Result<&File, Errno> {
+    pub fn file(&self) -> Result<&File, Errno> {
         match &self.target {
             Target::File(file) => Ok(file),
             Target::Stream(_) => Err(Errno::NotSeekable),
@@ -67,7 +68,7 @@ impl<'a> Descriptors<'a> {
         self.table.get_mut(descriptor as u32 as usize).ok_or(Errno::BadDescriptor)
     }
 
-    fn get(&mut self, descriptor: u64) -> Result<Rc<OpenFile>, Errno> {
+    pub fn get(&mut self, descriptor: u64) -> Result<Rc<OpenFile>, Errno> {
         self.slot(descriptor)?.clone().ok_or(Errno::BadDescriptor)
     }
 
@@ -121,7 +122,7 @@ impl<'a> Descriptors<'a> {
         Ok(to)
     }
 
-    pub fn fcntl(&mut self, descriptor: u64, command: u64, argument: u64) -> Reply {
+    pub fn fcntl(&mut self, descriptor: u64, command: u64, argument: u64, memory: &mut Memory) -> Reply {
         let open = self.get(descriptor)?;
         match command {
             0 | 1030 => self.insert(open, argument as u32 as usize), // F_DUPFD, F_DUPFD_CLOEXEC
@@ -131,6 +132,9 @@ impl<'a> Descriptors<'a> {
                 open.flags.update(|flags| flags & ACCESS_MODE | argument & APPEND); // F_SETFL
                 Ok(0)
             }
+            // F_GETLK, F_SETLK, F_SETLKW: the guest is the only process, so no lock is ever in its way.
+            5 => Ok(memory.write(argument, &UNLOCKED.to_le_bytes()).map(|()| 0)?),
+            6 | 7 => Ok(0),
             _ => Err(Errno::Invalid),
         }
     }

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Errno {
+    NotPermitted = 1,
     NoEntry = 2,
     NoProcess = 3,
     InputOutput = 5,

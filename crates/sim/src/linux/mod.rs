@@ -5,6 +5,7 @@
 //! date at the start comes from the host.
 
 mod address_space;
+mod attributes;
 mod clock;
 mod descriptor;
 mod errno;
@@ -24,6 +25,7 @@ use mcc_target::Reg;
 use paths::Paths;
 use signal::Signals;
 use std::collections::BTreeSet;
+use std::fs::File;
 
 pub(crate) const RT_SIGRETURN: u64 = 139;
 const PROCESS_ID: u64 = 1000;
@@ -89,13 +91,16 @@ impl<'a> Linux<'a> {
             17 => paths.getcwd(a, b, memory),
             23 => descriptors.dup(a),
             24 => descriptors.dup3(a, b),
-            25 => descriptors.fcntl(a, b, c),
+            25 => descriptors.fcntl(a, b, c, memory),
             29 => descriptors.ioctl(a, b, c, memory),
             34 => paths::mkdir(&paths.resolve(a, b, memory)?),
             35 => paths::unlink(&paths.resolve(a, b, memory)?, c),
             46 => descriptors.ftruncate(a, b),
             48 | 439 => paths::access(&paths.resolve(a, b, memory)?, c),
             49 => paths.chdir(a, memory),
+            52 => attributes::set_mode(descriptors.get(a)?.file()?, b),
+            53 => attributes::set_mode(&File::open(paths.resolve(a, b, memory)?)?, c),
+            55 => descriptors.get(a).and_then(|_| attributes::set_owner(b, c)),
             56 => descriptors.open(&paths.resolve(a, b, memory)?, c, d),
             57 => descriptors.close(a),
             62 => descriptors.lseek(a, b, c),
@@ -110,6 +115,7 @@ impl<'a> Linux<'a> {
             79 => paths::stat(&paths.resolve(a, b, memory)?, c, d, memory),
             80 => descriptors.fstat(a, b, memory),
             82 | 83 => descriptors.fsync(a),
+            88 => attributes::set_times(&File::open(paths.resolve(a, b, memory)?)?, c, memory),
             276 => paths::rename(&paths.resolve(a, b, memory)?, &paths.resolve(c, d, memory)?, e),
 
             214 => Ok(address_space.brk(a, memory)),

@@ -133,6 +133,8 @@ pub(super) fn stat(path: &Path, address: u64, flags: u64, memory: &mut Memory) -
 /// The fields of `struct stat` that every host can supply.
 #[derive(Default)]
 pub(super) struct Status {
+    /// The device and the inode, by which programs tell whether two files are one.
+    identity: [u64; 2],
     mode: u64,
     size: u64,
     modified: u64,
@@ -141,7 +143,7 @@ pub(super) struct Status {
 impl Status {
     const PIPE: u64 = 0o010_000;
     const DEVICE: u64 = 0o020_000;
-    const DIRECTORY: u64 = 0o040_111;
+    const DIRECTORY: u64 = 0o040_000;
     const FILE: u64 = 0o100_000;
     const LINK: u64 = 0o120_000;
 
@@ -158,19 +160,27 @@ impl Status {
         };
         let modified =
             metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        #[cfg(unix)]
+        let (identity, permissions) = {
+            use std::os::unix::fs::MetadataExt;
+            ([metadata.dev(), metadata.ino()], u64::from(metadata.mode() & 0o777))
+        };
+        #[cfg(not(unix))]
+        let (identity, permissions) = ([0; 2], if metadata.permissions().readonly() { 0o555 } else { 0o755 });
         Status {
-            mode: kind | if metadata.permissions().readonly() { 0o444 } else { 0o644 },
+            identity,
+            mode: kind | permissions,
             size: metadata.len(),
             modified: modified.unwrap_or_default().as_secs(),
         }
     }
 
     pub fn write(&self, address: u64, memory: &mut Memory) -> Reply {
-        let Status { mode, size, modified } = *self;
+        let Status { identity: [device, inode], mode, size, modified } = *self;
         let (one_link, owners, blocks) = (1 << 32, USER << 32 | USER, size.div_ceil(512));
         let fields = [
-            0,
-            0,
+            device,
+            inode,
             one_link | mode,
             owners,
             0,

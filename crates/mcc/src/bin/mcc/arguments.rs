@@ -47,9 +47,14 @@ pub enum Subcommand {
         /// The core to print
         name: Option<String>,
     },
+    /// Print a CMake toolchain file, the manual page, or completions for a shell
+    Print { file: crate::support::File },
 }
 
-const CLOSING_HELP: &str = "\
+/// The commands that take compile options.
+pub const COMPILING: [&str; 5] = ["run", "debug", "test", "compare", "explain"];
+
+pub const CLOSING_HELP: &str = "\
 Examples:
   mcc hello.mc -o hello                 Build an executable
   mcc run --stats --regs 6 fft.mc       Count its cycles and spills with six registers
@@ -66,7 +71,7 @@ const SINGLE_DASH_WORDS: &[&str] =
 const SINGLE_DASH_PREFIXES: &[&str] = &["-MF", "-MT", "-MQ"];
 
 pub fn parse(words: impl Iterator<Item = OsString>) -> Result<(Arguments, Options)> {
-    let mut words = words.peekable();
+    let mut words = expand_files(words.collect(), 0)?.into_iter().peekable();
     let is_compare = words.peek().is_some_and(|word| word == "compare");
     let defaults: &[&str] = match words.peek().and_then(|word| word.to_str()) {
         Some("debug") => &["-g", "-O0"],
@@ -104,6 +109,30 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<(Arguments, Option
     Ok((Arguments::from_arg_matches(&command.try_get_matches_from(rest)?)?, options))
 }
 
+/// Replaces each `@FILE` before any `--` by the words in that file, which are quoted as in a shell.
+fn expand_files(words: Vec<OsString>, depth: usize) -> Result<Vec<OsString>> {
+    const DEEPEST: usize = 16;
+    let (mut words, mut expanded) = (words.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let Some(path) = word.strip_prefix("@").filter(|_| !Path::new(&word).exists()) else {
+            let is_last = word == "--";
+            expanded.push(word);
+            expanded.extend(words.by_ref().take(if is_last { usize::MAX } else { 0 }));
+            continue;
+        };
+        let refuse = |why| usage(format!("cannot take options from `{}`: {why}", path.display()));
+        if depth == DEEPEST {
+            return Err(refuse("such files name each other without end"));
+        }
+        let file = Input::file(path);
+        let text = String::from_utf8(file.read()?.into_owned()).map_err(|_| refuse("it is not UTF-8"))?;
+        let inner = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let inner = inner.ok_or_else(|| refuse("it has a quote that is never closed"))?;
+        expanded.extend(expand_files(inner.into_iter().map(OsString::from).collect(), depth + 1)?);
+    }
+    Ok(expanded)
+}
+
 /// Clap's name for `word` and any joined value, if it is one of the options that need translating.
 /// Under `compare`, three compile options take lists.
 fn option_with_value(word: &OsStr, is_compare: bool) -> Option<(String, Option<OsString>)> {
@@ -123,7 +152,7 @@ fn option_with_value(word: &OsStr, is_compare: bool) -> Option<(String, Option<O
 
 fn with_full_help(mut command: clap::Command) -> clap::Command {
     let compile_options = Options::help();
-    for name in ["run", "debug", "test", "compare", "explain"] {
+    for name in COMPILING {
         command = command.mut_subcommand(name, |it| it.after_help(compile_options.trim_end().to_owned()));
     }
     command.after_help(format!("{compile_options}{}\n{CLOSING_HELP}", crate::dependencies::HELP))
