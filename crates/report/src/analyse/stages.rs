@@ -14,8 +14,8 @@ pub fn stages(case: &Case, home: Option<&Place>) -> Vec<Stage> {
         own.map_or(0, |(_, line)| line)
     };
     let ir = case.subject.ir.get(case.name).into_iter().flatten();
-    let of_ir = |(pass, snapshot): &(_, Snapshot)| Stage {
-        pass: *pass,
+    let of_ir = |&(pass, ref snapshot): &(_, Snapshot)| Stage {
+        pass,
         text: snapshot.text.clone(),
         lines: snapshot.spans.iter().map(line).collect(),
     };
