@@ -20,20 +20,27 @@ build: ## Build target/release/mcc
 run: build ## Build mcc, then run EXAMPLE and show where its cycles go; needs only Rust
 	$(MCC) run --stats $(EXAMPLE)
 
-test: ## Run every test
-	@tests/require.sh qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gdb-multiarch llvm
+node_modules: package.json package-lock.json
+	@tests/require.sh npm
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+test: node_modules ## Run every test
+	@tests/require.sh qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gdb-multiarch llvm chromium
 	@tests/require.sh cmake ccache lld
 	$(CARGO) test --workspace --locked --no-fail-fast
+	npm test
 
 matrix: ## Run the test programs at every level, strategy, register count and architecture
 	@tests/require.sh qemu-user
 	MCC_MATRIX=full $(CARGO) test --release --locked -p mcc --test main programs::
 
-lint: ## Check formatting, and run clippy and shellcheck
+lint: node_modules ## Check formatting and types, and run the linters
 	@tests/require.sh shellcheck
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
 	grep -rlE '^#!.*\b(ba)?sh$$' .ci crates examples runtime tests | xargs shellcheck
+	npm run lint
 
 projects: build ## Build Lua, zlib, bzip2 and SQLite, and run their workloads
 	@tests/require.sh qemu-user
@@ -83,6 +90,7 @@ install: ## Install mcc in ~/.cargo/bin, or in PREFIX/bin
 
 clean: ## Remove everything that was built
 	$(CARGO) clean
+	rm -rf node_modules
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile

@@ -190,3 +190,21 @@ fn graphs_are_written_for_graphviz() {
     );
     assert!(graph.contains("[label=\"f: "), "{graph}");
 }
+
+#[test]
+fn a_page_is_the_same_each_time_and_never_replaces_an_input() {
+    let folder = folder();
+    folder.write("p.in", "input");
+    folder.mcc("explain p.mc --html p.html").succeeds().prints("");
+    folder.mcc("explain p.mc --against irc --html -").succeeds().prints(&folder.text("p.html"));
+    for command in ["explain", "compare"] {
+        for input in ["p.mc", "p.in"] {
+            folder.mcc(&format!("{command} p.mc --html {input}")).exits_with(2).says("is also an input");
+        }
+        folder.mcc(&format!("{command} p.mc --html q.html --json")).exits_with(2);
+    }
+    folder.mcc("explain p.mc --html q.html --against ircc").exits_with(2).says("ircc");
+    folder.mcc("explain p.mc --against irc").exits_with(2).says("--html");
+    assert_eq!(folder.names(), ["p.html", "p.in", "p.mc"]);
+    assert_eq!((folder.text("p.mc").as_str(), folder.text("p.in").as_str()), (PROGRAM, "input"));
+}

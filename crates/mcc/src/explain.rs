@@ -13,7 +13,7 @@
 use crate::study::Studied;
 use crate::{Engine, Error, Input, Options, Output, Result, RunOptions, link, probes};
 use mcc_report::model::{Place, Report, Run};
-use mcc_report::{Counts, text};
+use mcc_report::{Counts, html, text};
 use serde::Serialize;
 
 /// How to build and run the program.
@@ -30,6 +30,17 @@ impl Default for Settings {
     fn default() -> Settings {
         let run = RunOptions { max_instructions: Some(1_000_000_000), ..RunOptions::default() };
         Settings { options: Options::default(), run: Some(run) }
+    }
+}
+
+impl Settings {
+    /// These settings with another whole `strategy`, in place of any that `--strategy`, `--sched`, `--alloc` and
+    /// `--post-sched` chose. By default it is `irc`, or `default` if the allocator is `irc` already.
+    pub fn against(&self, strategy: Option<&str>) -> Result<Settings> {
+        let usual = if self.options.resolve().backend.allocator.name == "irc" { "default" } else { "irc" };
+        let mut options = self.options.clone().with_flags(["--strategy", strategy.unwrap_or(usual)])?;
+        (options.scheduler, options.allocator, options.post_scheduler) = (None, None, None);
+        Ok(Settings { options, run: self.run.clone() })
     }
 }
 
@@ -154,6 +165,12 @@ impl Explanation {
             (_, Some(place)) => text::line(&self.report, &place, has_colour).map_err(Error::input),
             _ => Ok(text::summary(&self.report, has_colour)),
         }
+    }
+
+    /// One page for a browser, which needs no other file. `against` is the build to compare this one with: see
+    /// [`Settings::against`].
+    pub fn html(&self, against: &Explanation) -> String {
+        html::explanation(&self.report, &against.report)
     }
 
     /// A file may be named by the end of its path.

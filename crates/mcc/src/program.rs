@@ -52,6 +52,12 @@ impl Program {
         self.sources.iter().map(Input::file).collect()
     }
 
+    /// The sources, and the files beside them that say how to build, run and check it, if they are there.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let companions = ["flags", "args", "in", "out"].map(|extension| self.companion(extension));
+        self.sources.iter().cloned().chain(companions.into_iter().filter(|path| path.is_file())).collect()
+    }
+
     /// `options` with the program's own flags added.
     pub fn options(&self, options: &Options) -> Result<Options> {
         let options = Options { directory: self.directory().into(), ..options.clone() };

@@ -1,15 +1,16 @@
 //! Explanations: what the compiler made of a program, and why.
 //!
 //! [`analyse`] turns the record of a compilation, and the counts of a run, into one [`model::Report`].
-//! Everything else is a view of that: [`text`] for a terminal, JSON through serde, [`dot`] for graphs,
-//! and [`annotate`] for assembly. A reason is always an event from the decision log, never a guess.
-//! The timeline, the pressure and the bounds are computed here, from the code itself.
+//! Everything else is a view of that: [`text`] for a terminal, [`html`] for a browser, JSON through serde,
+//! [`dot`] for graphs, and [`annotate`] for assembly. A reason is always an event from the decision log,
+//! never a guess. The timeline, the pressure and the bounds are computed here, from the code itself.
 //!
 //! This crate is internal to mcc: its API may change in any release.
 
 mod analyse;
 mod annotate;
 pub mod dot;
+pub mod html;
 pub mod model;
 pub mod text;
 

@@ -402,4 +402,6 @@ pub struct Stage {
     pub text: String,
     /// For each line of that, its line in the function's own file, or 0.
     pub lines: Vec<u32>,
+    /// For each line of machine IR, the number of its instruction. It is empty for IR.
+    pub instructions: Vec<Option<u32>>,
 }

@@ -123,6 +123,13 @@ pub struct Comparison {
     pub means: Vec<Mean>,
 }
 
+impl Comparison {
+    /// One page for a browser, which needs no other file: plots of cycles and spills, and the figures as a table.
+    pub fn html(&self) -> String {
+        mcc_report::html::comparison(self)
+    }
+}
+
 /// Measures every program in every variant on every core, in parallel, and calls `finished` after each.
 pub fn run(programs: &[Program], settings: &Settings, finished: impl Fn() + Sync) -> Result<Comparison> {
     if programs.is_empty() || settings.variants.is_empty() {

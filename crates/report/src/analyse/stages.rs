@@ -18,16 +18,22 @@ pub fn stages(case: &Case, home: Option<&Place>) -> Vec<Stage> {
         pass,
         text: snapshot.text.clone(),
         lines: snapshot.spans.iter().map(line).collect(),
+        instructions: Vec::new(),
     };
     let mut stages: Vec<_> = ir.map(of_ir).collect();
     for step in &case.history.steps {
         let function = &step.function;
-        let mut lines = vec![0; 1 + function.slots.len() + function.tables.len()];
+        let mut rows = vec![None; 1 + function.slots.len() + function.tables.len()];
         for data in function.blocks.values() {
-            lines.extend([0].into_iter().chain(data.insts.iter().map(|inst| line(&inst.span))));
+            rows.extend([None].into_iter().chain(data.insts.iter().map(Some)));
         }
-        lines.push(0);
-        stages.push(Stage { pass: step.pass, text: print_function(case.subject.symbols, function), lines });
+        rows.push(None);
+        stages.push(Stage {
+            pass: step.pass,
+            text: print_function(case.subject.symbols, function),
+            lines: rows.iter().map(|row| row.map_or(0, |inst| line(&inst.span))).collect(),
+            instructions: rows.iter().map(|row| row.map(|inst| inst.id.as_u32())).collect(),
+        });
     }
     stages.dedup_by(|later, earlier| later.text == earlier.text);
     stages

@@ -1,7 +1,7 @@
 //! The code of one source line: when each instruction issues, what it waits for, and why it is where it is.
 
 use super::{COSTLY, FAINT, NAME, Page, counted, source_line, wait};
-use crate::model::{Function, Instruction, Pick, Place, Report};
+use crate::model::{Decision, Function, Instruction, Pick, Place, Report};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Everything about the instructions of `place`, or a message if it has none.
@@ -22,7 +22,7 @@ pub fn line(report: &Report, place: &Place, has_colour: bool) -> Result<String, 
     ));
     for function in functions {
         page.title(report, function);
-        let by_id: BTreeMap<_, _> = instructions(function).map(|it| (it.id, it)).collect();
+        let index_of_code = Index::new(function);
         for (index, block) in
             function.blocks.iter().enumerate().filter(|it| it.1.instructions.iter().any(|it| is_here(&it)))
         {
@@ -33,13 +33,31 @@ pub fn line(report: &Report, place: &Place, has_colour: bool) -> Result<String, 
                 .instructions
                 .iter()
                 .filter(is_here)
-                .for_each(|it| describe(&mut page, report, function, &by_id, it));
+                .for_each(|it| describe(&mut page, report, &index_of_code, it));
         }
     }
     Ok(page.text)
 }
 
-fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {
+/// A function's instructions, and the decisions about each, by its number.
+pub(super) struct Index<'a> {
+    by_id: BTreeMap<u32, &'a Instruction>,
+    decisions: BTreeMap<u32, Vec<&'a Decision>>,
+}
+
+impl Index<'_> {
+    pub(super) fn new(function: &Function) -> Index<'_> {
+        let mut decisions = BTreeMap::<_, Vec<_>>::new();
+        for decision in &function.decisions {
+            if let Some(&id) = decision.instructions.first() {
+                decisions.entry(id).or_default().push(decision);
+            }
+        }
+        Index { by_id: instructions(function).map(|it| (it.id, it)).collect(), decisions }
+    }
+}
+
+pub(super) fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {
     function.blocks.iter().flat_map(|block| &block.instructions)
 }
 
@@ -52,13 +70,8 @@ fn no_code(report: &Report, place: &Place) -> String {
     format!("no instruction comes from {}:{}{advice}", place.file, place.line)
 }
 
-fn describe(
-    page: &mut Page,
-    report: &Report,
-    function: &Function,
-    by_id: &BTreeMap<u32, &Instruction>,
-    it: &Instruction,
-) {
+pub(super) fn describe(page: &mut Page, report: &Report, index: &Index, it: &Instruction) {
+    let Index { by_id, decisions } = index;
     let quote = |id: u32| {
         let line = by_id[&id].place.as_ref().filter(|&place| Some(place) != it.place.as_ref());
         format!(
@@ -85,8 +98,7 @@ fn describe(
         let over = if over.is_empty() { over } else { format!(" over {over}") };
         page.line(page.paint(FAINT, format_args!("        {pass}: picked it{over}: {reason}")));
     }
-    for decision in function.decisions.iter().filter(|decision| decision.instructions.first() == Some(&it.id))
-    {
+    for decision in decisions.get(&it.id).into_iter().flatten() {
         page.line(format_args!("        {}: {}", decision.pass, decision.text));
     }
 }

@@ -1,9 +1,11 @@
 //! A report as text for a terminal: a summary of each function, the life of a variable, or the code of a line.
 
+mod answers;
 mod line;
 mod summary;
 mod variable;
 
+pub(crate) use answers::{Answers, answers};
 pub use line::line;
 pub use summary::summary;
 pub use variable::variable;

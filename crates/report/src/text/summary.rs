@@ -16,20 +16,24 @@ pub fn summary(report: &Report, has_colour: bool) -> String {
     functions.sort_by_key(|function| Reverse(function.cycles));
     for function in functions {
         page.title(report, function);
-        for peak in &function.peaks {
-            let text = pressure(peak, &function.place);
-            page.line(format_args!(
-                "  peak pressure: {}",
-                if peak.live > peak.limit { page.paint(COSTLY, text) } else { text }
-            ));
-        }
-        spills(&mut page, function);
-        hot_loops(function).into_iter().for_each(|hot| describe_loop(&mut page, function, hot));
-        if let Some(reason) = function.fallbacks.first() {
-            page.line(format_args!("  {}: {reason}", counted(function.fallbacks.len() as u64, "fallback")));
-        }
+        describe(&mut page, function);
     }
     page.text
+}
+
+pub(super) fn describe(page: &mut Page, function: &Function) {
+    for peak in &function.peaks {
+        let text = pressure(peak, &function.place);
+        page.line(format_args!(
+            "  peak pressure: {}",
+            if peak.live > peak.limit { page.paint(COSTLY, text) } else { text }
+        ));
+    }
+    spills(page, function);
+    hot_loops(function).into_iter().for_each(|hot| describe_loop(page, function, hot));
+    if let Some(reason) = function.fallbacks.first() {
+        page.line(format_args!("  {}: {reason}", counted(function.fallbacks.len() as u64, "fallback")));
+    }
 }
 
 impl Page {

@@ -42,7 +42,7 @@ pub fn variable(report: &Report, name: &str, has_colour: bool) -> Result<String,
     Err(format!("no local variable called `{name}` is used{}", suggest(name, known)))
 }
 
-fn describe(page: &mut Page, function: &Function, variable: &Variable) {
+pub(super) fn describe(page: &mut Page, function: &Function, variable: &Variable) {
     let name = page.paint(NAME, &variable.name);
     if variable.is_object {
         page.line(format_args!(

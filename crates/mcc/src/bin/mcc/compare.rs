@@ -1,4 +1,4 @@
-//! `mcc compare`: the matrix from the command line, and its results as a table, JSON or CSV.
+//! `mcc compare`: the matrix from the command line, and its results as a table, JSON, CSV or a page.
 
 use crate::{arguments, markdown, output, table, usage};
 use anyhow::Result;
@@ -41,6 +41,9 @@ pub struct Compare {
     /// Print the means as a Markdown table
     #[arg(long, group = "format")]
     markdown: bool,
+    /// Write one page of plots and figures, for a browser
+    #[arg(long, value_name = "OUT", group = "format")]
+    html: Option<PathBuf>,
     /// Fail a run that takes longer
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = arguments::seconds)]
     timeout: Duration,
@@ -73,13 +76,24 @@ impl Compare {
         settings.cores = self.cores()?;
         settings.timeout = self.timeout;
         settings.max_instructions = self.max_instructions;
+        if let Some(path) = &self.html {
+            let prebuilt = self.prebuilt.iter().map(|(_, path)| path.into());
+            let named = self.paths.iter().chain(&self.cores).cloned().chain(prebuilt);
+            output::Guard::new(&[], [])
+                .and(named)
+                .and(programs.iter().flat_map(Program::files))
+                .check(path)?;
+        }
 
         let bar =
             output::progress_bar(programs.len() * settings.variants.len() * settings.cores.len().max(1))?;
         let comparison = compare::run(&programs, &settings, || bar.inc(1));
         bar.finish_and_clear();
         let comparison = comparison?;
-        output::print(self.format(&comparison)?)?;
+        match &self.html {
+            Some(path) => output::write_product(path, comparison.html().as_bytes(), output::Mode::Data)?,
+            None => output::print(self.format(&comparison)?)?,
+        }
         Ok(report_failures(&comparison.results))
     }
 

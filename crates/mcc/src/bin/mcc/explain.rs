@@ -28,6 +28,12 @@ pub struct Explain {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Write one page with every view, for a browser
+    #[arg(long, value_name = "OUT", conflicts_with_all = ["json", "variable", "line"])]
+    html: Option<PathBuf>,
+    /// The page's second strategy [default: irc, or default if the allocator is irc]
+    #[arg(long, value_name = "STRATEGY", requires = "html")]
+    against: Option<String>,
     /// Do not run the program, and so count nothing
     #[arg(long)]
     no_run: bool,
@@ -38,14 +44,19 @@ pub struct Explain {
 
 impl Explain {
     pub fn execute(self, options: Options) -> Result<u8> {
-        let (inputs, settings) = self.settings(options)?;
+        let (inputs, settings, files) = self.settings(options)?;
+        let against = settings.against(self.against.as_deref())?;
         let question = self.question(&inputs)?;
         let mut explanation = explain::run(&inputs, &settings)?;
         output::remark(&explanation.build().messages);
         if let Some(name) = &self.function {
             explanation.keep_function(name)?;
         }
-        if self.json {
+        if let Some(path) = &self.html {
+            output::Guard::new(&inputs, [explanation.build()]).and(files).check(path)?;
+            let page = explanation.html(&explain::run(&inputs, &against)?);
+            output::write_product(path, page.as_bytes(), output::Mode::Data)?;
+        } else if self.json {
             explanation.keep(&question)?;
             output::print(serde_json::to_string(&explanation)? + "\n")?;
         } else {
@@ -54,8 +65,9 @@ impl Explain {
         Ok(0)
     }
 
-    fn settings(&self, options: Options) -> Result<(Vec<Input>, Settings)> {
-        let mut settings = Settings::default();
+    /// What to build and how, and the files of the program if it is one as for `mcc test`.
+    fn settings(&self, options: Options) -> Result<(Vec<Input>, Settings, Vec<PathBuf>)> {
+        let (mut settings, mut files) = (Settings::default(), Vec::new());
         let (mut inputs, mut run) =
             (arguments::inputs(&self.files)?, settings.run.take().unwrap_or_default());
         settings.options = options;
@@ -66,6 +78,7 @@ impl Explain {
                 return Err(usage(format!("`{}` is not one program; name its source files", path.display())));
             };
             (inputs, settings.options) = (program.inputs(), program.options(&settings.options)?);
+            files = program.files();
             run = program.run_options(&run)?;
             // Paths among the arguments that are typed here start here.
             run.directory = run.directory.filter(|_| self.arguments.is_empty());
@@ -75,7 +88,7 @@ impl Explain {
         }
         run.max_instructions = self.max_instructions.or(run.max_instructions);
         settings.run = (!self.no_run).then_some(run);
-        Ok((inputs, settings))
+        Ok((inputs, settings, files))
     }
 
     fn question(&self, inputs: &[Input]) -> Result<Question> {

@@ -49,10 +49,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Like [`write`], for what is not C. It spares a source that a slip such as `-o main.c util.c` names.
 pub fn write_product(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
     if path.extension().is_some_and(|it| it == "mc" || it == "c" || it == "h") && path.is_file() {
-        return Err(usage(format!(
-            "the output `{}` is a source file; give `-o` another name",
-            path.display()
-        )));
+        return Err(usage(format!("the output `{}` is a source file; give it another name", path.display())));
     }
     write_as(path, bytes, mode)
 }
@@ -102,6 +99,12 @@ impl Guard {
     pub fn new<'a>(inputs: &[Input], outputs: impl IntoIterator<Item = &'a Output>) -> Guard {
         let read = outputs.into_iter().flat_map(|output| &output.dependencies).map(|file| file.path.clone());
         Guard(inputs.iter().map(|input| input.path().into()).chain(read).collect())
+    }
+
+    /// Also spares `paths`.
+    pub fn and(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Guard {
+        self.0.extend(paths);
+        self
     }
 
     pub fn check(&self, output: &Path) -> Result<()> {

@@ -1,0 +1,141 @@
+//! Pages that work offline: one HTML file holds the style, the script and the data.
+//!
+//! The data is JSON, deflated and in base 64, in one block for each function of each build. So the file is
+//! small, the script unpacks only what is on show, and nothing from a source can be read as markup.
+//! The style and the script are in this crate's `page` folder.
+
+use crate::model::{File, Function, Report, Run};
+use crate::text::{self, Answers};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+
+/// The text of files in the `page` folder, joined.
+macro_rules! joined {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("../page/", $name))),*) };
+}
+
+/// Of deflate's levels, 0 to 10.
+const COMPRESSION: u8 = 6;
+
+/// What the page needs before any function.
+#[derive(Serialize)]
+struct Contents<'a> {
+    builds: [Build<'a>; 2],
+    files: &'a [File],
+    /// The costliest first.
+    functions: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Build<'a> {
+    strategy: &'a str,
+    core: &'a str,
+    pipes: &'a [String],
+    registers: [usize; 2],
+    run: Option<Run>,
+    note: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: &'a str,
+    cycles: Option<u64>,
+}
+
+/// One function of one build.
+#[derive(Serialize)]
+struct Chapter {
+    #[serde(flatten)]
+    function: Function,
+    answers: Answers,
+}
+
+/// The page of `report`, with `against`, another build of the same program, to compare it with.
+pub fn explanation(report: &Report, against: &Report) -> String {
+    let mut functions: Vec<_> = report.functions.iter().collect();
+    functions.sort_by_key(|function| std::cmp::Reverse(function.cycles));
+    let contents = Contents {
+        builds: [report, against].map(Build::of),
+        files: &report.files,
+        functions: functions.iter().map(|it| Entry { name: &it.name, cycles: it.cycles }).collect(),
+    };
+    let twins: std::collections::BTreeMap<_, _> =
+        against.functions.iter().map(|it| ((&it.name, &it.place), it)).collect();
+    let mut data = block("contents", &contents);
+    for (index, function) in functions.into_iter().enumerate() {
+        data += &block(&format!("function-{index}-0"), &Chapter::of(report, function));
+        let twin = twins.get(&(&function.name, &function.place)).map(|twin| {
+            let mut chapter = Chapter::of(against, twin);
+            // The page shows only the final code and the colouring of the second build.
+            (chapter.function.stages, chapter.function.points) = Default::default();
+            chapter
+        });
+        data += &block(&format!("function-{index}-1"), &twin);
+    }
+    let script = joined!(
+        "elements.js",
+        "explain/selection.js",
+        "explain/listing.js",
+        "explain/assembly.js",
+        "explain/difference.js",
+        "explain/code.js",
+        "explain/figure.js",
+        "explain/layers.js",
+        "explain/flow.js",
+        "explain/pipeline.js",
+        "explain/schedule.js",
+        "explain/ranges.js",
+        "explain/replay.js",
+        "explain/interference.js",
+        "explain/colouring.js",
+        "explain/strategies.js",
+        "explain/answer.js",
+        "explain/main.js"
+    );
+    page("mcc explain", joined!("common.css", "explain/style.css"), script, &data)
+}
+
+/// The page of the measurements and means of `mcc compare`, which serialise as its JSON.
+pub fn comparison(comparison: &impl Serialize) -> String {
+    let script = joined!("elements.js", "compare/plot.js", "compare/main.js");
+    page("mcc compare", joined!("common.css", "compare/style.css"), script, &block("contents", comparison))
+}
+
+impl Build<'_> {
+    fn of(report: &Report) -> Build<'_> {
+        let Report { strategy, core, pipes, registers, run, note, .. } = report;
+        Build { strategy, core, pipes, registers: *registers, run: *run, note: note.as_deref() }
+    }
+}
+
+impl Chapter {
+    /// The answers quote the log and the picks, so these are left out.
+    fn of(report: &Report, function: &Function) -> Chapter {
+        let (answers, mut function) = (text::answers(report, function), function.clone());
+        function.decisions.clear();
+        function.blocks.iter_mut().flat_map(|block| &mut block.instructions).for_each(|it| it.picks.clear());
+        Chapter { function, answers }
+    }
+}
+
+fn block(id: &str, data: &impl Serialize) -> String {
+    let json = serde_json::to_vec(data).expect("every key is a string or a number");
+    let packed = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, COMPRESSION));
+    format!("<script type=\"application/octet-stream\" id=\"{id}\">{packed}</script>\n")
+}
+
+fn page(title: &str, style: &str, modules: &str, data: &str) -> String {
+    let script = without_imports(modules);
+    format!(include_str!("../page/template.html"), title = title, style = style, data = data, script = script)
+}
+
+/// The modules share one scope in the page. Their imports are there for the reader and the type checker.
+fn without_imports(modules: &str) -> String {
+    let mut is_in_import = false;
+    let is_kept = |line: &&str| {
+        let is_import = is_in_import || line.starts_with("import ");
+        is_in_import = is_import && !line.trim_end().ends_with(';');
+        !is_import
+    };
+    modules.split_inclusive('\n').filter(is_kept).collect()
+}

@@ -1,0 +1,46 @@
+// The algorithms of the pages, without a browser.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { difference } from "../../crates/report/page/explain/difference.js";
+import { Replay } from "../../crates/report/page/explain/replay.js";
+import { example, mcc } from "./support.js";
+
+test("a difference holds both texts, and keeps what is unchanged", () => {
+  const signs = (before, after) =>
+    difference([...before], [...after])
+      .map((change) => change.sign)
+      .join("");
+  assert.equal(signs("abcde", "axcye"), " −+ −+ ");
+  assert.equal(signs("abcd", "bcda"), "−   +");
+  const texts = ["", "a", "aa", "ab", "ba", "abcabc", "cbad", "dabbc", "xaybzc"].map((text) => [...text]);
+  for (const before of texts) {
+    for (const after of texts) {
+      const changes = difference(before, after);
+      const without = (sign) =>
+        changes.filter((it) => it.sign !== sign).map((it) => (it.sign === "−" ? before : after)[it.index]);
+      assert.deepEqual([without("+"), without("−")], [before, after]);
+    }
+  }
+});
+
+for (const strategy of ["chaitin", "briggs", "irc"]) {
+  test(`the replay of ${strategy} finds the degrees of the log, and no two neighbours share a register`, () => {
+    const report = JSON.parse(
+      mcc("explain", example("pressure.mc"), "--strategy", strategy, "--regs", "6", "--no-run", "--json"),
+    );
+    const { rounds, values } = report.functions.find(({ name }) => name === "mix");
+    assert.ok(rounds.length > 1);
+    for (const round of rounds) {
+      const replay = new Replay(round, values, 0);
+      for (const step of replay.steps) {
+        replay.apply(step);
+        if (step.action === "simplify")
+          assert.equal(replay.degree(step.value), Number(step.text.split(" ").at(-1)), step.text);
+        if (step.register)
+          assert.ok(replay.neighbours(step.value).every((other) => replay.colours.get(other) !== step.register));
+      }
+      if (round === rounds.at(-1)) assert.deepEqual([replay.stack, replay.removed.size], [[], 0]);
+    }
+  });
+}
