@@ -13,6 +13,7 @@ test("a difference holds both texts, and keeps what is unchanged", () => {
       .join("");
   assert.equal(signs("abcde", "axcye"), " −+ −+ ");
   assert.equal(signs("abcd", "bcda"), "−   +");
+  assert.equal(signs("xaay", "zaaw"), "−+  −+");
   const texts = ["", "a", "aa", "ab", "ba", "abcabc", "cbad", "dabbc", "xaybzc"].map((text) => [...text]);
   for (const before of texts) {
     for (const after of texts) {

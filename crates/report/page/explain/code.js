@@ -89,7 +89,9 @@ function stagePane(study) {
   const show = () => {
     const index = picker.select.selectedIndex;
     const rows = stageRows(study, stages[index]);
-    listing.show(hasDifference && index > 0 ? changedRows(stageRows(study, stages[index - 1]), rows) : rows);
+    listing.show(
+      hasDifference && index > 0 ? changedRows(stageRows(study, stages[index - 1]), rows, stages[index]) : rows,
+    );
     const [added, removed] = ["added", "removed"].map(
       (style) => listing.rows.filter((row) => row.style === style).length,
     );
@@ -141,9 +143,12 @@ export function isAbout({ selected }, text, place) {
   return selected.variable ? text.includes(`"${selected.variable}"`) : isSamePlace(selected.place, place);
 }
 
-/** @param {Row[]} before @param {Row[]} after @returns {Row[]} */
-function changedRows(before, after) {
-  const [olds, news] = [before, after].map((rows) => rows.map((row) => row.text));
+/** @param {Row[]} before @param {Row[]} after @param {Stage} stage That of `after`. @returns {Row[]} */
+function changedRows(before, after, stage) {
+  // IR numbers its values and blocks afresh after each pass, which is no change. Machine IR keeps its numbers.
+  const key = (/** @type {Row} */ { margin, text }) =>
+    stage.instructions.length > 0 ? text : margin + text.replace(/\b([vb])\d+\b/g, "$1");
+  const [olds, news] = [before, after].map((rows) => rows.map(key));
   return difference(olds, news).map(({ sign, index }) => {
     const row = (sign === "−" ? before : after)[index];
     return { ...row, margin: `${row.margin} ${sign}`, style: { "+": "added", "−": "removed", " ": "" }[sign] };

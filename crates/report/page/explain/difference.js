@@ -13,9 +13,7 @@ export function difference(before, after) {
     const hasBoth = () => oldStart < oldEnd && newStart < newEnd;
     while (hasBoth() && before[oldStart] === after[newStart]) partners[newStart++] = oldStart++;
     while (hasBoth() && before[oldEnd - 1] === after[newEnd - 1]) partners[--newEnd] = --oldEnd;
-    const olds = soleLines(before, oldStart, oldEnd);
-    const pairs = [...soleLines(after, newStart, newEnd)].map(([text, at]) => [olds.get(text) ?? -1, at]);
-    const anchors = longestRising(pairs.filter(([old, at]) => old >= 0 && at >= 0));
+    const anchors = longestRising(matches(positions(before, oldStart, oldEnd), positions(after, newStart, newEnd)));
     for (const [old, at] of anchors) {
       partners[at] = old;
       gaps.push([oldStart, old, newStart, at]);
@@ -27,12 +25,25 @@ export function difference(before, after) {
   return interleave(partners);
 }
 
-/** Each line's position, or -1 if it comes twice. @param {string[]} lines @param {number} start @param {number} end */
-function soleLines(lines, start, end) {
-  /** @type {Map<string, number>} */
-  const positions = new Map();
-  for (let at = start; at < end; at++) positions.set(lines[at], positions.has(lines[at]) ? -1 : at);
-  return positions;
+/** Where each line comes. @param {string[]} lines @param {number} start @param {number} end */
+function positions(lines, start, end) {
+  /** @type {Map<string, number[]>} */
+  const found = new Map();
+  for (let at = start; at < end; at++) {
+    if (!found.has(lines[at])) found.set(lines[at], []);
+    found.get(lines[at])?.push(at);
+  }
+  return found;
+}
+
+/** Pairs of an old and a new position, by rising new one: of the lines that each text has once, or, if there are none,
+ * of first with first and second with second. @param {Map<string, number[]>} olds @param {Map<string, number[]>} news */
+function matches(olds, news) {
+  const shared = [...news].map(([text, ats]) => [olds.get(text) ?? [], ats]);
+  const sole = shared.filter((both) => both.every((ats) => ats.length === 1));
+  return (sole.length > 0 ? sole : shared)
+    .flatMap(([old, ats]) => ats.slice(0, old.length).map((at, index) => [old[index], at]))
+    .sort((a, b) => a[1] - b[1]);
 }
 
 /** The longest subsequence of `pairs` whose first members rise. @param {number[][]} pairs */

@@ -105,7 +105,10 @@ export function narrate(replay, step) {
   const name = replay.label(value);
   const taken = () => {
     const colours = new Set(replay.neighbours(value).flatMap((node) => replay.colours.get(node) ?? []));
-    return colours.size > 0 ? `Its neighbours have ${[...colours].join(", ")}.` : "No neighbour has a register yet.";
+    const list =
+      colours.size > 0 ? `Its neighbours have ${[...colours].join(", ")}.` : "No neighbour has a register yet.";
+    const isByChoice = register === null && colours.size < (replay.choices.get(value) ?? 0);
+    return isByChoice ? `${list} A register that is left would cost more than a spill.` : list;
   };
   /** @type {Record<string, () => string>} */
   const sentences = {
@@ -115,10 +118,10 @@ export function narrate(replay, step) {
     coalesce: () =>
       `Coalesce: ${name} merges into ${replay.label(other ?? value)}, which removes the move between them.`,
     freeze: () => `Freeze: the moves of ${name} will not be coalesced, so that it can be simplified.`,
-    victim: () => `Stuck: no node is sure of a register, so ${name} leaves the graph. The allocator ${text}.`,
+    victim: () => `Victim: no node was sure of a register, so ${name} leaves the graph. The allocator ${text}.`,
     push: () => `Push: ${name} goes on the stack in the hope that its neighbours will share registers.`,
     pop: () =>
-      `Select: ${name} comes off the stack and ${register ? `takes ${register}` : "finds no register"}. ${taken()}`,
+      `Select: ${name} comes off the stack and ${register ? `takes ${register}` : "gets no register"}. ${taken()}`,
     spill: () => `Spill: ${name} goes to memory, and each of its loads and stores gets a short range of its own.`,
     rematerialise: () => `Rematerialise: ${name} will be computed again wherever it is needed.`,
     assign: () => `Assign: ${name} takes ${register}. ${taken()}`,
