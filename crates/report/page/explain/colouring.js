@@ -41,7 +41,7 @@ export async function colouringView(study) {
   });
   const hasGraph = (await study.unpackSecond())?.rounds.length;
   notice.append(
-    hasGraph ? offer : html("p", {}, `Nor did that of ${second}. To see one, make this page with --against irc.`),
+    hasGraph ? offer : html("p", {}, `Nor did that of ${second}. To see one, make this page with --alloc irc.`),
   );
   return view;
 }
