@@ -122,7 +122,7 @@ pageTest("every view works by keyboard alone", ["explain", ...PRESSURE], async (
     assert.fail(`Tab does not reach ${selector}`);
   };
   await tabTo("[aria-label=Source]");
-  await press("ArrowDown", "ArrowDown", "ArrowDown");
+  await press("Home", ...Array(9).fill("ArrowDown"));
   assert.match(await answer(), /pressure.mc:10 has \d+ instructions/);
   await press("Escape");
   assert.deepEqual(await texts(".related"), []);
