@@ -110,6 +110,7 @@ impl<'a> Printer<'a, '_> {
             Stmt::Switch(source) => self.switch_statement(source),
             Stmt::Label(label, _) => self.line(&format!("{label}:")),
             Stmt::Goto(label, _) => self.line(&format!("goto {label}")),
+            Stmt::ComputedGoto(target) => self.line_with("goto", Some(*target)),
             Stmt::Return(value, _) => self.line_with("return", *value),
         }
     }

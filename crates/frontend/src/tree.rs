@@ -109,6 +109,8 @@ pub struct Function {
     pub locals: PrimaryMap<LocalId, Local>,
     pub parameter_count: usize,
     pub body: Stmt,
+    /// The labels whose address is taken. The "address" of each is its position here, counted from 1.
+    pub addressed_labels: Vec<Label>,
     /// The closing brace.
     pub end: Span,
 }
@@ -249,6 +251,8 @@ pub enum Stmt {
     Label(Label, Span),
     /// Also `break` and `continue`.
     Goto(Label, Span),
+    /// `goto *pointer`. See [`Function::addressed_labels`].
+    ComputedGoto(ExprId),
     Return(Option<ExprId>, Span),
 }
 

@@ -63,10 +63,7 @@ impl Checker<'_, '_> {
             Syntax::VaArg(list, ref name) => self.variadic_argument(list, name, span),
             Syntax::OffsetOf(ref name, ref path) => self.offset_of(name, path, span),
             Syntax::TypesCompatible(ref left, ref right) => self.types_compatible(left, right, span),
-            Syntax::LabelAddress => {
-                self.session.refuse(span, "label addresses and computed `goto`", "use a `switch`");
-                self.invalid(span)
-            }
+            Syntax::LabelAddress(word) => self.label_address(word, span),
         }
     }
 

@@ -75,10 +75,11 @@ impl Checker<'_, '_> {
         let body = self.in_scope(|this| this.function_body(&declared, definition.body));
         self.check_labels();
         self.check_usage();
-        let locals = self.function.take().map(|state| state.locals).unwrap_or_default();
+        let state = self.function.take().expect("it was set above");
         let end = self.unit.stmts[definition.body].span.end;
         let function = Function {
-            locals,
+            locals: state.locals,
+            addressed_labels: state.labels.addressed,
             parameter_count: declared.parameters.len(),
             body,
             end: Span::new(end - 1, end),

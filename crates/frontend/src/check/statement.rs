@@ -18,7 +18,10 @@ use std::ops::Range;
 pub struct Labels {
     count: usize,
     named: FxHashMap<Name, NamedLabel>,
+    /// The names after `goto` and `&&`.
     gotos: Vec<Word>,
+    /// See [`crate::tree::Function::addressed_labels`].
+    pub addressed: Vec<Label>,
     /// The names defined, in order.
     defined: Vec<Name>,
 }
@@ -26,6 +29,8 @@ pub struct Labels {
 struct NamedLabel {
     label: Label,
     definition: Option<Span>,
+    /// The number that stands for its address, if that is taken.
+    address: Option<i64>,
     /// If it is in a statement expression, the positions in `gotos` of the jumps that are in there too.
     reachable_from: Option<Range<usize>>,
 }
@@ -42,7 +47,7 @@ impl Labels {
 
     fn named(&mut self, name: Name) -> &mut NamedLabel {
         let label = self.fresh();
-        self.named.entry(name).or_insert(NamedLabel { label, definition: None, reachable_from: None })
+        self.named.entry(name).or_insert(NamedLabel { label, definition: None, address: None, reachable_from: None })
     }
 }
 
@@ -67,7 +72,7 @@ impl Checker<'_, '_> {
             StmtKind::Empty => {}
             StmtKind::StaticAssert(ref assertion) => self.static_assertion(assertion),
             StmtKind::Function(ref definition) => self.function_definition(definition),
-            StmtKind::ComputedGoto => self.session.refuse(span, "computed `goto`", "use a `switch`"),
+            StmtKind::ComputedGoto(target) => return self.computed_goto(target),
             StmtKind::Expr(expr) if self.declares_unknown_pointer(expr) => {}
             StmtKind::Expr(expr) => return Stmt::Expr(self.discarded(expr)),
             StmtKind::Declaration(ref declaration) => return self.declaration(declaration),
@@ -288,6 +293,29 @@ impl Checker<'_, '_> {
         Stmt::Label(label, word.span)
     }
 
+    /// `&&label`, which is a small number and so a constant wherever one is needed.
+    pub(super) fn label_address(&mut self, word: Word, span: Span) -> ExprId {
+        let Some(function) = &mut self.function else {
+            return self.reject(span, "the address of a label can be taken only inside its function");
+        };
+        let labels = &mut function.labels;
+        labels.gotos.push(word);
+        let next = labels.addressed.len() as i64 + 1;
+        let named = labels.named(word.name);
+        let (label, address) = (named.label, *named.address.get_or_insert(next));
+        labels.addressed.extend((address == next).then_some(label));
+        self.integer(address, Type::VOID_POINTER, span)
+    }
+
+    fn computed_goto(&mut self, target: ast::ExprId) -> Stmt {
+        let target = self.value(target);
+        let ty = self.ty(target);
+        if !self.types.is_pointer(ty) && !ty.is_error() {
+            self.session.error(self.span(target), format!("`goto *` needs a pointer, not {}", self.show(ty)));
+        }
+        Stmt::ComputedGoto(target)
+    }
+
     /// Checks every `goto` of the function against its label.
     pub(super) fn check_labels(&mut self) {
         let labels = std::mem::take(&mut self.body().labels);
@@ -298,6 +326,9 @@ impl Checker<'_, '_> {
                 let help = suggest::did_you_mean(&self.session.text(goto.name), candidates);
                 let message = format!("this function has no label {}", self.quote(goto.name));
                 self.session.report(Diagnostic { help, ..Diagnostic::error(goto.span, message) });
+            } else if target.reachable_from.is_some() && target.address.is_some() {
+                let help = "move the label out of the `({ … })`";
+                self.session.refuse(goto.span, "the address of a label in a statement expression", help);
             } else if target.reachable_from.as_ref().is_some_and(|inside| !inside.contains(&position)) {
                 self.session.error(goto.span, "a `goto` cannot jump into a statement expression");
             }

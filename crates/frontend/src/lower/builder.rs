@@ -17,6 +17,7 @@ pub struct Builder<'u, 'a, 's> {
     pub unit: &'u mut Unit<'a, 's>,
     pub program: &'a Program,
     pub types: &'a Types,
+    pub source: &'a tree::Function,
     pub function: ir::Function,
     /// Where instructions are added.
     pub block: Block,
@@ -24,12 +25,14 @@ pub struct Builder<'u, 'a, 's> {
     pub span: Span,
     pub locals: PrimaryMap<LocalId, Place>,
     pub labels: SecondaryMap<Label, Option<Block>>,
+    /// The block that every computed `goto` goes through.
+    pub dispatch: Option<Block>,
     /// Where to write the result, if it is a record.
     pub result: Option<Place>,
     has_long_double: bool,
 }
 
-pub fn lower_function(unit: &mut Unit<'_, '_>, id: GlobalId, source: &tree::Function) -> ir::Function {
+pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tree::Function) -> ir::Function {
     let program = unit.program;
     let global = &program.globals[id];
     let function = ir::Function::new(unit.symbol(id), ir::Signature::default(), global.span);
@@ -37,11 +40,13 @@ pub fn lower_function(unit: &mut Unit<'_, '_>, id: GlobalId, source: &tree::Func
         unit,
         program,
         types: &program.types,
+        source,
         function,
         block: Block::ENTRY,
         span: global.span,
         locals: PrimaryMap::with_capacity(source.locals.len()),
         labels: SecondaryMap::new(),
+        dispatch: None,
         result: None,
         has_long_double: false,
     };

@@ -41,11 +41,30 @@ impl Builder<'_, '_, '_> {
                 let block = self.labelled(label);
                 self.leave(Terminator::jump(block, span));
             }
+            Stmt::ComputedGoto(target) => {
+                self.span = self.program.exprs[target].span;
+                let (address, dispatch) = (self.value(target), self.dispatch_block());
+                self.leave(Terminator::jump(Edge::new(dispatch, &[address]), self.span));
+            }
             Stmt::Return(value, span) => {
                 self.span = span;
                 self.return_statement(value);
             }
         }
+    }
+
+    /// A switch from the numbers that stand for addresses to their labels. No other number can occur.
+    fn dispatch_block(&mut self) -> Block {
+        if let Some(block) = self.dispatch {
+            return block;
+        }
+        let [block, impossible] = self.new_blocks();
+        let address = self.function.add_parameter(block, mcc_ir::Type::I64);
+        self.function[address].span = self.span;
+        let labels = self.source.addressed_labels.iter();
+        let cases: Vec<_> = (1..).zip(labels.map(|&label| self.labelled(label))).collect();
+        self.function[block].terminator = Terminator::switch(address, impossible, &cases, self.span);
+        *self.dispatch.insert(block)
     }
 
     fn return_statement(&mut self, expr: Option<ExprId>) {

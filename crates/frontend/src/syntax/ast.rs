@@ -96,7 +96,7 @@ pub enum ExprKind {
     OffsetOf(Box<TypeName>, Box<[Designator]>),
     TypesCompatible(Box<TypeName>, Box<TypeName>),
     /// `&&label`
-    LabelAddress,
+    LabelAddress(Word),
 }
 
 /// One choice of a `_Generic`. The default has no type.
@@ -143,7 +143,7 @@ pub enum StmtKind {
     Case(ExprId, Option<ExprId>),
     Default,
     Goto(Word),
-    ComputedGoto,
+    ComputedGoto(ExprId),
     Break,
     Continue,
     Return(Option<ExprId>),

@@ -61,7 +61,7 @@ fn features_are_refused_by_name() {
         ("int f(void) { return @g(); }", "implicit function declarations"),
         ("int f(int n) { int a[@n]; return a[0]; }", "variable-length arrays"),
         ("void *f(void) { return @__builtin_alloca(1); }", "`alloca`"),
-        ("void f(void *p) { @goto *p; }", "computed `goto`"),
+        ("void *f(void) { ({ in: 0; }); return &&@in; }", "label in a statement expression"),
         ("long double x; double f(void) { return @x; }", "`long double`"),
     ]);
 }
@@ -70,6 +70,9 @@ fn features_are_refused_by_name() {
 #[rustfmt::skip]
 fn type_errors() {
     check("error", &[
+        ("void f(long n) { goto *@n; }", "needs a pointer"),
+        ("void *f(void) { return &&@nowhere; }", "no label `nowhere`"),
+        ("void *p = @&&outside;", "only inside its function"),
         ("int f(int total) { return @totla + totla; }", "did you mean `total`?"),
         ("int f(void) { return @strlen(\"\"); }", "#include <string.h>"),
         ("int f(struct P p) { return p.@sise; }", "did you mean `size`?"),

@@ -116,12 +116,19 @@ impl Tree<'_> {
         self.leave_if(matches, range.target);
     }
 
-    /// Sends values outside `ranges` to the default. Returns the index of the rest, and the case at index 0.
+    /// Sends values outside `ranges` to the default, unless that is unreachable.
+    /// Returns the index of the rest, and the case at index 0.
     fn bounded_index(&mut self, ranges: &[Range], spare_entries: i64) -> (Value, i64) {
         let least = if (0..=spare_entries).contains(&ranges[0].first) { 0 } else { ranges[0].first };
         let index = self.builder.with_int(Add, self.value, least.wrapping_neg());
-        let outside = self.builder.compare(Condition::Above, index, ranges[ranges.len() - 1].last - least);
-        self.leave_if(outside, self.default);
+        let default = &self.builder.function[self.default];
+        // The block being built has no terminator yet, and may be its own default.
+        let is_finished = self.default != self.builder.block;
+        if !(is_finished && default.insts.is_empty() && default.terminator.exit == Exit::Unreachable) {
+            let outside =
+                self.builder.compare(Condition::Above, index, ranges[ranges.len() - 1].last - least);
+            self.leave_if(outside, self.default);
+        }
         (self.builder.widen(UnaryOp::SignExtend, index), least)
     }
 
