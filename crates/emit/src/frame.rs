@@ -9,6 +9,9 @@
 //! ```
 //!
 //! Small things go low, where a 12-bit offset reaches them however large the frame is.
+//!
+//! A frame that varies in size has a frame pointer, `s0`, which stays where `sp` is shown. The outgoing
+//! arguments go down with `sp`, and the bytes that the program asked for lie just above them.
 
 use crate::shrink_wrap;
 use cranelift_entity::SecondaryMap;
@@ -54,31 +57,75 @@ pub(crate) fn must_save(inst: &Inst) -> RegSet {
 
 /// Adds the code that makes and unmakes the frame. If `shrink_wrap`, paths that need none get none.
 pub fn add_frame(function: &mut Function, shrink_wrap: bool) {
+    expand_stack_moves(function);
+    let frame_pointer = function.stack_mover.map(|_| Reg::FP);
     let saved = function.insts().fold(RegSet::EMPTY, |saved, inst| saved | must_save(inst));
     let saved = if function.saves_registers { saved } else { saved - CALLEE_SAVED };
+    let saved = frame_pointer.into_iter().fold(saved, RegSet::with);
     let saves: Vec<(Reg, Slot)> = saved.iter().map(|reg| (reg, function.add_spill_slot(None))).collect();
     if function.slots.is_empty() {
         return;
     }
     let size = Frame::new(function).size;
-    let adjust = |bytes: i64, span: Span| {
-        let sp = [Reg::SP.into()];
-        (bytes != 0).then(|| Inst::new(Op::Machine(Opcode::Addi), &sp, &sp, span).with(Immediate::Int(bytes)))
-    };
-    let (start, ends) = shrink_wrap::place(function, saved, shrink_wrap);
+    let adjust = |bytes: i64, span: Span| (bytes != 0).then(|| add(Reg::SP, Reg::SP, bytes, span));
+    let (start, ends) = shrink_wrap::place(function, saved, shrink_wrap && frame_pointer.is_none());
 
     let first = &function[start].insts[0];
     let (at, span) = (usize::from(first.op == Op::Entry), first.span);
     let stores = saves.iter().map(|&(reg, slot)| Inst::spill(slot, reg, span).because(Origin::CalleeSave));
-    let prologue: Vec<_> =
-        adjust(-size, span).into_iter().chain(stores).map(|inst| function.adopt(inst)).collect();
+    let set_pointer = frame_pointer.map(|pointer| add(pointer, Reg::SP, 0, span));
+    let prologue: Vec<_> = adjust(-size, span)
+        .into_iter()
+        .chain(stores)
+        .chain(set_pointer)
+        .map(|inst| function.adopt(inst))
+        .collect();
     function[start].insts.splice(at..at, prologue);
 
     for end in ends {
         let (at, span) = (function[end].insts.len() - 1, function[end].terminator().span);
         let loads =
             saves.iter().map(|&(reg, slot)| Inst::reload(reg, slot, span).because(Origin::CalleeSave));
-        let epilogue: Vec<_> = loads.chain(adjust(size, span)).map(|inst| function.adopt(inst)).collect();
+        let reset = frame_pointer.map(|pointer| add(Reg::SP, pointer, 0, span));
+        let epilogue: Vec<_> = reset
+            .into_iter()
+            .chain(loads)
+            .chain(adjust(size, span))
+            .map(|inst| function.adopt(inst))
+            .collect();
         function[end].insts.splice(at..at, epilogue);
+    }
+}
+
+fn add(result: Reg, base: Reg, bytes: i64, span: Span) -> Inst {
+    Inst::new(Op::Machine(Opcode::Addi), &[result.into()], &[base.into()], span).with(Immediate::Int(bytes))
+}
+
+/// Replaces each call that resizes the frame by `sp = s0 - depth; result = sp + outgoing`.
+fn expand_stack_moves(function: &mut Function) {
+    let Some(mover) = function.stack_mover else { return };
+    let outgoing =
+        function.slots.values_mut().find(|slot| slot.kind == SlotKind::Outgoing).map_or(0, |slot| {
+            slot.size = slot.size.next_multiple_of(STACK_ALIGNMENT);
+            slot.size as i64
+        });
+    for block in function.blocks.keys() {
+        let mut code = Vec::new();
+        for inst in std::mem::take(&mut function[block].insts) {
+            if inst.callee() != Some(mover) {
+                code.push(inst);
+                continue;
+            }
+            let uses = [Reg::FP.into(), inst.uses()[0]];
+            let lower = Inst::new(Op::Machine(Opcode::Sub), &[Reg::SP.into()], &uses, inst.span);
+            code.push(function.adopt(lower));
+            for &result in inst.defs() {
+                let mut address =
+                    Inst { id: inst.id, ..add(result.assigned(), Reg::SP, outgoing, inst.span) };
+                address.operands[0] = result;
+                code.push(address);
+            }
+        }
+        function[block].insts = code;
     }
 }

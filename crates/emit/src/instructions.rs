@@ -6,7 +6,7 @@ use crate::probes::Probes;
 use crate::unit::Output;
 use cranelift_entity::EntityRef;
 use mcc_asm::{Address, Item, Label, Labels, Section, SectionKind};
-use mcc_mir::{Block, Function, Immediate, Inst, Op, Operand, Origin};
+use mcc_mir::{Block, Function, Immediate, Inst, Op, Operand, Origin, Slot};
 use mcc_target::abi::SCRATCH;
 use mcc_target::{Class, Instruction, Opcode, Reg, RegClass, RoundingMode};
 use mcc_target::{fits_immediate, load_constant, low_part, materialise};
@@ -109,7 +109,7 @@ impl<'a, 'm> Writer<'a, 'm> {
                 _ => self.push(instruction(opcode, result, inst.uses(), inst.immediate)),
             },
             Op::Copy => self.push(Instruction::copy(result, inst.uses()[0].assigned())),
-            Op::Constant => self.constant(result, inst.immediate),
+            Op::Constant => self.constant(result, inst),
             Op::Select { branch, operation } => self.select(inst, branch, operation),
             Op::Call(_) => self.call(inst, Reg::RA, Reg::RA),
             Op::TailCall => self.call(inst, Reg::ZERO, Reg::T1),
@@ -144,6 +144,11 @@ impl<'a, 'm> Writer<'a, 'm> {
         self.push(Instruction::binary(Opcode::Add, result, base, SCRATCH));
     }
 
+    /// The register and the offset from it at which `inst` finds a byte of its `slot`.
+    fn in_frame(&self, inst: &Inst, slot: Slot, offset: i32) -> (Reg, i64) {
+        (self.function.slot_base(inst).unwrap_or(Reg::SP), self.frame.offsets[slot] + i64::from(offset))
+    }
+
     fn access(&mut self, opcode: Opcode, inst: &Inst) {
         let data =
             if opcode.is_load() { inst.defs()[0] } else { inst.operands[inst.operands.len() - 1] }.assigned();
@@ -152,7 +157,7 @@ impl<'a, 'm> Writer<'a, 'm> {
                 let address = Address::new(self.output.symbol(symbol), offset.into());
                 return self.access_static(opcode, data, address);
             }
-            Immediate::Slot(slot, offset) => (Reg::SP, self.frame.offsets[slot] + i64::from(offset)),
+            Immediate::Slot(slot, offset) => self.in_frame(inst, slot, offset),
             Immediate::Int(offset) => (inst.uses()[0].assigned(), offset),
             _ => (inst.uses()[0].assigned(), 0),
         };
@@ -169,8 +174,8 @@ impl<'a, 'm> Writer<'a, 'm> {
         self.push(Item::Access { opcode, data, scratch, address });
     }
 
-    fn constant(&mut self, result: Reg, immediate: Immediate) {
-        let (opcode, bits, size) = match immediate {
+    fn constant(&mut self, result: Reg, inst: &Inst) {
+        let (opcode, bits, size) = match inst.immediate {
             Immediate::Single(0) => return self.push(Instruction::unary(Opcode::FmvWX, result, Reg::ZERO)),
             Immediate::Double(0) => return self.push(Instruction::unary(Opcode::FmvDX, result, Reg::ZERO)),
             Immediate::Single(bits) => (Opcode::Flw, bits.into(), 4),
@@ -181,7 +186,8 @@ impl<'a, 'm> Writer<'a, 'm> {
             Immediate::Int(number) => return self.load_number(result, number),
             Immediate::None => return self.load_number(result, 0),
             Immediate::Slot(slot, offset) => {
-                return self.add(result, Reg::SP, self.frame.offsets[slot] + i64::from(offset));
+                let (base, offset) = self.in_frame(inst, slot, offset);
+                return self.add(result, base, offset);
             }
             Immediate::Table(table) => {
                 return self.push(Item::LoadAddress(result, self.tables.get(table as usize).into()));

@@ -6,7 +6,7 @@
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::real::Real;
 use crate::types::{BitField, Type, Types};
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use mcc_ir::{Inlining, UnaryOp};
 use mcc_source::{Name, Span};
 
@@ -19,7 +19,7 @@ pub struct GlobalId(u32);
 entity_impl!(GlobalId);
 
 /// A variable of one function.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LocalId(u32);
 entity_impl!(LocalId);
 
@@ -111,6 +111,8 @@ pub struct Function {
     pub body: Stmt,
     /// The labels whose address is taken. The "address" of each is its position here, counted from 1.
     pub addressed_labels: Vec<Label>,
+    /// What to evaluate at a label, to free the variable-length arrays that a jump to it has left.
+    pub releases: SecondaryMap<Label, Option<ExprId>>,
     /// The closing brace.
     pub end: Span,
 }
@@ -220,6 +222,8 @@ pub enum Intrinsic {
     VariadicStart,
     /// `(the va_list, as a place)`
     VariadicArgument,
+    /// `(depth)`: gives the frame that many bytes besides its fixed part, and yields their address.
+    MoveStack,
     Unreachable,
     Trap,
 }

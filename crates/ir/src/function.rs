@@ -334,6 +334,11 @@ impl Function {
         self.signatures.values().any(|signature| signature.returns_twice)
     }
 
+    /// Whether some call may resize the frame.
+    pub fn moves_stack(&self) -> bool {
+        self.signatures.values().any(|signature| signature.moves_stack)
+    }
+
     /// The control-flow graph as it is now.
     pub fn cfg(&self) -> Cfg {
         Cfg::new(self.blocks.len(), |block| self[block].terminator.edges.iter().map(|edge| edge.target))

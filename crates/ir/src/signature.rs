@@ -20,6 +20,9 @@ pub struct Signature {
     pub variadic_from: Option<usize>,
     /// The call may return a second time, like `setjmp`.
     pub returns_twice: bool,
+    /// The call is made in line, and resizes the caller's frame. Its argument, a multiple of 16, is how
+    /// many bytes the frame is to have below its fixed part. Its result is the address of the lowest.
+    pub moves_stack: bool,
 }
 
 /// An argument or a result.

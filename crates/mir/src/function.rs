@@ -1,10 +1,10 @@
 //! Machine functions: their blocks, virtual registers and stack slots.
 
-use crate::{Block, Inst, InstId, Slot, Symbol, Variable};
+use crate::{Block, Inst, InstId, Origin, Slot, Symbol, Variable};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use mcc_ir::flow::Cfg;
 use mcc_ir::{Data, SymbolData};
-use mcc_target::RegClass;
+use mcc_target::{Reg, RegClass};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -60,6 +60,9 @@ pub struct Function {
     pub tables: Vec<Vec<u32>>,
     /// It calls something like `setjmp`, so a spill slot must never be reused for another value.
     pub calls_returns_twice: bool,
+    /// If its frame varies in size, the symbol whose calls [resize it](mcc_ir::Signature::moves_stack).
+    /// Then `s0` is its frame pointer, and must not be allocated.
+    pub stack_mover: Option<Symbol>,
     /// It keeps the callee-saved registers, as the psABI asks. If not, each call of it lists them as clobbers.
     pub saves_registers: bool,
     pub(crate) inst_count: usize,
@@ -141,6 +144,7 @@ impl Function {
             trail: None,
             tables: Vec::new(),
             calls_returns_twice: false,
+            stack_mover: None,
             saves_registers: true,
             inst_count: 0,
         }
@@ -171,6 +175,14 @@ impl Function {
     /// Every instruction, block by block.
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    /// The register through which `inst` reaches its slot, if it has one. Registers are saved before a
+    /// frame pointer is set, and outgoing arguments move with `sp`.
+    pub fn slot_base(&self, inst: &Inst) -> Option<Reg> {
+        let kind = self.slots[inst.slot()?].kind;
+        let follows_sp = kind == SlotKind::Outgoing || inst.origin == Some(Origin::CalleeSave);
+        Some(if self.stack_mover.is_none() || follows_sp { Reg::SP } else { Reg::FP })
     }
 
     /// The control-flow graph as it is now.

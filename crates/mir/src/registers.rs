@@ -1,5 +1,6 @@
 //! The registers that an allocator may hand out.
 
+use mcc_target::abi::CALLEE_SAVED;
 use mcc_target::{Reg, RegClass, RegSet};
 
 /// `--regs N` takes the first N of these orders, which mix caller- and callee-saved registers.
@@ -34,6 +35,13 @@ impl Registers {
     /// The first `int` and `float` registers of the documented order, or all if there are fewer.
     pub fn first(int: usize, float: usize) -> Registers {
         Registers(ORDERS[0].iter().take(int).chain(ORDERS[1].iter().take(float)).copied().collect())
+    }
+
+    /// These registers with the next callee-saved one, if there is one, in place of the frame pointer.
+    pub fn without_frame_pointer(self) -> Registers {
+        let spare =
+            ORDERS[0].iter().copied().find(|&reg| CALLEE_SAVED.contains(reg) && !self.0.contains(reg));
+        Registers(spare.into_iter().fold(self.0, RegSet::with).without(Reg::FP))
     }
 
     /// The registers of both classes.

@@ -7,7 +7,7 @@
 
 use cranelift_entity::EntityRef;
 use mcc_mir::{Form, Function, Inst, Op, Operand};
-use mcc_target::{Class, Core, Reg, RegClass};
+use mcc_target::{Class, Core, Reg, RegClass, RegSet};
 use mcc_timing::{is_alu, reads_late};
 use smallvec::SmallVec;
 
@@ -181,8 +181,11 @@ impl Graph {
             let late = reads_use_late(class, inst, index);
             inputs.extend(register_number(function.form, operand).map(|register| Input { register, late }));
         }
-        if function.form == Form::Allocated && inst.slot().is_some() {
-            inputs.push(Input { register: Reg::SP.index() as u32, late: is_alu(class) });
+        if let Some(base) = function.slot_base(inst).filter(|_| function.form == Form::Allocated) {
+            // Whatever reaches the frame also stays between the moves of `sp`.
+            let bases = RegSet::of(&[Reg::SP, base]);
+            inputs
+                .extend(bases.iter().map(|reg| Input { register: reg.index() as u32, late: is_alu(class) }));
         }
         if matches!(inst.op, Op::Call(_) | Op::TailCall | Op::Return | Op::Jump) {
             inputs.iter_mut().for_each(|input: &mut Input| input.late = true);

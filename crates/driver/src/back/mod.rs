@@ -81,10 +81,11 @@ pub(crate) fn generate(
         let history = keeps_history.then(|| History::new(SELECT, &function));
         Job { function, notes: Notes { log: Log::new(keeps_history), history, probes: None, witness: None } }
     };
-    let jobs = module.functions.drain(..).map(start).collect();
-    let context = Context { options, plan: None };
+    let jobs: Vec<Job> = module.functions.drain(..).map(start).collect();
+    let context = Context { options, registers: options.registers, plan: None };
     let jobs = match options.backend.allocator.method {
         Method::WholeProgram(make_plan) => {
+            let context = jobs.iter().fold(context, |context, job| context.making_room_for(&job.function));
             let jobs = run_all(jobs, BEFORE_PLANNING, context, &module.symbols, runner);
             let (mut functions, notes): (Vec<_>, Vec<_>) =
                 jobs.into_iter().map(|job| (job.function, job.notes)).unzip();
@@ -93,7 +94,7 @@ pub(crate) fn generate(
             });
             let jobs =
                 functions.into_iter().zip(notes).map(|(function, notes)| Job { function, notes }).collect();
-            run_all(jobs, AFTER_PLANNING, Context { options, plan: Some(&*plan) }, &module.symbols, runner)
+            run_all(jobs, AFTER_PLANNING, Context { plan: Some(&*plan), ..context }, &module.symbols, runner)
         }
         _ => run_callees_first(jobs, context, &module.symbols, runner),
     };
@@ -150,6 +151,7 @@ fn run_callees_first(jobs: Vec<Job>, context: Context, symbols: &Symbols, runner
 impl Job {
     fn run(mut self, passes: &[Pass], context: Context, symbols: &Symbols, runner: &Runner) -> Job {
         let Job { function, notes } = &mut self;
+        let context = context.making_room_for(function);
         let name = Some(symbols[function.symbol].name.as_str());
         for pass in passes {
             if !(pass.wanted)(context) || (pass.optional && !runner.admits(pass.name, name)) {

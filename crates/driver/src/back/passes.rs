@@ -3,8 +3,8 @@
 use super::Notes;
 use crate::strategies::{Method, Scheduler};
 use crate::{Level, Options, profile};
-use mcc_mir::Function;
 use mcc_mir::log::Log;
+use mcc_mir::{Function, Registers};
 use mcc_regalloc::ProgramPlan;
 use mcc_sched::Machine;
 
@@ -15,6 +15,8 @@ pub const ALLOCATE: &str = "allocate";
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub options: &'a Options,
+    /// Those of the options, less a frame pointer where one is needed.
+    pub registers: Registers,
     /// What an allocator of whole programs has decided.
     pub plan: Option<&'a dyn ProgramPlan>,
 }
@@ -50,8 +52,8 @@ pub const BEFORE_PLANNING: &[Pass] = &[Pass {
 pub const AFTER_PLANNING: &[Pass] = &[
     Pass {
         check: Some(|before, after, context, notes| match &notes.witness {
-            Some(witness) => mcc_joint::check(before, witness, after, context.options.registers),
-            None => mcc_regalloc::check(before, after, context.options.registers),
+            Some(witness) => mcc_joint::check(before, witness, after, context.registers),
+            None => mcc_regalloc::check(before, after, context.registers),
         }),
         ..required(ALLOCATE, |function, context, notes| context.allocate(function, notes))
     },
@@ -82,12 +84,18 @@ pub const AFTER_PLANNING: &[Pass] = &[
 ];
 
 impl<'a> Context<'a> {
+    /// The context for `function`, or for all the functions that share an assignment with it.
+    pub fn making_room_for(self, function: &Function) -> Self {
+        let reserved = function.stack_mover.map(|_| self.options.registers.without_frame_pointer());
+        Context { registers: reserved.unwrap_or(self.registers), ..self }
+    }
+
     fn machine(self) -> Machine<'a> {
-        Machine { core: &self.options.core, registers: self.options.registers, seed: self.options.seed }
+        Machine { core: &self.options.core, registers: self.registers, seed: self.options.seed }
     }
 
     pub fn allocation(self) -> mcc_regalloc::Settings {
-        mcc_regalloc::Settings { registers: self.options.registers, spill_rule: self.options.spill_rule }
+        mcc_regalloc::Settings { registers: self.registers, spill_rule: self.options.spill_rule }
     }
 
     fn schedule(self, function: &mut Function, scheduler: Option<&Scheduler>, log: &mut Log) {

@@ -74,7 +74,7 @@ impl Checker<'_, '_> {
             && matches!(operator, Arithmetic::Add | Arithmetic::Subtract);
         let (domain, operand) = if moves_pointer {
             self.stride(ty, span);
-            (ty, self.convert(operand, Type::LONG))
+            (ty, self.scaled(operand, ty, span))
         } else if let Some(found) = self.arithmetic_domain(operator, place, operand, span) {
             found
         } else {

@@ -143,7 +143,7 @@ fn overflow(name: &str) -> Option<Builtin> {
 /// Whether a program can use the built-in called `name`.
 pub fn is_known_builtin(name: &str) -> bool {
     matches!(name, "__builtin_offsetof" | "__builtin_types_compatible_p" | "__builtin_va_arg")
-        || find(name).is_some_and(|builtin| !matches!(builtin, Builtin::Alloca))
+        || find(name).is_some()
 }
 
 impl Checker<'_, '_> {
@@ -229,13 +229,9 @@ impl Checker<'_, '_> {
                 let copy = self.assign(target, source, span);
                 self.convert(copy, Type::VOID)
             }
-            (Builtin::Alloca, _) => {
-                self.session.refuse(
-                    span,
-                    "`alloca`",
-                    "use `malloc` and `free`, or an array of constant length",
-                );
-                self.invalid(span)
+            (Builtin::Alloca, &[size]) => {
+                let size = self.argument(size, Type::SIZE, 0);
+                self.allocate_until_return(size, span)
             }
             (Builtin::Library(signature), _) => {
                 let function = self.library_function(callee, signature);

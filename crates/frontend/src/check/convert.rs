@@ -11,7 +11,7 @@ impl Checker<'_, '_> {
     pub(super) fn read(&mut self, expr: ExprId) -> ExprId {
         let (ty, span) = (self.ty(expr), self.span(expr));
         match self.types.kind(ty) {
-            TypeKind::Array(element, _) => {
+            TypeKind::Array(element, _) | TypeKind::VariableArray(element, _) => {
                 let pointer = self.types.pointer_to(element);
                 self.address(expr, ExprKind::Decay(expr), pointer, span)
             }

@@ -15,6 +15,7 @@ use mcc_source::{Diagnostic, Name, Span};
 impl Checker<'_, '_> {
     /// Declares the names, and returns what initialises the local variables among them.
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration) -> Stmt {
+        let first_size = self.pending_sizes.len();
         let specified = self.specifiers(&declaration.specifiers, declaration.declarators.is_empty());
         let declares_tag = |specifier: &ast::Specifier| match &specifier.kind {
             SpecifierKind::Record(record) => record.head.tag.is_some(),
@@ -23,22 +24,51 @@ impl Checker<'_, '_> {
         if declaration.declarators.is_empty() && !declaration.specifiers.iter().any(declares_tag) {
             self.session.warning(specified.span, "this declaration declares nothing");
         }
-        let declarators = declaration.declarators.iter();
-        Stmt::Block(
-            declarators
-                .filter_map(|(declarator, value)| self.declare(&specified, declarator, value.as_ref()))
-                .collect(),
-        )
+        let mut steps = self.size_statements(first_size);
+        for (declarator, value) in &declaration.declarators {
+            let word = declarator.name.expect("the grammar requires a name");
+            let mut declared = self.declarator(&specified, declarator);
+            steps.extend(self.size_statements(first_size));
+            if self.types.is_variably_modified(declared.ty) {
+                match self.variable_length_problem(specified.storage, declared.ty, value.is_some()) {
+                    Some(problem) => {
+                        self.session.error(word.span, problem);
+                        declared.ty = Type::ERROR;
+                    }
+                    None => self.body().regions.open(None, word.span),
+                }
+            }
+            steps.extend(self.declare(&specified, word, declared, value.as_ref()));
+        }
+        Stmt::Block(steps)
+    }
+
+    /// Why a name cannot be declared with the variably modified type `ty`.
+    fn variable_length_problem(
+        &self,
+        storage: Option<Storage>,
+        ty: Type,
+        is_initialised: bool,
+    ) -> Option<&'static str> {
+        let is_linked = storage == Some(Storage::Extern)
+            || (self.types.is_function(ty) && storage != Some(Storage::Typedef));
+        if is_linked || self.function.is_none() {
+            Some("the type of a function or of an `extern` variable cannot have a variable length")
+        } else if storage == Some(Storage::Static) && self.has_variable_size(ty) {
+            Some("a `static` array must have a constant length")
+        } else {
+            (is_initialised && self.has_variable_size(ty))
+                .then_some("a variable-length array cannot have an initialiser")
+        }
     }
 
     fn declare(
         &mut self,
         specified: &Specified,
-        declarator: &ast::Declarator,
+        word: Word,
+        declared: Declared,
         value: Option<&Initialiser>,
     ) -> Option<Stmt> {
-        let word = declarator.name.expect("the grammar requires a name");
-        let declared = self.declarator(specified, declarator);
         let (is_function, at_file_level) = (self.types.is_function(declared.ty), self.scopes.at_file_level());
         let is_typedef = specified.storage == Some(Storage::Typedef);
         if specified.inline && (!is_function || is_typedef) {
@@ -70,6 +100,9 @@ impl Checker<'_, '_> {
                 self.globals[global].attributes = declared.attributes;
                 self.declare_unique(word, Binding::Global(global));
                 self.define_object(global, word.span, value);
+            }
+            _ if self.types.is_variable_array(declared.ty) => {
+                return self.declare_variable_array(word, &declared);
             }
             storage => {
                 return self.declare_variable(word, &declared, storage == Some(Storage::Register), value);

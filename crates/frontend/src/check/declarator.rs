@@ -4,9 +4,9 @@ use super::scope::Binding;
 use super::specifiers::{Specified, qualifiers_in};
 use super::{Checker, Mode};
 use crate::syntax::ast::{
-    self, Declarator, Derivation, Modifier, Specifier, SpecifierKind, Storage, TypeName, Word,
+    self, Declarator, Derivation, Length, Modifier, Specifier, SpecifierKind, Storage, TypeName, Word,
 };
-use crate::tree::Attributes;
+use crate::tree::{Attributes, ExprId};
 use crate::types::{FunctionType, Qualifiers, Type, TypeKind};
 use mcc_source::{Diagnostic, Span};
 
@@ -25,6 +25,8 @@ pub struct Parameter {
     /// Adjusted from array or function to pointer, but still qualified.
     pub ty: Type,
     pub is_register: bool,
+    /// Whether its declarator has a length that is evaluated on entry to the function.
+    pub has_variable_length: bool,
     pub span: Span,
 }
 
@@ -67,7 +69,11 @@ impl Checker<'_, '_> {
                     self.array(inner, *length, *span)
                 }
                 Derivation::Function { parameters, variadic, span } => {
+                    let outer = (self.in_prototype, self.postponed_lengths, self.pending_sizes.len());
+                    self.in_prototype = true;
                     declared.parameters = self.in_scope(|this| this.parameters(parameters, *variadic));
+                    (self.in_prototype, self.postponed_lengths) = (outer.0, outer.1);
+                    self.pending_sizes.truncate(outer.2);
                     self.function_type(inner, &declared.parameters, !parameters.is_empty(), *variadic, *span)
                 }
             };
@@ -97,6 +103,9 @@ impl Checker<'_, '_> {
                 TypeKind::Function(_) => {
                     error.message = format!("{what} cannot be a function: use a pointer to one")
                 }
+                TypeKind::VariableArray(..) => {
+                    error.message = format!("{what} cannot be a variable-length array")
+                }
                 TypeKind::Array(..) => error = error.with_help("give the array a length"),
                 TypeKind::Record(id) if self.types.records[id].defined => {
                     error = error.with_help("a type is incomplete until its `}`: use a pointer to it");
@@ -113,6 +122,9 @@ impl Checker<'_, '_> {
     }
 
     fn is_valid_element(&mut self, element: Type, span: Span) -> bool {
+        if self.types.is_variable_array(element) {
+            return true;
+        }
         let Some(size) = self.complete_size(element, span, "the element of this array") else { return false };
         let aligned = size.is_multiple_of(self.types.alignment(element));
         if !aligned {
@@ -121,32 +133,35 @@ impl Checker<'_, '_> {
         aligned && !element.is_error()
     }
 
-    fn array(&mut self, element: Type, length: Option<ast::ExprId>, span: Span) -> Type {
-        let length = length.map(|length| self.array_length(length, false));
-        if !self.is_valid_element(element, span) || length == Some(None) {
+    fn array(&mut self, element: Type, length: Length, span: Span) -> Type {
+        let given = if let Length::Given(length) = length { self.array_length(length) } else { None };
+        if !self.is_valid_element(element, span) {
             return Type::ERROR;
         }
-        self.types.array_of(element, length.flatten())
+        match (length, given.map(|given| self.exprs[given].as_integer())) {
+            (Length::Absent, _) => self.types.array_of(element, None),
+            (Length::Given(_), None) => Type::ERROR,
+            (_, Some(Some(count))) if !self.types.is_variable_array(element) => {
+                self.types.array_of(element, Some(count as u64))
+            }
+            _ => self.variable_array(element, given, span),
+        }
     }
 
-    /// The value of an array's length. It may be variable only where it will be dropped.
-    fn array_length(&mut self, length: ast::ExprId, may_vary: bool) -> Option<u64> {
-        let mode = Mode { folds_variables: true, unevaluated: may_vary, ..Mode::default() };
+    /// An array's length as a `size_t`, unless it is wrong.
+    fn array_length(&mut self, length: ast::ExprId) -> Option<ExprId> {
+        let mode = Mode { folds_variables: true, unevaluated: self.in_prototype, ..Mode::default() };
         let length = self.in_mode(mode, |this| this.value(length));
         let (kind, span) = (self.integer_operand(length, "the length of an array")?, self.span(length));
-        let Some(value) = self.exprs[length].as_integer() else {
-            if !may_vary || self.may_have_effect(length) {
-                let help = "make the length a constant, or allocate the array with `malloc`";
-                self.session.refuse(span, "variable-length arrays", help);
+        match self.exprs[length].as_integer().map(|value| kind.exact(value)) {
+            Some(0) => self.session.extension(span, "an array of length 0"),
+            Some(value @ ..0) => {
+                self.session.error(span, format!("the length of this array is negative ({value})"));
+                return None;
             }
-            return None;
-        };
-        match kind.exact(value) {
-            0 => self.session.extension(span, "an array of length 0"),
-            ..0 => self.session.error(span, format!("the length of this array is negative ({value})")),
             _ => {}
         }
-        u64::try_from(kind.exact(value)).ok()
+        Some(self.convert(length, Type::SIZE))
     }
 
     /// `T name[const 3]` means `T *const name`.
@@ -154,11 +169,14 @@ impl Checker<'_, '_> {
         &mut self,
         element: Type,
         modifiers: &[Specifier],
-        length: Option<ast::ExprId>,
+        length: Length,
         span: Span,
     ) -> Type {
-        if let Some(length) = length {
-            self.array_length(length, true);
+        if let Length::Given(length) = length
+            && let Some(length) = self.array_length(length).filter(|&length| self.may_have_effect(length))
+        {
+            self.postponed_lengths += 1;
+            self.pending_sizes.push(length);
         }
         for modifier in modifiers {
             use Modifier::{Qualifier, Storage as Class};
@@ -184,7 +202,7 @@ impl Checker<'_, '_> {
     }
 
     fn parameter(&mut self, parameter: &TypeName) -> Parameter {
-        let records = self.types.records.len();
+        let (records, postponed) = (self.types.records.len(), self.postponed_lengths);
         let specified = self.specifiers(&parameter.specifiers, false);
         if self.types.records.len() > records {
             let shown = self.show(specified.ty.unqualified());
@@ -198,16 +216,26 @@ impl Checker<'_, '_> {
             self.forbid_storage(&specified, "a parameter");
         }
         let declared = self.derive_all(&specified, &parameter.declarator, true);
-        let ty = match self.types.kind(declared.ty) {
-            TypeKind::Array(element, _) => self.types.pointer_to(element),
-            TypeKind::Function(_) => self.types.pointer_to(declared.ty),
-            _ => declared.ty,
-        };
+        let ty = self.adjusted(declared.ty);
         let name = parameter.declarator.name;
         if let Some(name) = name {
             self.declare_unique(name, Binding::Parameter(ty));
         }
-        Parameter { name, ty, is_register, span: declared.span }
+        let has_variable_length = self.postponed_lengths > postponed || self.types.is_variably_modified(ty);
+        Parameter { name, ty, is_register, has_variable_length, span: declared.span }
+    }
+
+    /// The type of a parameter inside its function, where its lengths can be evaluated.
+    pub(super) fn parameter_type(&mut self, parameter: &TypeName) -> Type {
+        let specified = self.specifiers(&parameter.specifiers, false);
+        let declared = self.derive_all(&specified, &parameter.declarator, true);
+        self.adjusted(declared.ty)
+    }
+
+    /// A parameter that is declared as an array or a function is a pointer.
+    fn adjusted(&mut self, ty: Type) -> Type {
+        let pointee = self.types.element(ty).or(self.types.is_function(ty).then_some(ty));
+        pointee.map_or(ty, |pointee| self.types.pointer_to(pointee))
     }
 
     fn function_type(

@@ -22,7 +22,18 @@ impl Checker<'_, '_> {
     /// Checks an expression, and leaves it a place if it is one.
     pub(super) fn expression(&mut self, id: ast::ExprId) -> ExprId {
         let ast::Expr { kind, span, .. } = &self.unit.exprs[id];
-        self.deeper(*span, |this| this.expression_of_kind(kind, *span)).unwrap_or_else(|| self.invalid(*span))
+        let first = self.pending_sizes.len();
+        let expr = self.deeper(*span, |this| this.expression_of_kind(kind, *span));
+        let expr = expr.unwrap_or_else(|| self.invalid(*span));
+        if self.pending_sizes.len() > first {
+            let is_variable_size =
+                matches!(kind, Syntax::Measure(..)) && self.exprs[expr].as_integer().is_none();
+            if is_variable_size || self.types.is_variably_modified(self.ty(expr)) {
+                return self.after_sizes(first, expr);
+            }
+            self.pending_sizes.truncate(first);
+        }
+        expr
     }
 
     fn expression_of_kind(&mut self, kind: &Syntax, span: Span) -> ExprId {
@@ -80,13 +91,22 @@ impl Checker<'_, '_> {
                 let ty = function.locals[local].ty;
                 self.node(ExprKind::Local(local), ty, span)
             }
+            Some(Binding::VariableArray(local, ty)) => {
+                self.body().usage[local].mentioned = true;
+                let address = self.get_local(local, span);
+                self.node(ExprKind::Dereference(address), ty, span)
+            }
             Some(Binding::Global(global)) => {
                 self.globals[global].referenced = true;
                 self.node(ExprKind::Global(global), self.globals[global].ty, span)
             }
             Some(Binding::Constant(value, ty)) => self.integer(value, ty, span),
-            // Only its type can matter: a length that depends on it is dropped or refused.
-            Some(Binding::Parameter(ty)) => self.node(ExprKind::Error, ty, span),
+            // Only its type can matter: a length in a prototype is not evaluated.
+            Some(Binding::Parameter(ty)) => {
+                let pointer = self.types.pointer_to(ty);
+                let address = self.node(ExprKind::Error, pointer, span);
+                self.node(ExprKind::Dereference(address), ty, span)
+            }
             Some(Binding::Typedef(_)) => {
                 self.reject(span, format!("{} is a type, not a value", self.quote(word.name)))
             }
@@ -257,11 +277,16 @@ impl Checker<'_, '_> {
                 if self.bit_field(expr).is_some() {
                     return self.reject(span, "a bit-field has no size or alignment of its own");
                 }
+                if self.types.is_variable_array(self.ty(expr)) {
+                    self.evaluate_for_sizes(expr);
+                }
                 (self.ty(expr), self.declared_alignment(expr))
             }
         };
         let size = match self.types.kind(ty) {
             TypeKind::Error => None,
+            TypeKind::VariableArray(..) if measure == Measure::Size => return self.size_of(ty, span),
+            TypeKind::VariableArray(..) => Some(0),
             TypeKind::Void | TypeKind::Function(_) => {
                 self.session.warning(span, format!("{} has no size, so 1 is used", self.show(ty)));
                 Some(1)
@@ -324,6 +349,9 @@ impl Checker<'_, '_> {
 
     fn compound_literal(&mut self, name: &TypeName, list: &ast::List, span: Span) -> ExprId {
         let ty = self.type_name(name);
+        if self.has_variable_size(ty) {
+            return self.reject(span, "a compound literal cannot be a variable-length array");
+        }
         if self.mode.is_static || (self.function.is_none() && !self.mode.unevaluated) {
             let global = self.add_global(None, ty, span, Linkage::None);
             self.initialise_global(global, |this, ty| this.braced_initialiser(ty, list, span));

@@ -3,9 +3,10 @@
 use super::Checker;
 use super::declarator::{Declared, Parameter};
 use super::scope::Binding;
+use super::stack::Regions;
 use super::statement::{Labels, SwitchState};
 use super::usage::Usage;
-use crate::syntax::ast::{self, Derivation, StmtKind, Storage, Word};
+use crate::syntax::ast::{self, Derivation, StmtKind, Storage, TypeName, Word};
 use crate::tree::{Definition, Function, Label, Local, LocalId, Stmt};
 use crate::types::{FunctionType, Type};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -18,6 +19,7 @@ pub struct FunctionState {
     pub locals: PrimaryMap<LocalId, Local>,
     pub usage: SecondaryMap<LocalId, Usage>,
     pub labels: Labels,
+    pub regions: Regions,
     pub break_target: Option<Label>,
     pub continue_target: Option<Label>,
     /// The exit of the outermost loop being checked, which identifies it.
@@ -67,19 +69,23 @@ impl Checker<'_, '_> {
             locals: PrimaryMap::new(),
             usage: SecondaryMap::new(),
             labels: Labels::default(),
+            regions: Regions::default(),
             break_target: None,
             continue_target: None,
             outermost_loop: None,
             switch: None,
         });
-        let body = self.in_scope(|this| this.function_body(&declared, definition.body));
+        let body = self.in_scope(|this| this.function_body(&declared, definition));
+        let body = self.with_base_depth(body, word.span);
         self.check_labels();
+        let releases = self.check_jumps(word.span);
         self.check_usage();
         let state = self.function.take().expect("it was set above");
         let end = self.unit.stmts[definition.body].span.end;
         let function = Function {
             locals: state.locals,
             addressed_labels: state.labels.addressed,
+            releases,
             parameter_count: declared.parameters.len(),
             body,
             end: Span::new(end - 1, end),
@@ -108,16 +114,33 @@ impl Checker<'_, '_> {
     }
 
     /// The parameters and the outermost block share a scope.
-    fn function_body(&mut self, declared: &Declared, body: ast::StmtId) -> Stmt {
-        declared.parameters.iter().for_each(|parameter| self.declare_parameter(parameter));
-        let StmtKind::Block(items) = &self.unit.stmts[body].kind else { unreachable!("a body is a block") };
-        self.statements(items)
+    fn function_body(&mut self, declared: &Declared, definition: &ast::Function) -> Stmt {
+        let (Some(Derivation::Function { parameters: written, .. }), StmtKind::Block(items)) =
+            (definition.declarator.derivations.first(), &self.unit.stmts[definition.body].kind)
+        else {
+            unreachable!("a definition has a parameter list and a block")
+        };
+        // The parameters must be the first variables, ahead of those that hold sizes.
+        let locals: Vec<_> = declared.parameters.iter().filter_map(|it| self.add_parameter(it)).collect();
+        let first_size = self.pending_sizes.len();
+        for ((parameter, written), local) in declared.parameters.iter().zip(written).zip(locals) {
+            self.declare_parameter(parameter, written, local);
+        }
+        let mut steps = self.size_statements(first_size);
+        steps.push(self.statements(items));
+        Stmt::Block(steps)
     }
 
-    fn declare_parameter(&mut self, parameter: &Parameter) {
+    fn add_parameter(&mut self, parameter: &Parameter) -> Option<LocalId> {
         let name = parameter.name.map(|word| word.name);
         let ty = self.object_size(parameter.ty, name, parameter.span).map_or(Type::ERROR, |_| parameter.ty);
-        let Some(local) = self.add_local(name, ty, parameter.span) else { return };
+        self.add_local(name, ty, parameter.span)
+    }
+
+    fn declare_parameter(&mut self, parameter: &Parameter, written: &TypeName, local: LocalId) {
+        if parameter.has_variable_length {
+            self.body().locals[local].ty = self.parameter_type(written);
+        }
         self.note_declaration(local, parameter.is_register, true);
         self.body().usage[local].written = true;
         match parameter.name {

@@ -19,10 +19,12 @@ mod member;
 mod operators;
 mod scope;
 mod specifiers;
+mod stack;
 mod statement;
 mod table;
 mod tags;
 mod usage;
+mod variable_size;
 
 pub use builtin::is_known_builtin;
 
@@ -53,6 +55,9 @@ pub fn check(unit: &ast::Unit, session: &mut Session<'_>) -> Program {
         constant_globals: FxHashMap::default(),
         function: None,
         mode: Mode::default(),
+        pending_sizes: Vec::new(),
+        in_prototype: false,
+        postponed_lengths: 0,
         depth: 0,
         too_deep: false,
         initialised_bytes: 0,
@@ -102,6 +107,12 @@ struct Checker<'a, 's> {
     constant_globals: FxHashMap<GlobalId, ExprId>,
     function: Option<FunctionState>,
     mode: Mode,
+    /// See [`variable_size`].
+    pending_sizes: Vec<ExprId>,
+    /// Whether a parameter list is being checked, in which no length is evaluated.
+    in_prototype: bool,
+    /// Counts the lengths in parameter lists that a definition has to evaluate.
+    postponed_lengths: usize,
     depth: usize,
     too_deep: bool,
     initialised_bytes: u64,
@@ -185,7 +196,11 @@ impl Checker<'_, '_> {
 
     fn in_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.scopes.open();
+        let region = self.function.as_ref().map(|function| function.regions.current);
         let result = work(self);
+        if let (Some(function), Some(region)) = (&mut self.function, region) {
+            function.regions.current = region;
+        }
         self.scopes.close();
         result
     }

@@ -91,7 +91,8 @@ impl Checker<'_, '_> {
                 .reject(span, format!("`[]` needs an array or a pointer, not {}", self.show(self.ty(base))));
         };
         if self.integer_operand(index, "an index").is_none()
-            || self.complete_size(element, span, "this element").is_none()
+            || (!self.types.is_variable_array(element)
+                && self.complete_size(element, span, "this element").is_none())
         {
             return self.invalid(span);
         }
@@ -122,9 +123,12 @@ impl Checker<'_, '_> {
         !self.mode.unevaluated && !self.session.map.is_from_macro(span)
     }
 
-    /// The bytes between neighbours of what `pointer` points to.
+    /// The bytes between neighbours of what `pointer` points to. If that varies it is 1: see [`Self::scaled`].
     pub(super) fn stride(&mut self, pointer: Type, span: Span) -> i64 {
         let pointee = self.types.pointee(pointer).unwrap_or(Type::ERROR);
+        if self.types.is_variable_array(pointee) {
+            return 1;
+        }
         if matches!(self.types.kind(pointee), TypeKind::Void | TypeKind::Function(_)) {
             self.session.extension(span, "arithmetic on a pointer to `void` or to a function");
             return 1;
@@ -135,7 +139,7 @@ impl Checker<'_, '_> {
     /// `pointer + sign * index`
     fn offset(&mut self, pointer: ExprId, index: ExprId, sign: i64, span: Span) -> ExprId {
         let stride = self.stride(self.ty(pointer), span) * sign;
-        let index = self.convert(index, Type::LONG);
+        let index = self.scaled(index, self.ty(pointer), span);
         let kind = match (self.exprs[pointer].as_integer(), self.exprs[index].as_integer()) {
             (Some(base), Some(count)) => ExprKind::Integer(base.wrapping_add(count.wrapping_mul(stride))),
             _ => ExprKind::Offset { pointer, index, stride },
@@ -167,7 +171,10 @@ impl Checker<'_, '_> {
                 // Elements of no size are all in one place.
                 let stride = self.stride(self.ty(left), span).max(1);
                 let folded = self.fold_distance(left, right).map(|bytes| ExprKind::Integer(bytes / stride));
-                self.node(folded.unwrap_or(ExprKind::Distance { left, right, stride }), Type::LONG, span)
+                let distance =
+                    self.node(folded.unwrap_or(ExprKind::Distance { left, right, stride }), Type::LONG, span);
+                let size = self.variable_stride(self.ty(left), span);
+                size.map_or(distance, |size| self.arithmetic(Arithmetic::Divide, distance, size, span))
             }
             _ => self.bad_operands(operator.symbol(), left, right, span),
         }

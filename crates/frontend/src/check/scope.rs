@@ -15,6 +15,8 @@ pub enum Binding {
     Constant(i64, Type),
     Global(GlobalId),
     Local(LocalId),
+    /// An array of this type, whose address is in the variable.
+    VariableArray(LocalId, Type),
     /// A parameter, seen from the rest of its list.
     Parameter(Type),
     /// Already reported as undeclared.

@@ -109,6 +109,9 @@ impl Checker<'_, '_> {
             Operand::Type(name) => self.type_name(name),
             Operand::Expr(expr) => {
                 let expr = self.unevaluated(|this| this.expression(*expr));
+                if self.types.is_variably_modified(self.ty(expr)) {
+                    self.evaluate_for_sizes(expr);
+                }
                 self.ty(expr)
             }
         }

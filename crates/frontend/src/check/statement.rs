@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::assignment::Purpose;
+use super::stack::Region;
 use crate::session::WarnWhen;
 use crate::suggest;
 use crate::syntax::ast::{self, Modifier, SpecifierKind, StmtKind, Storage, Word};
@@ -47,13 +48,19 @@ impl Labels {
 
     fn named(&mut self, name: Name) -> &mut NamedLabel {
         let label = self.fresh();
-        self.named.entry(name).or_insert(NamedLabel { label, definition: None, address: None, reachable_from: None })
+        self.named.entry(name).or_insert(NamedLabel {
+            label,
+            definition: None,
+            address: None,
+            reachable_from: None,
+        })
     }
 }
 
 /// The `switch` whose body is being checked.
 pub struct SwitchState {
     kind: Integer,
+    region: Option<Region>,
     /// By their lowest values.
     cases: BTreeMap<i128, Case>,
     default: Option<(Label, Span)>,
@@ -76,12 +83,12 @@ impl Checker<'_, '_> {
             StmtKind::Expr(expr) if self.declares_unknown_pointer(expr) => {}
             StmtKind::Expr(expr) => return Stmt::Expr(self.discarded(expr)),
             StmtKind::Declaration(ref declaration) => return self.declaration(declaration),
-            StmtKind::Block(ref items) => return self.in_scope(|this| this.statements(items)),
+            StmtKind::Block(ref items) => return self.block(span, |this| this.statements(items)),
             StmtKind::If { condition, then, otherwise } => {
                 return self.in_scope(|this| this.if_statement(condition, then, otherwise));
             }
             StmtKind::For { start, condition, step, body } => {
-                return self.in_scope(|this| {
+                return self.block(span, |this| {
                     let start = start.map_or(NOTHING, |start| this.loop_start(start));
                     Stmt::Block(vec![start, this.loop_statement(condition, true, body, step, span)])
                 });
@@ -98,19 +105,40 @@ impl Checker<'_, '_> {
             StmtKind::Goto(word) => {
                 let labels = &mut self.body().labels;
                 labels.gotos.push(word);
-                return Stmt::Goto(labels.named(word.name).label, span);
+                let label = labels.named(word.name).label;
+                return self.jump(label, span);
             }
             StmtKind::Break => match self.body().break_target {
-                Some(target) => return Stmt::Goto(target, span),
+                Some(target) => return self.jump(target, span),
                 None => self.outside_loop(span, "`break` is not inside a loop or a `switch`"),
             },
             StmtKind::Continue => match self.body().continue_target {
-                Some(target) => return Stmt::Goto(target, span),
+                Some(target) => return self.jump(target, span),
                 None => self.outside_loop(span, "`continue` is not inside a loop"),
             },
             StmtKind::Return(value) => return self.return_statement(value, span),
         }
         NOTHING
+    }
+
+    fn jump(&mut self, target: Label, span: Span) -> Stmt {
+        self.body().regions.jump(target, span);
+        Stmt::Goto(target, span)
+    }
+
+    /// A label without a name, for this place.
+    fn label_here(&mut self) -> Label {
+        let function = self.body();
+        let label = function.labels.fresh();
+        function.regions.place(label);
+        label
+    }
+
+    /// A label for this place, to which the enclosing `switch` jumps.
+    fn case_label(&mut self, span: Span) -> Option<Label> {
+        let (source, label) = (self.enclosing_switch(span)?.region, self.label_here());
+        self.body().regions.jump_from(source, label, span);
+        Some(label)
     }
 
     fn outside_loop(&mut self, span: Span, message: &str) {
@@ -200,8 +228,8 @@ impl Checker<'_, '_> {
         step: Option<ast::ExprId>,
         span: Span,
     ) -> Stmt {
+        let (next, exit) = (self.label_here(), self.label_here());
         let function = self.body();
-        let (next, exit) = (function.labels.fresh(), function.labels.fresh());
         let outer = (function.break_target, function.continue_target, function.outermost_loop);
         function.outermost_loop.get_or_insert(exit);
         // The parts are checked in the order in which they first run.
@@ -219,11 +247,15 @@ impl Checker<'_, '_> {
         let value = self.value(value);
         let value = self.promote(value);
         let kind = self.integer_operand(value, "the value of a `switch`").unwrap_or(Integer::Long);
+        let exit = self.label_here();
         let function = self.body();
-        let exit = function.labels.fresh();
         let outer_target = function.break_target.replace(exit);
-        let outer_switch =
-            function.switch.replace(SwitchState { kind, cases: BTreeMap::new(), default: None });
+        let outer_switch = function.switch.replace(SwitchState {
+            kind,
+            region: function.regions.current,
+            cases: BTreeMap::new(),
+            default: None,
+        });
         let body = self.statement(body);
         let function = self.body();
         function.break_target = outer_target;
@@ -250,7 +282,7 @@ impl Checker<'_, '_> {
             self.session.warning(span, "this range of cases is empty");
             return None;
         }
-        let label = self.body().labels.fresh();
+        let label = self.case_label(span)?;
         let cases = &mut self.enclosing_switch(span)?.cases;
         if let Some((_, &earlier)) =
             cases.range(..=high).next_back().filter(|(_, earlier)| earlier.high >= low)
@@ -267,7 +299,7 @@ impl Checker<'_, '_> {
     }
 
     fn default_case(&mut self, span: Span) -> Option<Stmt> {
-        let label = self.body().labels.fresh();
+        let label = self.case_label(span)?;
         if let Some((_, earlier)) = self.enclosing_switch(span)?.default.replace((label, span)) {
             let error = Diagnostic::error(span, "this `switch` already has a `default`");
             self.session.report(error.with_label(earlier, "the earlier one"));
@@ -285,6 +317,7 @@ impl Checker<'_, '_> {
                 Diagnostic::error(word.span, format!("the label {} is defined twice", self.quote(word.name)));
             self.session.report(error.with_label(earlier, "the earlier definition"));
         }
+        self.body().regions.place(label);
         if self.body().switch.is_some()
             && suggest::nearest(&self.session.text(word.name), ["default"]).is_some()
         {
@@ -313,6 +346,7 @@ impl Checker<'_, '_> {
         if !self.types.is_pointer(ty) && !ty.is_error() {
             self.session.error(self.span(target), format!("`goto *` needs a pointer, not {}", self.show(ty)));
         }
+        self.body().regions.jump_anywhere();
         Stmt::ComputedGoto(target)
     }
 

@@ -167,7 +167,10 @@ impl Checker<'_, '_> {
         let declared = self.declarator(specified, declarator);
         let (mut ty, span, name) = (declared.ty, declared.span, declarator.name.map(|word| word.name));
         let what = name.map_or("this member".into(), |name| format!("the member {}", self.quote(name)));
-        if !matches!(self.types.kind(ty), TypeKind::Array(_, None))
+        if self.types.is_variably_modified(ty) {
+            self.session.error(span, format!("the type of {what} cannot have a variable length"));
+            ty = Type::ERROR;
+        } else if !matches!(self.types.kind(ty), TypeKind::Array(_, None))
             && self.complete_size(ty, span, &what).is_none()
         {
             ty = Type::ERROR;

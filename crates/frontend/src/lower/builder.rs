@@ -5,13 +5,10 @@ use super::place::Place;
 use crate::real::Precision;
 use crate::session::WarnWhen;
 use crate::tree::{self, ExprId, GlobalId, Label, Local, LocalId, Program};
-use crate::types::{Qualifiers, Type, TypeKind, Types};
+use crate::types::{Qualifiers, STACK_ALIGNMENT, Type, TypeKind, Types};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use mcc_ir::{self as ir, BinaryOp, Block, Condition, Inst, Op, Terminator, UnaryOp, Value, Variable};
 use mcc_source::{Diagnostic, Span};
-
-/// What the psABI guarantees of the stack pointer.
-const STACK_ALIGNMENT: u64 = 16;
 
 pub struct Builder<'u, 'a, 's> {
     pub unit: &'u mut Unit<'a, 's>,

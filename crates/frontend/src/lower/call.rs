@@ -20,7 +20,7 @@ impl Builder<'_, '_, '_> {
             parameters: passed.filter_map(|ty| self.parameter(ty)).collect(),
             results: self.parameter(function.result).into_iter().collect(),
             variadic_from: function.variadic.then_some(named),
-            returns_twice: false,
+            ..Signature::default()
         }
     }
 
@@ -105,6 +105,15 @@ impl Builder<'_, '_, '_> {
             self.unreachable();
         }
         result.unwrap_or(call)
+    }
+
+    /// Calls a function that the program did not name.
+    pub fn call_routine(&mut self, name: &'static str, signature: Signature, arguments: &[Value]) -> Value {
+        let mut args = Args::from_slice(&[self.function.address(self.unit.routine(name))]);
+        args.extend_from_slice(arguments);
+        let ty = signature.result_types().next().unwrap_or(ir::Type::Void);
+        let signature = self.function.signatures.push(signature);
+        self.emit(Op::Call(signature), ty, &args)
     }
 
     /// A record that is the result of side effects is copied at once: a later argument may change the original.

@@ -17,6 +17,10 @@ impl Builder<'_, '_, '_> {
         *self.labels[label].get_or_insert_with(|| self.function.add_block())
     }
 
+    fn release_at(&mut self, label: Label) {
+        self.source.releases[label].into_iter().for_each(|release| self.discard(release));
+    }
+
     pub fn statement(&mut self, statement: &Stmt) {
         match *statement {
             Stmt::Block(ref statements) => statements.iter().for_each(|statement| self.statement(statement)),
@@ -36,6 +40,7 @@ impl Builder<'_, '_, '_> {
             Stmt::Label(label, span) => {
                 let block = self.labelled(label);
                 self.end_block(Terminator::jump(block, span), block);
+                self.release_at(label);
             }
             Stmt::Goto(label, span) => {
                 let block = self.labelled(label);
@@ -101,6 +106,7 @@ impl Builder<'_, '_, '_> {
         self.span = source.span;
         if let Some(next) = self.labels[source.next] {
             self.continue_in(next);
+            self.release_at(source.next);
         }
         source.step.into_iter().for_each(|step| self.discard(step));
         let exit = self.labelled(source.exit);
@@ -108,6 +114,7 @@ impl Builder<'_, '_, '_> {
             Some(condition) => self.branch(condition, top.into(), exit.into(), exit),
             None => self.end_block(Terminator::jump(top, self.span), exit),
         }
+        self.release_at(source.exit);
     }
 
     fn switch_statement(&mut self, source: &Switch) {
@@ -131,6 +138,7 @@ impl Builder<'_, '_, '_> {
         self.statement(&source.body);
         let exit = self.labelled(source.exit);
         self.continue_in(exit);
+        self.release_at(source.exit);
     }
 
     /// Takes the edge `yes` if `condition` is not zero and `no` if it is, then continues in `next`.

@@ -83,7 +83,7 @@ impl Describer<'_, '_, '_> {
         plain.qualifiers = ty.qualifiers.standard();
         let is_derived = matches!(
             self.unit.program.types.kind(ty),
-            TypeKind::Pointer(_) | TypeKind::Array(..) | TypeKind::Function(_)
+            TypeKind::Pointer(_) | TypeKind::Array(..) | TypeKind::VariableArray(..) | TypeKind::Function(_)
         );
         let spelt = (plain, typedef.filter(|_| is_derived || self.reached((ty, typedef)).is_some()));
         if spelt == (Type::VOID, None) {
@@ -172,6 +172,7 @@ impl Describer<'_, '_, '_> {
             TypeKind::Real(Precision::Quad) => SourceType::Base("long double", Number::Real, size),
             TypeKind::Pointer(pointee) => SourceType::Pointer(self.id((pointee, typedef))),
             TypeKind::Array(element, length) => SourceType::Array(self.id((element, typedef)), length),
+            TypeKind::VariableArray(element, _) => SourceType::Array(self.id((element, typedef)), None),
             TypeKind::Record(id) => self.record(id),
             TypeKind::Enum(id) => self.enumeration(id),
             _ if let Some(function) = types.as_function(ty) => {

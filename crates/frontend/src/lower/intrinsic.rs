@@ -30,6 +30,11 @@ impl Builder<'_, '_, '_> {
             }
             Intrinsic::VariadicStart => self.emit(Op::VariadicStart, ir::Type::I64, &[]),
             Intrinsic::VariadicArgument => self.variadic_argument(arguments[0], ty),
+            Intrinsic::MoveStack => {
+                let (depth, word) = (self.value(arguments[0]), ir::Type::I64);
+                let signature = ir::Signature { moves_stack: true, ..ir::Signature::scalar(&[word], word) };
+                self.call_routine("__mcc_move_stack", signature, &[depth])
+            }
             Intrinsic::Trap | Intrinsic::Unreachable => {
                 if intrinsic == Intrinsic::Trap {
                     self.emit(Op::Trap, ir::Type::Void, &[]);

@@ -22,6 +22,7 @@ use crate::tree::{Data, Definition, Global, GlobalId, Linkage, Program};
 use crate::types::{Qualifiers, Type};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{self as ir, Module, Symbol};
+use rustc_hash::FxHashMap;
 
 /// Aggregates of at least this size are aligned to it, so that they can be copied by words.
 const WORD: u64 = 8;
@@ -33,6 +34,7 @@ pub fn lower(program: &Program, session: &mut Session<'_>) -> Module {
         session,
         module: Module::default(),
         symbols: SecondaryMap::new(),
+        routines: FxHashMap::default(),
         wanted: Vec::new(),
     };
     for (id, global) in &program.globals {
@@ -80,6 +82,7 @@ struct Unit<'a, 's> {
     session: &'a mut Session<'s>,
     module: Module,
     symbols: SecondaryMap<GlobalId, Option<Symbol>>,
+    routines: FxHashMap<&'static str, Symbol>,
     /// The globals that have a symbol, in the order that they got it.
     wanted: Vec<GlobalId>,
 }
@@ -105,6 +108,22 @@ impl Unit<'_, '_> {
         self.module.symbols[symbol].used = global.attributes.used;
         self.symbols[id] = Some(symbol);
         self.wanted.push(id);
+        symbol
+    }
+
+    /// The symbol of a function that lowering calls, which the program may declare too.
+    fn routine(&mut self, name: &'static str) -> Symbol {
+        if let Some(&symbol) = self.routines.get(name) {
+            return symbol;
+        }
+        let spelling = Some(self.session.names.intern(name.as_bytes()));
+        let declared =
+            self.program.globals.iter().find(|(_, it)| it.name == spelling && it.linkage != Linkage::None);
+        let symbol = match declared {
+            Some((id, _)) => self.symbol(id),
+            None => self.module.declare(name, ir::Linkage::Global),
+        };
+        self.routines.insert(name, symbol);
         symbol
     }
 

@@ -8,7 +8,6 @@
 #define __STDC_NO_ATOMICS__ 1
 #define __STDC_NO_COMPLEX__ 1
 #define __STDC_NO_THREADS__ 1
-#define __STDC_NO_VLA__ 1
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
 

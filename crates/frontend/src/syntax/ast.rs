@@ -268,8 +268,17 @@ pub struct Declarator {
 
 pub enum Derivation {
     Pointer(Vec<Specifier>),
-    Array { modifiers: Vec<Specifier>, length: Option<ExprId>, span: Span },
+    Array { modifiers: Vec<Specifier>, length: Length, span: Span },
     Function { parameters: Vec<TypeName>, variadic: bool, span: Span },
+}
+
+/// What is between the brackets of an array declarator.
+#[derive(Clone, Copy)]
+pub enum Length {
+    Absent,
+    Given(ExprId),
+    /// `[*]`, a variable length that a prototype leaves open.
+    Star,
 }
 
 pub enum Initialiser {

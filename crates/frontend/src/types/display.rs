@@ -20,7 +20,7 @@ impl Types {
         let mut declarator = String::new();
         let base = loop {
             let kind = self.kind(ty);
-            if declarator.starts_with('*') && matches!(kind, TypeKind::Array(..) | TypeKind::Function(_)) {
+            if declarator.starts_with('*') && (self.is_array(ty) || self.is_function(ty)) {
                 declarator = format!("({declarator})");
             }
             ty = match kind {
@@ -30,6 +30,10 @@ impl Types {
                 }
                 TypeKind::Array(element, length) => {
                     declarator += &length.map_or("[]".into(), |length| format!("[{length}]"));
+                    element
+                }
+                TypeKind::VariableArray(element, _) => {
+                    declarator += "[*]";
                     element
                 }
                 TypeKind::Function(_) => {

@@ -8,6 +8,7 @@ pub use integer::Integer;
 pub use layout::{BitField, Field, FieldRequest, Layout, Record, lay_out};
 
 use crate::real::Precision;
+use crate::tree::LocalId;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use mcc_source::Name;
 use rustc_hash::FxHashMap;
@@ -16,6 +17,8 @@ use std::rc::Rc;
 
 /// The bytes in a pointer.
 pub const POINTER_SIZE: u64 = 8;
+/// What the psABI guarantees of the stack pointer.
+pub const STACK_ALIGNMENT: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RecordId(u32);
@@ -82,6 +85,8 @@ pub enum TypeKind {
     Real(Precision),
     Pointer(Type),
     Array(Type, Option<u64>),
+    /// An array whose size in bytes is in this variable at run time. One in a prototype has no size.
+    VariableArray(Type, Option<LocalId>),
     Function(FunctionId),
     Record(RecordId),
     Enum(EnumId),
@@ -183,7 +188,9 @@ impl Types {
             return Type::at(index);
         }
         let depth = match kind {
-            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
+            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) | TypeKind::VariableArray(inner, _) => {
+                self.depth(inner) + 1
+            }
             TypeKind::Function(id) => {
                 let function = &self.functions[id.index()];
                 function
@@ -227,18 +234,46 @@ impl Types {
     pub fn qualify(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
         match self.kind(ty) {
             _ if qualifiers == Qualifiers::NONE => ty,
-            TypeKind::Array(element, length) => {
+            TypeKind::Array(element, _) | TypeKind::VariableArray(element, _) => {
                 let element = self.qualify(element, qualifiers);
-                Type { alignment: ty.alignment, ..self.array_of(element, length) }
+                Type { alignment: ty.alignment, ..self.with_element(ty, element) }
             }
             TypeKind::Function(_) => ty,
             _ => Type { qualifiers: ty.qualifiers | qualifiers, ..ty },
         }
     }
 
+    /// The type of the elements, if `ty` is an array.
+    pub fn element(&self, ty: Type) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Array(element, _) | TypeKind::VariableArray(element, _) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// An array as long as `array`, of other elements of the same size.
+    fn with_element(&mut self, array: Type, element: Type) -> Type {
+        match self.kind(array) {
+            TypeKind::Array(_, length) => self.array_of(element, length),
+            TypeKind::VariableArray(_, size) => self.intern(TypeKind::VariableArray(element, size)),
+            _ => unreachable!("only an array has elements"),
+        }
+    }
+
+    pub fn is_variable_array(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::VariableArray(..))
+    }
+
+    /// Whether `ty` is a variable-length array, or is derived from one.
+    pub fn is_variably_modified(&self, ty: Type) -> bool {
+        let inner =
+            |&ty: &Type| self.element(ty).or(self.pointee(ty)).or_else(|| Some(self.as_function(ty)?.result));
+        std::iter::successors(Some(ty), inner).any(|ty| self.is_variable_array(ty))
+    }
+
     /// The element type that is left when all array levels are removed.
     pub fn innermost(&self, mut ty: Type) -> Type {
-        while let TypeKind::Array(element, _) = self.kind(ty) {
+        while let Some(element) = self.element(ty) {
             ty = element;
         }
         ty
@@ -300,7 +335,7 @@ impl Types {
     }
 
     pub fn is_array(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), TypeKind::Array(..))
+        self.element(ty).is_some()
     }
 
     pub fn is_function(&self, ty: Type) -> bool {
@@ -309,14 +344,14 @@ impl Types {
 
     /// Whether this is an array, a structure or a union.
     pub fn is_aggregate(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), TypeKind::Array(..) | TypeKind::Record(_))
+        matches!(self.kind(ty), TypeKind::Array(..) | TypeKind::VariableArray(..) | TypeKind::Record(_))
     }
 
-    /// The size in bytes of a complete object type.
+    /// The size in bytes of a complete object type, unless it varies.
     pub fn size(&self, ty: Type) -> Option<u64> {
         match self.kind(ty) {
             TypeKind::Error => Some(1),
-            TypeKind::Void | TypeKind::Function(_) => None,
+            TypeKind::Void | TypeKind::Function(_) | TypeKind::VariableArray(..) => None,
             TypeKind::Integer(_) | TypeKind::Enum(_) => self.as_integer(ty).map(Integer::size),
             TypeKind::Real(precision) => Some(4 << precision as u32),
             TypeKind::Pointer(_) => Some(POINTER_SIZE),
@@ -329,7 +364,7 @@ impl Types {
     pub fn alignment(&self, ty: Type) -> u64 {
         match (ty.alignment, self.kind(ty)) {
             (Some(logarithm), _) => 1 << logarithm,
-            (_, TypeKind::Array(element, _)) => self.alignment(element),
+            (_, TypeKind::Array(element, _) | TypeKind::VariableArray(element, _)) => self.alignment(element),
             (_, TypeKind::Record(_)) => self.layout(ty).map_or(1, |layout| layout.alignment),
             _ => self.size(ty).unwrap_or(1),
         }
@@ -364,6 +399,16 @@ impl Types {
                 let element = self.composite(x, y)?;
                 self.array_of(element, m.or(n))
             }
+            (TypeKind::VariableArray(x, _), TypeKind::Array(y, Some(_)))
+            | (TypeKind::Array(x, None) | TypeKind::VariableArray(x, None), TypeKind::VariableArray(y, _)) => {
+                let element = self.composite(x, y)?;
+                self.with_element(b, element)
+            }
+            (TypeKind::VariableArray(x, _), TypeKind::Array(y, _) | TypeKind::VariableArray(y, _))
+            | (TypeKind::Array(x, _), TypeKind::VariableArray(y, _)) => {
+                let element = self.composite(x, y)?;
+                self.with_element(a, element)
+            }
             (TypeKind::Function(x), TypeKind::Function(y)) => self.composite_function(x, y)?,
             _ => return None,
         };
@@ -397,8 +442,8 @@ impl Types {
 
     /// `ty` without qualifiers, those on an array's elements included.
     pub fn stripped(&mut self, ty: Type) -> Type {
-        let TypeKind::Array(element, length) = self.kind(ty) else { return ty.unqualified() };
+        let Some(element) = self.element(ty) else { return ty.unqualified() };
         let element = self.stripped(element);
-        self.array_of(element, length)
+        self.with_element(ty, element)
     }
 }

@@ -184,6 +184,7 @@ impl<'a> Parser<'a> {
             signature.results.push(self.parameter()?);
         }
         signature.returns_twice = self.tokens.eat("returns_twice");
+        signature.moves_stack = self.tokens.eat("moves_stack");
         Ok(signature)
     }
 

@@ -258,6 +258,7 @@ impl Display for Signature {
         if !self.results.is_empty() {
             write!(f, " -> {}", commas(&self.results))?;
         }
-        f.write_str(if self.returns_twice { " returns_twice" } else { "" })
+        f.write_str(if self.returns_twice { " returns_twice" } else { "" })?;
+        f.write_str(if self.moves_stack { " moves_stack" } else { "" })
     }
 }

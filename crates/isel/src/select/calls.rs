@@ -26,6 +26,7 @@ pub(super) fn may_leave_frame_early(function: &ir::Function) -> bool {
     let passed_on = || function.blocks.values().flat_map(|block| block.terminator.uses()).any(in_frame);
     function.signature.variadic_from.is_none()
         && !function.calls_returns_twice()
+        && !function.moves_stack()
         && (function.slots.is_empty() || !(function.insts().any(leaks) || passed_on()))
 }
 
@@ -140,6 +141,9 @@ impl<'a> Selector<'a> {
     pub(super) fn call(&mut self, call: Value) {
         let signature = self.signature_of(call).expect("the instruction is a call");
         let (uses, callee) = self.pass_arguments(call, signature);
+        if signature.moves_stack {
+            self.out.stack_mover = self.source.callee(call);
+        }
         let second = signature.results.get(1).and_then(|_| {
             let insts = &self.source[self.source[call].block.unwrap()].insts;
             insts

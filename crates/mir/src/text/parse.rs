@@ -102,6 +102,7 @@ impl<'a> Parser<'a> {
         let form = self.tokens.take_word(|word| named_by(&FORMS, word));
         (body.function.form, body.omitted.form) = (form.unwrap_or(body.function.form), form.is_none());
         body.function.calls_returns_twice = self.tokens.eat("returns_twice");
+        body.function.stack_mover = self.tokens.eat("moves_stack").then(|| self.symbol()).transpose()?;
         self.tokens.expect("{")?;
         self.reserve_numbers(&mut body.function);
         self.slots_and_tables(&mut body)?;

@@ -72,7 +72,13 @@ impl Display for Printer<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let function = self.function;
         let (name, form) = (self.symbol(function.symbol), word_for(&FORMS, function.form));
-        writeln!(f, "function {name} {form}{} {{", word_if(function.calls_returns_twice, " returns_twice"))?;
+        let mover =
+            function.stack_mover.map_or(String::new(), |it| format!(" moves_stack {}", self.symbol(it)));
+        writeln!(
+            f,
+            "function {name} {form}{}{mover} {{",
+            word_if(function.calls_returns_twice, " returns_twice")
+        )?;
         for (slot, data) in &function.slots {
             let (kind, name) = (word_for(&SLOT_KINDS, data.kind), self.variable(data.variable));
             writeln!(f, "  {slot} {kind} size {} align {}{name}", data.size, data.align)?;

@@ -25,7 +25,10 @@ pub fn run(function: &mut Function, context: &Context) {
     let mut calls: Vec<TailCall> =
         function.blocks.keys().filter_map(|block| tail_call(function, block)).collect();
     // Each activation has slots of its own, which the next may be given pointers to.
-    if calls.is_empty() || function.uses().any(|value| matches!(function[value].op, Op::Slot(_))) {
+    if calls.is_empty()
+        || function.moves_stack()
+        || function.uses().any(|value| matches!(function[value].op, Op::Slot(_)))
+    {
         return;
     }
     let operation = calls.iter().find_map(|call| call.owed).map(|owed| owed.0);

@@ -38,7 +38,9 @@ fn inlinable_callee<'a>(function: &Function, context: &'a Context, call: Value) 
     let (callee, signature) = (context.body(function.callee(call)?)?, &function.signatures[signature]);
     let is_plain =
         signature.variadic_from.is_none() && signature.results.len() <= 1 && !signature.returns_twice;
-    let is_willing = callee.attributes.inlining != Inlining::Never && !callee.calls_returns_twice();
+    let is_willing = callee.attributes.inlining != Inlining::Never
+        && !callee.calls_returns_twice()
+        && !callee.moves_stack();
     (is_plain && is_willing && *signature == callee.signature).then_some(callee)
 }
 

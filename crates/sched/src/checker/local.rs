@@ -31,7 +31,7 @@ pub fn check(before: &Function, after: &Function) -> Result<(), String> {
                 return Err(format!("{} in {block} is new, changed or repeated", inst.id));
             }
             for overtaker in sorted[place..].iter().map(|&later| &old.insts[later]) {
-                if let Some(why) = dependence(before.form, inst, overtaker) {
+                if let Some(why) = dependence(before, inst, overtaker) {
                     return Err(format!("{} moved above {} in {block}, across {why}", overtaker.id, inst.id));
                 }
             }
@@ -42,11 +42,11 @@ pub fn check(before: &Function, after: &Function) -> Result<(), String> {
 }
 
 /// Why the two may not swap.
-fn dependence(form: Form, a: &Inst, b: &Inst) -> Option<&'static str> {
+fn dependence(function: &Function, a: &Inst, b: &Inst) -> Option<&'static str> {
     let either_way = |test: &dyn Fn(&Inst, &Inst) -> bool| test(a, b) || test(b, a);
     if either_way(&|a, _| a.is_terminator() || matches!(a.op, Op::Entry | Op::Machine(Opcode::Ebreak))) {
         Some("a control dependence")
-    } else if either_way(&|a, b| overwrites(form, a, b)) {
+    } else if either_way(&|a, b| overwrites(function, a, b)) {
         Some("a register dependence")
     } else if either_way(&disturbs_memory) {
         Some("a memory dependence")
@@ -56,8 +56,8 @@ fn dependence(form: Form, a: &Inst, b: &Inst) -> Option<&'static str> {
 }
 
 /// Whether `writer` changes a register that `other` reads or writes.
-fn overwrites(form: Form, writer: &Inst, other: &Inst) -> bool {
-    if form != Form::Allocated {
+fn overwrites(function: &Function, writer: &Inst, other: &Inst) -> bool {
+    if function.form != Form::Allocated {
         return writer.defined().any(|vreg| other.operands.iter().any(|operand| operand.vreg == vreg.into()));
     }
     let mut written = writer.clobbers() | writer.defs().iter().filter_map(|def| def.reg).collect();
@@ -68,7 +68,8 @@ fn overwrites(form: Form, writer: &Inst, other: &Inst) -> bool {
         |operand: &Operand| operand.reg.is_some_and(|reg| reg != Reg::ZERO && written.contains(reg));
     // Memory below `sp` may be overwritten at any time, so every access counts as reading it.
     let needs_frame = other.slot().is_some() || other.memory.is_some() || matches!(other.op, Op::Call(_));
-    other.operands.iter().any(touched) || (written.contains(Reg::SP) && needs_frame)
+    let moves_base = function.slot_base(other).is_some_and(|base| written.contains(base));
+    other.operands.iter().any(touched) || moves_base || (written.contains(Reg::SP) && needs_frame)
 }
 
 /// Whether `writer` may change memory that `other` reads or writes.
