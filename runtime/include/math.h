@@ -1,4 +1,4 @@
-/* Mathematics (C11 7.12), for double and float. */
+/* Mathematics (C11 7.12), for double and float, and the exact functions for long double. */
 #ifndef _MCC_MATH_H
 #define _MCC_MATH_H
 
@@ -9,6 +9,7 @@ typedef double double_t;
 
 #define HUGE_VAL (__builtin_huge_val())
 #define HUGE_VALF (__builtin_inff())
+#define HUGE_VALL (__builtin_infl())
 #define INFINITY (__builtin_inff())
 #define NAN (__builtin_nanf(""))
 
@@ -26,26 +27,34 @@ typedef double double_t;
 
 int __mcc_classify(double, double);
 int __mcc_compare(double, double);
+int __mcc_comparel(long double, long double);
+double __mcc_same_class(long double);
+
+/* A float or a double with the sign and the class of x. */
+#define __MCC_NARROW(x) _Generic((x), long double: __mcc_same_class(x), default: (x))
+#define __MCC_COMPARE(x, y) \
+    _Generic((x) + (y), long double: __mcc_comparel, default: __mcc_compare)(x, y)
 
 /* Widening a float keeps its class, except that the smallest normal number differs. */
-#define fpclassify(x) __mcc_classify(x, sizeof(x) == sizeof(float) ? 0x1p-126 : 0x1p-1022)
+#define fpclassify(x) \
+    __mcc_classify(__MCC_NARROW(x), sizeof(x) == sizeof(float) ? 0x1p-126 : 0x1p-1022)
 #define isnormal(x) (fpclassify(x) == FP_NORMAL)
-#define isfinite(x) (__builtin_fabs(x) < HUGE_VAL)
-#define isinf(x) (__builtin_fabs(x) == HUGE_VAL)
-#define isnan(x) (!(__builtin_fabs(x) <= HUGE_VAL))
+#define isfinite(x) (__builtin_fabs(__MCC_NARROW(x)) < HUGE_VAL)
+#define isinf(x) (__builtin_fabs(__MCC_NARROW(x)) == HUGE_VAL)
+#define isnan(x) (!(__builtin_fabs(__MCC_NARROW(x)) <= HUGE_VAL))
 
 /* Converting a NaN would lose its sign, so each type is inspected as it is. */
 #define signbit(x) \
     _Generic((x), float: (union { float __value; int __bits; }){(x)}.__bits < 0, \
-             default: (union { double __value; long __bits; }){(x)}.__bits < 0)
+             default: (union { double __value; long __bits; }){__MCC_NARROW(x)}.__bits < 0)
 
 /* __mcc_compare gives -1, 0 or 1, and 2 if either operand is a NaN. */
 #define isgreater(x, y) ((x) > (y))
 #define isgreaterequal(x, y) ((x) >= (y))
 #define isless(x, y) ((x) < (y))
 #define islessequal(x, y) ((x) <= (y))
-#define islessgreater(x, y) (__mcc_compare(x, y) & 1)
-#define isunordered(x, y) (__mcc_compare(x, y) == 2)
+#define islessgreater(x, y) (__MCC_COMPARE(x, y) & 1)
+#define isunordered(x, y) (__MCC_COMPARE(x, y) == 2)
 
 double sqrt(double);
 float sqrtf(float);
@@ -101,6 +110,30 @@ double fma(double, double, double);
 float fmaf(float, float, float);
 double nan(const char *);
 float nanf(const char *);
+
+long double sqrtl(long double);
+long double fabsl(long double);
+long double floorl(long double);
+long double ceill(long double);
+long double truncl(long double);
+long double roundl(long double);
+long double rintl(long double);
+long double nearbyintl(long double);
+long lroundl(long double);
+long lrintl(long double);
+long long llroundl(long double);
+long long llrintl(long double);
+int ilogbl(long double);
+long double fmodl(long double, long double);
+long double copysignl(long double, long double);
+long double fminl(long double, long double);
+long double fmaxl(long double, long double);
+long double fdiml(long double, long double);
+long double nextafterl(long double, long double);
+long double frexpl(long double, int *);
+long double ldexpl(long double, int);
+long double scalbnl(long double, int);
+long double modfl(long double, long double *);
 
 double exp(double);
 float expf(float);

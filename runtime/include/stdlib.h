@@ -24,6 +24,7 @@ unsigned long strtoul(const char *, char **, int);
 unsigned long long strtoull(const char *, char **, int);
 double strtod(const char *, char **);
 float strtof(const char *, char **);
+long double strtold(const char *, char **);
 
 void *malloc(size_t);
 void *calloc(size_t, size_t);

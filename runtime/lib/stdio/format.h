@@ -25,7 +25,8 @@ struct specification {
 
 /* Returns the length of the text, or -1 with errno set. */
 int __mcc_format(struct sink *sink, const char *format, va_list arguments);
-void __mcc_format_float(struct sink *sink, const struct specification *spec, double value);
+/* Takes a double or a long double from the arguments. */
+void __mcc_format_float(struct sink *sink, const struct specification *spec, va_list *arguments);
 
 void __mcc_emit(struct sink *sink, const char *text, size_t length);
 void __mcc_emit_repeated(struct sink *sink, char byte, long count);

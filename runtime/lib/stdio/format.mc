@@ -160,8 +160,7 @@ static bool convert(struct sink *sink, const struct specification *spec, va_list
     case 'E':
     case 'F':
     case 'G':
-        if (spec->length == LONG_DOUBLE) break;
-        __mcc_format_float(sink, spec, va_arg(*arguments, double));
+        __mcc_format_float(sink, spec, arguments);
         return true;
     case 'n': store_integer(va_arg(*arguments, void *), spec->length, sink->total); return true;
     case '%': __mcc_emit(sink, "%", 1); return true;

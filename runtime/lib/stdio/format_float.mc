@@ -1,19 +1,19 @@
 /* The conversions %a, %e, %f and %g, correctly rounded.
  *
- * A double is m * 2^e, so its decimal expansion is finite. The integer part is converted whole. The
+ * A number is m * 2^e, so its decimal expansion is finite. The integer part is converted whole. The
  * fraction is kept as a big binary number: each multiplication by 10^9 pushes the next nine digits
  * out of its top. That goes on until the rounding digit is known, and what is left of the fraction
  * then tells a tie from a near miss. */
+#include "../binary128.h"
 #include "../binary64.h"
 #include "format.h"
-#include <math.h>
 #include <string.h>
 
 enum {
     GROUP_DIGITS = 9,
     GROUP = 1000000000,
-    LIMBS = 36, /* Holds 309 digits in groups, or 1074 bits. */
-    MOST_DIGITS = 767 + 2 * GROUP_DIGITS,
+    LIMBS = 552, /* Holds the 4933 digits of a long double in groups, or its 16494 places in bits. */
+    MOST_DIGITS = 11563 + 2 * GROUP_DIGITS,
 };
 
 /* The number 0.d1 d2 ... * 10^point. The first digit is not zero; those past `count` are. */
@@ -38,11 +38,20 @@ static int append_group(struct decimal *decimal, uint32_t group) {
     return at - buffer;
 }
 
+/* Divides by 10^9, and returns the remainder. */
+static uint32_t take_group(struct wide *integer) {
+    uint64_t middle = integer->high % GROUP << 32 | integer->low >> 32;
+    uint64_t low = middle % GROUP << 32 | (uint32_t)integer->low;
+    *integer = (struct wide){middle / GROUP << 32 | low / GROUP, integer->high / GROUP};
+    return low % GROUP;
+}
+
 /* Sets the decimal to integer * 2^shift, by doubling in base 10^9. */
-static void expand_integer(struct decimal *decimal, uint64_t integer, int shift) {
+static void expand_integer(struct decimal *decimal, struct wide integer, int shift) {
     uint32_t groups[LIMBS];
     int length = 0;
-    for (; integer; integer /= GROUP) groups[length++] = integer % GROUP;
+    while (integer.high) groups[length++] = take_group(&integer);
+    for (; integer.low; integer.low /= GROUP) groups[length++] = integer.low % GROUP;
     for (; shift > 0; shift -= 29) {
         uint64_t carry = 0;
         for (int i = 0; i < length; i++) {
@@ -58,13 +67,14 @@ static void expand_integer(struct decimal *decimal, uint64_t integer, int shift)
 }
 
 /* Sets the fraction to that of significand / 2^bits. */
-static void set_fraction(struct fraction *fraction, uint64_t significand, int bits) {
+static void set_fraction(struct fraction *fraction, struct wide significand, int bits) {
     fraction->first = 0;
     fraction->end = (bits + 31) / 32;
     int shift = 32 * fraction->end - bits;
-    fraction->limbs[0] = significand << shift;
-    significand >>= 32 - shift;
-    for (int i = 1; i < fraction->end; i++, significand >>= 32) fraction->limbs[i] = significand;
+    fraction->limbs[0] = significand.low << shift;
+    significand = shift_right(significand, 32 - shift);
+    for (int i = 1; i < fraction->end; i++, significand = shift_right(significand, 32))
+        fraction->limbs[i] = significand.low;
 }
 
 static bool is_exhausted(struct fraction *fraction) {
@@ -105,15 +115,15 @@ static void round_to(struct decimal *decimal, long kept, bool more) {
 }
 
 /* Rounds a magnitude to `places` digits: after the point if `fixed`, and otherwise in all. */
-static void expand(struct decimal *decimal, double value, bool fixed, long places) {
-    int exponent;
-    uint64_t significand = decompose(value, &exponent);
+static void expand(struct decimal *decimal, const struct real *value, bool fixed, long places) {
+    int exponent = is_zero(*value) ? 0 : value->exponent;
+    struct wide significand = value->significand;
     struct fraction fraction;
     fraction.first = fraction.end = 0;
     if (exponent >= 0) {
         expand_integer(decimal, significand, exponent);
     } else {
-        expand_integer(decimal, exponent > -64 ? significand >> -exponent : 0, 0);
+        expand_integer(decimal, shift_right(significand, -exponent), 0);
         set_fraction(&fraction, significand, -exponent);
     }
     while (!is_exhausted(&fraction) && decimal->count <= places + (fixed ? decimal->point : 0))
@@ -168,7 +178,7 @@ static void emit_scientific(struct sink *sink, const struct specification *spec,
 }
 
 static void format_general(struct sink *sink, const struct specification *spec, const char *sign,
-                           double value, long precision) {
+                           const struct real *value, long precision) {
     struct decimal decimal;
     if (precision == 0) precision = 1;
     expand(&decimal, value, false, precision);
@@ -179,34 +189,38 @@ static void format_general(struct sink *sink, const struct specification *spec, 
 }
 
 static void format_hexadecimal(struct sink *sink, const struct specification *spec,
-                               const char *sign, double value) {
-    enum { PLACES = FRACTION_BITS / 4 };
-    int exponent;
-    uint64_t significand = decompose(value, &exponent);
-    long places = spec->precision;
-    if (places < 0) {
-        places = PLACES - __builtin_ctzl(significand | HIDDEN_BIT) / 4;
-    } else if (places < PLACES) {
+                               const char *sign, const struct real *value) {
+    int fraction_bits = spec->length == LONG_DOUBLE ? QUAD_FRACTION_BITS : FRACTION_BITS;
+    long stored = fraction_bits / 4, places = spec->precision;
+    struct wide significand = value->significand;
+    if (places >= 0 && places < stored) {
         /* Just under half a unit, and one more if the last kept digit is odd, rounds to even. */
-        uint64_t unit = 1UL << 4 * (PLACES - places);
-        significand += unit / 2 - 1 + ((significand & unit) != 0);
+        int dropped = 4 * (stored - places);
+        bool even = !(shift_right(significand, dropped).low & 1);
+        significand = wide_add(significand, shift_left(widen(1), dropped - 1));
+        significand = wide_subtract(significand, widen(even));
     }
     struct decimal number;
-    number.count = PLACES + 1;
-    number.point = value == 0 ? 1 : exponent + FRACTION_BITS + 1;
-    for (int i = PLACES; i >= 0; i--, significand >>= 4)
-        number.digits[i] = digit_set(spec->conversion)[significand & 15];
+    number.count = stored + 1;
+    number.point = is_zero(*value) ? 1 : value->exponent + fraction_bits + 1;
+    for (int i = stored; i >= 0; i--, significand = shift_right(significand, 4))
+        number.digits[i] = digit_set(spec->conversion)[significand.low & 15];
+    if (places < 0)
+        for (places = stored; places && number.digits[places] == '0';) places--;
 
     char prefix[] = {*sign, '0', spec->conversion == 'A' ? 'X' : 'x', '\0'};
     emit_scientific(sink, spec, *sign ? prefix : prefix + 1, &number, places, 'p');
 }
 
-void __mcc_format_float(struct sink *sink, const struct specification *spec, double value) {
-    const char *sign = sign_prefix(is_negative(value), spec->flags);
-    if (!isfinite(value)) {
+void __mcc_format_float(struct sink *sink, const struct specification *spec, va_list *arguments) {
+    struct real value = spec->length == LONG_DOUBLE
+                            ? unpack(va_arg(*arguments, long double))
+                            : decode(widen(to_bits(va_arg(*arguments, double))), DOUBLE);
+    const char *sign = sign_prefix(value.negative, spec->flags);
+    if (value.kind != FINITE) {
         bool upper = isupper(spec->conversion);
         long trailing = __mcc_open_field(sink, spec->flags & LEFT, spec->width, sign, 3);
-        __mcc_emit(sink, isinf(value) ? (upper ? "INF" : "inf") : (upper ? "NAN" : "nan"), 3);
+        __mcc_emit(sink, value.kind == INFINITE ? (upper ? "INF" : "inf") : (upper ? "NAN" : "nan"), 3);
         __mcc_emit_repeated(sink, ' ', trailing);
         return;
     }
@@ -214,14 +228,14 @@ void __mcc_format_float(struct sink *sink, const struct specification *spec, dou
     long precision = spec->precision < 0 ? 6 : spec->precision;
     switch (tolower(spec->conversion)) {
     case 'f':
-        expand(&decimal, value, true, precision);
+        expand(&decimal, &value, true, precision);
         emit_number(sink, spec, sign, &decimal, decimal.point, precision, "");
         break;
     case 'e':
-        expand(&decimal, value, false, precision + 1);
+        expand(&decimal, &value, false, precision + 1);
         emit_scientific(sink, spec, sign, &decimal, precision, 'e');
         break;
-    case 'g': format_general(sink, spec, sign, value, precision); break;
-    default: format_hexadecimal(sink, spec, sign, value); break;
+    case 'g': format_general(sink, spec, sign, &value, precision); break;
+    default: format_hexadecimal(sink, spec, sign, &value); break;
     }
 }

@@ -113,8 +113,10 @@ static bool keep_float(struct token *token) {
 
 static bool scan_float(struct scanner *scanner, enum length length, void *to) {
     struct token token = {.scanner = scanner};
-    bool matched = length != LONG_DOUBLE && keep_float(&token);
-    if (matched && to) {
+    bool matched = keep_float(&token);
+    if (matched && to && length == LONG_DOUBLE) {
+        *(long double *)to = __mcc_parse_long_double(token.text, NULL);
+    } else if (matched && to) {
         double value = __mcc_parse_float(token.text, NULL, length != LONG);
         if (length == LONG) *(double *)to = value;
         else *(float *)to = value;

@@ -42,5 +42,6 @@ INLINE bool has_hex_prefix(const char *text) { return text[0] == '0' && tolower(
 
 /* strtod, or with `single` strtof, whose result a double holds exactly. */
 double __mcc_parse_float(const char *text, char **end, bool single);
+long double __mcc_parse_long_double(const char *text, char **end);
 
 #endif

@@ -2,8 +2,9 @@
  *
  * A decimal number is d * 10^e. If d and 10^|e| are both exact in the format, one multiplication or
  * division rounds correctly. Otherwise the number is written as a ratio of big integers times a
- * power of two, and long division gives its first 64 bits and whether any more follow. That is all
+ * power of two, and long division gives its leading bits and whether any more follow. That is all
  * that rounding needs, and hexadecimal numbers give it directly. */
+#include "../binary128.h"
 #include "../binary64.h"
 #include "number.h"
 #include <float.h>
@@ -18,8 +19,13 @@ enum {
     /* Numbers beyond these powers of ten overflow or round to zero. */
     LARGEST_POWER = 310,
     SMALLEST_POWER = -330,
-    /* Enough for 10^770 and for 5^(770 + 330), each of about 2560 bits. */
-    LIMBS = 84,
+    /* The same for long doubles. */
+    QUAD_DECIMAL_DIGITS = 11570,
+    QUAD_HEX_DIGITS = 32,
+    QUAD_LARGEST_POWER = 4934,
+    QUAD_SMALLEST_POWER = -4970,
+    /* Enough for 10^11570 and for 5^(11570 + 4970), each of under 38,500 bits. */
+    LIMBS = 1208,
 };
 
 struct format {
@@ -30,12 +36,14 @@ struct format {
 static const struct format binary32 = {FLT_MANT_DIG, FLT_MIN_EXP - 1, FLT_MAX_EXP - 1, 7, 10};
 static const struct format binary64 = {DBL_MANT_DIG, DBL_MIN_EXP - 1, DBL_MAX_EXP - 1, 15, 22};
 
-/* The significant digits of a number, whose value is digits * base^scale. */
+/* The significant digits of a number. They are multiplied by 10^scale, or in base 16 by 2^scale. */
 struct numeral {
-    unsigned char digits[DECIMAL_DIGITS];
-    int count;
+    int kind; /* That of a `struct real`. */
+    int base, count;
     long scale;
+    bool negative;
     bool truncated; /* A digit other than zero did not fit. */
+    unsigned char digits[QUAD_DECIMAL_DIGITS];
 };
 
 /* A natural number in base 2^32, least significant limb first and without leading zeros. */
@@ -133,11 +141,9 @@ static double divide_words(uint64_t numerator, long places, const struct format 
     return round_binary(quotient, exponent, rest != 0, format);
 }
 
-static double divide_exactly(const struct numeral *numeral, long power,
-                             const struct format *format) {
-    if (numeral->count <= 18 && power <= 0 && power >= -26)
-        return divide_words(small_value(numeral, 10), -power, format);
-
+/* The first `bits` bits of a decimal number, with the last set if any more follow. */
+static struct real divide_exactly(const struct numeral *numeral, int bits) {
+    long power = numeral->scale;
     struct natural numerator, denominator;
     numerator.length = denominator.length = 0;
     for (int i = 0; i < numeral->count; i++) multiply_add(&numerator, 10, numeral->digits[i]);
@@ -150,27 +156,31 @@ static double divide_exactly(const struct numeral *numeral, long power,
     multiply_by_power(&denominator, 2, excess);
     multiply_by_power(&numerator, 2, -excess);
 
-    uint64_t quotient = 0;
-    for (int i = 0; i < 64; i++) {
+    struct wide quotient = widen(0);
+    for (int i = 0; i < bits; i++) {
         bool fits = !is_less(&numerator, &denominator);
         if (fits) subtract(&numerator, &denominator);
-        quotient = quotient << 1 | fits;
+        quotient = append_bit(quotient, fits);
         multiply_add(&numerator, 2, 0);
     }
-    return round_binary(quotient, power + excess - 63, numerator.length || numeral->truncated,
-                        format);
+    quotient.low |= numerator.length || numeral->truncated;
+    return (struct real){.significand = quotient, .exponent = power + excess - (bits - 1)};
 }
 
-static double convert_decimal(const struct numeral *numeral, long power,
-                              const struct format *format) {
+static double convert_decimal(const struct numeral *numeral, const struct format *format) {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    long power = numeral->scale;
     if (power + numeral->count > LARGEST_POWER) return out_of_range(HUGE_VAL);
     if (power + numeral->count < SMALLEST_POWER) return out_of_range(0);
     if (numeral->count > format->exact_digits || power > format->exact_power ||
-        power < -format->exact_power)
-        return divide_exactly(numeral, power, format);
+        power < -format->exact_power) {
+        if (numeral->count <= 18 && power <= 0 && power >= -26)
+            return divide_words(small_value(numeral, 10), -power, format);
+        struct real x = divide_exactly(numeral, 64);
+        return round_binary(x.significand.low, x.exponent, false, format);
+    }
     /* For a float this rounds twice, which is harmless: a double has over twice the bits. */
     double digits = small_value(numeral, 10);
     double value = power < 0 ? digits / powers[-power] : digits * powers[power];
@@ -183,7 +193,8 @@ static bool starts_numeral(const char *at, unsigned base) {
 
 static const char *read_numeral(const char *at, unsigned base, int capacity,
                                 struct numeral *numeral) {
-    numeral->count = numeral->scale = 0;
+    numeral->base = base;
+    numeral->scale = 0;
     numeral->truncated = false;
     for (bool in_fraction = false;; at++) {
         unsigned digit = digit_value(*at);
@@ -229,38 +240,76 @@ static const char *skip_nan_payload(const char *start) {
     return *at == ')' ? at + 1 : start;
 }
 
-/* Reads a number without its sign. Returns where it ends, or null if there is none. */
-static const char *read_magnitude(const char *at, const struct format *format, double *value) {
-    struct numeral numeral;
+/* Reads a number with its sign, for a long double if `is_quad`. Where there is none, it is zero. */
+static void read_number(const char *text, char **end, bool is_quad, struct numeral *numeral) {
     long exponent;
+    const char *at = read_sign(skip_space(text), &numeral->negative);
+    numeral->kind = FINITE;
+    numeral->count = 0;
     if (has_hex_prefix(at) && starts_numeral(at + 2, 16)) {
-        at = read_exponent(read_numeral(at + 2, 16, HEX_DIGITS, &numeral), 'p', &exponent);
-        exponent += 4 * numeral.scale;
-        if (numeral.count)
-            *value = round_binary(small_value(&numeral, 16), exponent, numeral.truncated, format);
+        at = read_numeral(at + 2, 16, is_quad ? QUAD_HEX_DIGITS : HEX_DIGITS, numeral);
+        at = read_exponent(at, 'p', &exponent);
+        numeral->scale = 4 * numeral->scale + exponent;
     } else if (starts_numeral(at, 10)) {
-        at = read_exponent(read_numeral(at, 10, DECIMAL_DIGITS, &numeral), 'e', &exponent);
-        if (numeral.count) *value = convert_decimal(&numeral, exponent + numeral.scale, format);
+        at = read_numeral(at, 10, is_quad ? QUAD_DECIMAL_DIGITS : DECIMAL_DIGITS, numeral);
+        at = read_exponent(at, 'e', &exponent);
+        numeral->scale += exponent;
     } else if (skip_word(&at, "infinity") || skip_word(&at, "inf")) {
-        *value = HUGE_VAL;
+        numeral->kind = INFINITE;
     } else if (skip_word(&at, "nan")) {
         at = skip_nan_payload(at);
-        *value = __builtin_nan("");
+        numeral->kind = NOT_A_NUMBER;
     } else {
-        return NULL;
+        at = text;
+        numeral->negative = false;
     }
-    return at;
+    if (end) *end = (char *)at;
+}
+
+/* The magnitude of a number that has no significant digit. */
+static double without_digits(const struct numeral *numeral) {
+    return numeral->kind == FINITE ? 0 : numeral->kind == INFINITE ? HUGE_VAL : __builtin_nan("");
 }
 
 double __mcc_parse_float(const char *text, char **end, bool single) {
-    bool negative;
-    double value = 0;
-    const char *at = read_sign(skip_space(text), &negative);
-    at = read_magnitude(at, single ? &binary32 : &binary64, &value);
-    if (end) *end = (char *)(at ? at : text);
-    return at && negative ? -value : value;
+    const struct format *format = single ? &binary32 : &binary64;
+    struct numeral numeral;
+    read_number(text, end, false, &numeral);
+    double value;
+    if (numeral.count == 0) value = without_digits(&numeral);
+    else if (numeral.base == 10) value = convert_decimal(&numeral, format);
+    else value = round_binary(small_value(&numeral, 16), numeral.scale, numeral.truncated, format);
+    return numeral.negative ? -value : value;
 }
 
+static long double convert_long_double(const struct numeral *numeral) {
+    struct real x = {.exponent = numeral->scale};
+    if (numeral->base == 16) {
+        for (int i = 0; i < numeral->count; i++)
+            x.significand = wide_add(shift_left(x.significand, 4), widen(numeral->digits[i]));
+        x.significand.low |= numeral->truncated;
+    } else {
+        if (numeral->scale + numeral->count > QUAD_LARGEST_POWER) return out_of_range(HUGE_VAL);
+        if (numeral->scale + numeral->count < QUAD_SMALLEST_POWER) return out_of_range(0);
+        x = divide_exactly(numeral, 128);
+    }
+    long double value = __mcc_pack(x);
+    struct real exact = normalised(x, 127), rounded = normalised(unpack(value), 127);
+    bool is_tiny = exact.exponent + 128 < LDBL_MIN_EXP;
+    bool is_inexact = exact.exponent != rounded.exponent ||
+                      !wide_is_zero(wide_subtract(exact.significand, rounded.significand));
+    if (rounded.kind == INFINITE || (is_tiny && is_inexact)) errno = ERANGE;
+    return value;
+}
+
+long double __mcc_parse_long_double(const char *text, char **end) {
+    struct numeral numeral;
+    read_number(text, end, true, &numeral);
+    long double value = numeral.count ? convert_long_double(&numeral) : without_digits(&numeral);
+    return numeral.negative ? -value : value;
+}
+
+PUBLIC long double strtold(const char *text, char **end) { return __mcc_parse_long_double(text, end); }
 PUBLIC double strtod(const char *text, char **end) { return __mcc_parse_float(text, end, false); }
 PUBLIC float strtof(const char *text, char **end) { return __mcc_parse_float(text, end, true); }
 PUBLIC double atof(const char *text) { return __mcc_parse_float(text, NULL, false); }

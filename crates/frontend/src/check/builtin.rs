@@ -80,6 +80,8 @@ fn find(name: &str) -> Option<Builtin> {
         "sqrtf" => Builtin::Unary(UnaryOp::FloatSqrt, Type::FLOAT, Type::FLOAT),
         "inf" | "huge_val" => Builtin::Infinity(Type::DOUBLE),
         "inff" | "huge_valf" => Builtin::Infinity(Type::FLOAT),
+        "infl" | "huge_vall" => Builtin::Infinity(Type::LONG_DOUBLE),
+        "nanl" => Builtin::Nan(Type::LONG_DOUBLE),
         "nan" => Builtin::Nan(Type::DOUBLE),
         "nanf" => Builtin::Nan(Type::FLOAT),
         "isnan" => Builtin::IsNan,

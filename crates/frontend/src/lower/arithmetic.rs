@@ -21,7 +21,11 @@ impl Builder<'_, '_, '_> {
             return value;
         }
         if to.is(Type::BOOL) {
+            let value = self.testable(value, from);
             return self.test_zero(Comparison::NotEqual, value);
+        }
+        if from.is(Type::LONG_DOUBLE) || to.is(Type::LONG_DOUBLE) {
+            return self.convert_long_double(value, from, to);
         }
         let (source, target) = (self.function[value].ty, self.value_type(to));
         let (from_signed, to_signed) = (self.types.is_signed(from), self.types.is_signed(to));
@@ -74,6 +78,9 @@ impl Builder<'_, '_, '_> {
     }
 
     pub fn negate(&mut self, value: Value, ty: Type) -> Value {
+        if ty.is(Type::LONG_DOUBLE) {
+            return self.negate_long_double(value);
+        }
         let value_type = self.function[value].ty;
         if value_type.is_float() {
             return self.unary(UnaryOp::FloatNegate, value_type, value);
@@ -88,7 +95,7 @@ impl Builder<'_, '_, '_> {
             && matches!(operator, Arithmetic::Add | Arithmetic::Subtract);
         match self.program.exprs[expr].kind {
             ExprKind::Arithmetic(Arithmetic::Multiply, left, right)
-                if fuses && !self.types.is_integer(self.ty(expr)) =>
+                if fuses && (self.ty(expr).is(Type::FLOAT) || self.ty(expr).is(Type::DOUBLE)) =>
             {
                 Term::Product(self.value(left), self.value(right))
             }
@@ -101,6 +108,9 @@ impl Builder<'_, '_, '_> {
         let [a, b, c] = match (left, right) {
             (Term::Value(left), Term::Value(right)) if self.types.is_integer(ty) => {
                 return self.integer_arithmetic(operator, left, right, self.types.is_signed(ty));
+            }
+            (Term::Value(left), Term::Value(right)) if ty.is(Type::LONG_DOUBLE) => {
+                return self.long_double_arithmetic(operator, left, right);
             }
             (Term::Value(left), Term::Value(right)) => {
                 return self.binary(float_operation(operator), left, right);

@@ -26,7 +26,6 @@ pub struct Builder<'u, 'a, 's> {
     pub dispatch: Option<Block>,
     /// Where to write the result, if it is a record.
     pub result: Option<Place>,
-    has_long_double: bool,
 }
 
 pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tree::Function) -> ir::Function {
@@ -45,7 +44,6 @@ pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tre
         labels: SecondaryMap::new(),
         dispatch: None,
         result: None,
-        has_long_double: false,
     };
     builder.function.attributes.inlining = global.attributes.inlining;
     builder.function.trail.is_wanted = builder.unit.session.options.describe;
@@ -84,7 +82,7 @@ impl Builder<'_, '_, '_> {
         let ty = self.value_type(parameter.ty);
         let value = self.function.add_parameter(Block::ENTRY, ty);
         self.function[value].span = parameter.span;
-        if !self.types.is_aggregate(parameter.ty) {
+        if !self.types.is_held_in_memory(parameter.ty) {
             self.function[value].variable = variable.into();
         } else if !self.unit.session.options.copy_parameters {
             return self.place_at(value, parameter.ty);
@@ -130,17 +128,12 @@ impl Builder<'_, '_, '_> {
         self.function[self.block].terminator = Terminator::returning(zero.as_slice(), end);
     }
 
-    /// The IR type of a value of type `ty`. A record is handled by its address.
+    /// The IR type of a value of type `ty`. A record or a `long double` is handled by its address.
     pub fn value_type(&mut self, ty: Type) -> ir::Type {
         match self.types.kind(ty) {
             TypeKind::Void => ir::Type::Void,
             TypeKind::Real(Precision::Single) => ir::Type::F32,
-            TypeKind::Real(precision) => {
-                if precision == Precision::Quad && !std::mem::replace(&mut self.has_long_double, true) {
-                    self.unit.session.refuse(self.span, "values of type `long double`", "use `double`");
-                }
-                ir::Type::F64
-            }
+            TypeKind::Real(Precision::Double) => ir::Type::F64,
             _ if self.types.as_integer(ty).is_some_and(|kind| kind.bits() <= 32) => ir::Type::I32,
             _ => ir::Type::I64,
         }

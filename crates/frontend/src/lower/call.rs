@@ -29,9 +29,9 @@ impl Builder<'_, '_, '_> {
         self.types.size(ty) > Some(0)
     }
 
-    fn parameter(&mut self, ty: Type) -> Option<Parameter> {
+    pub fn parameter(&mut self, ty: Type) -> Option<Parameter> {
         let size = self.types.size(ty).filter(|&size| size > 0)?;
-        if !self.types.is_aggregate(ty) {
+        if !self.types.is_held_in_memory(ty) {
             return Some(Parameter::Scalar(self.value_type(ty)));
         }
         let mut fields = Fields::new();
@@ -91,7 +91,7 @@ impl Builder<'_, '_, '_> {
 
         let mut args = Args::from_slice(&[self.value(callee)]);
         let result = types
-            .is_aggregate(function.result)
+            .is_held_in_memory(function.result)
             .then(|| self.allocate(function.result, types.alignment(function.result), None).base);
         args.extend(result.filter(|_| self.occupies_space(function.result)));
         for &argument in arguments {
@@ -119,7 +119,7 @@ impl Builder<'_, '_, '_> {
     /// A record that is the result of side effects is copied at once: a later argument may change the original.
     fn argument(&mut self, argument: ExprId) -> Value {
         let (value, ty) = (self.value(argument), self.ty(argument));
-        if !self.types.is_aggregate(ty)
+        if !self.types.is_held_in_memory(ty)
             || matches!(self.program.exprs[argument].kind, ExprKind::Load(_) | ExprKind::Call(..))
         {
             return value;

@@ -176,7 +176,7 @@ impl Builder<'_, '_, '_> {
                 self.branch(left, yes, no, next);
             }
             _ => {
-                let mut value = self.value(condition);
+                let mut value = self.tested(condition);
                 if self.function[value].ty.is_float() {
                     value = self.within(condition, |this| this.test_zero(Comparison::NotEqual, value));
                 }

@@ -15,6 +15,12 @@ impl Builder<'_, '_, '_> {
         self.within(expr, |this| this.compute(expr))
     }
 
+    /// The value of a scalar that is only compared with zero.
+    pub fn tested(&mut self, expr: ExprId) -> Value {
+        let value = self.value(expr);
+        self.testable(value, self.ty(expr))
+    }
+
     fn compute(&mut self, expr: ExprId) -> Value {
         let ty = self.ty(expr);
         match self.program.exprs[expr].kind {
@@ -22,6 +28,7 @@ impl Builder<'_, '_, '_> {
                 let ty = self.value_type(ty);
                 self.function.int(ty, number)
             }
+            ExprKind::Real(real) if ty.is(Type::LONG_DOUBLE) => self.long_double_constant(real),
             ExprKind::Real(real) => {
                 let ty = self.value_type(ty);
                 let precision = if ty == ir::Type::F32 { Precision::Single } else { Precision::Double };
@@ -48,7 +55,7 @@ impl Builder<'_, '_, '_> {
                 self.negate(value, ty)
             }
             ExprKind::Not(operand) => {
-                let value = self.value(operand);
+                let value = self.tested(operand);
                 self.test_zero(Comparison::Equal, value)
             }
             ExprKind::Arithmetic(operator, left, right) => {
@@ -57,6 +64,9 @@ impl Builder<'_, '_, '_> {
             }
             ExprKind::Compare(operator, left, right) => {
                 let (a, b) = (self.value(left), self.value(right));
+                if self.ty(left).is(Type::LONG_DOUBLE) {
+                    return self.compare_long_doubles(operator, a, b);
+                }
                 self.comparison(operator, a, b, self.types.is_signed(self.ty(left)))
             }
             ExprKind::Offset { pointer, index, stride } => {
@@ -154,7 +164,7 @@ impl Builder<'_, '_, '_> {
             Logical::And => self.branch(left, undecided.into(), decided, undecided),
             Logical::Or => self.branch(left, decided, undecided.into(), undecided),
         }
-        let mut truth = self.value(right);
+        let mut truth = self.tested(right);
         if !matches!(self.function[truth].op, Op::Compare(_)) {
             truth = self.test_zero(Comparison::NotEqual, truth);
         }

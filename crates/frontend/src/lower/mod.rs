@@ -15,6 +15,7 @@ mod control;
 mod describe;
 mod expression;
 mod intrinsic;
+mod long_double;
 mod place;
 
 use crate::session::Session;

@@ -170,9 +170,10 @@ impl Builder<'_, '_, '_> {
         if place.ty.is(Type::VOID) {
             return self.nothing();
         }
-        if self.types.is_aggregate(place.ty) {
+        if self.types.is_held_in_memory(place.ty) {
             let (plain, mut source) = (place.ty.unqualified(), place);
             if self.unit.is_volatile(place.ty)
+                || plain.is(Type::LONG_DOUBLE)
                 || place.alignment_at(place.offset) < self.types.alignment(plain)
             {
                 source = self.allocate(plain, self.types.alignment(plain), None);
@@ -189,7 +190,7 @@ impl Builder<'_, '_, '_> {
         if let Some(bits) = place.bits {
             return self.store_bits(place, bits, value);
         }
-        if self.types.is_aggregate(place.ty) {
+        if self.types.is_held_in_memory(place.ty) {
             let source = self.place_at(value, place.ty.unqualified());
             return self.copy(place, source, self.types.size(place.ty).unwrap_or(0));
         }

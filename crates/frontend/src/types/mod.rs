@@ -98,6 +98,7 @@ impl Type {
     pub const VOID_POINTER: Type = Type::at(2);
     pub const FLOAT: Type = Type::real(Precision::Single);
     pub const DOUBLE: Type = Type::real(Precision::Double);
+    pub const LONG_DOUBLE: Type = Type::real(Precision::Quad);
     pub const BOOL: Type = Type::integer(Integer::Bool);
     pub const CHAR: Type = Type::integer(Integer::Char);
     pub const INT: Type = Type::integer(Integer::Int);
@@ -345,6 +346,11 @@ impl Types {
     /// Whether this is an array, a structure or a union.
     pub fn is_aggregate(&self, ty: Type) -> bool {
         matches!(self.kind(ty), TypeKind::Array(..) | TypeKind::VariableArray(..) | TypeKind::Record(_))
+    }
+
+    /// Whether no register holds a value of this type, so that its address stands for it.
+    pub fn is_held_in_memory(&self, ty: Type) -> bool {
+        self.is_aggregate(ty) || ty.is(Type::LONG_DOUBLE)
     }
 
     /// The size in bytes of a complete object type, unless it varies.

@@ -60,7 +60,6 @@ fn features_are_refused_by_name() {
         ("@main() { return 0; }", "implicit `int`"),
         ("int f(void) { return @g(); }", "implicit function declarations"),
         ("void *f(void) { ({ in: 0; }); return &&@in; }", "label in a statement expression"),
-        ("long double x; double f(void) { return @x; }", "`long double`"),
     ]);
 }
 

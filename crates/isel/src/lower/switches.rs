@@ -122,7 +122,9 @@ impl Tree<'_> {
         let least = if (0..=spare_entries).contains(&ranges[0].first) { 0 } else { ranges[0].first };
         let index = self.builder.with_int(Add, self.value, least.wrapping_neg());
         let default = &self.builder.function[self.default];
-        if !default.insts.is_empty() || default.terminator.exit != Exit::Unreachable {
+        // The block being built has no terminator yet, and may be its own default.
+        let is_finished = self.default != self.builder.block;
+        if !(is_finished && default.insts.is_empty() && default.terminator.exit == Exit::Unreachable) {
             let outside =
                 self.builder.compare(Condition::Above, index, ranges[ranges.len() - 1].last - least);
             self.leave_if(outside, self.default);
