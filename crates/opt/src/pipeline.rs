@@ -63,6 +63,7 @@ pub const PASSES: &[Pass] = &[
     on_function("flatten", loops::flatten::run),
     on_function("loop-idioms", loops::idioms::run),
     on_function("reduce-strength", loops::reduce::run),
+    on_function("widen", loops::widen::run),
     on_function("unroll", loops::unroll::run),
     on_module("always-inline", interprocedural::inline::run_required_on_module),
     on_module("globals", interprocedural::globals::run),

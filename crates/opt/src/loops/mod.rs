@@ -8,6 +8,7 @@
 //! | [`flatten`] | Replaces a loop of a few known trips with that many copies |
 //! | [`idioms`] | Deletes idle loops, and turns others into fills and copies |
 //! | [`reduce`] | Steps pointers instead of indexing, and drops the counter |
+//! | [`widen`] | Keeps an unsigned index in 64 bits |
 //! | [`unroll`] | Runs several iterations for each test |
 //!
 //! They share [`nest`], which gives every loop one way in and one way round, and [`counter`].
@@ -21,6 +22,7 @@ pub mod reduce;
 pub mod rotate;
 pub mod unroll;
 pub mod unswitch;
+pub mod widen;
 
 use crate::{Context, Pipeline, Stage, control, scalar};
 use mcc_ir::Function;
@@ -33,6 +35,7 @@ pub const LOOPS: Pipeline = &[Stage::Functions(&[
     "flatten",
     "loop-idioms",
     "reduce-strength",
+    "widen",
     "unroll",
     "clean-flow",
 ])];

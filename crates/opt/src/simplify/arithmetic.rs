@@ -165,9 +165,14 @@ impl Builder<'_> {
             }
             return self.divide_exactly(is_remainder, x, self.number(y)?);
         }
-        let amount = match (self.number(y), self.operands(y, ShiftLeft)) {
+        // A power of two stays one when it is shifted, or becomes zero, by which nothing may be divided.
+        let narrow = self.operand(y, mcc_ir::UnaryOp::ZeroExtend).unwrap_or(y);
+        let amount = match (self.number(y), self.operands(narrow, ShiftLeft)) {
             (Some(number), _) => exponent(ty, number).map(|amount| self.int(Type::I32, amount))?,
-            (_, Some((one, amount))) if self.number(one) == Some(1) => amount,
+            (_, Some((base, amount))) => {
+                let first = exponent(self.ty(narrow), self.number(base)?)?;
+                if is_remainder { amount } else { Some(amount).filter(|_| first == 0 && narrow == y)? }
+            }
             _ => return None,
         };
         if is_remainder {
