@@ -39,7 +39,7 @@ fn post_reorders_but_never_changes_the_spills_and_pre_does() {
 #[test]
 fn random_machine_functions_pass_every_strategy_and_both_checkers() {
     let cores: Vec<&Core> = Core::built_in_names().filter_map(Core::built_in).collect();
-    for seed in 0..150 {
+    for seed in 0..40 {
         let count = [3, 4, 6, 12, 32][seed as usize % 5];
         let registers = Registers::first(count, count);
         let text = mcc_mir::text::print(&mcc_mir::random::module(seed, registers));

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! === what the case shows
-//! --- after: legalise, with a level (O0, Os) or an architecture (rv64gc_zbb) if need be
+//! --- after: legalise, with a level (O1, Os) or an architecture (rv64gc_zbb) if need be
 //! (one function)
 //! --- gives
 //! (the function after that pass, or the word `same` if the pass left it as it was)
@@ -21,7 +21,7 @@ fn outcome(request: &str, source: &str) -> String {
     let mut options = verified(Level::O2);
     for word in words {
         match word {
-            "O0" => options = verified(Level::O0),
+            "O1" => options = verified(Level::O1),
             "Os" => options = verified(Level::Os),
             _ => options.isa = Isa::from_march(word).expect("a level or an architecture"),
         }
