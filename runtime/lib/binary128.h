@@ -1,5 +1,5 @@
-/* The layout of a long double (a sign, 15 bits of biased exponent and 112 bits of fraction), and the
- * integers of 128 bits that work on it needs. */
+/* The layout of a long double (a sign, 15 bits of biased exponent and 112 bits of fraction), and
+ * the integers of 128 bits that work on it needs. */
 #ifndef MCC_BINARY128_H
 #define MCC_BINARY128_H
 
@@ -48,7 +48,8 @@ INLINE struct wide append_bit(struct wide a, bool bit) {
     return a;
 }
 
-/* A number of any format, taken apart. If it is finite, its magnitude is significand * 2^exponent. */
+/* A number of any format, taken apart. If it is finite, its magnitude is
+ * significand * 2^exponent. */
 struct real {
     struct wide significand;
     long exponent;

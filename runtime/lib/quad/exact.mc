@@ -6,7 +6,9 @@
 
 INLINE bool has_sign(long double x) { return quad_bits(x).high >> 63; }
 INLINE long double magnitude(long double x) { return has_sign(x) ? -x : x; }
-INLINE long double signed_as(long double x, long double y) { return has_sign(x) == has_sign(y) ? x : -x; }
+INLINE long double signed_as(long double x, long double y) {
+    return has_sign(x) == has_sign(y) ? x : -x;
+}
 INLINE bool has_exponent(struct real x) { return x.kind == FINITE && !is_zero(x); }
 
 static long double failure(int error, long double result) {

@@ -12,7 +12,7 @@
 enum {
     GROUP_DIGITS = 9,
     GROUP = 1000000000,
-    LIMBS = 552, /* Holds the 4933 digits of a long double in groups, or its 16494 places in bits. */
+    LIMBS = 552, /* For a long double: 4933 digits in groups, or 16494 bits. */
     MOST_DIGITS = 11563 + 2 * GROUP_DIGITS,
 };
 
@@ -220,7 +220,8 @@ void __mcc_format_float(struct sink *sink, const struct specification *spec, va_
     if (value.kind != FINITE) {
         bool upper = isupper(spec->conversion);
         long trailing = __mcc_open_field(sink, spec->flags & LEFT, spec->width, sign, 3);
-        __mcc_emit(sink, value.kind == INFINITE ? (upper ? "INF" : "inf") : (upper ? "NAN" : "nan"), 3);
+        bool infinite = value.kind == INFINITE;
+        __mcc_emit(sink, infinite ? (upper ? "INF" : "inf") : (upper ? "NAN" : "nan"), 3);
         __mcc_emit_repeated(sink, ' ', trailing);
         return;
     }

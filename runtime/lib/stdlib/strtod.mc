@@ -309,7 +309,9 @@ long double __mcc_parse_long_double(const char *text, char **end) {
     return numeral.negative ? -value : value;
 }
 
-PUBLIC long double strtold(const char *text, char **end) { return __mcc_parse_long_double(text, end); }
+PUBLIC long double strtold(const char *text, char **end) {
+    return __mcc_parse_long_double(text, end);
+}
 PUBLIC double strtod(const char *text, char **end) { return __mcc_parse_float(text, end, false); }
 PUBLIC float strtof(const char *text, char **end) { return __mcc_parse_float(text, end, true); }
 PUBLIC double atof(const char *text) { return __mcc_parse_float(text, NULL, false); }
