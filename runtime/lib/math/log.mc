@@ -172,7 +172,7 @@ static double scaled_log(double x, pair factor) {
 PUBLIC double log2(double x) { return scaled_log(x, LOG2_E); }
 PUBLIC double log10(double x) { return scaled_log(x, LOG10_E); }
 
-static double log_of_pair(pair x) { return add(__mcc_log(x.high), widen(x.low / x.high)).high; }
+static double log_of_pair(pair x) { return log_pair(x).high; }
 
 PUBLIC double log1p(double x) {
     if (fabs(x) < TINY) return x - x * x * (1.0 / 2 - x * (1.0 / 3));

@@ -101,4 +101,6 @@ double __mcc_exp(pair x, int scale);
 /* The logarithm of a positive finite number, with a relative error of about 2^-68. */
 pair __mcc_log(double x);
 
+static inline pair log_pair(pair x) { return add(__mcc_log(x.high), widen(x.low / x.high)); }
+
 #endif

@@ -78,6 +78,11 @@ static double scale(double x, long amount) {
 PUBLIC double ldexp(double x, int exponent) { return scale(x, exponent); }
 PUBLIC double scalbn(double x, int exponent) { return scale(x, exponent); }
 
+PUBLIC double scalbln(double x, long exponent) {
+    enum { BEYOND_ANY = 5000 };
+    return scale(x, exponent > BEYOND_ANY ? BEYOND_ANY : exponent < -BEYOND_ANY ? -BEYOND_ANY : exponent);
+}
+
 /* Doubles of one sign are ordered as their bits are. */
 PUBLIC double nextafter(double x, double toward) {
     if (isnan(x) || isnan(toward)) return x + toward;

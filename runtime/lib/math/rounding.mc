@@ -60,14 +60,18 @@ PUBLIC double fmod(double x, double y) {
     return with_sign_of(modulo(fabs(x), fabs(y)), x);
 }
 
-PUBLIC double remainder(double x, double y) {
-    y = fabs(y);
+/* The remainder to the nearest multiple, and that multiple modulo 8. */
+static double nearest_remainder(double x, double signed_y, int *quotient) {
+    double y = fabs(signed_y);
+    int count = *quotient = 0;
     if (!has_remainder(x, y)) return domain_error(fabs(x) + y);
-    /* Reducing by 2 y leaves a quotient of 0, 1 or 2, and ties go to the even ones. */
-    double rest = modulo(fabs(x), 2 * y);
-    if (2 * rest > y) {
-        rest -= y;
-        if (2 * rest >= y) rest -= y;
-    }
+    double rest = modulo(fabs(x), 8 * y);
+    for (int part = 4; part; part /= 2)
+        if (rest >= part * y) rest -= part * y, count += part;
+    if (2 * rest > y || (2 * rest == y && count % 2)) rest -= y, count++;
+    *quotient = is_negative(x) == is_negative(signed_y) ? count : -count;
     return is_negative(x) ? -rest : rest;
 }
+
+PUBLIC double remquo(double x, double y, int *quotient) { return nearest_remainder(x, y, quotient); }
+PUBLIC double remainder(double x, double y) { return nearest_remainder(x, y, &(int){0}); }

@@ -17,16 +17,19 @@ UNARY(float, sin) UNARY(float, cos) UNARY(float, tan)
 UNARY(float, asin) UNARY(float, acos) UNARY(float, atan)
 UNARY(float, sinh) UNARY(float, cosh) UNARY(float, tanh)
 UNARY(float, asinh) UNARY(float, acosh) UNARY(float, atanh)
+UNARY(float, erf) UNARY(float, erfc) UNARY(float, lgamma) UNARY(float, tgamma)
 
 BINARY(fmod, float) BINARY(remainder, float) BINARY(fmin, float) BINARY(fmax, float)
 BINARY(fdim, float) BINARY(pow, float) BINARY(hypot, float) BINARY(atan2, float)
-BINARY(ldexp, int) BINARY(scalbn, int) BINARY(frexp, int *)
+BINARY(ldexp, int) BINARY(scalbn, int) BINARY(scalbln, long) BINARY(frexp, int *)
 
 union binary32 {
     float value;
     uint32_t bits;
 };
 /* clang-format on */
+
+PUBLIC float remquof(float x, float y, int *quotient) { return remquo(x, y, quotient); }
 
 PUBLIC float nanf(const char *payload) { return nan(payload); }
 
