@@ -151,3 +151,19 @@ fn the_manual_and_completions_know_the_strategies() {
     let ask = "-c '. ./complete; COMP_WORDS=(mcc run --alloc gre); COMP_CWORD=3; _mcc mcc gre --alloc; echo $COMPREPLY'";
     run(&folder, "bash", ask).prints("greedy\n");
 }
+
+#[test]
+fn a_freestanding_program_brings_its_own_start() {
+    let folder = Folder::with(&[
+        (
+            "a.c",
+            "#include <stdint.h>\n_Noreturn void leave(int);\nint32_t count = 40;\nvoid _start(void) { leave(count + 2); }",
+        ),
+        ("leave.s", ".globl leave\nleave:\n li a7, 93\n ecall\n"),
+        ("b.c", "int puts(const char *);\nvoid _start(void) { puts(\"\"); }"),
+    ]);
+    for engine in ["sim", "qemu"] {
+        folder.mcc(&format!("run --engine {engine} -nostdlib -ffreestanding a.c leave.s")).exits_with(42);
+    }
+    folder.mcc("-nostdlib -ffreestanding b.c").exits_with(1).says("undefined symbol `puts`");
+}
