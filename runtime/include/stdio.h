@@ -77,10 +77,19 @@ void perror(const char *);
 
 #ifdef __MCC_POSIX
 typedef long ssize_t;
+typedef long off_t;
 typedef __builtin_va_list va_list;
 
 FILE *fdopen(int, const char *);
+FILE *popen(const char *, const char *);
+int pclose(FILE *);
 int fileno(FILE *);
+int fseeko(FILE *, off_t, int);
+off_t ftello(FILE *);
+void flockfile(FILE *);
+void funlockfile(FILE *);
+int getc_unlocked(FILE *);
+int putc_unlocked(int, FILE *);
 ssize_t getline(char **, size_t *, FILE *);
 ssize_t getdelim(char **, size_t *, int, FILE *);
 #endif

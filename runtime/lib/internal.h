@@ -94,6 +94,11 @@ _Noreturn void __mcc_exit(int status);
 _Noreturn void __mcc_abort(void);
 bool __mcc_is_terminal(int descriptor);
 
+/* Starts a shell that has `descriptor`, unless that is -1, under the number `as`. Returns its process, or -1. */
+int __mcc_start_shell(const char *command, int descriptor, int as);
+/* Returns the wait status of a child, or -1. */
+int __mcc_wait(int child);
+
 /* The heap, for memory that never passes through the program's hands. */
 void *__mcc_allocate(size_t size);
 void *__mcc_resize(void *block, size_t size);

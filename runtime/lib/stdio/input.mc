@@ -13,6 +13,7 @@ INLINE int get(FILE *stream) {
 
 PUBLIC int fgetc(FILE *stream) { return get(stream); }
 PUBLIC int getc(FILE *stream) { return get(stream); }
+PUBLIC int getc_unlocked(FILE *stream) { return get(stream); }
 PUBLIC int getchar(void) { return get(stdin); }
 
 PUBLIC int ungetc(int character, FILE *stream) {

@@ -14,6 +14,7 @@ INLINE int put(unsigned char byte, FILE *stream) {
 
 PUBLIC int fputc(int character, FILE *stream) { return put(character, stream); }
 PUBLIC int putc(int character, FILE *stream) { return put(character, stream); }
+PUBLIC int putc_unlocked(int character, FILE *stream) { return put(character, stream); }
 PUBLIC int putchar(int character) { return put(character, stdout); }
 
 PUBLIC int fputs(const char *string, FILE *stream) {

@@ -17,6 +17,9 @@ PUBLIC int fseek(FILE *stream, long offset, int origin) {
     return 0;
 }
 
+PUBLIC off_t ftello(FILE *stream) { return ftell(stream); }
+PUBLIC int fseeko(FILE *stream, off_t offset, int origin) { return fseek(stream, offset, origin); }
+
 PUBLIC void rewind(FILE *stream) {
     fseek(stream, 0, SEEK_SET);
     clearerr(stream);

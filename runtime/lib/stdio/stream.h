@@ -33,6 +33,7 @@ struct __mcc_stream {
     unsigned char *write_next, *write_end;
     unsigned char *buffer; /* BUFSIZ bytes. */
     int descriptor, flags, buffering;
+    int child; /* The process at the other end, for a stream from popen. */
     FILE *next;
 };
 

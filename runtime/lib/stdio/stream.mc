@@ -139,3 +139,7 @@ PUBLIC int feof(FILE *stream) { return (stream->flags & AT_END) != 0; }
 PUBLIC int ferror(FILE *stream) { return (stream->flags & FAILED) != 0; }
 PUBLIC void clearerr(FILE *stream) { stream->flags &= ~(AT_END | FAILED); }
 PUBLIC int fileno(FILE *stream) { return stream->descriptor; }
+
+/* A program has one thread, which always holds the lock. */
+PUBLIC void flockfile(FILE *stream) { (void)stream; }
+PUBLIC void funlockfile(FILE *stream) { (void)stream; }
