@@ -137,7 +137,7 @@ class Stepper {
     const { steps } = replay;
     replay.seek(this.position);
     const step = steps[this.position - 1];
-    const subject = replay.find((step ?? steps[0]).value);
+    const subject = replay.find(step?.value ?? replay.mostCrowded());
     const focus = replay.find(centre ?? subject);
     this.extent.textContent = drawInterference(this.figure, replay, focus, step !== undefined && focus === subject);
     const isLast = this.position === steps.length;

@@ -40,6 +40,13 @@ export class Replay {
     this.labels = nodeLabels(nodes.map(([id]) => [id, this.name(id).split(" ")[0]]));
   }
 
+  /** The node with the most edges, where a graph too large to show whole is first shown. */
+  mostCrowded() {
+    /** @param {number} node */
+    const degree = (node) => this.edges[node]?.length ?? 0;
+    return [...this.choices.keys()].reduce((most, node) => (degree(node) > degree(most) ? node : most));
+  }
+
   /** Goes to the state after the first `count` steps. @param {number} count */
   seek(count) {
     this.stack = [];
