@@ -15,7 +15,7 @@ done
 name=mcc-install-test
 git clone --quiet "$(dirname "$0")/.." "$scratch/$name"
 "${CARGO:-cargo}" install --quiet --locked --git "file://$scratch/$name" --root "$scratch/installed" mcc
-rm -rf "$scratch/$name" "${CARGO_HOME:-$HOME/.cargo}"/git/{checkouts,db}/"$name"-*
+rm -rf "${scratch:?}/$name" "${CARGO_HOME:-$HOME/.cargo}"/git/{checkouts,db}/"$name"-*
 
 cd "$scratch/elsewhere"
 printf '#include <math.h>\n#include <stdio.h>\nint main(void) { printf("%%.3f", exp(1)); }\n' >e.mc
