@@ -14,7 +14,8 @@ done
 # Cargo keeps a copy under this name, which goes too.
 name=mcc-install-test
 git clone --quiet "$(dirname "$0")/.." "$scratch/$name"
-"${CARGO:-cargo}" install --quiet --locked --git "file://$scratch/$name" --root "$scratch/installed" mcc
+# A shared target directory would let Cargo reuse what the checkout built.
+env -u CARGO_TARGET_DIR "${CARGO:-cargo}" install --quiet --locked --git "file://$scratch/$name" --root "$scratch/installed" mcc
 rm -rf "${scratch:?}/$name" "${CARGO_HOME:-$HOME/.cargo}"/git/{checkouts,db}/"$name"-*
 
 cd "$scratch/elsewhere"
