@@ -25,7 +25,7 @@ mod study;
 pub use mcc_debug::Detail;
 pub use mcc_emit::PROBES_SECTION;
 pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
-pub use mcc_mir::Registers;
+pub use mcc_mir::{Budget, Registers};
 pub use mcc_regalloc::SpillRule;
 pub use options::{Level, Options};
 pub use profile::Profile;

@@ -1,7 +1,7 @@
 //! How to compile.
 
 use crate::strategies::Backend;
-use crate::{Detail, Language, Profile, Registers, SpillRule};
+use crate::{Budget, Detail, Language, Profile, Registers, SpillRule};
 use mcc_target::{Core, Isa};
 use std::sync::Arc;
 
@@ -44,6 +44,8 @@ pub struct Options {
     pub isa: Isa,
     /// Starts the choices of a random strategy.
     pub seed: u64,
+    /// Scales the steps that each search may take.
+    pub search_budget: Budget,
     /// Mark every block for counting, which takes the plainest back end.
     pub make_profile: bool,
     /// How often the blocks ran.
@@ -78,6 +80,7 @@ impl Options {
             core: Core::u74().clone(),
             isa: Isa::default(),
             seed: 0,
+            search_budget: Budget::default(),
             make_profile: false,
             profile: None,
             study: false,

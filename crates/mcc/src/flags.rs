@@ -126,6 +126,8 @@ const CODE_GENERATION: &[Flag] = &[
     value("--spill <RULE>", "A colourer's victim: cost-over-degree (the default), most-conflicts, fewest-references or outside-loops",
         |o, v| set(&mut o.driver.spill_rule, v.choose(SPILL_RULES))),
     value("--seed <N>", "Start the choices of a random strategy [default: 0]", |o, v| set(&mut o.driver.seed, v.number())),
+    value("--search-budget <PERCENT>", "Scale the steps that each search may take [default: 100]",
+        |o, v| set(&mut o.driver.search_budget.0, v.number())),
     value("-mcpu=<NAME|FILE>", "The core to schedule for and to time on; `mcc cores` lists them [default: u74]", set_core),
     value("-mtune=<NAME|FILE>", "The same as -mcpu=", set_core),
     value("-march=<ISA>", "rv64g with any of c, zba, zbb and zbs, as in rv64gc_zba [default: rv64gc]",

@@ -4,7 +4,7 @@
 
 pub use crate::history::{History, Step};
 
-use crate::{Block, InstId, VReg};
+use crate::{Block, InstId, VReg, Verdict};
 use mcc_target::{Reg, RegSet};
 use std::fmt::{self, Display, Formatter};
 
@@ -184,6 +184,8 @@ pub enum Event {
     Assigned(VReg, Reg),
     /// A load or store of a global gave way to the register that it lives in.
     Promoted(InstId, Reg),
+    /// A search of this block ended.
+    Searched(Block, Verdict),
     /// A simpler method took over, for this reason.
     Fallback(&'static str),
 }
@@ -306,6 +308,7 @@ impl Display for Event {
             Event::Split(whole, piece) => write!(f, "split {piece} off {whole}"),
             Event::Assigned(vreg, reg) => write!(f, "assigned {reg} to {vreg}"),
             Event::Promoted(inst, reg) => write!(f, "{inst} finds its global in {reg}"),
+            Event::Searched(block, verdict) => write!(f, "searched {block}: {verdict}"),
             Event::Fallback(reason) => write!(f, "fell back: {reason}"),
         }
     }

@@ -1,6 +1,6 @@
 //! What the command line tells an allocator.
 
-use mcc_mir::Registers;
+use mcc_mir::{Budget, Registers};
 
 /// The settings of one allocation.
 #[derive(Clone, Copy, Debug)]
@@ -9,6 +9,8 @@ pub struct Settings {
     pub registers: Registers,
     /// How a graph colourer chooses its victims.
     pub spill_rule: SpillRule,
+    /// How long it may search.
+    pub budget: Budget,
 }
 
 /// Which node to take out of the graph when every node has at least *k* neighbours.
@@ -27,6 +29,6 @@ pub enum SpillRule {
 
 impl From<Registers> for Settings {
     fn from(registers: Registers) -> Settings {
-        Settings { registers, spill_rule: SpillRule::default() }
+        Settings { registers, spill_rule: SpillRule::default(), budget: Budget::default() }
     }
 }

@@ -97,6 +97,8 @@ pub struct Function {
     pub decisions: Vec<Decision>,
     /// Why a simpler method took over, each time that one did.
     pub fallbacks: Vec<&'static str>,
+    /// What each search found, block by block.
+    pub searches: Vec<Search>,
     /// Its text after each pass that changed it.
     pub stages: Vec<Stage>,
 }
@@ -391,6 +393,23 @@ pub struct Decision {
     pub values: Vec<u32>,
     /// The instructions that it mentions.
     pub instructions: Vec<u32>,
+}
+
+/// How good the code is that a search found for one block.
+#[derive(Clone, Debug, Serialize)]
+pub struct Search {
+    /// The pass that searched.
+    pub pass: &'static str,
+    /// The number that the block had in that pass.
+    pub block: u32,
+    /// What the code takes in the model.
+    pub cycles: u32,
+    /// Nothing in the model takes less. If this equals `cycles`, the code is proved optimal.
+    pub lower_bound: u32,
+    /// The work that was spent.
+    pub steps: u64,
+    /// What was open to choice, and how it was timed.
+    pub model: &'static str,
 }
 
 /// A function's text after a pass.

@@ -48,7 +48,7 @@ pub use graph::{Graph, Node};
 pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, schedule_blocks};
 pub use loop_variables::LoopVariables;
 
-use mcc_mir::Registers;
+use mcc_mir::{Budget, Registers};
 use mcc_target::Core;
 
 /// What a scheduler aims at.
@@ -60,4 +60,13 @@ pub struct Machine<'a> {
     pub registers: Registers,
     /// Starts the choices of [`random`].
     pub seed: u64,
+    /// How long a scheduler may search.
+    pub budget: Budget,
+}
+
+impl<'a> Machine<'a> {
+    /// A machine with the usual seed and budget.
+    pub fn new(core: &'a Core, registers: Registers) -> Machine<'a> {
+        Machine { core, registers, seed: 0, budget: Budget::default() }
+    }
 }

@@ -91,11 +91,13 @@ impl<'a> Context<'a> {
     }
 
     fn machine(self) -> Machine<'a> {
-        Machine { core: &self.options.core, registers: self.registers, seed: self.options.seed }
+        let Options { core, seed, search_budget, .. } = self.options;
+        Machine { core, registers: self.registers, seed: *seed, budget: *search_budget }
     }
 
     pub fn allocation(self) -> mcc_regalloc::Settings {
-        mcc_regalloc::Settings { registers: self.registers, spill_rule: self.options.spill_rule }
+        let Options { spill_rule, search_budget, .. } = *self.options;
+        mcc_regalloc::Settings { registers: self.registers, spill_rule, budget: search_budget }
     }
 
     fn schedule(self, function: &mut Function, scheduler: Option<&Scheduler>, log: &mut Log) {

@@ -177,7 +177,7 @@ fn rassg_and_regssg_both_move_code_but_only_regssg_crowds_a_region() {
     let (core, count) = (Core::u74(), 6);
     let outcome = |scheduler: fn(&mut Function, &Machine, &mut Log), technique: Technique| {
         let mut function = before.clone();
-        let machine = Machine { core, registers: Registers::first(count, count), seed: 0 };
+        let machine = Machine::new(core, Registers::first(count, count));
         scheduler(&mut function, &machine, &mut Log::default());
         assert_eq!(mcc_sched::check_global(&before, &function), Ok(()));
         let has_moved = function[Block::ENTRY].insts.len() > before[Block::ENTRY].insts.len();

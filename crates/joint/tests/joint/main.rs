@@ -2,5 +2,6 @@
 
 mod bounds;
 mod defining;
+mod exhaustive;
 mod proofs;
 mod support;

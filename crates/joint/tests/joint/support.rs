@@ -100,7 +100,7 @@ pub fn scheduled(
     let (mut after, mut log) = (function.clone(), Log::new(true));
     scheduler(
         &mut after,
-        &Machine { core, registers: Registers::first(count, count), seed: count as u64 },
+        &Machine { seed: count as u64, ..Machine::new(core, Registers::first(count, count)) },
         &mut log,
     );
     assert_eq!(mcc_sched::check(function, &after), Ok(()));
@@ -124,7 +124,7 @@ pub fn post(function: &mut Function, _: &Core, settings: Settings, log: &mut Log
 
 /// The strategy `pre`.
 pub fn pre(function: &mut Function, core: &Core, settings: Settings, log: &mut Log) -> Witness {
-    critical_path::schedule(function, &Machine { core, registers: settings.registers, seed: 0 }, log);
+    critical_path::schedule(function, &Machine::new(core, settings.registers), log);
     post(function, core, settings, log)
 }
 

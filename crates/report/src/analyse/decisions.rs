@@ -1,9 +1,9 @@
 //! Views of the decision log: picks by instruction, rounds of colouring, and the rest as sentences.
 
 use super::Case;
-use crate::model::{Block, Decision, Pick, Round, Step};
-use mcc_mir::VReg;
+use crate::model::{Block, Decision, Pick, Round, Search, Step};
 use mcc_mir::log::Event;
+use mcc_mir::{VReg, Verdict};
 use std::collections::BTreeMap;
 
 /// How many rivals of a pick are named.
@@ -58,6 +58,16 @@ pub fn rounds(case: &Case) -> Vec<Round> {
     }
     rounds.retain(|round| !round.steps.is_empty());
     rounds
+}
+
+pub fn searches(case: &Case) -> Vec<Search> {
+    let search = |(pass, event): (_, &Event)| {
+        let &Event::Searched(block, Verdict { cycles, lower_bound, steps, model }) = event else {
+            return None;
+        };
+        Some(Search { pass, block: block.as_u32(), cycles, lower_bound, steps, model })
+    };
+    case.events().filter_map(search).collect()
 }
 
 pub fn log(case: &Case) -> Vec<Decision> {

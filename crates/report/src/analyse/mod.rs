@@ -127,6 +127,7 @@ impl<'a> Case<'a> {
             rounds: decisions::rounds(self),
             decisions: decisions::log(self),
             fallbacks: self.events().filter_map(fallback).collect(),
+            searches: decisions::searches(self),
             stages: stages::stages(self, place.as_ref()),
             points: pressure.points,
             place,

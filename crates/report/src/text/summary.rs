@@ -8,6 +8,8 @@ use std::cmp::Reverse;
 const HOT_SHARE: f64 = 0.02;
 /// Without a run, this many loops of a function are shown.
 const LIKELIEST_LOOPS: usize = 4;
+/// How many blocks are listed that a search did not prove optimal.
+const MOST_UNPROVED: usize = 4;
 
 /// The summary of every function in `report`.
 pub fn summary(report: &Report, has_colour: bool) -> String {
@@ -31,6 +33,7 @@ pub(super) fn describe(page: &mut Page, function: &Function) {
     }
     spills(page, function);
     hot_loops(function).into_iter().for_each(|hot| describe_loop(page, function, hot));
+    searches(page, function);
     if let Some(reason) = function.fallbacks.first() {
         page.line(format_args!("  {}: {reason}", counted(function.fallbacks.len() as u64, "fallback")));
     }
@@ -74,6 +77,28 @@ fn spills(page: &mut Page, function: &Function) {
     let columns = rows[1].len();
     rows[0].truncate(columns);
     page.table(2, &rows);
+}
+
+/// For each model, how many blocks were proved optimal in it, and then the others.
+fn searches(page: &mut Page, function: &Function) {
+    let mut searches: Vec<_> = function.searches.iter().collect();
+    searches.sort_by_key(|it| (it.pass, it.model, Reverse(it.cycles.saturating_sub(it.lower_bound))));
+    for group in searches.chunk_by(|a, b| (a.pass, a.model) == (b.pass, b.model)) {
+        let open = group.partition_point(|it| it.cycles > it.lower_bound);
+        page.line(format_args!(
+            "  {}: {} of {} proved optimal in {}, among {}",
+            group[0].pass,
+            group.len() - open,
+            counted(group.len() as u64, "searched block"),
+            counted(group.iter().map(|it| it.steps).sum(), "step"),
+            group[0].model
+        ));
+        for it in group[..open].iter().take(MOST_UNPROVED) {
+            let cycles = counted(it.cycles.into(), "cycle");
+            page.line(format_args!("    b{}: best found {cycles}, lower bound {}", it.block, it.lower_bound));
+        }
+        page.more(open, MOST_UNPROVED, "block");
+    }
 }
 
 fn hot_loops(function: &Function) -> Vec<&Loop> {

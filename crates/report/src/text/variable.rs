@@ -146,7 +146,7 @@ fn decisions(page: &mut Page, function: &Function, variable: &Variable) {
 }
 
 impl Page {
-    fn more(&mut self, all: usize, shown: usize, noun: &str) {
+    pub(super) fn more(&mut self, all: usize, shown: usize, noun: &str) {
         if all > shown {
             let rest = counted((all - shown) as u64, &format!("more {noun}"));
             self.line(self.paint(FAINT, format_args!("    and {rest}; `--json` has them all")));

@@ -40,7 +40,7 @@ pub fn scheduled(
     let (mut after, mut log) = (before.clone(), Log::new(true));
     scheduler(
         &mut after,
-        &Machine { core, registers: Registers::first(registers, registers), seed },
+        &Machine { seed, ..Machine::new(core, Registers::first(registers, registers)) },
         &mut log,
     );
     assert_eq!(verify(&after).and_then(|()| check_global(before, &after)), Ok(()), "seed {seed}");

@@ -46,8 +46,7 @@ fn ips_counts_the_floating_point_registers_apart() {
     };
     let before = parse("", &format!("p, sum0 = entry\n{}return sum12", lines(12, step)));
     let peak = |floats| {
-        let machine =
-            mcc_sched::Machine { core: Core::u74(), registers: Registers::first(32, floats), seed: 0 };
+        let machine = mcc_sched::Machine::new(Core::u74(), Registers::first(32, floats));
         let mut after = before.clone();
         ips::schedule(&mut after, &machine, &mut Log::default());
         peak_pressure(&after)
