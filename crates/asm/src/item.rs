@@ -2,7 +2,7 @@
 
 use crate::SymbolId;
 use cranelift_entity::entity_impl;
-use mcc_target::{Instruction, Opcode, Reg};
+use mcc_target::{Instruction, Opcode, Origin, Reg};
 
 /// A nameless place in a [`Unit`](crate::Unit), defined by [`Item::Label`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -86,46 +86,6 @@ impl Modifier {
 /// The section that lists origins. It is not loaded. Each entry is nine bytes: an instruction's
 /// address, little-endian, and then its [`Origin`].
 pub const ORIGINS_SECTION: &str = ".mcc.origins";
-
-/// Why the back end added an instruction. The discriminant is its byte in [`ORIGINS_SECTION`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Origin {
-    /// A move between registers.
-    Copy = 1,
-    /// A store to a spill slot.
-    Spill,
-    /// A load from a spill slot.
-    Reload,
-    /// A value computed again instead of being reloaded.
-    Rematerialised,
-    /// A duplicate of another instruction.
-    Clone,
-    /// The saving or restoring of a callee-saved register.
-    CalleeSave,
-}
-
-impl Origin {
-    /// Every origin.
-    pub const ALL: [Origin; 6] =
-        [Self::Copy, Self::Spill, Self::Reload, Self::Rematerialised, Self::Clone, Self::CalleeSave];
-
-    /// The name in comments and reports.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Copy => "copy",
-            Self::Spill => "spill",
-            Self::Reload => "reload",
-            Self::Rematerialised => "rematerialised",
-            Self::Clone => "clone",
-            Self::CalleeSave => "callee save",
-        }
-    }
-
-    /// The origin that a byte of [`ORIGINS_SECTION`] stands for.
-    pub fn from_byte(byte: u8) -> Option<Origin> {
-        Self::ALL.into_iter().find(|&origin| origin as u8 == byte)
-    }
-}
 
 /// The size of a datum. The discriminant is that size in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

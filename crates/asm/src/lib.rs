@@ -30,6 +30,7 @@ mod unit;
 
 pub use encode::fill_with_nops;
 pub use error::Error;
-pub use item::{Address, Item, Label, Line, Modifier, ORIGINS_SECTION, Origin, Place, Width};
+pub use item::{Address, Item, Label, Line, Modifier, ORIGINS_SECTION, Place, Width};
+pub use mcc_target::Origin;
 pub use parse::parse;
 pub use unit::{Binding, Definition, Labels, Section, SectionKind, Size, Symbol, SymbolId, SymbolKind, Unit};

@@ -142,7 +142,7 @@ impl Printer<'_> {
         };
         self.origins.push(origin);
         self.raw(format_args!("{:MARGIN$}{text:#}", format!("{}: ", self.origins.len())));
-        self.remark(origin.name());
+        self.remark(origin.phrase());
     }
 
     /// Writes a mnemonic or directive, and its operands.
@@ -157,8 +157,8 @@ impl Printer<'_> {
         if let Some(origin) =
             self.origins.last().filter(|_| self.text[start..].starts_with(|it: char| it.is_ascii_digit()))
         {
-            let name = format!("# {}", origin.name());
-            if let Some(code) = self.text.strip_suffix(&name).filter(|_| remark.contains(origin.name())) {
+            let name = format!("# {}", origin.phrase());
+            if let Some(code) = self.text.strip_suffix(&name).filter(|_| remark.contains(origin.phrase())) {
                 self.text.truncate(code.trim_end().len());
             }
         }

@@ -6,7 +6,7 @@ use crate::probes::Probes;
 use crate::unit::Output;
 use cranelift_entity::EntityRef;
 use mcc_asm::{Address, Item, Label, Labels, Section, SectionKind};
-use mcc_mir::{Block, Function, Immediate, Inst, Op, Operand, Origin, Slot};
+use mcc_mir::{Block, Function, Immediate, Inst, Op, Operand, Slot};
 use mcc_target::abi::SCRATCH;
 use mcc_target::{Class, Instruction, Opcode, Reg, RegClass, RoundingMode};
 use mcc_target::{fits_immediate, load_constant, low_part, materialise};
@@ -19,17 +19,6 @@ pub(crate) struct Writer<'a, 'm> {
     tables: Labels,
     tables_written: Vec<bool>,
     items: Vec<Item>,
-}
-
-fn origin_item(origin: Origin) -> Item {
-    Item::Origin(match origin {
-        Origin::Copy => mcc_asm::Origin::Copy,
-        Origin::Spill => mcc_asm::Origin::Spill,
-        Origin::Reload => mcc_asm::Origin::Reload,
-        Origin::Rematerialised => mcc_asm::Origin::Rematerialised,
-        Origin::Clone => mcc_asm::Origin::Clone,
-        Origin::CalleeSave => mcc_asm::Origin::CalleeSave,
-    })
 }
 
 /// `opcode` with these registers and, if it takes one, a number.
@@ -121,7 +110,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         if let Some(origin) =
             inst.origin.filter(|_| self.items.len() > start && !matches!(inst.op, Op::Select { .. }))
         {
-            self.items.insert(self.items.len() - 1, origin_item(origin));
+            self.items.insert(self.items.len() - 1, Item::Origin(origin));
         }
     }
 

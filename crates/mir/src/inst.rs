@@ -6,9 +6,8 @@
 use crate::{Memory, Slot, Symbol, VReg};
 use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
-use mcc_ir::named_enum;
 use mcc_source::Span;
-use mcc_target::{Opcode, Reg, RegClass, RegSet};
+use mcc_target::{Opcode, Origin, Reg, RegClass, RegSet};
 use smallvec::SmallVec;
 
 /// Names an instruction for as long as it exists, wherever it moves.
@@ -123,18 +122,6 @@ pub enum Immediate {
     Slot(Slot, i32),
     /// The address of a jump table.
     Table(u32),
-}
-
-named_enum! {
-    /// Why the back end added an instruction.
-    Origin {
-        Copy = "copy",
-        Spill = "spill",
-        Reload = "reload",
-        Rematerialised = "rematerialised",
-        Clone = "clone",
-        CalleeSave = "callee_save",
-    }
 }
 
 /// A machine instruction.

@@ -22,10 +22,11 @@ mod trail;
 mod verify;
 
 pub use function::{BlockData, Form, Function, Module, SlotData, SlotKind, VReg, VRegData};
-pub use inst::{Immediate, Inst, InstId, Op, Operand, Origin};
+pub use inst::{Immediate, Inst, InstId, Op, Operand};
 pub use leave_ssa::{MoveStep, leave_ssa, rotation, sequentialise};
 pub use liveness::{Liveness, physical_live_in};
 pub use mcc_ir::{Block, Slot, Symbol, Variable};
+pub use mcc_target::Origin;
 pub use memory::{Memory, Object};
 pub use registers::Registers;
 pub use search::{Budget, Verdict};
