@@ -12,10 +12,6 @@ use mcc_target::abi::{CALLER_SAVED, LINKAGE};
 /// What a call of each symbol overwrites.
 pub(crate) struct Clobbers(SecondaryMap<Symbol, RegSet>);
 
-fn registers(operands: &[mcc_mir::Operand]) -> RegSet {
-    operands.iter().filter_map(|operand| operand.reg).collect()
-}
-
 impl Clobbers {
     /// Assumes the worst of every function.
     pub fn unknown() -> Clobbers {
@@ -27,7 +23,7 @@ impl Clobbers {
         let written = function.insts().fold(LINKAGE, |written, inst| match inst.op {
             Op::TailCall => written | inst.callee().map_or(CALLER_SAVED, |symbol| self.0[symbol]),
             Op::Entry => written,
-            _ => written | inst.clobbers() | registers(inst.defs()),
+            _ => written | inst.clobbers() | inst.defined_registers(),
         });
         self.0[function.symbol] = written & CALLER_SAVED;
     }
@@ -36,7 +32,7 @@ impl Clobbers {
     pub fn apply(&self, function: &mut Function) {
         for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {
             if let (Op::Call(_), Some(symbol)) = (inst.op, inst.callee()) {
-                inst.op = Op::Call(self.0[symbol] | registers(&inst.operands));
+                inst.op = Op::Call(self.0[symbol] | inst.defined_registers() | inst.used_registers());
             }
         }
     }

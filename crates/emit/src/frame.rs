@@ -52,7 +52,7 @@ impl Frame {
 
 /// The registers that `inst` overwrites and the caller expects back.
 pub(crate) fn must_save(inst: &Inst) -> RegSet {
-    (inst.clobbers() | inst.defs().iter().map(|def| def.assigned()).collect()) & CALLEE_SAVED.with(Reg::RA)
+    (inst.clobbers() | inst.defined_registers()) & CALLEE_SAVED.with(Reg::RA)
 }
 
 /// Adds the code that makes and unmakes the frame. If `shrink_wrap`, paths that need none get none.

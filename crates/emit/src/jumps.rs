@@ -1,9 +1,9 @@
 //! Removes the jumps that keeping every edge in a block of its own has left behind.
 
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Block, Function, Inst, Op, Operand, Origin, physical_live_in};
+use mcc_mir::{Block, Function, Inst, Op, Origin, physical_live_in};
 use mcc_target::abi::SCRATCH;
-use mcc_target::{Class, Reg, RegSet};
+use mcc_target::{Class, Reg};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// At most this many moves are run on both sides of a branch to save a jump on one.
@@ -20,10 +20,6 @@ pub(crate) fn edge_frequencies(function: &Function) -> EdgeFrequencies {
             data.successors.iter().map(|&next| function[next].frequency.min(data.frequency)).collect();
     }
     edges
-}
-
-fn registers(operands: &[Operand]) -> RegSet {
-    operands.iter().map(|operand| operand.assigned()).collect()
 }
 
 /// Whether `inst` is one ALU instruction.
@@ -56,7 +52,7 @@ pub(crate) fn hoist_edge_moves(function: &mut Function) {
                 continue;
             }
             let needed = live.get_or_insert_with(|| physical_live_in(function))[other]
-                | registers(function[block].terminator().uses());
+                | function[block].terminator().used_registers();
             if moves.iter().all(|inst| !needed.contains(inst.defs()[0].assigned())) {
                 let (count, at) = (moves.len(), function[block].insts.len() - 1);
                 let moves: Vec<Inst> = function[side].insts.drain(..count).collect();

@@ -215,6 +215,18 @@ impl Inst {
         self.uses().iter().filter_map(|operand| operand.vreg.expand())
     }
 
+    /// The physical registers of its definitions: before allocation, only the fixed ones.
+    #[inline]
+    pub fn defined_registers(&self) -> RegSet {
+        self.defs().iter().filter_map(|operand| operand.reg).collect()
+    }
+
+    /// The same for its uses.
+    #[inline]
+    pub fn used_registers(&self) -> RegSet {
+        self.uses().iter().filter_map(|operand| operand.reg).collect()
+    }
+
     /// The registers that it overwrites besides its definitions. Any instruction
     /// that is not a single real one may also overwrite the reserved scratch.
     #[inline]
@@ -225,15 +237,13 @@ impl Inst {
     /// For a call, the registers that no value outlives it in: its clobbers, `ra`, and its fixed operands.
     pub fn disturbed(&self) -> RegSet {
         let Op::Call(clobbers) = self.op else { return RegSet::EMPTY };
-        self.operands.iter().filter_map(|operand| operand.reg).fold(clobbers.with(Reg::RA), RegSet::with)
+        clobbers.with(Reg::RA) | self.defined_registers() | self.used_registers()
     }
 
     /// After allocation, the physical registers live before it, given those live `after` it.
     #[inline]
     pub fn live_before(&self, after: RegSet) -> RegSet {
-        let registers =
-            |operands: &[Operand]| operands.iter().map(|operand| operand.assigned()).collect::<RegSet>();
-        (after - registers(self.defs()) - self.clobbers()) | registers(self.uses())
+        (after - self.defined_registers() - self.clobbers()) | self.used_registers()
     }
 
     /// The symbol that it calls directly.

@@ -45,8 +45,7 @@ pub fn rewrite(function: &mut Function, locations: &Locations) {
 /// the arguments or other moves will have `overwritten` that.
 pub fn place_callee(inst: &mut Inst, at: Option<Location>, overwritten: RegSet) {
     // Cores predict a call through `t0` as a return.
-    let unfit =
-        inst.uses().iter().filter_map(|operand| operand.reg).fold(overwritten.with(Reg::T0), RegSet::with);
+    let unfit = inst.used_registers() | overwritten.with(Reg::T0);
     if let Some(callee) = inst.uses_mut().last_mut() {
         callee.reg.get_or_insert(match at {
             Some(Location::Reg(reg)) if !unfit.contains(reg) => reg,

@@ -100,7 +100,7 @@ impl CallGraph {
             function.saves_registers = self.is_exposed[function.symbol];
             for inst in function.blocks.values_mut().flat_map(|data| &mut data.insts) {
                 if let (Op::Call(_), Some(callee)) = (inst.op, self.private_callee(inst)) {
-                    let fixed: RegSet = inst.operands.iter().filter_map(|operand| operand.reg).collect();
+                    let fixed = inst.defined_registers() | inst.used_registers();
                     inst.op = Op::Call(written[callee] | fixed);
                 }
             }

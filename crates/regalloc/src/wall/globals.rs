@@ -150,8 +150,7 @@ fn read_in_place(code: &mut [Inst], reserved: RegSet) {
             operand.reg =
                 copies.iter().find(|copy| Some(copy.0) == operand.reg).map(|copy| copy.1).or(operand.reg);
         }
-        let written =
-            if is_free { inst.defs().iter().map(|def| def.assigned()).collect() } else { RegSet::ALL };
+        let written = if is_free { inst.defined_registers() } else { RegSet::ALL };
         // Any instruction may overwrite the scratch.
         let written = written.with(mcc_target::abi::SCRATCH);
         copies.retain(|&(copy, global)| !written.contains(copy) && !written.contains(global));
