@@ -1,8 +1,8 @@
 //! Every state that a function was in, with the decisions that led to each.
 
 use crate::Function;
-use crate::log::{Event, Log};
-use crate::text::{name_registers, print_function_with_ids};
+use crate::log::{Event, Log, Mention};
+use crate::text::print_function_with_ids;
 use cranelift_entity::PrimaryMap;
 use mcc_ir::{Symbol, SymbolData};
 
@@ -48,9 +48,15 @@ impl History {
         {
             text += &print_function_with_ids(symbols, &before.function);
             text += &format!("; pass {}\n", step.pass);
-            let lines = step.events.iter().map(|event| format!("; {event}\n"));
-            text.extend(lines.map(|line| name_registers(&step.function, &line)));
+            let name = |mention| with_variable(&step.function, mention);
+            text.extend(step.events.iter().map(|event| format!("; {}\n", event.text_with(name))));
         }
         text
     }
+}
+
+/// `v3 "x"`, if `mention` is a value of the variable `x`.
+fn with_variable(function: &Function, mention: Mention) -> Option<String> {
+    let Mention::Value(vreg) = mention else { return None };
+    Some(format!("{vreg} \"{}\"", function.variables[function.vregs.get(vreg)?.variable?]))
 }

@@ -14,6 +14,7 @@ mod leave_ssa;
 mod liveness;
 pub mod log;
 mod memory;
+mod mentions;
 pub mod random;
 mod registers;
 mod search;

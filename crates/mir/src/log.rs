@@ -3,6 +3,7 @@
 //! An event is built inside a closure, so a log that is off costs one test.
 
 pub use crate::history::{History, Step};
+pub use crate::mentions::Mention;
 
 use crate::{Block, InstId, VReg, Verdict};
 use mcc_target::{Reg, RegSet};

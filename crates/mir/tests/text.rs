@@ -136,5 +136,19 @@ fn without_an_entry_the_registers_read_first_are_the_parameters() {
     assert_eq!(verify(&module.functions[0]), Ok(()));
     let start = "b0 [frequency 1 depth 0]:\n  v0:a0 \"x\", v1:a1 \"y\" = entry\n  jump -> b1\nb1 [frequency 10 depth 1]:";
     assert!(text::print(&module).contains(start), "{}", text::print(&module));
-    assert_eq!(text::name_registers(&module.functions[0], "v1-v0, v9 vv1"), "v1 \"y\"-v0 \"x\", v9 vv1");
+}
+
+#[test]
+fn an_event_can_be_told_with_other_names() {
+    use mcc_mir::log::{Event, Mention};
+    let (chosen, rival) = (mcc_mir::VReg::from_u32(1), mcc_mir::VReg::from_u32(12));
+    let inst = mcc_mir::InstId::from_u32(7);
+    let event = Event::Evicted { chosen: (chosen, 2.0), inst, reason: "in vv1", rivals: vec![(rival, 1.0)] };
+    let mut seen = Vec::new();
+    let text = event.text_with(|mention| {
+        seen.push(mention);
+        (mention == Mention::Value(chosen)).then(|| "x".into())
+    });
+    assert_eq!(text, "at i7 in vv1: evicted x (2.00) over v12 (1.00)");
+    assert_eq!(seen, [Mention::Inst(inst), Mention::Value(chosen), Mention::Value(rival)]);
 }

@@ -43,7 +43,7 @@ mod print;
 
 pub use mcc_ir::text::ParseError;
 pub use parse::parse;
-pub use print::{name_registers, print, print_function, print_function_with_ids, print_inst};
+pub use print::{print, print_function, print_function_with_ids, print_inst};
 
 use crate::{Form, Op, Origin, SlotKind};
 

@@ -28,23 +28,6 @@ pub fn print_function_with_ids(symbols: &PrimaryMap<Symbol, SymbolData>, functio
     Printer { symbols, function, with_ids: true }.to_string()
 }
 
-/// `text` with the name of its variable after each register that has one: `v3` becomes `v3 "x"`.
-pub fn name_registers(function: &Function, text: &str) -> String {
-    let mut named = String::new();
-    for part in text.split_inclusive(|letter: char| !letter.is_alphanumeric()) {
-        let word = part.trim_end_matches(|letter: char| !letter.is_alphanumeric());
-        let number = word.strip_prefix('v').and_then(|digits| digits.parse::<usize>().ok());
-        named += word;
-        if let Some(variable) =
-            number.and_then(|number| function.vregs.values().as_slice().get(number)?.variable)
-        {
-            named += &format!(" \"{}\"", function.variables[variable]);
-        }
-        named += &part[word.len()..];
-    }
-    named
-}
-
 /// The text of one instruction of `function`, without its successors.
 pub fn print_inst(symbols: &PrimaryMap<Symbol, SymbolData>, function: &Function, inst: &Inst) -> String {
     fmt::from_fn(|f| Printer { symbols, function, with_ids: false }.inst(f, inst)).to_string()

@@ -2,7 +2,7 @@
 
 use super::Case;
 use crate::model::{Block, Decision, Pick, Round, Search, Step};
-use mcc_mir::log::Event;
+use mcc_mir::log::{Event, Mention};
 use mcc_mir::{VReg, Verdict};
 use std::collections::BTreeMap;
 
@@ -78,14 +78,16 @@ pub fn log(case: &Case) -> Vec<Decision> {
 
 /// The event's own words, with variables in place of the numbers of their values.
 fn sentence(case: &Case, pass: &'static str, event: &Event) -> Decision {
-    let mut decision = Decision { pass, text: String::new(), values: Vec::new(), instructions: Vec::new() };
-    for piece in event.to_string().split_inclusive(|it: char| !it.is_alphanumeric()) {
-        let word = piece.trim_end_matches(|it: char| !it.is_alphanumeric());
-        let number = |prefix| word.strip_prefix(prefix).and_then(|digits| digits.parse::<u32>().ok());
-        decision.values.extend(number('v'));
-        decision.instructions.extend(number('i'));
-        decision.text += number('v').and_then(|id| case.names.variable(VReg::from_u32(id))).unwrap_or(word);
-        decision.text += &piece[word.len()..];
-    }
-    decision
+    let (mut values, mut instructions) = (Vec::new(), Vec::new());
+    let text = event.text_with(|mention| match mention {
+        Mention::Value(vreg) => {
+            values.push(vreg.as_u32());
+            case.names.variable(vreg).map(String::from)
+        }
+        Mention::Inst(inst) => {
+            instructions.push(inst.as_u32());
+            None
+        }
+    });
+    Decision { pass, text, values, instructions }
 }
