@@ -226,11 +226,6 @@ impl Item {
         Item::Pointer(Width::Double, address.into())
     }
 
-    /// A jump table's four-byte entry, `target - table`.
-    pub fn table_entry(target: Label, table: impl Into<Place>) -> Item {
-        Item::Difference(Width::Word, target.into(), table.into())
-    }
-
     /// The size of an item that is data. It is `None` for code and padding, whose sizes depend on
     /// where they are, and zero for what takes no room.
     pub fn data_size(&self) -> Option<u64> {

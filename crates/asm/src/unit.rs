@@ -217,14 +217,6 @@ impl Unit {
         self.add_own_section(symbol, prefix, kind, alignment, contents);
     }
 
-    /// Adds the jump table of `function`: at `table`, four bytes of `target - table` for each target.
-    pub fn add_jump_table(&mut self, function: SymbolId, table: Label, targets: impl Iterator<Item = Label>) {
-        let mut items = vec![Item::Align(4), Item::Label(table)];
-        items.extend(targets.map(|target| Item::table_entry(target, table)));
-        let name = format!(".rodata.{}.table.{}", self[function].name, table.index());
-        self.sections.push(Section { name, kind: SectionKind::ReadOnly, items });
-    }
-
     fn add_own_section(
         &mut self,
         symbol: SymbolId,

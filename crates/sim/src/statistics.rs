@@ -4,7 +4,7 @@ use crate::executable::Executable;
 use crate::profile::Profile;
 use mcc_asm::Origin;
 use mcc_target::Core;
-use mcc_timing::{Cost, Stall};
+use mcc_timing::{Cost, Stall, grouped};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -174,13 +174,4 @@ fn write_columns(f: &mut fmt::Formatter<'_>, rows: &[Vec<String>]) -> fmt::Resul
         writeln!(f)?;
     }
     Ok(())
-}
-
-/// `1234567` as `1,234,567`.
-fn grouped(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
 }

@@ -9,9 +9,6 @@ pub const INT_ARGUMENTS: [Reg; 8] = [Reg::A0, Reg::A1, Reg::A2, Reg::A3, Reg::A4
 pub const FLOAT_ARGUMENTS: [Reg; 8] =
     [Reg::FA0, Reg::FA1, Reg::FA2, Reg::FA3, Reg::FA4, Reg::FA5, Reg::FA6, Reg::FA7];
 
-/// The argument registers of both classes.
-pub const ARGUMENTS: RegSet = RegSet::of(&INT_ARGUMENTS).union(RegSet::of(&FLOAT_ARGUMENTS));
-
 /// Registers with a fixed meaning, which never hold a program's values.
 pub const RESERVED: RegSet = RegSet::of(&[Reg::ZERO, Reg::SP, Reg::GP, Reg::TP]);
 

@@ -99,11 +99,6 @@ impl Reg {
         if self.0 < 32 { RegClass::Int } else { RegClass::Float }
     }
 
-    /// Whether the three-bit fields of compressed instructions can name it (`x8`..`x15`, `f8`..`f15`).
-    pub const fn is_compressible(self) -> bool {
-        self.number() / 8 == 1
-    }
-
     /// The psABI name, such as `a0`.
     pub const fn name(self) -> &'static str {
         NAMES[self.index()]

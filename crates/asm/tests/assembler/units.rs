@@ -1,7 +1,7 @@
 //! Units as the compiler builds them: the object and the text must describe the same program.
 
 use crate::tools::{assemble, elf, gnu_as, gnu_ld, run, section};
-use mcc_asm::{Address, Binding, Item, ORIGINS_SECTION, Origin, Unit};
+use mcc_asm::{Address, Binding, Item, ORIGINS_SECTION, Origin, Section, SectionKind, Unit, Width};
 use mcc_target::{Instruction, Isa, Opcode, Reg, load_constant};
 use object::{Object, ObjectSection, ObjectSymbol};
 
@@ -53,7 +53,9 @@ fn example(isa: Isa) -> Unit {
         Item::tail(finish),
     ];
     unit.add_function(start, 2, body);
-    unit.add_jump_table(start, table, [wrong, right].into_iter());
+    let mut items = vec![Item::Align(4), Item::Label(table)];
+    items.extend([wrong, right].map(|target| Item::Difference(Width::Word, target.into(), table.into())));
+    unit.sections.push(Section { name: ".rodata.table".into(), kind: SectionKind::ReadOnly, items });
     unit.add_function(
         finish,
         2,

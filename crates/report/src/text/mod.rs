@@ -12,6 +12,7 @@ pub use variable::variable;
 
 use crate::model::{Bounds, Peak, Place, Report, Wait};
 use anstyle::{AnsiColor, Style};
+use mcc_timing::grouped;
 use std::fmt::Display;
 
 /// Text being written, in colour or not. Colour only repeats what the words say.
@@ -62,15 +63,6 @@ impl Page {
                 self.paint(NAME, first) + &rest
             });
         }
-    }
-}
-
-/// `1234567` as `1,234,567`.
-fn grouped(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
     }
 }
 
