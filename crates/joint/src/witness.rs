@@ -3,6 +3,8 @@
 //! The technique says which order it chose. Putting the original function in that order gives one
 //! that is scheduled but not allocated. The schedule checker compares that with the original, and the
 //! allocation checker compares the result with it. The witness is not trusted: a false one fails a check.
+//!
+//! A technique that also chooses other instructions shows the function with those, in the old order. That is a third step.
 
 use cranelift_entity::SecondaryMap;
 use mcc_mir::{Function, InstId, Registers};
@@ -13,6 +15,8 @@ use mcc_sched::is_barrier;
 pub struct Witness {
     /// The place of each in its block, from 1; 0 for one that is gone.
     places: SecondaryMap<InstId, u32>,
+    /// The function before it was reordered, if that has other instructions than the original.
+    selected: Option<Box<Function>>,
 }
 
 impl Witness {
@@ -22,11 +26,17 @@ impl Witness {
         for block in function.blocks.values() {
             (1..).zip(&block.insts).for_each(|(place, inst)| places[inst.id] = place);
         }
-        Witness { places }
+        Witness { places, selected: None }
+    }
+
+    /// This order, of the instructions that `selected` has in place of the original's.
+    pub fn after_selecting(self, selected: Function) -> Witness {
+        Witness { selected: Some(Box::new(selected)), ..self }
     }
 
     /// `original` in this order. A constant that is gone goes as early as it may.
     pub fn arrange(&self, original: &Function) -> Function {
+        let original = self.selected.as_deref().unwrap_or(original);
         let (mut function, mut places) = (original.clone(), self.places.clone());
         for block in function.blocks.values_mut() {
             let mut last_barrier = 0;
@@ -51,6 +61,7 @@ pub fn check(
     registers: Registers,
 ) -> Result<(), String> {
     let reordered = witness.arrange(before);
-    mcc_sched::check(before, &reordered)?;
+    witness.selected.iter().try_for_each(|selected| crate::search::dp::check(before, selected))?;
+    mcc_sched::check(witness.selected.as_deref().unwrap_or(before), &reordered)?;
     mcc_regalloc::check(&reordered, after, registers)
 }

@@ -6,7 +6,7 @@ pub use crate::history::{History, Step};
 pub use crate::mentions::Mention;
 
 use crate::{Block, InstId, VReg, Verdict};
-use mcc_target::{Reg, RegSet};
+use mcc_target::{Opcode, Reg, RegSet};
 use std::fmt::{self, Display, Formatter};
 
 /// The decisions made for one function.
@@ -185,6 +185,15 @@ pub enum Event {
     Assigned(VReg, Reg),
     /// A load or store of a global gave way to the register that it lives in.
     Promoted(InstId, Reg),
+    /// A search chose other instructions for some work than selection had. This is one of them.
+    Selected {
+        /// The new instruction.
+        inst: InstId,
+        /// What it is.
+        opcode: Opcode,
+        /// The one that gave the result before.
+        instead_of: InstId,
+    },
     /// A search of this block ended.
     Searched(Block, Verdict),
     /// A simpler method took over, for this reason.
@@ -309,6 +318,9 @@ impl Display for Event {
             Event::Split(whole, piece) => write!(f, "split {piece} off {whole}"),
             Event::Assigned(vreg, reg) => write!(f, "assigned {reg} to {vreg}"),
             Event::Promoted(inst, reg) => write!(f, "{inst} finds its global in {reg}"),
+            Event::Selected { inst, opcode, instead_of } => {
+                write!(f, "selected {inst} ({}) for the work of {instead_of}", opcode.mnemonic())
+            }
             Event::Searched(block, verdict) => write!(f, "searched {block}: {verdict}"),
             Event::Fallback(reason) => write!(f, "fell back: {reason}"),
         }

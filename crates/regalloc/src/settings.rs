@@ -1,6 +1,7 @@
 //! What the command line tells an allocator.
 
 use mcc_mir::{Budget, Registers};
+use mcc_target::Isa;
 
 /// The settings of one allocation.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +12,8 @@ pub struct Settings {
     pub spill_rule: SpillRule,
     /// How long it may search.
     pub budget: Budget,
+    /// The extensions that it may choose instructions from.
+    pub isa: Isa,
 }
 
 /// Which node to take out of the graph when every node has at least *k* neighbours.
@@ -29,6 +32,11 @@ pub enum SpillRule {
 
 impl From<Registers> for Settings {
     fn from(registers: Registers) -> Settings {
-        Settings { registers, spill_rule: SpillRule::default(), budget: Budget::default() }
+        Settings {
+            registers,
+            spill_rule: SpillRule::default(),
+            budget: Budget::default(),
+            isa: Isa::default(),
+        }
     }
 }

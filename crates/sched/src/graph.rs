@@ -157,11 +157,7 @@ impl Graph {
 
     /// Replaces the graph with that of `insts`. If `closed`, the last of them must stay last.
     pub fn build(&mut self, function: &Function, insts: &[Inst], closed: bool) {
-        self.nodes.clear();
-        self.loads.clear();
-        self.stores.clear();
-        self.region += 1;
-        self.histories.resize(register_count(function), History::default());
+        self.clear(function);
         for (node, inst) in insts.iter().enumerate() {
             self.add_node(function, inst);
             self.add_register_edges(function.form, node, inst);
@@ -172,6 +168,23 @@ impl Graph {
                 self.order(node, insts.len() - 1);
             }
         }
+    }
+
+    /// Replaces the graph with one that has only the edges of `insts` through memory.
+    pub fn build_for_memory(&mut self, function: &Function, insts: &[Inst]) {
+        self.clear(function);
+        for (node, inst) in insts.iter().enumerate() {
+            self.add_node(function, inst);
+            self.add_memory_edges(insts, node);
+        }
+    }
+
+    fn clear(&mut self, function: &Function) {
+        self.nodes.clear();
+        self.loads.clear();
+        self.stores.clear();
+        self.region += 1;
+        self.histories.resize(register_count(function), History::default());
     }
 
     fn add_node(&mut self, function: &Function, inst: &Inst) {

@@ -94,6 +94,12 @@ impl<'a> IssueState<'a> {
         self.cycle
     }
 
+    /// The room left, and how long each divider stays busy. States that agree on these differ only by a shift in time.
+    #[inline]
+    pub fn outlook(&self) -> (Slots, [u16; Core::MAX_DIVIDERS]) {
+        (self.slots, self.divider_free.map(|free| free.saturating_sub(self.cycle) as u16))
+    }
+
     pub(crate) fn slots(&self) -> Slots {
         self.slots
     }

@@ -96,8 +96,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn allocation(self) -> mcc_regalloc::Settings {
-        let Options { spill_rule, search_budget, .. } = *self.options;
-        mcc_regalloc::Settings { registers: self.registers, spill_rule, budget: search_budget }
+        let Options { spill_rule, search_budget, isa, .. } = *self.options;
+        mcc_regalloc::Settings { registers: self.registers, spill_rule, budget: search_budget, isa }
     }
 
     fn schedule(self, function: &mut Function, scheduler: Option<&Scheduler>, log: &mut Log) {

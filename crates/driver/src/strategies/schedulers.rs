@@ -37,5 +37,8 @@ pub static BEFORE_ALLOCATION: &[Scheduler] = &[
     row("raser", &raser::schedule, "region and ips, refusing moves that need more registers than there are"),
 ];
 
-pub static AFTER_ALLOCATION: &[Scheduler] =
-    &[row("post", &critical_path::schedule, POST), row("random", &random::schedule, RANDOM)];
+pub static AFTER_ALLOCATION: &[Scheduler] = &[
+    row("post", &critical_path::schedule, POST),
+    row("exact", &mcc_joint::search::exact::schedule, "post, then search the orders of the hottest blocks"),
+    row("random", &random::schedule, RANDOM),
+];

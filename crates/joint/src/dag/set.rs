@@ -18,6 +18,12 @@ impl Set {
         Set(1 << member)
     }
 
+    /// The set of the numbers below `count`, which is less than the capacity.
+    #[inline]
+    pub fn below(count: usize) -> Set {
+        Set((1 << count) - 1)
+    }
+
     /// Whether it has `member`.
     #[inline]
     pub fn contains(self, member: usize) -> bool {

@@ -5,6 +5,10 @@
 //! and logs one for each block.
 
 mod bound;
+pub mod distance;
+pub mod dp;
+mod engine;
+pub mod exact;
 
 pub use bound::lower_bound;
 pub use mcc_mir::{Budget, Verdict};
@@ -28,5 +32,29 @@ impl Verdicts {
         for (block, verdict) in self.0 {
             log.record(|| Event::Searched(block, verdict));
         }
+    }
+}
+
+/// Steps that are shared out by weight. What one search leaves goes to those after it.
+struct Purse {
+    steps: u64,
+    weight: f64,
+}
+
+impl Purse {
+    /// So many `steps`, for searches of this `weight` in all.
+    fn new(steps: u64, weight: f64) -> Purse {
+        Purse { steps, weight }
+    }
+
+    /// The steps for the next search, which has this `weight`.
+    fn share(&mut self, weight: f64) -> u64 {
+        let share = self.steps as f64 * weight / self.weight.max(weight);
+        self.weight -= weight;
+        (share as u64).min(self.steps)
+    }
+
+    fn spend(&mut self, steps: u64) {
+        self.steps -= steps;
     }
 }

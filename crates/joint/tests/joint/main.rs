@@ -4,4 +4,5 @@ mod bounds;
 mod defining;
 mod exhaustive;
 mod proofs;
+mod searching;
 mod support;
