@@ -95,3 +95,50 @@ fn prints_the_means_as_markdown() {
     assert_eq!(rows[2][1..4], ["`default`", "1.000", "0"]);
     assert!(rows[3][7].parse::<u32>().unwrap() > 100 && rows[3][10] == "100%", "{table}");
 }
+
+/// Each statement is a chain of latencies, which only a scheduler interleaves with the others.
+const CHAINS: &str = r#"#include <stdio.h>
+    double x[4] = { 1, 2, 3, 4 };
+    __attribute__((noinline)) void step(double *p) {
+        p[0] = (p[0] * p[0] + 1) * 0.25, p[1] = (p[1] * p[1] + 1) * 0.25, p[2] = (p[2] * p[2] + 1) * 0.25;
+    }
+    int main(void) {
+        for (int i = 0; i < 500; i++) step(x);
+        printf("%f\n", x[0] + x[1] + x[2]);
+    }"#;
+
+#[test]
+fn measures_the_distance_to_optimal_as_explain_does() {
+    let folder = Folder::with(&[("a.c", CHAINS)]);
+    let line = "compare a.c --strategy unscheduled,dp --optimal";
+    let json = folder.mcc(&format!("{line} --json")).stays_quiet().json();
+    let figure = |index: usize, key: &str| json["results"][index][key].as_f64().unwrap();
+    assert!(figure(0, "optimal_share") < figure(1, "optimal_share"), "{json}");
+    // What is left to gain is what the better strategy gains in the simulator.
+    let (left, gained) =
+        (figure(0, "cycles_left") - figure(1, "cycles_left"), figure(0, "cycles") - figure(1, "cycles"));
+    assert!(left > 5000.0 && (left / gained - 1.0).abs() < 0.25, "{left} left, {gained} gained");
+    assert_eq!(json["means"][0]["left_share"].as_f64(), Some(figure(0, "cycles_left") / figure(0, "cycles")));
+
+    let distance = |flags: &str| {
+        folder.mcc(&format!("explain a.c --json {flags}")).stays_quiet().json()["distance"].take()
+    };
+    let (searched, unsearched) =
+        (distance("--strategy unscheduled"), distance("--strategy unscheduled --search-budget 0"));
+    assert_eq!(
+        (&searched["cycles_left"], &searched["model"]),
+        (&json["results"][0]["cycles_left"], &json["model"])
+    );
+    assert!(unsearched["cycles_left"] == 0 && unsearched["unproved"] != 0 && distance("--no-run").is_null());
+    assert!(unsearched["cycles_left_at_most"].as_u64() >= searched["cycles_left"].as_u64());
+
+    folder.mcc(line).stays_quiet().shows("Distance to optimal, among the orders").shows("(mean)");
+    folder.mcc(&format!("{line} --markdown")).stays_quiet().shows("| Optimal | Unproved | Left | At most |");
+    folder.mcc(&format!("{line} --csv")).stays_quiet().shows("cycles_left,cycles_left_at_most,");
+    folder
+        .mcc("explain a.c --strategy unscheduled")
+        .shows("distance to optimal: of ")
+        .shows("most in a block at line");
+    folder.mcc("explain a.c --strategy dp").shows("proved optimal in ");
+    folder.mcc("a.c --post-sched exact --emit decisions").shows("proved optimal in ");
+}

@@ -12,7 +12,7 @@
 
 use crate::study::Studied;
 use crate::{Engine, Error, Input, Options, Output, Result, RunOptions, link, probes};
-use mcc_report::model::{Place, Report, Run};
+use mcc_report::model::{Distance, Place, Report, Run};
 use mcc_report::{Counts, html, text};
 use serde::Serialize;
 
@@ -116,6 +116,11 @@ impl Explanation {
     /// The warnings of the build, and the files that it read. Its bytes are empty.
     pub fn build(&self) -> &Output {
         &self.build
+    }
+
+    /// The distance to optimal of the whole program, if any of it ran.
+    pub(crate) fn distance(&self) -> Option<Distance> {
+        self.report.distance
     }
 
     /// Leaves out every function but those called `name`.

@@ -26,7 +26,17 @@ impl Studied {
         ];
         report.strategy = phases.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let (sources, core, registers) = (&self.sources, &settings.core, settings.registers);
-        let subject = Subject { sources, symbols, ir, histories, unit, core, registers, counts };
+        let subject = Subject {
+            sources,
+            symbols,
+            ir,
+            histories,
+            unit,
+            core,
+            registers,
+            budget: settings.search_budget,
+            counts,
+        };
         mcc_report::analyse(subject, report).map_err(Error::input)
     }
 

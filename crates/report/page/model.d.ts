@@ -13,6 +13,7 @@ interface Build {
   registers: number[];
   run: { cycles: number } | null;
   note: string | null;
+  distance: [string, string] | null;
 }
 
 interface Place {

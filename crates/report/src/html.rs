@@ -34,6 +34,8 @@ struct Build<'a> {
     registers: [usize; 2],
     run: Option<Run>,
     note: Option<&'a str>,
+    /// The distance to optimal and its model, in words.
+    distance: Option<[String; 2]>,
 }
 
 #[derive(Serialize)]
@@ -104,7 +106,15 @@ pub fn comparison(comparison: &impl Serialize) -> String {
 impl Build<'_> {
     fn of(report: &Report) -> Build<'_> {
         let Report { strategy, core, pipes, registers, run, note, .. } = report;
-        Build { strategy, core, pipes, registers: *registers, run: *run, note: note.as_deref() }
+        Build {
+            strategy,
+            core,
+            pipes,
+            registers: *registers,
+            run: *run,
+            note: note.as_deref(),
+            distance: text::distance_of_run(report),
+        }
     }
 }
 

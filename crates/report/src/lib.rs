@@ -16,3 +16,4 @@ pub mod text;
 
 pub use analyse::{Count, Counts, Subject, analyse};
 pub use annotate::annotate;
+pub use mcc_joint::search::distance::MODEL as DISTANCE_MODEL;

@@ -20,6 +20,8 @@ pub struct Report {
     pub run: Option<Run>,
     /// Why there was no run, or why it ended early.
     pub note: Option<String>,
+    /// The sum of the functions' distances to optimal.
+    pub distance: Option<Distance>,
     /// The files that some code came from.
     pub files: Vec<File>,
     /// The functions that have code.
@@ -39,6 +41,34 @@ pub struct Run {
     pub cycles: u64,
     /// Instructions executed.
     pub instructions: u64,
+}
+
+/// How far the blocks that ran are from their best orders.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Distance {
+    /// How many ran.
+    pub blocks: u64,
+    /// How many of them are proved to be optimal.
+    pub optimal: u64,
+    /// For how many the search found neither that proof nor a faster order.
+    pub unproved: u64,
+    /// The cycles that the best orders found would save, over all runs of the blocks.
+    pub cycles_left: u64,
+    /// No orders would save more.
+    pub cycles_left_at_most: u64,
+    /// What the optimum is taken over.
+    pub model: &'static str,
+}
+
+/// The cycles of one run of a block, in the model of a [`Distance`].
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Optimum {
+    /// As it is.
+    pub cycles: u32,
+    /// In the best order found.
+    pub best_found: u32,
+    /// No order takes fewer.
+    pub lower_bound: u32,
 }
 
 /// A source file.
@@ -79,6 +109,8 @@ pub struct Function {
     pub place: Option<Place>,
     /// Cycles spent in it, apart from its callees.
     pub cycles: Option<u64>,
+    /// How far its blocks are from optimal, if any ran.
+    pub distance: Option<Distance>,
     /// The most crowded point for each class that it uses.
     pub peaks: Vec<Peak>,
     /// Its variables, and the unnamed values that were spilled or computed again.
@@ -234,6 +266,8 @@ pub struct Block {
     pub frequency: f32,
     /// How often it ran.
     pub runs: Option<u64>,
+    /// How it compares with its best order, if it ran.
+    pub optimum: Option<Optimum>,
     /// Those that have any assembly.
     pub instructions: Vec<Instruction>,
     /// The longest chain of dependences among them.

@@ -41,4 +41,7 @@ pub static ALLOCATORS: &[Allocator] = &[
     joint("dag-driven", mcc_joint::dag_driven::allocate, "reuse the register whose false dependence lengthens the DAG least"),
     joint("ursa", mcc_joint::ursa::allocate, "sequence or spill until the DAG's chains fit the registers and pipes"),
     joint("ursa-split", mcc_joint::ursa::allocate_splitting, "ursa, reloading a value once after an excessive set"),
+
+    // By search.
+    joint("dp", mcc_joint::search::dp::allocate, "select, order and fit in the registers at once, by dynamic programming"),
 ];

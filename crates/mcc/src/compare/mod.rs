@@ -35,6 +35,8 @@ pub struct Settings {
     pub timeout: Duration,
     /// How many instructions a run may take.
     pub max_instructions: Option<u64>,
+    /// Whether to measure each strategy's distance to optimal, which builds and runs every program again.
+    pub optimal: bool,
 }
 
 impl Default for Settings {
@@ -45,6 +47,7 @@ impl Default for Settings {
             cores: Vec::new(),
             timeout: Duration::from_secs(600),
             max_instructions: None,
+            optimal: false,
         }
     }
 }
@@ -81,6 +84,14 @@ pub struct Measurement {
     pub fallbacks: Option<u32>,
     /// Of the instructions that the program's own functions executed, the share in those with no fallback.
     pub own_share: Option<f64>,
+    /// Of the executed blocks of the program's own functions, the share that are proved optimal.
+    pub optimal_share: Option<f64>,
+    /// The share for which the search found neither that proof nor a faster order.
+    pub unproved_share: Option<f64>,
+    /// The cycles that the best orders found for them would save.
+    pub cycles_left: Option<u64>,
+    /// No orders would save more.
+    pub cycles_left_at_most: Option<u64>,
     /// Why it failed, or how it differs from the first variant that ran.
     pub error: Option<String>,
 }
@@ -111,6 +122,14 @@ pub struct Mean {
     pub moves_per_thousand: Option<f64>,
     /// The least [`Measurement::own_share`].
     pub least_own_share: Option<f64>,
+    /// The plain mean of [`Measurement::optimal_share`].
+    pub optimal_share: Option<f64>,
+    /// That of [`Measurement::unproved_share`].
+    pub unproved_share: Option<f64>,
+    /// That of [`Measurement::cycles_left`] over the cycles.
+    pub left_share: Option<f64>,
+    /// That of [`Measurement::cycles_left_at_most`] over the cycles.
+    pub left_share_at_most: Option<f64>,
 }
 
 /// Every measurement, and their means.
@@ -121,6 +140,8 @@ pub struct Comparison {
     pub results: Vec<Measurement>,
     /// By core, then variant.
     pub means: Vec<Mean>,
+    /// What the optimum is taken over, if the distance to it was measured.
+    pub model: Option<&'static str>,
 }
 
 impl Comparison {
@@ -162,7 +183,11 @@ pub fn run(programs: &[Program], settings: &Settings, finished: impl Fn() + Sync
     }
     let means =
         (0..columns).map(|column| mean(&results, columns, column, column - column % settings.variants.len()));
-    Ok(Comparison { means: means.collect(), results })
+    Ok(Comparison {
+        means: means.collect(),
+        results,
+        model: settings.optimal.then_some(mcc_report::DISTANCE_MODEL),
+    })
 }
 
 fn measure(
@@ -180,7 +205,8 @@ fn measure(
         max_instructions: settings.max_instructions,
         ..RunOptions::default()
     };
-    let mut outcome = crate::run(&executable, &program.run_options(&run)?)?;
+    let run = program.run_options(&run)?;
+    let mut outcome = crate::run(&executable, &run)?;
     if let Some(crash) = &outcome.crash
         && (outcome.was_stopped || program.expected_status()? != Some(outcome.status))
     {
@@ -202,6 +228,14 @@ fn measure(
         };
         result.own_share =
             Some(executed(true) as f64 / executed(false) as f64).filter(|share| !share.is_nan());
+    }
+    if settings.optimal
+        && let Some(distance) = variant.distance(program, &settings.options, core, run)?
+    {
+        let share = |count: u64| Some(count as f64 / distance.blocks as f64);
+        (result.optimal_share, result.unproved_share) = (share(distance.optimal), share(distance.unproved));
+        (result.cycles_left, result.cycles_left_at_most) =
+            (Some(distance.cycles_left), Some(distance.cycles_left_at_most));
     }
     Ok(outcome)
 }
@@ -242,10 +276,12 @@ fn mean(results: &[Measurement], columns: usize, column: usize, base: usize) -> 
             .filter(|_| !rows.is_empty())
             .map(|sum| (sum / rows.len() as f64).exp())
     };
+    let plain = |figure: &dyn Fn(&Measurement, &Measurement) -> Option<f64>| {
+        let figures = rows.iter().map(|row| figure(&row[column], &row[base]));
+        figures.sum::<Option<f64>>().filter(|_| !rows.is_empty()).map(|sum| sum / rows.len() as f64)
+    };
     let per_thousand = |count: fn(&Measurement) -> Option<u64>| {
-        let rates =
-            rows.iter().map(|row| Some(1e3 * float(count(&row[column]))? / float(row[base].instructions)?));
-        rates.sum::<Option<f64>>().filter(|_| !rows.is_empty()).map(|sum| sum / rows.len() as f64)
+        plain(&|it, base| Some(1e3 * float(count(it))? / float(base.instructions)?))
     };
     let Measurement { variant, registers, core, .. } = results[column].clone();
     Mean {
@@ -260,5 +296,9 @@ fn mean(results: &[Measurement], columns: usize, column: usize, base: usize) -> 
         spills_per_thousand: per_thousand(|it| Some(it.spills? + it.reloads?)),
         moves_per_thousand: per_thousand(|it| it.moves),
         least_own_share: rows.iter().filter_map(|row| row[column].own_share).reduce(f64::min),
+        optimal_share: plain(&|it, _| it.optimal_share),
+        unproved_share: plain(&|it, _| it.unproved_share),
+        left_share: plain(&|it, _| Some(float(it.cycles_left)? / float(it.cycles)?)),
+        left_share_at_most: plain(&|it, _| Some(float(it.cycles_left_at_most)? / float(it.cycles)?)),
     }
 }

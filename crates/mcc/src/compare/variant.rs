@@ -1,7 +1,8 @@
 //! The ways to get an executable of a program: one of mcc's strategies, another compiler, or a file.
 
 use super::Measurement;
-use crate::{Core, Error, Input, Options, Program, Result, link};
+use crate::{Core, Error, Input, Options, Program, Result, RunOptions, explain, link};
+use mcc_report::model::Distance;
 use object::{Object, ObjectSymbol, SymbolKind};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -71,6 +72,27 @@ impl Variant {
         Measurement { variant: self.name.clone(), registers, ..Measurement::default() }
     }
 
+    /// The options with which this strategy builds `program`.
+    fn options(&self, registers: &str, program: &Program, shared: &Options, core: &Core) -> Result<Options> {
+        let flags = ["--strategy", &self.name, "--regs", registers, "-j1"];
+        let mut options = program.options(shared)?.with_flags(flags)?;
+        options.driver.core = core.0.clone();
+        Ok(options)
+    }
+
+    /// A strategy's distance to optimal. It takes a build and a `run` of its own, so that no other figure changes.
+    pub(super) fn distance(
+        &self,
+        program: &Program,
+        options: &Options,
+        core: &Core,
+        run: RunOptions,
+    ) -> Result<Option<Distance>> {
+        let Origin::Strategy { registers } = &self.origin else { return Ok(None) };
+        let options = self.options(registers, program, options, core)?;
+        Ok(explain::run(&program.inputs(), &explain::Settings { options, run: Some(run) })?.distance())
+    }
+
     /// Gives the executable, and puts the figures of the build in `result`.
     pub(super) fn build(
         &self,
@@ -81,14 +103,7 @@ impl Variant {
     ) -> Result<Built> {
         let executable = match &self.origin {
             Origin::Strategy { registers } => {
-                let mut options = program.options(options)?.with_flags([
-                    "--strategy",
-                    &self.name,
-                    "--regs",
-                    registers,
-                    "-j1",
-                ])?;
-                options.driver.core = core.0.clone();
+                let options = self.options(registers, program, options, core)?;
                 return build_with_mcc(program, &options, result);
             }
             Origin::Compiler { program: compiler, arguments } => {

@@ -35,7 +35,7 @@ class Page {
   /** @param {Contents} contents */
   constructor(contents) {
     this.contents = contents;
-    const { strategy, core, registers, run, note } = contents.builds[0];
+    const { strategy, core, registers, run, note, distance } = contents.builds[0];
     const names = contents.functions.map(({ name, cycles }) => {
       if (cycles === null || !run) return name;
       return cycles
@@ -54,6 +54,7 @@ class Page {
         { class: "legend" },
         `${strategy} on ${core}; ${registers[0]} integer and ${registers[1]} floating-point registers`,
       ),
+      distance && html("p", { class: "legend", title: distance[1].trim() }, distance[0]),
       note && html("p", { class: "warning" }, `Note: ${note}`),
     );
     document.body.append(header, this.main, this.footer);

@@ -65,6 +65,7 @@ pub fn blocks(case: &Case, assembly: &Assembly) -> Vec<Block> {
             frequency: data.frequency,
             runs: case.subject.counts.map(|_| instructions.first().and_then(|first| first.runs).unwrap_or(0)),
             instructions,
+            optimum: None,
             critical_path: Vec::new(),
         }
     };

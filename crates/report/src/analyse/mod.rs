@@ -2,6 +2,7 @@
 
 mod decisions;
 mod dependences;
+mod distance;
 mod listing;
 mod loops;
 mod names;
@@ -16,7 +17,7 @@ use mcc_asm::Unit;
 use mcc_ir::text::Snapshot;
 use mcc_ir::{Symbol, SymbolData};
 use mcc_mir::log::{Event, History};
-use mcc_mir::{Form, InstId, Registers};
+use mcc_mir::{Budget, Form, InstId, Registers};
 use mcc_source::{SourceMap, Span};
 use mcc_target::{Core, RegClass};
 use names::Names;
@@ -51,6 +52,8 @@ pub struct Subject<'a> {
     pub core: &'a Core,
     /// The registers that could be allocated.
     pub registers: Registers,
+    /// How long the best order of a block may be searched for.
+    pub budget: Budget,
     /// What a run counted.
     pub counts: Option<&'a Counts>,
 }
@@ -66,6 +69,7 @@ pub fn analyse(subject: Subject, report: &mut Report) -> Result<(), mcc_asm::Err
         let case = Case::new(subject, history, *key);
         report.functions.push(case.report(&assembly[case.name]));
     }
+    report.distance = distance::sum(report.functions.iter().filter_map(|function| function.distance));
     let functions = &report.functions[first..];
     let kept: BTreeSet<_> = functions.iter().map(|function| function.name.as_str()).collect();
     report.removed_functions.extend(subject.ir.keys().filter(|name| !kept.contains(name.as_str())).cloned());
@@ -121,6 +125,7 @@ impl<'a> Case<'a> {
         Function {
             name: self.name.into(),
             cycles,
+            distance: distance::add(self, &mut blocks),
             peaks: RegClass::ALL.into_iter().filter_map(|class| pressure.peak(self, class)).collect(),
             variables: variables::variables(self, &blocks, &pressure),
             values: variables::values(self, &blocks, &pressure),

@@ -7,6 +7,7 @@ mod variable;
 
 pub(crate) use answers::{Answers, answers};
 pub use line::line;
+pub(crate) use summary::distance_of_run;
 pub use summary::summary;
 pub use variable::variable;
 

@@ -1,7 +1,7 @@
 //! For each function, the costliest first: its peak pressure, its spills and its hot loops.
 
 use super::{COSTLY, FAINT, Page, TITLE, at, bounds, counted, grouped, pressure, rounded};
-use crate::model::{Function, Loop, Report, Tally};
+use crate::model::{Block, Distance, Function, Loop, Report, Tally};
 use std::cmp::Reverse;
 
 /// A loop that took a smaller share of its function's cycles is not hot.
@@ -14,6 +14,7 @@ const MOST_UNPROVED: usize = 4;
 /// The summary of every function in `report`.
 pub fn summary(report: &Report, has_colour: bool) -> String {
     let mut page = Page::new(report, has_colour);
+    distance_of_run(report).into_iter().flatten().for_each(|line| page.line(line));
     let mut functions: Vec<_> = report.functions.iter().collect();
     functions.sort_by_key(|function| Reverse(function.cycles));
     for function in functions {
@@ -33,6 +34,7 @@ pub(super) fn describe(page: &mut Page, function: &Function) {
     }
     spills(page, function);
     hot_loops(function).into_iter().for_each(|hot| describe_loop(page, function, hot));
+    distance(page, function);
     searches(page, function);
     if let Some(reason) = function.fallbacks.first() {
         page.line(format_args!("  {}: {reason}", counted(function.fallbacks.len() as u64, "fallback")));
@@ -77,6 +79,46 @@ fn spills(page: &mut Page, function: &Function) {
     let columns = rows[1].len();
     rows[0].truncate(columns);
     page.table(2, &rows);
+}
+
+/// The distance to optimal of the whole program, and its model.
+pub(crate) fn distance_of_run(report: &Report) -> Option<[String; 2]> {
+    let (distance, run) = report.distance.zip(report.run)?;
+    let share = 100.0 * distance.cycles_left as f64 / run.cycles as f64;
+    Some([
+        format!("distance to optimal: {}, {share:.1}% of the run", gap(&distance)),
+        format!("  among {}", distance.model),
+    ])
+}
+
+fn gap(distance: &Distance) -> String {
+    let &Distance { blocks, optimal, unproved, cycles_left, cycles_left_at_most, .. } = distance;
+    let share = |count: u64| format!("{} ({}%)", grouped(count), 100 * count / blocks);
+    let unproved = if unproved > 0 { format!(", {} unproved", share(unproved)) } else { String::new() };
+    let most = format!(" (at most {})", grouped(cycles_left_at_most));
+    let most = if cycles_left_at_most > cycles_left { &most } else { "" };
+    let (blocks, left) = (counted(blocks, "executed block"), counted(cycles_left, "cycle"));
+    format!("of {blocks}, {} optimal{unproved}; {left} left{most}", share(optimal))
+}
+
+/// The function's distance to optimal, and the block with most to gain.
+fn distance(page: &mut Page, function: &Function) {
+    let Some(distance) = &function.distance else { return };
+    page.line(format_args!("  distance to optimal: {}", gap(distance)));
+    let gain =
+        |block: &&Block| Some(block.runs? * block.optimum.map(|it| u64::from(it.cycles - it.best_found))?);
+    if let Some(block) = function.blocks.iter().max_by_key(gain).filter(|_| distance.cycles_left > 0)
+        && let Some((optimum, runs)) = block.optimum.zip(block.runs)
+    {
+        let place = block.instructions.iter().rev().find_map(|it| it.place.clone());
+        page.line(format_args!(
+            "    most in a block{}: {} of {}, where {} would do",
+            at(&place, &function.place),
+            counted(runs, "run"),
+            counted(optimum.cycles.into(), "cycle"),
+            optimum.best_found
+        ));
+    }
 }
 
 /// For each model, how many blocks were proved optimal in it, and then the others.

@@ -32,6 +32,9 @@ pub struct Compare {
     /// The variant that ratios refer to [default: the first]
     #[arg(long, value_name = "NAME")]
     base: Option<String>,
+    /// Also measure how far each strategy's blocks are from their best orders
+    #[arg(long)]
+    optimal: bool,
     /// Print JSON
     #[arg(long, group = "format")]
     json: bool,
@@ -74,6 +77,7 @@ impl Compare {
         settings.options = options;
         settings.variants = self.variants(&executables, !sources.is_empty())?;
         settings.cores = self.cores()?;
+        settings.optimal = self.optimal;
         settings.timeout = self.timeout;
         settings.max_instructions = self.max_instructions;
         if let Some(path) = &self.html {
@@ -149,7 +153,8 @@ impl Compare {
             comparison.results.iter().try_for_each(|result| writer.serialize(result))?;
             return Ok(String::from_utf8(writer.into_inner()?)?);
         }
-        Ok(format!("{}\n{}", results_table(&comparison.results), means_table(&comparison.means)))
+        let distances = comparison.model.map(|model| distance_table(comparison, model)).unwrap_or_default();
+        Ok(format!("{}\n{}{distances}", results_table(&comparison.results), means_table(&comparison.means)))
     }
 }
 
@@ -237,4 +242,38 @@ fn means_table(means: &[Mean]) -> String {
     let key = "spills (with reloads) and moves: executed for each 1,000 instructions of the first variant\n\
         own: the least share of a program's executed instructions that is in functions with no fallback";
     format!("{title}\n{}{key}\n", table::format(&rows, 3))
+}
+
+fn distance_table(comparison: &Comparison, model: &str) -> String {
+    let titles = ["program", "variant", "regs", "core", "optimal", "unproved", "cycles left", "at most"];
+    let mut rows = vec![titles.map(String::from)];
+    let mut add = |program: &str,
+                   (variant, registers, core): (&String, &Option<String>, &String),
+                   shares: [Option<f64>; 2],
+                   left: [String; 2]| {
+        let ([optimal, unproved], [least, most]) =
+            (shares.map(|it| or_dash(it.map(markdown::fine_percentage))), left);
+        rows.push([
+            program.into(),
+            variant.clone(),
+            or_dash(registers.as_ref()),
+            core.clone(),
+            optimal,
+            unproved,
+            least,
+            most,
+        ]);
+    };
+    for it in &comparison.results {
+        let left = [it.cycles_left, it.cycles_left_at_most].map(count);
+        add(&it.program, (&it.variant, &it.registers, &it.core), [it.optimal_share, it.unproved_share], left);
+    }
+    for it in &comparison.means {
+        let left =
+            [it.left_share, it.left_share_at_most].map(|it| or_dash(it.map(markdown::fine_percentage)));
+        add("(mean)", (&it.variant, &it.registers, &it.core), [it.optimal_share, it.unproved_share], left);
+    }
+    let key =
+        "optimal, unproved: shares of the executed blocks; the means of cycles left are shares of the run";
+    format!("\nDistance to optimal, among {model}\n{}{key}\n", table::format(&rows, 4))
 }

@@ -6,10 +6,17 @@ use mcc::compare::Mean;
 pub fn table(means: &[Mean]) -> String {
     let counts = distinct(means.iter().map(|it| it.registers.as_deref()));
     let has_cores = distinct(means.iter().map(|it| &it.core)).len() > 1;
+    let has_distances = means.iter().any(|it| it.optimal_share.is_some());
     let mut titles = vec![String::new()];
     for count in &counts {
         let suffix = count.map(|count| format!(", {count}")).unwrap_or_default();
         titles.extend([format!("Cycles{suffix}"), "Spills".into(), "Moves".into(), "Compile".into()]);
+        titles.extend(
+            ["Optimal", "Unproved", "Left", "At most"]
+                .map(String::from)
+                .into_iter()
+                .filter(|_| has_distances),
+        );
     }
     titles.push("Own".into());
     let mut text = format!("| {} |\n|---|{}\n", titles.join(" | "), "--:|".repeat(titles.len() - 1));
@@ -30,6 +37,11 @@ pub fn table(means: &[Mean]) -> String {
                 cell(|it| it.moves_per_thousand, 0),
                 cell(|it| it.compile_ratio, 1),
             ]);
+            let shares =
+                mean.map(|it| [it.optimal_share, it.unproved_share, it.left_share, it.left_share_at_most]);
+            let shares =
+                shares.unwrap_or_default().map(|share| share.map(fine_percentage).unwrap_or_default());
+            cells.extend(shares.into_iter().filter(|_| has_distances));
         }
         cells.push(
             row.iter()
@@ -46,6 +58,11 @@ pub fn table(means: &[Mean]) -> String {
 /// Rounded down, so that only the whole is 100%.
 pub fn percentage(share: f64) -> String {
     format!("{:.0}%", (share * 100.0).floor())
+}
+
+/// With one decimal.
+pub fn fine_percentage(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
 }
 
 fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
