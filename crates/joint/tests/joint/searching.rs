@@ -144,11 +144,12 @@ fn dp_finds_the_faster_pattern_and_only_that() {
 
 #[test]
 fn a_wrong_selection_is_caught() {
+    type Spoil = fn(&mut Inst);
     let before = parse("p, x = entry; c = constant 14; r = mulw c, x; q = addi p, 8; sd q, r, 0; return r");
     let settings = settings(8, "rv64gc");
     let selected = generated(&before, core("rocket"), settings).0;
     assert_eq!(opcodes(&selected), [Opcode::Slli, Opcode::Slli, Opcode::Subw, Opcode::Sd]);
-    let verdict = |opcode, spoil: fn(&mut Inst)| {
+    let verdict = |opcode, spoil: Spoil| {
         let mut selected = selected.clone();
         spoil(selected[Block::ENTRY].insts.iter_mut().find(|inst| inst.op == Op::Machine(opcode)).unwrap());
         let mut after = selected.clone();
@@ -156,7 +157,7 @@ fn a_wrong_selection_is_caught() {
         check(&before, &witness.after_selecting(selected), &after, settings.registers)
     };
     assert_eq!(verdict(Opcode::Sd, |_| {}), Ok(()));
-    let faults: [(Opcode, fn(&mut Inst)); 5] = [
+    let faults: [(Opcode, Spoil); 5] = [
         (Opcode::Slli, |inst| inst.immediate = Immediate::Int(2)),
         (Opcode::Subw, |inst| inst.op = Op::Machine(Opcode::Sub)),
         (Opcode::Subw, |inst| inst.operands.swap(1, 2)),
@@ -304,4 +305,16 @@ fn a_false_dependence_is_distance_if_a_register_is_free() {
     assert_eq!(distance(3, AMPLE), [7, 7, 7]);
     assert_eq!(distance(4, AMPLE), [7, 5, 5]);
     assert_eq!(distance(4, Budget(0)), [7, 7, 5]);
+}
+
+#[test]
+fn dp_falls_back_only_where_the_window_itself_does_not_fit() {
+    let fallbacks = |body: &str| {
+        let function = parse(&format!("p, x, y = entry; a = ld p, 0; b = ld p, 8; {body}; return r, x, y"));
+        let log = generated(&function, Core::u74(), settings(3, "rv64gc")).1;
+        (log.fallbacks(), verdicts(&log).len())
+    };
+    assert_eq!(fallbacks("r = xor a, b"), (0, 1));
+    let crowd = "c = xor a, b; d = or a, c; e = xor d, c; f = xor e, b; g = xor f, a; r = xor g, d";
+    assert_eq!(fallbacks(crowd), (1, 0));
 }

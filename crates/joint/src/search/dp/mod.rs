@@ -9,8 +9,9 @@
 //!   found (3 cycles):    `s = x << 3; t = x << 1; r = s + t`
 //!
 //! The order to beat is that of the balanced scheduler. Registers are then assigned by iterated coalescing,
-//! which on an in-order core changes no time. A window for which no order within *k* is found keeps the order
-//! that it had and is left to the spiller; that counts as a fallback, and its block gets no verdict.
+//! which on an in-order core changes no time, and which spills what passes through a window that has no room
+//! for it. A window for whose own values no order within *k* is found keeps the order that it had, and is left
+//! to the spiller too. That counts as a fallback, and its block gets no verdict.
 //!
 //! Needs: a function that is not yet allocated; alternatives need SSA form.
 //! Source: after Kessler and Bednarski, *Optimal Integrated Code Generation for Clustered VLIW Architectures*.
@@ -24,10 +25,10 @@ pub(crate) use check::check;
 use super::engine::{self, Cost};
 use super::{Purse, Verdict, Verdicts};
 use crate::Witness;
-use crate::dag::{Cutter, Node, Window};
+use crate::dag::{Cutter, Dag, Node, Order, Window};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Inst, InstId, Op, Operand};
+use mcc_mir::{Function, Inst, InstId, Op, Operand, Registers};
 use mcc_regalloc::{Settings, irc};
 use mcc_sched::{Machine, balanced};
 use mcc_target::{Core, RegClass};
@@ -47,7 +48,7 @@ pub fn allocate(function: &mut Function, core: &Core, settings: Settings, log: &
 }
 
 /// The same, short of assigning registers.
-pub fn generate(function: &mut Function, core: &Core, settings: Settings, log: &mut Log) -> Witness {
+fn generate(function: &mut Function, core: &Core, settings: Settings, log: &mut Log) -> Witness {
     // Where each instruction stood at first. A new one stands where the one did that it replaces.
     let mut places = SecondaryMap::<InstId, usize>::new();
     function.insts().enumerate().for_each(|(place, inst)| places[inst.id] = place);
@@ -77,7 +78,7 @@ fn search(
         (Cutter::for_reordering(function, core), Matcher::new(function, settings.isa));
     let mut windows = Cutter::windows(function, |_| true, |_| false);
     windows.sort_by(|a, b| function[b.block].frequency.total_cmp(&function[a.block].frequency));
-    // The root spreads the steps wider than the frequencies would, since a window that gets none may spill.
+    // The square root spreads the steps wider than the frequencies would, since a window that gets none may spill.
     let weights: Vec<_> = windows
         .iter()
         .map(|it| f64::from(function[it.block].frequency).sqrt() * it.range.len() as f64)
@@ -87,22 +88,17 @@ fn search(
     let (mut improved, mut judged, mut crowded) = (Vec::new(), Vec::new(), EntitySet::new());
     for (window, weight) in windows.into_iter().zip(weights) {
         let dag = cutter.dag(function, &window);
-        let covering = Covering::new(function, &window, &dag, &matcher, core, settings.registers);
-        let (problem, selected) = (&covering.problem, covering.selected_order());
-        let present = if problem.fits(&selected) { problem.cost_of(&selected) } else { Cost::MAX };
-        let outcome = engine::search(problem, present, purse.share(weight));
-        purse.spend(outcome.steps);
-        let best = outcome.orders.first();
-        let cost = best.map_or(present, |best| best.0);
-        if cost == Cost::MAX {
-            log.fall_back("the search found no order of a window that fits in the registers");
-            crowded.insert(window.block);
-            continue;
+        let mut covering = Covering::new(function, &window, &dag, &matcher, core);
+        let (verdict, order) = solve(&mut covering, &dag, settings.registers, &mut purse, weight);
+        match verdict {
+            Some(verdict) => judged.push((window.block, verdict)),
+            None => {
+                log.fall_back("the search found no order of a window that fits in the registers");
+                crowded.insert(window.block);
+            }
         }
-        let [cycles, lower_bound] = [cost, outcome.lower_bound].map(|cost| problem.cycles(cost));
-        judged.push((window.block, Verdict { cycles, lower_bound, steps: outcome.steps, model: MODEL }));
-        if let Some((_, order)) = best {
-            let insts = write(function, &window, &covering, order, places, log);
+        if let Some(order) = order {
+            let insts = write(function, &window, &covering, &order, places, log);
             improved.push((window, insts));
         }
     }
@@ -113,6 +109,37 @@ fn search(
         .for_each(|(block, verdict)| verdicts.add(block, verdict));
     verdicts.record(log);
     improved
+}
+
+/// The verdict on a window, if some order fits, and the best order, unless that is the present one.
+fn solve(
+    covering: &mut Covering,
+    dag: &Dag,
+    registers: Registers,
+    purse: &mut Purse,
+    weight: f64,
+) -> (Option<Verdict>, Option<Vec<Node>>) {
+    let (free, peak) = (dag.supply(registers), Order::present(dag).peak(dag));
+    // Values that only pass through can wait in memory, if the window's own cannot do without their registers.
+    let cleared =
+        RegClass::ALL.map(|class| peak[class.index()].clamp(free[class.index()], registers.count(class)));
+    let (selected, most_steps, mut steps) = (covering.selected_order(), purse.share(weight), 0);
+    let supplies = [free].into_iter().chain((cleared != free).then_some(cleared));
+    for supply in supplies {
+        covering.limit(supply);
+        let problem = &covering.problem;
+        let present = problem.fits(&selected).then(|| problem.cost_of(&selected));
+        let share = if supply == cleared { most_steps - steps } else { most_steps / 2 };
+        let outcome = engine::search(problem, present.unwrap_or(Cost::MAX), share);
+        purse.spend(outcome.steps);
+        steps += outcome.steps;
+        let (cost, order) = outcome.orders.into_iter().next().unzip();
+        if let Some(cost) = cost.or(present) {
+            let [cycles, lower_bound] = [cost, outcome.lower_bound].map(|cost| problem.cycles(cost));
+            return (Some(Verdict { cycles, lower_bound, steps, model: MODEL }), order);
+        }
+    }
+    (None, None)
 }
 
 /// The instructions of the tasks in `order`.

@@ -1,9 +1,9 @@
 //! A window as a problem for the search: its instructions, with the alternatives of each pattern after its root.
 
 use super::patterns::{Matcher, Pattern, Piece, Source};
-use crate::dag::{Dag, ENTRY, Node, Set, Window};
+use crate::dag::{Dag, ENTRY, Node, PerClass, Set, ValueData, Window};
 use crate::search::engine::{AFTERWARDS, Action, Life, Limit, Name, Problem, Profile, Task, UNHURRIED};
-use mcc_mir::{Function, Inst, Operand, Registers, VReg};
+use mcc_mir::{Function, Inst, Operand, VReg};
 use mcc_target::{Core, RegClass};
 use mcc_timing::{Ready, reads_late};
 
@@ -19,6 +19,7 @@ pub struct Meaning {
 pub struct Covering<'a> {
     pub problem: Problem<'a>,
     pub meanings: Vec<Meaning>,
+    lives: Vec<Life>,
 }
 
 struct Builder<'b> {
@@ -39,10 +40,9 @@ impl<'a> Covering<'a> {
         dag: &Dag,
         matcher: &Matcher,
         core: &'a Core,
-        registers: Registers,
     ) -> Covering<'a> {
         let insts = &function[window.block].insts[window.range.clone()];
-        let life = |data: &crate::dag::ValueData| Life {
+        let life = |data: &ValueData| Life {
             class: data.class,
             writers: Set::EMPTY,
             readers: if data.users.contains(dag.exit()) { Set::of(AFTERWARDS) } else { Set::EMPTY },
@@ -76,17 +76,22 @@ impl<'a> Covering<'a> {
                     free -= pattern.inner.into_iter().collect();
                     builder.add_pattern(pattern, inst, predecessors[node]);
                 }
-                // What reads the operand of a result that outlives the window would stretch a loop variable.
+                // A result that outlives the window may update a loop variable, whose old value must end there.
                 None if inst.defined().all(|vreg| !window.is_outlived_by(vreg)) => free |= Set::of(position),
                 None => {}
             }
         }
         let Builder { tasks, meanings, delegates, lives, .. } = builder;
-        let limit = Some(Limit::new(lives.into_iter(), dag.supply(registers)));
         Covering {
-            problem: Problem { limit, delegates, ..Problem::new(tasks, Profile::idle(core)) },
+            problem: Problem { delegates, ..Problem::new(tasks, Profile::idle(core)) },
             meanings,
+            lives,
         }
+    }
+
+    /// Allows `supply` of the window's values to be live at once.
+    pub fn limit(&mut self, supply: PerClass) {
+        self.problem.limit = Some(Limit::new(self.lives.iter().copied(), supply));
     }
 
     /// The tasks of the window as it stands.
@@ -98,8 +103,7 @@ impl<'a> Covering<'a> {
 impl Builder<'_> {
     /// The value that `vreg` holds before the instruction at `position`, unless it lives right through the window.
     fn name(&self, vreg: VReg, position: usize) -> Option<Name> {
-        let is_held =
-            |data: &crate::dag::ValueData| data.vreg == vreg && (data.def == ENTRY || data.def <= position);
+        let is_held = |data: &ValueData| data.vreg == vreg && (data.def == ENTRY || data.def <= position);
         self.dag.values().iter().rposition(is_held).map(|value| value as Name)
     }
 

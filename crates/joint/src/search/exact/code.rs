@@ -1,11 +1,14 @@
 //! The blocks of a laid-out function as actions, and the windows that they are searched in.
 
-use crate::dag::{Set, WINDOW};
+use crate::dag::Set;
 use crate::search::engine::{Action, Name, Task};
 use mcc_mir::{Block, Function, Inst, Op};
 use mcc_sched::{Graph, is_barrier};
 use mcc_target::{Core, Reg};
 use std::ops::Range;
+
+/// The most instructions that are searched together. Their tasks must fit in a [`Set`].
+const WINDOW: usize = 120;
 
 /// In a window, names below this are registers as they come in. Task *n* writes the name this plus *n*.
 pub const FIRST_RESULT: usize = Reg::COUNT;

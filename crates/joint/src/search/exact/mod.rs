@@ -143,17 +143,17 @@ impl<'a> BlockSearch<'_, 'a> {
         let problem = self.problem(window.clone(), start);
         let present = problem.cost_of(&Vec::from_iter(0..window.len()));
         let preparation = most_steps.min(window.len() as u64 * PREPARATION);
-        let outcome = engine::search(&problem, present, most_steps - preparation);
+        // Judging goes through the whole block, and charging for that keeps a long one from taking quadratic time.
+        let judging = self.actions.len() as u64;
+        let outcome = engine::search(&problem, present, (most_steps - preparation).saturating_sub(judging));
+        let steps = preparation + outcome.steps + if outcome.orders.is_empty() { 0 } else { judging };
         let chosen = self.choose(window.clone(), &outcome.orders);
         if let Some((_, order)) = chosen {
             self.reorder(window, order);
         }
         let [cycles, lower_bound] =
             [chosen.map_or(present, |it| it.0), outcome.lower_bound].map(|it| problem.cycles(it));
-        (
-            Verdict { cycles, lower_bound, steps: outcome.steps + preparation, model: IN_PLACE },
-            chosen.is_some(),
-        )
+        (Verdict { cycles, lower_bound, steps, model: IN_PLACE }, chosen.is_some())
     }
 
     fn tasks(&mut self, window: Range<usize>) -> (Vec<Task>, [engine::Name; Reg::COUNT]) {
