@@ -2,7 +2,6 @@ CARGO ?= cargo
 TARGET = $(or $(CARGO_TARGET_DIR),target)
 MCC = $(TARGET)/release/mcc
 EXAMPLE ?= examples/pressure.mc
-PROGRAMS ?= examples/*.mc $(TARGET)/projects
 MCC_FUZZ = $(CARGO) run --quiet --locked -p mcc-fuzz -- --mcc $(MCC)
 
 COMMA = ,
@@ -12,7 +11,7 @@ PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast -fuse-ld=lld
 
-.PHONY: build run test matrix lint projects bench tables fuzz scale dist test-install install clean help
+.PHONY: build run test matrix lint projects bench tables claims fuzz scale dist test-install install clean help
 
 build: ## Build target/release/mcc
 	$(CARGO) build --release --locked -p mcc
@@ -48,6 +47,7 @@ projects: build ## Build Lua, zlib, bzip2 and SQLite, and run their workloads
 	$(MCC) test --engine qemu $(TARGET)/projects
 
 # mcc is started as a process, like its peers, and one job runs at a time, so that compile times compare.
+bench: PROGRAMS ?= examples/*.mc $(TARGET)/projects
 bench: projects ## Compare cycles, code size and compile time on PROGRAMS with gcc's and clang's
 	@tests/require.sh gcc-riscv64-linux-gnu libc6-dev-riscv64-cross $(CLANG) $(subst clang,lld,$(CLANG))
 	$(MCC) compare $(PROGRAMS) -j1 --strategy none \
@@ -63,6 +63,11 @@ splice = $(MCC) compare examples/*.mc -j1 --markdown $(2) > $(1).table && \
 tables: build ## Measure the strategies on the examples, and rewrite their tables in docs/
 	$(call splice,docs/allocators.md,--strategy $(ALLOCATORS) --regs all$(COMMA)12$(COMMA)6)
 	$(call splice,docs/scheduling.md,--strategy $(SCHEDULERS)$(COMMA)$(JOINT) --regs all$(COMMA)8)
+
+# Three of the examples are too short to measure, and the three longest would add a quarter to the time.
+claims: PROGRAMS ?= $(filter-out $(patsubst %,examples/%.mc,aliasing hello structs interpreter lz77 parser),$(sort $(wildcard examples/*.mc)))
+claims: build ## Try published claims about the strategies on PROGRAMS, and rewrite docs/claims.md
+	$(CARGO) run --quiet --locked -p mcc-claims -- --mcc $(MCC) --figures $(TARGET)/claims.json $(PROGRAMS)
 
 fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --seed 1' says which
 	@tests/require.sh gcc csmith libcsmith-dev cvise

@@ -19,13 +19,18 @@ fn flat_price(_: usize) -> usize {
     1
 }
 
+/// The killers under which URSA measures the demand for registers of `class`.
+pub fn killers(dag: &Dag, class: RegClass) -> Killing<'_> {
+    Killing::greedy(dag, class, flat_price)
+}
+
 /// Adds edges until the chains fit `core`, and `supply` or else the registers that `guide` needs.
 pub fn allot(dag: &mut Dag, core: &Core, mut guide: Order, supply: PerClass, log: &mut Log) -> Allotment {
     let mut registers = Vec::new();
     for class in RegClass::ALL {
         let supply = excess::attainable(dag, &guide, supply);
         excess::narrow(dag, &mut guide, class, supply, flat_price, log);
-        let chains: Vec<_> = Killing::greedy(dag, class, flat_price).chains().iter().collect();
+        let chains: Vec<_> = killers(dag, class).chains().iter().collect();
         for chain in &chains {
             log.record(|| Event::Chain(dag.vregs(chain.iter().copied())));
             // The killers were only supposed. This makes every user finish before the register passes on.

@@ -25,7 +25,7 @@
 mod allot;
 mod spill;
 
-pub use allot::{Allotment, allot};
+pub use allot::{Allotment, allot, killers};
 
 use crate::colouring::{self, FixedPrices, price_of_slack, set_of};
 use crate::dag::{Cutter, Dag, Node, Order, PerClass, Set, Timetable, Window};
