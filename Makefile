@@ -1,5 +1,6 @@
 CARGO ?= cargo
 TARGET = $(or $(CARGO_TARGET_DIR),target)
+HOST = $(shell rustc --print host-tuple)
 MCC = $(TARGET)/release/mcc
 EXAMPLE ?= examples/pressure.mc
 MCC_FUZZ = $(CARGO) run --quiet --locked -p mcc-fuzz -- --mcc $(MCC)
@@ -34,10 +35,12 @@ matrix: ## Run the test programs at every level, strategy, register count and ar
 	@tests/require.sh qemu-user
 	MCC_MATRIX=full $(CARGO) test --release --locked -p mcc --test main programs::
 
+# Clippy shares no build with other commands, so it would build the whole compiler for the runtime's build script.
+WITHOUT_RUNTIME = --config 'target.$(HOST).mcc_runtime.rustc-cfg=[]'
 lint: node_modules ## Check formatting and types, and run the linters
 	@tests/require.sh shellcheck
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	$(CARGO) clippy --workspace --all-targets --locked $(WITHOUT_RUNTIME) -- -D warnings
 	grep -rlE '^#!.*\b(ba)?sh$$' .ci crates examples runtime tests | xargs shellcheck
 	npm run lint
 
@@ -76,7 +79,7 @@ fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --see
 scale: build ## Check that ten times the input costs at most 15 times the time and memory
 	$(MCC_FUZZ) scale
 
-DIST = mcc-$(lastword $(shell $(MCC) --version))-$(shell rustc --print host-tuple)
+DIST = mcc-$(lastword $(shell $(MCC) --version))-$(HOST)
 dist: build ## Pack mcc with its manual page, completions and licence as target/mcc-VERSION-HOST.tar.gz
 	rm -rf $(TARGET)/$(DIST)
 	mkdir -p $(addprefix $(TARGET)/$(DIST)/,bin share/mcc share/man/man1 share/bash-completion/completions \
