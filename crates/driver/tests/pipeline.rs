@@ -4,6 +4,7 @@ use crate::support::{run, verified};
 use mcc_driver::strategies::strategies;
 use mcc_driver::{Level, Options, Registers, Stage};
 use mcc_target::Core;
+use rayon::prelude::*;
 
 fn text_of(name: &str, text: &str, stage: Stage, level: Level) -> String {
     String::from_utf8(run(name, text, stage, &verified(level)).output.expect("it compiles")).unwrap()
@@ -39,7 +40,7 @@ fn post_reorders_but_never_changes_the_spills_and_pre_does() {
 #[test]
 fn random_machine_functions_pass_every_strategy_and_both_checkers() {
     let cores: Vec<&Core> = Core::built_in_names().filter_map(Core::built_in).collect();
-    for seed in 0..40 {
+    (0..40u64).into_par_iter().for_each(|seed| {
         let count = [3, 4, 6, 12, 32][seed as usize % 5];
         let registers = Registers::first(count, count);
         let text = mcc_mir::text::print(&mcc_mir::random::module(seed, registers));
@@ -49,7 +50,7 @@ fn random_machine_functions_pass_every_strategy_and_both_checkers() {
             let compiled = run("random.mir", &text, Stage::Object, &options);
             assert!(compiled.output.is_some(), "seed {seed}, {}: {:?}", strategy.name, compiled.diagnostics);
         }
-    }
+    });
 }
 
 const PROGRAM: &str = r#"

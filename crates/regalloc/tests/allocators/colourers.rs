@@ -16,7 +16,7 @@ fn parse(body: &str) -> Function {
 }
 
 fn textbook_example() -> Function {
-    text::parse(include_str!("../../../examples/colouring.mir")).unwrap().functions.remove(0)
+    text::parse(include_str!("../../../../examples/colouring.mir")).unwrap().functions.remove(0)
 }
 
 fn registers(count: usize) -> Settings {

@@ -1,7 +1,6 @@
 //! Functions so large that anything quadratic would not finish.
 
-mod table;
-
+use crate::table;
 use mcc_mir::log::Log;
 use mcc_mir::{Registers, text};
 use mcc_regalloc::check;

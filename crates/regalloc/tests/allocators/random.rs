@@ -1,7 +1,6 @@
 //! Every allocator, on random functions, judged by the checker.
 
-mod table;
-
+use crate::table;
 use mcc_mir::log::Log;
 use mcc_mir::{Registers, leave_ssa, random, text, verify};
 use mcc_regalloc::{Settings, SpillRule, check};
