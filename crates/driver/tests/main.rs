@@ -3,3 +3,5 @@
 mod pipeline;
 mod support;
 mod text;
+#[path = "../../../tests/text_cases.rs"]
+mod text_cases;

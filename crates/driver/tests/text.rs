@@ -11,13 +11,14 @@
 //! With `BLESS=1` the expected text is rewritten; read the difference.
 
 use crate::support::{run, verified};
+use crate::text_cases::check;
 use mcc_driver::{Level, Stage};
 use mcc_target::Isa;
 
-fn outcome(request: &str, source: &str) -> String {
+fn outcome(title: &str, request: &str, source: &str) -> String {
     let mut words = request.split_whitespace();
     let pass = words.next().expect("a pass");
-    assert!(mcc_driver::pass_names().contains(&pass), "there is no pass `{pass}`");
+    assert!(mcc_driver::pass_names().contains(&pass), "{title}: there is no pass `{pass}`");
     let mut options = verified(Level::O2);
     for word in words {
         match word {
@@ -35,31 +36,12 @@ fn outcome(request: &str, source: &str) -> String {
     if before.ends_with(steps[index].1.trim_end()) { "same" } else { steps[index].1.trim_end() }.into()
 }
 
-fn check(file: &str) {
-    let path = format!("{}/tests/cases/{file}.txt", env!("CARGO_MANIFEST_DIR"));
-    let text = std::fs::read_to_string(&path).expect("the file of cases");
-    let bless = std::env::var_os("BLESS").is_some();
-    let mut blessed = Vec::new();
-    for case in text.split("=== ").skip(1) {
-        let (title, rest) = case.split_once("\n--- after: ").expect("a title and a pass");
-        let (request, rest) = rest.split_once('\n').expect("a function");
-        let (source, expected) = rest.split_once("--- gives\n").unwrap_or((rest, ""));
-        let actual = outcome(request, source);
-        assert!(bless || actual == expected.trim(), "{title}: expected\n{expected}\nbut got\n{actual}");
-        blessed.push(format!("=== {title}\n--- after: {request}\n{}\n--- gives\n{actual}\n", source.trim()));
-    }
-    assert!(!blessed.is_empty(), "{path} has no cases");
-    if bless {
-        std::fs::write(&path, blessed.join("\n")).expect("a writable file");
-    }
-}
-
 #[test]
 fn lowering_and_selection() {
-    check("select");
+    check("select.txt", "after", outcome);
 }
 
 #[test]
 fn frames_and_layout() {
-    check("emit");
+    check("emit.txt", "after", outcome);
 }

@@ -10,6 +10,9 @@
 //!
 //! The verifier runs after every pass. With `BLESS=1` the expected text is rewritten; read the difference.
 
+#[path = "../../../tests/text_cases.rs"]
+mod text_cases;
+
 use mcc_ir::{Function, Module, text, verify, verify_function};
 use mcc_opt::{Observer, Pass, Run, Settings, Stage, optimise};
 
@@ -44,34 +47,8 @@ fn outcome(title: &str, passes: &str, input: &str) -> String {
     Some(text::print(&module)).filter(|after| *after != before).unwrap_or_else(|| "same".into())
 }
 
-fn check(file: &str) {
-    let path = format!("{}/tests/cases/{file}.ir", env!("CARGO_MANIFEST_DIR"));
-    let source = std::fs::read_to_string(&path).expect("the file of cases");
-    let bless = std::env::var_os("BLESS").is_some();
-    let mut blessed = Vec::new();
-    for case in source.split("=== ").skip(1) {
-        let (title, rest) = case.split_once("\n--- passes: ").expect("a title and passes");
-        let (passes, rest) = rest.split_once('\n').expect("an input");
-        let (input, expected) = rest.split_once("--- gives\n").unwrap_or((rest, ""));
-        let actual = outcome(title, passes, input);
-        assert!(
-            bless || actual.trim() == expected.trim(),
-            "{title}: expected\n{expected}\nbut got\n{actual}"
-        );
-        blessed.push(format!(
-            "=== {title}\n--- passes: {passes}\n{}\n--- gives\n{}\n",
-            input.trim(),
-            actual.trim()
-        ));
-    }
-    assert!(!blessed.is_empty(), "{path} has no cases");
-    if bless {
-        std::fs::write(&path, blessed.join("\n")).expect("a writable file");
-    }
-}
-
 macro_rules! files {
-    ($($name:ident)*) => { $(#[test] fn $name() { check(stringify!($name)); })* };
+    ($($name:ident)*) => { $(#[test] fn $name() { text_cases::check(concat!(stringify!($name), ".ir"), "passes", outcome); })* };
 }
 
 files!(sroa simplify clean_flow dead_code inline scalar memory control module loops);
