@@ -23,7 +23,7 @@ pub(crate) struct Object {
 pub(crate) fn objects(inputs: &[Input], options: &Options) -> Result<Vec<Object>> {
     let libraries: Vec<_> =
         options.libraries.iter().map(|name| find_library(name, options)).collect::<Result<_>>()?;
-    let lto = options.lto || options.resolve().backend.allocator.needs_whole_program();
+    let lto = options.lto || options.backend().allocator.needs_whole_program();
     let mut units: Vec<(InputKind, Vec<Input>)> = Vec::new();
     for input in inputs.iter().chain(&libraries) {
         let kind = input.kind()?;
@@ -109,13 +109,12 @@ pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
 }
 
 fn explain(errors: &mcc_link::Errors) -> Error {
-    let message = |error: &mcc_link::Error| {
-        match error {
+    const HELP: &str = "help: define `int main(void)`, or make only an object with `-c`";
+    let message = |error: &mcc_link::Error| match error {
         mcc_link::Error::Undefined { symbol, .. } if symbol == "main" => {
-            "error: undefined symbol `main`\nhelp: define `int main(void)`, or make only an object with `-c`\n".into()
+            format!("error: undefined symbol `main`\n{HELP}\n")
         }
         _ => format!("error: {error}\n"),
-    }
     };
     Error::rendered(ErrorKind::Input, &errors.0.iter().map(message).collect::<String>())
 }

@@ -119,13 +119,18 @@ impl Options {
         self.architecture.unwrap_or(self.driver.isa)
     }
 
+    /// The strategy, with the phases that flags replace.
+    pub(crate) fn backend(&self) -> Backend {
+        let mut backend = self.strategy.unwrap_or(Backend::for_level(self.driver.level));
+        backend.scheduler = self.scheduler.unwrap_or(backend.scheduler);
+        backend.allocator = self.allocator.unwrap_or(backend.allocator);
+        backend.post_scheduler = self.post_scheduler.unwrap_or(backend.post_scheduler);
+        backend
+    }
+
     pub(crate) fn resolve(&self) -> mcc_driver::Options {
         let mut options = self.driver.clone();
-        let backend = self.strategy.unwrap_or(Backend::for_level(options.level));
-        options.backend = backend;
-        options.backend.scheduler = self.scheduler.unwrap_or(backend.scheduler);
-        options.backend.allocator = self.allocator.unwrap_or(backend.allocator);
-        options.backend.post_scheduler = self.post_scheduler.unwrap_or(backend.post_scheduler);
+        options.backend = self.backend();
         options.isa = self.isa();
         if options.debug != Detail::None
             && let Ok(directory) = std::env::current_dir()
