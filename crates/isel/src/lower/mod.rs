@@ -3,8 +3,10 @@
 mod aggregates;
 mod arithmetic;
 mod bits;
+mod copies;
 mod edges;
 mod memory;
+mod slots;
 mod switches;
 
 pub use aggregates::{has_aggregates, lower_aggregates};
@@ -37,9 +39,7 @@ impl Helpers {
 pub fn legalise(function: &mut Function, helpers: Helpers, settings: &Settings) -> bool {
     let values = function.values.len();
     rewrite(function, |builder, value| match builder.function[value].op {
-        Op::Copy { .. } | Op::Fill { .. } => {
-            memory::expand_block_operation(builder, value, helpers, settings)
-        }
+        Op::Copy { .. } | Op::Fill { .. } => copies::expand(builder, value, helpers, settings),
         Op::Load(access) | Op::Store(access) if !access.is_aligned() => {
             memory::expand_misaligned(builder, value)
         }
@@ -47,7 +47,7 @@ pub fn legalise(function: &mut Function, helpers: Helpers, settings: &Settings) 
         Op::Unary(op) if !settings.isa.zbb => bits::expand(builder, value, op).into(),
         _ => Outcome::Keep,
     });
-    memory::realign_slots(function);
+    slots::realign(function);
     function.values.len() > values
 }
 
