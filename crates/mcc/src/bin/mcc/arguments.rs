@@ -48,7 +48,7 @@ pub enum Subcommand {
         name: Option<String>,
     },
     /// Print a CMake toolchain file, the manual page, or completions for a shell
-    Print { file: crate::support::File },
+    Print { file: crate::print::File },
 }
 
 /// The commands that take compile options.

@@ -9,8 +9,8 @@ mod explain;
 mod list;
 mod markdown;
 mod output;
+mod print;
 mod run;
-mod support;
 mod table;
 mod test;
 
@@ -45,7 +45,7 @@ fn execute() -> Result<u8> {
         Some(Subcommand::Compare(compare)) => compare.execute(options),
         Some(Subcommand::Explain(explain)) => explain.execute(options),
         Some(Subcommand::Strategies { json }) => list::strategies(json).map(|()| 0),
-        Some(Subcommand::Print { file }) => support::print(file).map(|()| 0),
+        Some(Subcommand::Print { file }) => print::print(file).map(|()| 0),
         Some(Subcommand::Cores { name }) => list::cores(name.as_deref()).map(|()| 0),
     }
 }

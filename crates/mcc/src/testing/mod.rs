@@ -9,16 +9,16 @@
 //! # Ok::<(), mcc::Error>(())
 //! ```
 
+mod excerpts;
+mod junit;
+
+pub(crate) use excerpts::difference;
+
 use crate::files::plain_text;
 use crate::{Engine, Options, Outcome, Program, Result, RunOptions, parallel};
-use similar::TextDiff;
-use std::fmt::{self, Write};
+use excerpts::{excerpt, visible};
+use std::fmt;
 use std::time::{Duration, Instant};
-
-/// The most lines of a difference, or of standard error, that a failure shows.
-const SHOWN_LINES: usize = 40;
-/// The most characters of each.
-const SHOWN_COLUMNS: usize = 300;
 
 /// How to build and run the programs.
 #[derive(Clone, Debug)]
@@ -134,42 +134,6 @@ fn trimmed_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
 }
 
-/// The start of a unified diff.
-pub(crate) fn difference(expected: &[u8], actual: &[u8]) -> String {
-    let (expected, actual) = (visible(expected), visible(actual));
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&expected, &actual);
-    excerpt(&diff.unified_diff().context_radius(2).header("expected", "actual").to_string())
-}
-
-/// `bytes` with escapes for control characters and for what is not UTF-8, so that every difference shows.
-fn visible(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            if character.is_control() && !matches!(character, '\n' | '\t') {
-                text.extend(character.escape_default());
-            } else {
-                text.push(character);
-            }
-        }
-        text.extend(chunk.invalid().escape_ascii().map(char::from));
-    }
-    text
-}
-
-fn excerpt(text: &str) -> String {
-    let shorten = |line: &str| match line.char_indices().nth(SHOWN_COLUMNS) {
-        Some((end, _)) => format!("{}...\n", &line[..end]),
-        None => format!("{line}\n"),
-    };
-    let mut lines = text.lines();
-    let shown: String = lines.by_ref().take(SHOWN_LINES).map(shorten).collect();
-    match lines.count() {
-        0 => shown,
-        more => format!("{shown}... and {more} more lines\n"),
-    }
-}
-
 impl Report {
     /// Whether some test passed and none failed.
     pub fn is_success(&self) -> bool {
@@ -185,33 +149,6 @@ impl Report {
         }
     }
 
-    /// The report as JUnit XML.
-    pub fn to_junit(&self) -> String {
-        let [_, failed, skipped] = self.counts();
-        let (count, time) =
-            (self.tests.len(), self.tests.iter().map(|test| test.time.as_secs_f64()).sum::<f64>());
-        let totals =
-            format!(r#"tests="{count}" failures="{failed}" errors="0" skipped="{skipped}" time="{time:.3}""#);
-        let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-        let _ = writeln!(xml, "<testsuites>\n  <testsuite name=\"mcc\" {totals}>");
-        for test in &self.tests {
-            let body = match &test.verdict {
-                Verdict::Passed => String::new(),
-                Verdict::Skipped(why) => format!(r#"<skipped message="{}"/>"#, escape_xml(why)),
-                Verdict::Failed(text) => {
-                    let reason = escape_xml(text.lines().next().unwrap_or_default());
-                    format!(r#"<failure message="{reason}">{}</failure>"#, escape_xml(text))
-                }
-            };
-            let (name, time) = (escape_xml(&test.name), test.time.as_secs_f64());
-            let _ = writeln!(
-                xml,
-                r#"    <testcase classname="mcc" name="{name}" time="{time:.3}">{body}</testcase>"#
-            );
-        }
-        xml + "  </testsuite>\n</testsuites>\n"
-    }
-
     /// How many passed, failed and were skipped.
     fn counts(&self) -> [usize; 3] {
         let mut counts = [0; 3];
@@ -224,11 +161,6 @@ impl Report {
         }
         counts
     }
-}
-
-fn escape_xml(text: &str) -> String {
-    let text = visible(text.as_bytes()).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 impl fmt::Display for Test {
