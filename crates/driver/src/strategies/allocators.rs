@@ -12,6 +12,8 @@ const fn joint(name: &'static str, technique: mcc_joint::Technique, summary: &'s
     Allocator { name, summary, method: Method::Joint(technique) }
 }
 
+pub const DP: &str = "select, order and fit in the registers at once, by dynamic programming";
+
 #[rustfmt::skip]
 pub static ALLOCATORS: &[Allocator] = &[
     in_order("ssa", &ssa::allocate, "spill by next use, then colour in dominance order, splitting ranges where it helps"),
@@ -43,5 +45,5 @@ pub static ALLOCATORS: &[Allocator] = &[
     joint("ursa-split", mcc_joint::ursa::allocate_splitting, "ursa, reloading a value once after an excessive set"),
 
     // By search.
-    joint("dp", mcc_joint::search::dp::allocate, "select, order and fit in the registers at once, by dynamic programming"),
+    joint("dp", mcc_joint::search::dp::allocate, DP),
 ];

@@ -1,5 +1,6 @@
 //! The table of strategies that bring other phases than the usual ones.
 
+use super::allocators::DP;
 use super::schedulers::{POST, PRE, RANDOM, WIN_WONG};
 use super::{Backend, Strategy};
 
@@ -19,6 +20,7 @@ pub static COMBINATIONS: &[Combination] = &[
     Combination { name: "win-wong", phases: (Some("win-wong"), "linear-scan", Some("post")), summary: WIN_WONG },
     Combination { name: "rassg", phases: (Some("raser"), "ssg", Some("post")), summary: "raser, then scheduler-sensitive allocation" },
     Combination { name: "regssg", phases: (Some("region"), "ssg", Some("post")), summary: "region, then scheduler-sensitive allocation" },
+    Combination { name: "dp", phases: (None, "dp", Some("exact")), summary: DP },
 ];
 
 impl Combination {

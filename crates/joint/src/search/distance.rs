@@ -4,8 +4,8 @@
 //! the false dependences that the allocator added, since they are part of what a strategy is judged
 //! on: values are renamed, and only their number is held to the registers that there are.
 //!
-//!   as allocated (4 cycles): `t0 = ld a; sd t0; t0 = ld b; sd t0`, where loads take two
-//!   renamed (3 cycles):      `x = ld a; y = ld b; sd x; sd y`
+//!   as allocated (6 cycles): `t0 = ld a; sd t0; t0 = ld b; sd t0`, one a cycle, where loads take two
+//!   renamed (4 cycles):      `x = ld a; y = ld b; sd x; sd y`
 //!
 //! What the rest of the function relies on stays. A result that outlives its window keeps its register,
 //! so it waits for the readers of what that held at the start. Spill code, moves and the choice of

@@ -14,7 +14,7 @@
 //! to the spiller too. That counts as a fallback, and its block gets no verdict.
 //!
 //! Needs: a function that is not yet allocated; alternatives need SSA form.
-//! Source: after Kessler and Bednarski, *Optimal Integrated Code Generation for Clustered VLIW Architectures*.
+//! Source: after the integrated code generation of Kessler and Bednarski (2002).
 
 mod check;
 mod patterns;

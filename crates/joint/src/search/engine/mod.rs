@@ -15,7 +15,7 @@
 //! A state does not dominate another merely by being nowhere later: an instruction that waits a cycle
 //! may avoid the late ALU, and so finish sooner.
 //!
-//! Source: after Kessler and Bednarski, *Optimal Integrated Code Generation for Clustered VLIW Architectures*.
+//! Source: after the integrated code generation of Kessler and Bednarski (2002).
 
 mod estimate;
 mod problem;

@@ -130,7 +130,7 @@ impl<'a> BlockSearch<'_, 'a> {
         let mut verdict = Verdict { cycles: 0, lower_bound: 0, steps: 0, model: IN_PLACE };
         let (mut start, mut has_gained) = (self.surroundings.entry(self.actions), false);
         for window in code::windows(self.insts()) {
-            let share = (most_steps - verdict.steps) * window.len() as u64
+            let share = (most_steps - verdict.steps).saturating_mul(window.len() as u64)
                 / (self.actions.len() - window.start) as u64;
             let (part, is_new) = self.search(window.clone(), start.clone(), share);
             start.run(&self.actions[window]);
