@@ -12,7 +12,7 @@ PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast -fuse-ld=lld
 
-.PHONY: build run test matrix lint projects bench tables claims fuzz scale dist test-install install clean help
+.PHONY: build run test matrix lint projects bench tables claims learn fuzz scale dist test-install install clean help
 
 build: ## Build target/release/mcc
 	$(CARGO) build --release --locked -p mcc
@@ -59,6 +59,7 @@ bench: projects ## Compare cycles, code size and compile time on PROGRAMS with g
 ALLOCATORS = default,chaitin,briggs,irc,priority,ls-range,hfg,wall,linear-scan,basic,fast,pbqp,greedy
 SCHEDULERS = default,unscheduled,pre,post,balanced,superblock,region,ips,ips-bradlee,raser,td-bu,td-bu-csr,win-wong,silvera
 JOINT = pinter,ssg,rassg,regssg,dag-driven,ursa,ursa-split,rs,mris
+SEARCHES = default,pre,post,ilp,dp,genetic,convergent
 # Puts a comparison between the two marker lines of a page.
 splice = $(MCC) compare examples/*.mc -j1 --markdown $(2) > $(1).table && \
 	sed -i -e '/^<!-- make tables -->/,/^<!-- end -->/{/^<!--/!d}' -e '/^<!-- make tables -->/r $(1).table' $(1) && rm $(1).table
@@ -66,11 +67,15 @@ splice = $(MCC) compare examples/*.mc -j1 --markdown $(2) > $(1).table && \
 tables: build ## Measure the strategies on the examples, and rewrite their tables in docs/
 	$(call splice,docs/allocators.md,--strategy $(ALLOCATORS) --regs all$(COMMA)12$(COMMA)6)
 	$(call splice,docs/scheduling.md,--strategy $(SCHEDULERS)$(COMMA)$(JOINT) --regs all$(COMMA)8)
+	$(call splice,docs/search.md,--strategy $(SEARCHES) --regs all$(COMMA)8)
 
 # Three of the examples are too short to measure, and the three longest would add a quarter to the time.
 claims: PROGRAMS ?= $(filter-out $(patsubst %,examples/%.mc,aliasing hello structs interpreter lz77 parser),$(sort $(wildcard examples/*.mc)))
 claims: build ## Try published claims about the strategies on PROGRAMS, and rewrite docs/claims.md
 	$(CARGO) run --quiet --locked -p mcc-claims -- --mcc $(MCC) --figures $(TARGET)/claims.json $(PROGRAMS)
+
+learn: ## Learn the convergent scheduler's passes on half of the programs, and judge them on the other half
+	$(CARGO) run --release --locked -p mcc-driver --example learn
 
 fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --seed 1' says which
 	@tests/require.sh gcc csmith libcsmith-dev cvise

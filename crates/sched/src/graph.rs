@@ -88,7 +88,7 @@ pub(crate) fn timing_class(function: &Function, inst: &Inst) -> Class {
 
 /// Whether a result's late time is soon enough for use number `index` of `inst`, which is of `class`.
 #[inline]
-pub(crate) fn reads_use_late(class: Class, inst: &Inst, index: usize) -> bool {
+pub fn reads_use_late(class: Class, inst: &Inst, index: usize) -> bool {
     // A store's data is its last operand, even when it has no base.
     let is_store = matches!(class, Class::Store | Class::FloatStore);
     reads_late(class, if is_store { usize::from(index + 1 == inst.uses().len()) } else { index })

@@ -44,7 +44,7 @@ pub mod td_bu_csr;
 pub mod win_wong;
 
 pub use checker::{check, check_global};
-pub use graph::{Graph, Node};
+pub use graph::{Graph, Node, reads_use_late};
 pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, schedule_blocks};
 pub use loop_variables::LoopVariables;
 

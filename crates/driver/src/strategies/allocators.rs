@@ -46,4 +46,6 @@ pub static ALLOCATORS: &[Allocator] = &[
 
     // By search.
     joint("dp", mcc_joint::search::dp::allocate, DP),
+    joint("ilp", mcc_joint::search::ilp::allocate, "solve an integer program for the order and spill code of the busiest blocks"),
+    joint("genetic", mcc_joint::search::genetic::allocate, "breed schedules and allocations together, and keep the fastest"),
 ];

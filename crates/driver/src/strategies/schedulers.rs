@@ -22,6 +22,7 @@ pub static BEFORE_ALLOCATION: &[Scheduler] = &[
     row("random", &random::schedule, RANDOM),
     row("rs", &mcc_joint::rs::schedule, "forbid the orders that need too many registers, then schedule freely"),
     row("mris", &mcc_joint::mris::schedule, "order for the fewest registers, by lineages, ignoring latencies"),
+    row("convergent", &mcc_joint::search::convergent::schedule, "passes vote on each instruction's cycle, in a learned order"),
 
     // Within a block, watching registers.
     row("ips", &ips::schedule, "as pre while registers are plentiful, then whatever frees one"),

@@ -57,6 +57,11 @@ impl Timetable {
         Timetable { order: Order::new(nodes), cycles }
     }
 
+    /// When `node` issues.
+    pub fn cycle(&self, node: Node) -> Cycle {
+        self.cycles[node]
+    }
+
     /// The cycles until the last result is ready.
     pub fn length(&self) -> Cycle {
         self.cycles[self.cycles.len() - 1]

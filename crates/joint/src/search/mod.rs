@@ -5,10 +5,15 @@
 //! and logs one for each block.
 
 mod bound;
+pub mod convergent;
 pub mod distance;
 pub mod dp;
 mod engine;
+pub mod evolution;
 pub mod exact;
+pub mod genetic;
+pub mod ilp;
+pub mod plan;
 
 pub use bound::lower_bound;
 pub use mcc_mir::{Budget, Verdict};

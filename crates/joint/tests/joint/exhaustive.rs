@@ -3,18 +3,10 @@
 use crate::support::*;
 use mcc_joint::dag::Timetable;
 use mcc_joint::search::lower_bound;
+pub use mcc_joint::search::plan::Latencies;
 use mcc_mir::Function;
 use mcc_target::{Core, RegClass};
 use mcc_timing::{IssueState, Ready};
-
-/// How the result of an ALU instruction is timed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Latencies {
-    /// By its class alone, as on the edges of a DAG.
-    Fixed,
-    /// As in the simulator: it is slower if the instruction has to use the late ALU.
-    Simulated,
-}
 
 /// The cycles until the last result of a block of integer instructions is there, if it runs in `order`.
 /// The first and the last of the order, the entry and the return, take no time.

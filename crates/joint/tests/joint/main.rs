@@ -2,7 +2,10 @@
 
 mod bounds;
 mod defining;
+mod evolving;
 mod exhaustive;
+mod integer_programs;
 mod proofs;
 mod searching;
+mod spilling;
 mod support;

@@ -1,16 +1,30 @@
 //! Every technique before both checkers, and the checkers before wrong answers.
 
 use crate::support::*;
+use mcc_joint::search::{convergent, genetic, ilp};
 use mcc_joint::{Technique, Witness, check, dag_driven, mris, pinter, rs, ssg, ursa};
 use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Op, Registers, leave_ssa, random};
+use mcc_mir::{Block, Budget, Function, Op, Registers, leave_ssa, random};
+use mcc_regalloc::Settings;
 use mcc_target::{Core, Reg};
 
-const TECHNIQUES: [Technique; 5] =
-    [pinter::allocate, ssg::allocate, dag_driven::allocate, ursa::allocate, ursa::allocate_splitting];
+const TECHNIQUES: [Technique; 7] = [
+    pinter::allocate,
+    ssg::allocate,
+    dag_driven::allocate,
+    ursa::allocate,
+    ursa::allocate_splitting,
+    |function, core, settings, log| ilp::allocate(function, core, brief(settings), log),
+    |function, core, settings, log| genetic::allocate(function, core, brief(settings), log),
+];
+
+/// The searches would take most of the time.
+fn brief(settings: Settings) -> Settings {
+    Settings { budget: Budget(20), ..settings }
+}
 
 fn run_all(function: &Function, core: &Core, count: usize) {
-    for scheduler in [rs::schedule, mris::schedule] {
+    for scheduler in [rs::schedule, mris::schedule, convergent::schedule] {
         scheduled(scheduler, function, core, count);
     }
     for technique in TECHNIQUES {
@@ -20,7 +34,7 @@ fn run_all(function: &Function, core: &Core, count: usize) {
 
 #[test]
 fn random_functions_in_both_forms() {
-    let seeds = std::env::var("MCC_SEEDS").map_or(60, |count| count.parse().expect("MCC_SEEDS is a number"));
+    let seeds = seed_count(60) as usize;
     let cores: Vec<&Core> = Core::built_in_names().filter_map(Core::built_in).collect();
     for seed in 0..seeds {
         println!("seed {seed}");

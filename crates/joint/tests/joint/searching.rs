@@ -1,7 +1,9 @@
 //! The exact searches: `dp`, the `exact` scheduler, and the distance to optimal.
 
 use crate::exhaustive::{Latencies, length, shortest};
+use crate::integer_programs::solved;
 use crate::support::*;
+use mcc_joint::dag::Order;
 use mcc_joint::search::distance::{Distance, Gauge};
 use mcc_joint::search::{Budget, Verdict, dp, exact};
 use mcc_joint::{Witness, check};
@@ -83,6 +85,18 @@ fn dp_equals_exhaustive_search() {
         }
     }
     assert!((1..1000).contains(&crowded), "{crowded} blocks fit in no order");
+}
+
+#[test]
+fn dp_matches_ilp_at_single_issue() {
+    for seed in 0..seed_count(40) {
+        let (core, function) = (core("rocket"), block_without_patterns(seed, 9));
+        let registers = max_live(&function).max(Registers::MINIMUM);
+        let (after, _) = generated(&function, core, settings(registers, "rv64gc"));
+        let problem = problem_of(&function, core, registers);
+        let solution = solved(&problem, &Order::present(&problem.dag), false);
+        assert_eq!(length(&after, core, Latencies::Fixed), solution.plan.cycles(), "seed {seed}");
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Small functions, ways to run the techniques on them, and measures that use none of their analyses.
 
 use mcc_joint::dag::{Cutter, Dag};
+use mcc_joint::search::plan::{Latencies, Problem};
 use mcc_joint::{Technique, Witness};
 use mcc_mir::log::{Event, Log};
 use mcc_mir::{Block, Function, Inst, Op, Registers, text};
@@ -54,6 +55,16 @@ pub fn code(function: &Function) -> &[Inst] {
 pub fn dag_of(function: &Function, core: &Core) -> Dag {
     let [window] = &Cutter::windows(function, |_| true, |_| false)[..] else { panic!("not one window") };
     Cutter::new(core).dag(function, window)
+}
+
+/// The same as a problem for a search, with so many `registers` of each class.
+pub fn problem_of<'a>(function: &Function, core: &'a Core, registers: usize) -> Problem<'a> {
+    Problem::new(dag_of(function, core), &code(function)[1..], core, Latencies::Fixed, [registers; 2])
+}
+
+/// How many random cases to try: `usual`, unless `MCC_SEEDS` asks for another number.
+pub fn seed_count(usual: u64) -> u64 {
+    std::env::var("MCC_SEEDS").map_or(usual, |count| count.parse().expect("MCC_SEEDS is a number"))
 }
 
 /// Every order of a block without stores in which each value is defined before it is read, as indices.
