@@ -103,6 +103,43 @@ pub enum Event {
     Delayed(InstId, u32),
     /// An instruction went so many places down its block, or up if negative, to shorten a live range.
     Shifted(InstId, i32),
+    /// The trips of the loop at this block now overlap.
+    Pipelined {
+        /// Where.
+        block: Block,
+        /// How many trips are in flight at once.
+        stages: u32,
+        /// The cycles that a trip takes now.
+        cycles: f32,
+        /// Those that it took before.
+        before: f32,
+        /// The fewest that its pipes and recurrences allow.
+        least: u32,
+    },
+    /// An instruction of a pipeline's kernel got its place.
+    Staged {
+        /// What.
+        inst: InstId,
+        /// How many trips it runs behind the newest.
+        stage: u32,
+        /// When, counted from the start of the kernel.
+        cycle: u32,
+    },
+    /// The loop at this block was not pipelined, for this reason.
+    NotPipelined(Block, &'static str),
+    /// The loop at this block got its old order back, because that goes round faster.
+    Restored(Block),
+    /// The function was compiled on trial, in one of several ways.
+    Tried {
+        /// How.
+        way: String,
+        /// The cycles that a call is then expected to take.
+        cycles: f32,
+        /// How many instructions it then has.
+        size: usize,
+        /// Whether this way was chosen.
+        is_kept: bool,
+    },
     /// A round of colouring begins, with this interference graph and an empty stack.
     Graph {
         /// The registers, each with the colours that it may take.
@@ -277,6 +314,17 @@ impl Display for Event {
             Event::Refused(inst, reason) => write!(f, "refused to move {inst} ({reason})"),
             Event::Delayed(inst, cycles) => write!(f, "delayed {inst} by {cycles} cycles"),
             Event::Shifted(inst, places) => write!(f, "shifted {inst} by {places:+} places"),
+            Event::Pipelined { block, stages, cycles, before, least } => write!(
+                f,
+                "pipelined {block} in {stages} stages: {cycles} cycles a trip, from {before}; the least is {least}"
+            ),
+            Event::Staged { inst, stage, cycle } => write!(f, "put {inst} in stage {stage}, cycle {cycle}"),
+            Event::NotPipelined(block, reason) => write!(f, "did not pipeline {block} ({reason})"),
+            Event::Restored(block) => write!(f, "put {block} back in its old order, which goes round faster"),
+            Event::Tried { way, cycles, size, is_kept } => {
+                let verb = if *is_kept { "kept" } else { "tried" };
+                write!(f, "{verb} {way}: {cycles:.0} cycles a call, {size} instructions")
+            }
             Event::Graph { nodes, edges, moves } => {
                 write!(f, "built a graph of {} nodes and {} edges", nodes.len(), edges.len())?;
                 edges.iter().try_for_each(|[a, b]| write!(f, ", {a}-{b}"))?;

@@ -20,17 +20,22 @@
 //! | [`superblock`], [`td_bu`], [`td_bu_csr`] | Likely paths that have one entry |
 //! | [`region`], [`raser`] | Regions of equal control dependence |
 //!
-//! [`check_global`] judges them all. This crate is internal to mcc: its API may change in any release.
+//! [`check_global`] judges them all. [`modulo`] overlaps the trips of a loop, and [`check_pipelines`] judges it.
+//! [`estimate`] says how long finished code takes.
+//!
+//! This crate is internal to mcc: its API may change in any release.
 
 pub mod balanced;
 mod checker;
 pub mod critical_path;
+mod estimate;
 pub mod global;
 mod graph;
 pub mod ips;
 pub mod ips_bradlee;
 mod list;
 mod loop_variables;
+pub mod modulo;
 pub mod pressure;
 pub mod random;
 pub mod raser;
@@ -38,13 +43,15 @@ pub mod region;
 mod replay;
 mod reservations;
 pub mod silvera;
+mod stopwatch;
 pub mod superblock;
 pub mod td_bu;
 pub mod td_bu_csr;
 pub mod win_wong;
 
-pub use checker::{check, check_global};
 pub use graph::{Graph, Node, reads_use_late};
+pub use checker::{check, check_global, check_pipelines};
+pub use estimate::estimate;
 pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, schedule_blocks};
 pub use loop_variables::LoopVariables;
 

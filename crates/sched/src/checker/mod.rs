@@ -2,13 +2,16 @@
 //!
 //! It shares no analysis with the schedulers. If each block has kept its instructions, [`local`]
 //! examines every pair that changed places. Otherwise [`global`] runs both functions side by side.
+//! A software pipeline has a checker of its own, [`pipeline`].
 
 mod global;
 mod local;
 mod memory;
+mod pipeline;
 mod values;
 
 pub use local::check;
+pub use pipeline::check_pipelines;
 
 use cranelift_entity::SecondaryMap;
 use mcc_mir::{Form, Function};

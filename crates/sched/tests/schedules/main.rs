@@ -3,5 +3,6 @@
 mod between_blocks;
 mod global_checker;
 mod local;
+mod pipelines;
 mod support;
 mod watching_registers;

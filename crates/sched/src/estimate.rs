@@ -1,0 +1,72 @@
+//! How many cycles one call of a finished function is expected to take.
+//!
+//! Each block is timed once for each edge into it, starting from the state in which that edge's
+//! source left the core, so a latency that crosses a branch or a loop's back edge counts. A branch that
+//! goes its rarer way is taken to be mispredicted. Callees are not counted.
+
+use crate::graph::register_number;
+use crate::stopwatch::{Step, Stopwatch};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use mcc_mir::{Block, Form, Function, Op};
+use mcc_target::{Core, Reg};
+
+/// A loop's first trip starts from its preheader; this many sweeps bring it near its steady state.
+const SWEEPS: usize = 2;
+
+/// The cycles of `function`, which is laid out. `edges` says how often each block goes to each successor.
+pub fn estimate(function: &Function, edges: &SecondaryMap<Block, Vec<f32>>, core: &Core) -> f32 {
+    let steps: Vec<Vec<Step>> = function.blocks.keys().map(|block| steps_of(function, block)).collect();
+    let mut ways_in = vec![Vec::new(); function.blocks.len()];
+    let mut mispredictions = 0.0;
+    for (block, data) in &function.blocks {
+        for (next, &flow) in data.successors.iter().zip(&edges[block]) {
+            ways_in[next.index()].push((block, flow));
+        }
+        mispredictions += edges[block].iter().sum::<f32>() - edges[block].iter().copied().fold(0.0, f32::max);
+    }
+
+    let idle = Stopwatch::new(core, Reg::COUNT);
+    let mut exits = vec![idle.clone(); function.blocks.len()];
+    for block in (0..SWEEPS).flat_map(|_| function.blocks.keys()) {
+        let likeliest = ways_in[block.index()].iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        exits[block.index()] = match likeliest {
+            Some(&(from, _)) => cross(&exits, &steps, from, block).1,
+            None => {
+                let mut watch = idle.clone();
+                watch.run(&steps[block.index()]);
+                watch
+            }
+        };
+    }
+    let mut entry = idle;
+    entry.run(&steps[0]);
+    let mut cycles = entry.now() as f32;
+    for block in function.blocks.keys() {
+        cycles += ways_in[block.index()]
+            .iter()
+            .map(|&(from, flow)| flow * cross(&exits, &steps, from, block).0)
+            .sum::<f32>();
+    }
+    cycles + mispredictions * core.branches().mispredicted.saturating_sub(core.branches().taken) as f32
+}
+
+/// Runs `to` after `from`, and gives the cycles that it adds and the state that it leaves.
+fn cross<'a>(exits: &[Stopwatch<'a>], steps: &[Vec<Step>], from: Block, to: Block) -> (f32, Stopwatch<'a>) {
+    let mut watch = exits[from.index()].clone();
+    if to.index() != from.index() + 1 {
+        watch.redirect();
+    }
+    watch.run(&steps[to.index()]);
+    ((watch.now() - exits[from.index()].now()) as f32, watch)
+}
+
+/// The instructions of `block` that will be emitted.
+pub(crate) fn steps_of(function: &Function, block: Block) -> Vec<Step> {
+    let data = &function[block];
+    let falls_through = data.successors[..] == [Block::new(block.index() + 1)];
+    let emitted =
+        data.insts.iter().filter(|inst| inst.op != Op::Entry && !(inst.op == Op::Jump && falls_through));
+    emitted
+        .map(|inst| Step::new(function, inst, |operand| register_number(Form::Allocated, operand)))
+        .collect()
+}
