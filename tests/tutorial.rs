@@ -1,4 +1,4 @@
-//! The commands of docs/tutorial.md and of the README's example succeed, and print the lines that it shows, in that order.
+//! The transcripts in the tutorial, the README and docs/tuning.md: each command succeeds, and prints the lines shown, in that order.
 
 use crate::support::{Folder, repository};
 use std::fs;
@@ -6,11 +6,12 @@ use std::fs;
 #[test]
 fn the_tutorial_is_true() {
     let folder = Folder::with(&[]);
-    for name in ["examples/hello.mc", "examples/eager.mc"] {
+    for name in ["examples/hello.mc", "examples/eager.mc", "examples/big_numbers.mc"] {
         folder.write(name, fs::read(repository(name)).unwrap());
     }
-    let text =
-        ["docs/tutorial.md", "README.md"].map(|page| fs::read_to_string(repository(page)).unwrap()).concat();
+    let text = ["docs/tutorial.md", "README.md", "docs/tuning.md"]
+        .map(|page| fs::read_to_string(repository(page)).unwrap())
+        .concat();
     let blocks = text.split("```console\n").skip(1).map(|block| block.split("```").next().unwrap());
     let commands: Vec<_> = blocks.flat_map(|block| block.split("$ mcc ").skip(1)).collect();
     assert!(commands.len() >= 10, "{commands:?}");

@@ -36,6 +36,37 @@ fn counts_become_frequencies() {
 }
 
 #[test]
+fn counts_choose_the_shape_of_loops_at_o3() {
+    let source = |trips: u32| {
+        format!(
+            "__attribute__((noinline)) void scale(double *restrict to, double *restrict from, int count) {{
+                for (int i = 0; i < count; i++) to[i] = from[i] * from[i] + 1;
+            }}
+            volatile int trips = {trips};
+            double a[500], b[500];
+            __attribute__((noinline)) void never(int count) {{ while (count--) a[count] *= 3; }}
+            int main(void) {{
+                for (int i = 0; i < 50; i++) scale(a, b, trips);
+                if (trips < 0) never(-trips);
+            }}"
+        )
+    };
+    let kept = |trips| {
+        let folder = Folder::with(&[("main.mc", &source(trips))]);
+        folder.mcc("run -O3 --profile main.mc").succeeds().stays_quiet();
+        let ended = folder.mcc("-O3 --verify -fprofile-use --emit decisions main.mc -o -").stays_quiet();
+        let trials_of = |name: &str| {
+            let parts = ended.output.split("function @").filter(|it| it.starts_with(name));
+            parts.flat_map(str::lines).find(|line| line.starts_with("; kept ")).map(String::from)
+        };
+        assert_eq!(trials_of("never"), None);
+        trials_of("scale").expect("it is hot")
+    };
+    assert!(kept(1).contains("rolled") && !kept(1).contains("unrolled"), "{}", kept(1));
+    assert!(kept(500).contains("unrolled twice as far"), "{}", kept(500));
+}
+
+#[test]
 fn separate_steps_give_the_same_profile() {
     let folder = profiled();
     folder.mcc("-fprofile-generate --strategy pre -c main.mc").succeeds();

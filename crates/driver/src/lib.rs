@@ -5,6 +5,7 @@
 //! | Input | here | Picks the front end by the file's extension: C, IR text, machine IR text or assembly |
 //! | Middle | `middle` | Optimises the IR and lowers it for the machine |
 //! | Back | `back` | Takes each function through one table of passes, in parallel |
+//! | Trials | `tune` | At `-O3`, compiles hot functions in several ways and keeps the best |
 //! | Strategies | [`strategies`] | Names every scheduler and allocator, and their combinations |
 //! | Profiles | `profile` | Marks blocks for counting, and turns counts into frequencies |
 //! | Studies | `study` | Keeps what explanations are made from |
@@ -21,6 +22,7 @@ mod profile;
 mod runner;
 pub mod strategies;
 mod study;
+mod tune;
 
 pub use mcc_debug::Detail;
 pub use mcc_emit::PROBES_SECTION;
@@ -105,6 +107,7 @@ pub fn compile_together(
         files,
         runner: &runner,
         descriptions: Vec::new(),
+        choices: None,
         result: Compilation::default(),
     };
     match catch_unwind(AssertUnwindSafe(|| job.run(paths, whole_program))) {
@@ -123,6 +126,8 @@ struct Job<'a> {
     runner: &'a Runner<'a>,
     /// The declarations of the sources, for a debugger.
     descriptions: Vec<mcc_ir::debug::Description>,
+    /// How to compile each function, once trials have used any profile to decide that.
+    choices: Option<tune::Choices>,
     result: Compilation,
 }
 
@@ -158,6 +163,11 @@ impl Job<'_> {
                 let mut module = self.front_end(paths, whole_program)?;
                 self.descriptions = std::mem::take(&mut module.descriptions);
                 middle::optimise(&mut module, self.options, self.runner);
+                if self.options.level == Level::O3 {
+                    let (choices, warning) = tune::run(&mut module, self.options, self.runner);
+                    self.choices = Some(choices);
+                    self.warn(warning);
+                }
                 if self.stage == Stage::Ir {
                     return Some(mcc_ir::text::print(&module).into_bytes());
                 }
@@ -168,13 +178,15 @@ impl Job<'_> {
     }
 
     fn back_end(&mut self, mut module: mcc_mir::Module, path: &Path, whole_program: bool) -> Option<Vec<u8>> {
-        let warning = self.options.profile.as_ref().and_then(|profile| profile.apply(&mut module));
-        self.result.diagnostics.extend(warning.filter(|_| !self.options.language.warnings.silent));
+        let profile = self.options.profile.as_ref().filter(|_| self.choices.is_none());
+        self.warn(profile.and_then(|profile| profile.apply(&mut module)));
         if self.stage == Stage::Mir {
             return Some(mcc_mir::text::print(&module).into_bytes());
         }
         let keeps_history = self.stage == Stage::Decisions || self.options.study;
-        let notes = back::generate(&mut module, whole_program, keeps_history, self.options, self.runner);
+        let choices = self.choices.take().unwrap_or_default();
+        let notes =
+            back::generate(&mut module, choices, whole_program, keeps_history, self.options, self.runner);
         for (function, notes) in
             module.functions.iter().zip(&notes).filter(|(_, notes)| notes.log.fallbacks() > 0)
         {
@@ -218,6 +230,10 @@ impl Job<'_> {
         self.result.study =
             study.then(|| Study { symbols: module.symbols, ir: self.runner.take_ir(), histories, unit });
         output
+    }
+
+    fn warn(&mut self, warning: Option<Diagnostic>) {
+        self.result.diagnostics.extend(warning.filter(|_| !self.options.language.warnings.silent));
     }
 
     fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {

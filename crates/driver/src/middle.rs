@@ -14,33 +14,25 @@ use mcc_target::RegClass;
 
 const AGGREGATES: &str = "lower-aggregates";
 const LEGALISE: &str = "legalise";
+pub(crate) const SELECT: &str = "select";
 
 pub(crate) fn pass_names() -> impl Iterator<Item = &'static str> {
-    mcc_opt::PASSES.iter().map(|pass| pass.name).chain([AGGREGATES, LEGALISE])
+    mcc_opt::PASSES.iter().map(|pass| pass.name).chain([AGGREGATES, LEGALISE, SELECT])
 }
 
 fn pipelines(level: Level) -> (Pipeline, Pipeline) {
     match level {
         Level::O0 => (mcc_opt::O0, &[]),
         Level::O1 => (mcc_opt::O1, mcc_opt::LOOPS_QUICK),
-        Level::O2 | Level::O3 => (mcc_opt::O2, mcc_opt::LOOPS),
+        Level::O2 => (mcc_opt::O2, mcc_opt::LOOPS),
+        Level::O3 => (mcc_opt::O2, mcc_opt::LOOPS_BEFORE_SHAPING),
         Level::Os => (mcc_opt::OS, mcc_opt::LOOPS_FOR_SIZE),
     }
 }
 
 /// What the optimiser is told of the target and of the user's wishes.
 pub(crate) fn settings(options: &Options) -> Settings {
-    let usual = Settings::default();
-    let base = match options.level {
-        Level::Os => Settings::for_size(),
-        Level::O3 => Settings {
-            inline_threshold: usual.inline_threshold * 2,
-            inline_hint_threshold: usual.inline_hint_threshold * 2,
-            unroll_budget: usual.unroll_budget * 2,
-            ..usual
-        },
-        _ => usual,
-    };
+    let base = if options.level == Level::Os { Settings::for_size() } else { Settings::default() };
     Settings {
         int_registers: options.registers.count(RegClass::Int) as u32,
         float_registers: options.registers.count(RegClass::Float) as u32,
@@ -70,7 +62,13 @@ impl Runner<'_> {
     }
 
     /// Runs some of the optimiser's function passes outside a pipeline.
-    fn clean_up(&self, passes: &[&str], module: &Module, context: &Context, function: &mut Function) {
+    pub(crate) fn run_passes(
+        &self,
+        passes: &[&str],
+        module: &Module,
+        context: &Context,
+        function: &mut Function,
+    ) {
         for pass in passes.iter().filter_map(|name| Pass::named(name)) {
             if let Run::Function(run) = pass.run {
                 self.function_pass(pass.name, module, function, &|function| run(function, context));
@@ -113,7 +111,7 @@ pub(crate) fn optimise(module: &mut Module, options: &Options, runner: &Runner) 
     let passes: &[&str] = if options.level == Level::O0 { &[] } else { &["sroa", "simplify", "dead-code"] };
     for function in functions.iter_mut().filter(|function| mcc_isel::has_aggregates(function)) {
         runner.required_pass(AGGREGATES, module, function, mcc_isel::lower_aggregates);
-        runner.clean_up(passes, module, &context, function);
+        runner.run_passes(passes, module, &context, function);
     }
     module.functions = functions;
 
@@ -155,19 +153,18 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn legalise(&self, mut function: Function, runner: &Runner) -> Function {
+    /// Legalises `function` and selects its instructions. Machine block i is then the i-th of its reverse postorder.
+    pub fn lower(&self, function: &mut Function, runner: &Runner) -> mcc_mir::Function {
         let mut grew = false;
-        runner.required_pass(LEGALISE, self.module, &mut function, |function| {
+        runner.required_pass(LEGALISE, self.module, function, |function| {
             grew = mcc_isel::legalise(function, self.helpers, &self.settings());
         });
         if grew && self.options.level != Level::O0 {
-            runner.clean_up(&["simplify", "dead-code"], self.module, &self.context, &mut function);
+            runner.run_passes(&["simplify", "dead-code"], self.module, &self.context, function);
         }
-        function
-    }
-
-    pub fn select(&self, function: Function) -> mcc_mir::Function {
-        mcc_isel::select(function, &self.symbols, &self.settings(), |function| self.objects(function))
+        runner.step(SELECT, Some(self.module.name(function.symbol)), || {
+            mcc_isel::select(function, &self.symbols, &self.settings(), |function| self.objects(function))
+        })
     }
 
     /// What the address of each load and store points into, for the schedulers.

@@ -15,7 +15,7 @@ pub enum Level {
     /// The fastest code, short of much larger code.
     #[default]
     O2,
-    /// As `O2`, with more inlining and unrolling.
+    /// As `O2`, with software pipelining, and several trials of each hot function.
     O3,
     /// The smallest code.
     Os,

@@ -4,6 +4,7 @@
 //! nothing, and lists their addresses as probes. The simulator's counts of those are the profile. A
 //! function is known by its name and by a checksum of its control flow, so counts are never given to
 //! other blocks than their own. Frequencies only guide choices: wrong ones cannot make wrong code.
+//! At `-O3` the blocks are counted before the loops are shaped, and `tune` reads the counts.
 
 use mcc_emit::Probes;
 use mcc_mir::{Block, Function, Immediate, Inst, Module, Op, Operand};
@@ -43,23 +44,69 @@ pub(crate) fn add_probes(function: &mut Function) -> Probes {
     Probes { key: checksum(function), ids: first..function.inst_count() as u32 }
 }
 
+/// What a profile has for one function.
+#[derive(Clone, Copy)]
+pub(crate) enum Lookup<T> {
+    Absent,
+    /// The function has changed since.
+    Stale,
+    Found(T),
+}
+
+impl<T> Lookup<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Lookup<U> {
+        match self {
+            Lookup::Absent => Lookup::Absent,
+            Lookup::Stale => Lookup::Stale,
+            Lookup::Found(found) => Lookup::Found(change(found)),
+        }
+    }
+}
+
 impl Profile {
+    /// How often each block of `function` ran.
+    pub(crate) fn runs(&self, name: &str, function: &Function) -> Lookup<&[u64]> {
+        let Some(versions) = self.0.get(name) else { return Lookup::Absent };
+        let runs = versions.get(&checksum(function)).filter(|runs| runs.len() == function.blocks.len());
+        runs.map_or(Lookup::Stale, |runs| Lookup::Found(runs))
+    }
+
+    /// How often all the blocks ran, together.
+    pub(crate) fn total_runs(&self) -> f64 {
+        self.0.values().flat_map(BTreeMap::values).flatten().map(|&runs| runs as f64).sum()
+    }
+
     /// Sets the frequencies of every function that ran, and warns of those that have changed since.
     pub(crate) fn apply(&self, module: &mut Module) -> Option<Diagnostic> {
-        let (mut stale, mut any_known) = (Vec::new(), false);
+        let mut staleness = Staleness::default();
         for function in &mut module.functions {
             let name = &module.symbols[function.symbol].name;
-            let Some(versions) = self.0.get(name) else { continue };
-            any_known = true;
-            match versions.get(&checksum(function)).filter(|runs| runs.len() == function.blocks.len()) {
-                Some(runs) => set_frequencies(function, runs),
-                None => stale.push(format!("`{name}`")),
-            }
+            staleness.note(name, &self.runs(name, function).map(|runs| set_frequencies(function, runs)));
         }
+        staleness.warning()
+    }
+}
+
+/// How well a profile fits one file.
+#[derive(Default)]
+pub(crate) struct Staleness {
+    stale: Vec<String>,
+    any_absent: bool,
+    any_known: bool,
+}
+
+impl Staleness {
+    pub fn note<T>(&mut self, name: &str, lookup: &Lookup<T>) {
+        let is_absent = matches!(lookup, Lookup::Absent);
+        self.any_absent |= is_absent;
+        self.any_known |= !is_absent;
+        self.stale.extend(matches!(lookup, Lookup::Stale).then(|| format!("`{name}`")));
+    }
+
+    pub fn warning(self) -> Option<Diagnostic> {
+        let stale = self.stale;
         let message = match stale.len() {
-            _ if !any_known && !module.functions.is_empty() => {
-                "the profile has none of this file's functions".into()
-            }
+            _ if self.any_absent && !self.any_known => "the profile has none of this file's functions".into(),
             0 => return None,
             count if count <= MOST_NAMED => format!("the profile is stale for {}", stale.join(", ")),
             count => {

@@ -2,6 +2,7 @@
 
 use crate::Options;
 use mcc_ir::text::Snapshot;
+use rayon::prelude::*;
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,6 +12,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 pub(crate) const FRONT_END: &str = "front-end";
+/// Fewer instructions than this are not worth starting threads for.
+const WORTH_THREADS: usize = 4000;
 
 /// The passes after which functions can be printed.
 pub fn pass_names() -> Vec<&'static str> {
@@ -96,7 +99,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Whether functions must take their turns, so that the trace and the pass limit repeat.
-    pub fn is_serial(&self) -> bool {
+    fn is_serial(&self) -> bool {
         self.options.pass_limit.is_some() || !self.options.print_after.is_empty()
     }
 
@@ -105,6 +108,20 @@ impl<'a> Runner<'a> {
         match self.is_serial().then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build()) {
             Some(Ok(pool)) => pool.install(work),
             _ => work(),
+        }
+    }
+
+    /// Applies `work` to every job, in parallel if their `size` in instructions is worth it.
+    pub fn map<T: Send, U: Send>(
+        &self,
+        jobs: Vec<T>,
+        size: usize,
+        work: impl Fn(T) -> U + Sync + Send,
+    ) -> Vec<U> {
+        if self.is_serial() || jobs.len() < 2 || size < WORTH_THREADS {
+            jobs.into_iter().map(work).collect()
+        } else {
+            jobs.into_par_iter().map(work).collect()
         }
     }
 

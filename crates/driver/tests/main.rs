@@ -5,3 +5,4 @@ mod support;
 mod text;
 #[path = "../../../tests/text_cases.rs"]
 mod text_cases;
+mod trials;

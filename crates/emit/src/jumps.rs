@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const MOST_HOISTED: usize = 2;
 
 /// How often each edge is taken, in the order of its block's successors.
-pub(crate) type EdgeFrequencies = SecondaryMap<Block, Vec<f32>>;
+pub type EdgeFrequencies = SecondaryMap<Block, Vec<f32>>;
 
 /// Needs: no critical edges, so that an edge runs as often as the block at one of its ends.
 pub(crate) fn edge_frequencies(function: &Function) -> EdgeFrequencies {
@@ -85,7 +85,7 @@ pub(crate) fn skip_empty_blocks(function: &mut Function, edges: &mut EdgeFrequen
 /// Replaces the jump that ends `block` with the code that it leads to, moved or copied.
 fn absorb(function: &mut Function, edges: &mut EdgeFrequencies, block: Block, insts: Vec<Inst>) {
     let next = function[block].successors[0];
-    let share = function[block].frequency / function[next].frequency;
+    let share = (edges[block][0] / edges[next].iter().sum::<f32>()).min(1.0);
     edges[block] = edges[next].iter().map(|frequency| frequency * share).collect();
     function[block].successors = function[next].successors.clone();
     function[block].insts.pop();
@@ -112,7 +112,11 @@ pub(crate) fn duplicate_successor(function: &mut Function, edges: &mut EdgeFrequ
     rename_pointers(&mut originals, &function[block].insts);
     let clone = |inst: Inst| function.adopt(Inst { origin: inst.origin.or(Some(Origin::Clone)), ..inst });
     let insts = originals.into_iter().map(clone).collect();
+    let target = function[block].successors[0];
     absorb(function, edges, block, insts);
+    for index in 0..edges[target].len() {
+        edges[target][index] = (edges[target][index] - edges[block][index]).max(0.0);
+    }
 }
 
 /// Gives the pointers of `copies` names that `beside` does not use. In one block equal names mean equal

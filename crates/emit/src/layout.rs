@@ -15,20 +15,38 @@ const JUMP_GAIN: f32 = 2.0;
 /// A chain that runs less often than this goes to the end.
 const COLD: f32 = 0.01;
 
-/// Lays out an allocated function. Blocks of up to `longest_copy` instructions may be duplicated.
+/// What layout may duplicate.
+#[derive(Clone, Copy, Debug)]
+pub struct Copying {
+    /// The most instructions that may take the place of a jump to them.
+    pub longest: usize,
+    /// Whether each case of a `switch` in a loop may get its own jump through the table.
+    pub dispatch: bool,
+}
+
+/// Lays out an allocated function.
 /// Afterwards the blocks are numbered in their order, and edges may be critical.
-pub fn lay_out(function: &mut Function, longest_copy: usize) {
+/// Returns how often each edge is taken.
+pub fn lay_out(function: &mut Function, copying: Copying) -> EdgeFrequencies {
     let mut edges = jumps::edge_frequencies(function);
     jumps::hoist_edge_moves(function);
     jumps::skip_empty_blocks(function, &mut edges);
     jumps::merge_blocks(function, &mut edges);
+    if copying.dispatch && !function.tables.is_empty() {
+        crate::dispatch::thread(function, &mut edges);
+    }
     let mut order = chain(function, &edges);
-    if duplicate_tails(function, &mut edges, &order, longest_copy) {
+    if duplicate_tails(function, &mut edges, &order, copying.longest) {
         let cfg = function.cfg();
         order.retain(|&block| cfg.is_reachable(block));
     }
-    orient_branches(function, &edges, &order);
+    orient_branches(function, &mut edges, &order);
     renumber(function, &order);
+    order
+        .iter()
+        .enumerate()
+        .map(|(position, &old)| (Block::new(position), std::mem::take(&mut edges[old])))
+        .collect()
 }
 
 /// What is saved if the edge `index` of `block` falls through.
@@ -119,7 +137,7 @@ fn duplicate_tails(
 }
 
 /// Makes the second side of each branch the block that follows or, if neither does, the less likely.
-fn orient_branches(function: &mut Function, edges: &EdgeFrequencies, order: &[Block]) {
+fn orient_branches(function: &mut Function, edges: &mut EdgeFrequencies, order: &[Block]) {
     for (position, &block) in order.iter().enumerate() {
         let data = &mut function[block];
         let Op::Machine(branch) = data.terminator().op else { continue };
@@ -127,6 +145,7 @@ fn orient_branches(function: &mut Function, edges: &EdgeFrequencies, order: &[Bl
         if follows(0) || (!follows(1) && edges[block][1] > edges[block][0]) {
             data.terminator_mut().op = Op::Machine(branch.inverted_branch().expect("it is a branch"));
             data.successors.swap(0, 1);
+            edges[block].swap(0, 1);
         }
     }
 }

@@ -10,6 +10,7 @@
 //! The second scheduler runs before the last step.
 //! This crate is internal to mcc: its API may change in any release.
 
+mod dispatch;
 mod expand;
 mod frame;
 mod instructions;
@@ -21,6 +22,7 @@ mod unit;
 
 pub use expand::expand;
 pub use frame::{Frame, add_frame};
-pub use layout::lay_out;
+pub use jumps::EdgeFrequencies;
+pub use layout::{Copying, lay_out};
 pub use probes::{PROBES_SECTION, Probes};
 pub use unit::to_unit;

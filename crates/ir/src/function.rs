@@ -118,6 +118,8 @@ pub struct Terminator {
     pub args: Args,
     /// Where control may go.
     pub edges: SmallVec<[Edge; 2]>,
+    /// For a branch, the share of its runs that take the first edge, if more is known than a guess.
+    pub odds: Option<f32>,
     /// The source that it came from.
     pub span: Span,
 }
@@ -166,25 +168,26 @@ impl From<Block> for Edge {
 impl Terminator {
     /// An unconditional jump.
     pub fn jump(edge: impl Into<Edge>, span: Span) -> Terminator {
-        Terminator { exit: Exit::Jump, args: Args::new(), edges: [edge.into()].into_iter().collect(), span }
+        let edges = [edge.into()].into_iter().collect();
+        Terminator { exit: Exit::Jump, edges, span, ..Terminator::default() }
     }
 
     /// A two-way branch on whether `condition` is nonzero.
     pub fn branch(condition: Value, then: impl Into<Edge>, other: impl Into<Edge>, span: Span) -> Terminator {
         let edges = SmallVec::from_buf([then.into(), other.into()]);
-        Terminator { exit: Exit::Branch, args: Args::from_slice(&[condition]), edges, span }
+        Terminator { exit: Exit::Branch, args: Args::from_slice(&[condition]), edges, odds: None, span }
     }
 
     /// A many-way branch on `value`.
     pub fn switch(value: Value, default: Block, cases: &[(i64, Block)], span: Span) -> Terminator {
         let edges = [default].into_iter().chain(cases.iter().map(|case| case.1)).map(Edge::from).collect();
         let exit = Exit::Switch(cases.iter().map(|case| case.0).collect());
-        Terminator { exit, args: Args::from_slice(&[value]), edges, span }
+        Terminator { exit, args: Args::from_slice(&[value]), edges, odds: None, span }
     }
 
     /// A return of `values`.
     pub fn returning(values: &[Value], span: Span) -> Terminator {
-        Terminator { exit: Exit::Return, args: Args::from_slice(values), edges: SmallVec::new(), span }
+        Terminator { exit: Exit::Return, args: Args::from_slice(values), span, ..Terminator::default() }
     }
 
     /// Every value read, by the terminator itself or by its edges.

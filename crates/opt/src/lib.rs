@@ -27,7 +27,7 @@ pub mod simplify;
 pub mod transform;
 
 pub use context::Context;
-pub use loops::{LOOPS, LOOPS_FOR_SIZE, LOOPS_QUICK};
+pub use loops::{LOOPS, LOOPS_BEFORE_SHAPING, LOOPS_FOR_SIZE, LOOPS_QUICK};
 pub use pipeline::{O0, O1, O2, OS, PASSES, Pass, Pipeline, Run, Stage};
 pub use runner::{Observer, optimise};
 pub use settings::Settings;

@@ -11,6 +11,8 @@ pub struct Settings {
     pub inline_hint_threshold: u32,
     /// How many instructions a loop may become by being flattened. Other copying of loops gets a share of it.
     pub unroll_budget: u32,
+    /// How many copies of a loop's body may share one test, if its trips are not known.
+    pub most_copies: u32,
     /// How many integer registers can be allocated.
     pub int_registers: u32,
     /// How many floating-point registers can be allocated.
@@ -45,6 +47,7 @@ impl Default for Settings {
             inline_threshold: 45,
             inline_hint_threshold: 70,
             unroll_budget: 160,
+            most_copies: 4,
             int_registers: 26,
             float_registers: 32,
             cheap_selects: true,

@@ -49,9 +49,9 @@ pub mod td_bu;
 pub mod td_bu_csr;
 pub mod win_wong;
 
-pub use graph::{Graph, Node, reads_use_late};
 pub use checker::{check, check_global, check_pipelines};
 pub use estimate::estimate;
+pub use graph::{Graph, Node, reads_use_late};
 pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, schedule_blocks};
 pub use loop_variables::LoopVariables;
 

@@ -10,25 +10,23 @@ pub(crate) use input::check_input;
 pub(crate) use passes::{ALLOCATE, SCHEDULE};
 
 use crate::clobbers::{self, Clobbers};
+use crate::middle::{Lowering, SELECT};
 use crate::runner::Runner;
-use crate::strategies::{Backend, Method};
+use crate::strategies::Method;
+use crate::tune::{Choices, TRIALS, Way};
 use crate::{Level, Options, middle};
 use cranelift_entity::PrimaryMap;
-use mcc_emit::Probes;
+use mcc_emit::{EdgeFrequencies, Probes};
 use mcc_ir::{Linkage, Symbol, SymbolData};
-use mcc_mir::log::{History, Log};
+use mcc_mir::log::{History, Log, Step};
 use mcc_mir::{Function, Module};
 use passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass};
-use rayon::prelude::*;
 
-const SELECT: &str = "select";
 /// In a history, the order that a joint technique chose, before its registers.
 const REORDER: &str = "reorder";
-/// A module with fewer instructions than this is not worth starting threads for.
-const WORTH_THREADS: usize = 4000;
 
 pub(crate) fn pass_names() -> impl Iterator<Item = &'static str> {
-    [SELECT].into_iter().chain(BEFORE_PLANNING.iter().chain(AFTER_PLANNING).map(|pass| pass.name))
+    BEFORE_PLANNING.iter().chain(AFTER_PLANNING).map(|pass| pass.name)
 }
 
 /// What the back end starts from.
@@ -47,6 +45,7 @@ impl Input {
 }
 
 /// What is known of a function besides its code.
+#[derive(Default)]
 pub(crate) struct Notes {
     pub log: Log,
     /// Every state that it was in, if that is wanted.
@@ -54,46 +53,59 @@ pub(crate) struct Notes {
     pub probes: Option<Probes>,
     /// The order that the allocator chose, if it chooses one.
     pub witness: Option<mcc_joint::Witness>,
+    has_pipelines: bool,
+    /// How often each edge is taken, once the blocks are laid out.
+    edges: EdgeFrequencies,
 }
 
 /// A function on its way down the table.
 struct Job {
     function: Function,
+    /// What its trials chose, if it had any.
+    way: Option<Way>,
     notes: Notes,
 }
 
 /// Takes every function of `module` to its final form, and gives the notes on each.
 pub(crate) fn generate(
     module: &mut Module,
+    mut choices: Choices,
     is_whole_program: bool,
     keeps_history: bool,
     options: &Options,
     runner: &Runner,
 ) -> Vec<Notes> {
-    let for_profile;
-    let options = if options.make_profile {
-        for_profile = Options { backend: Backend::for_level(Level::O0), ..options.clone() };
-        &for_profile
-    } else {
-        options
-    };
-    let start = |function| {
-        let history = keeps_history.then(|| History::new(SELECT, &function));
-        Job { function, notes: Notes { log: Log::new(keeps_history), history, probes: None, witness: None } }
+    let start = |function: Function| {
+        let choice = choices[function.symbol].take();
+        let mut notes = Notes { log: Log::new(keeps_history), ..Notes::default() };
+        if keeps_history {
+            let history = notes.history.insert(History::new(SELECT, &function));
+            if let Some(choice) = choice.as_ref().filter(|choice| !choice.trials.is_empty()) {
+                history.steps.push(Step {
+                    pass: TRIALS,
+                    events: choice.trials.clone(),
+                    function: function.clone(),
+                });
+            }
+        }
+        Job { function, way: choice.map(|choice| choice.way), notes }
     };
     let jobs: Vec<Job> = module.functions.drain(..).map(start).collect();
-    let context = Context { options, registers: options.registers, plan: None };
-    let jobs = match options.backend.allocator.method {
+    let context = Context::new(options);
+    let jobs = match context.backend.allocator.method {
         Method::WholeProgram(make_plan) => {
             let context = jobs.iter().fold(context, |context, job| context.making_room_for(&job.function));
             let jobs = run_all(jobs, BEFORE_PLANNING, context, &module.symbols, runner);
             let (mut functions, notes): (Vec<_>, Vec<_>) =
-                jobs.into_iter().map(|job| (job.function, job.notes)).unzip();
+                jobs.into_iter().map(|job| (job.function, (job.way, job.notes))).unzip();
             let plan = runner.step("plan", None, || {
                 make_plan(&mut functions, module, is_whole_program, context.allocation())
             });
-            let jobs =
-                functions.into_iter().zip(notes).map(|(function, notes)| Job { function, notes }).collect();
+            let jobs = functions
+                .into_iter()
+                .zip(notes)
+                .map(|(function, (way, notes))| Job { function, way, notes })
+                .collect();
             run_all(jobs, AFTER_PLANNING, Context { plan: Some(&*plan), ..context }, &module.symbols, runner)
         }
         _ => run_callees_first(jobs, context, &module.symbols, runner),
@@ -101,6 +113,25 @@ pub(crate) fn generate(
     let notes;
     (module.functions, notes) = jobs.into_iter().map(|job| (job.function, job.notes)).unzip();
     notes
+}
+
+/// What a trial of one function came to.
+#[derive(Clone, Copy)]
+pub(crate) struct Outcome {
+    /// Expected, for one call.
+    pub cycles: f32,
+    /// In instructions.
+    pub size: usize,
+    pub has_pipelines: bool,
+}
+
+/// Takes `function` to its final form in one `way`, only to measure it.
+pub(crate) fn try_out(function: Function, way: Way, lowering: &Lowering, runner: &Runner) -> Outcome {
+    let (context, symbols) = (Context::new(lowering.options), &lowering.module.symbols);
+    let job = Job { function, way: Some(way), notes: Notes::default() };
+    let Job { function, notes, .. } = job.finish(context, symbols, runner);
+    let cycles = mcc_sched::estimate(&function, &notes.edges, &lowering.options.core);
+    Outcome { cycles, size: function.insts().count(), has_pipelines: notes.has_pipelines }
 }
 
 fn size(jobs: &[Job]) -> usize {
@@ -115,16 +146,14 @@ fn run_all(
     runner: &Runner,
 ) -> Vec<Job> {
     let size = size(&jobs);
-    map(jobs, size, runner, |job| job.run(passes, context, symbols, runner))
+    runner.map(jobs, size, |job| job.run(passes, context, symbols, runner))
 }
 
 fn run_callees_first(jobs: Vec<Job>, context: Context, symbols: &Symbols, runner: &Runner) -> Vec<Job> {
-    let finish = |job: Job| {
-        job.run(BEFORE_PLANNING, context, symbols, runner).run(AFTER_PLANNING, context, symbols, runner)
-    };
+    let finish = |job: Job| job.finish(context, symbols, runner);
     if context.options.level == Level::O0 {
         let size = size(&jobs);
-        return map(jobs, size, runner, finish);
+        return runner.map(jobs, size, finish);
     }
     let rounds = clobbers::rounds(&jobs.iter().map(|job| &job.function).collect::<Vec<_>>());
     let mut jobs: Vec<_> = jobs.into_iter().enumerate().collect();
@@ -135,7 +164,7 @@ fn run_callees_first(jobs: Vec<Job>, context: Context, symbols: &Symbols, runner
         let (indices, batch): (Vec<_>, Vec<_>) =
             std::iter::from_fn(|| jobs.next_if(|job| rounds[job.0] == round)).unzip();
         let size = size(&batch);
-        let done = map(batch, size, runner, |mut job| {
+        let done = runner.map(batch, size, |mut job| {
             clobbers.apply(&mut job.function);
             finish(job)
         });
@@ -149,9 +178,13 @@ fn run_callees_first(jobs: Vec<Job>, context: Context, symbols: &Symbols, runner
 }
 
 impl Job {
+    fn finish(self, context: Context, symbols: &Symbols, runner: &Runner) -> Job {
+        self.run(BEFORE_PLANNING, context, symbols, runner).run(AFTER_PLANNING, context, symbols, runner)
+    }
+
     fn run(mut self, passes: &[Pass], context: Context, symbols: &Symbols, runner: &Runner) -> Job {
-        let Job { function, notes } = &mut self;
-        let context = context.making_room_for(function);
+        let Job { function, way, notes } = &mut self;
+        let context = way.map_or(context, |way| context.following(way)).making_room_for(function);
         let name = Some(symbols[function.symbol].name.as_str());
         for pass in passes {
             if !(pass.wanted)(context) || (pass.optional && !runner.admits(pass.name, name)) {
@@ -173,32 +206,16 @@ impl Job {
     }
 }
 
-/// Applies `work` to every job, in parallel if their `size` in instructions is worth it.
-fn map<T: Send, U: Send>(
-    jobs: Vec<T>,
-    size: usize,
-    runner: &Runner,
-    work: impl Fn(T) -> U + Sync + Send,
-) -> Vec<U> {
-    if runner.is_serial() || jobs.len() < 2 || size < WORTH_THREADS {
-        jobs.into_iter().map(work).collect()
-    } else {
-        jobs.into_par_iter().map(work).collect()
-    }
-}
-
 fn select(mut module: mcc_ir::Module, options: &Options, runner: &Runner) -> Module {
     let (helpers, symbols) = (mcc_isel::Helpers::declare(&mut module), mcc_isel::Symbols::new(&module));
     let functions = std::mem::take(&mut module.functions);
     let settings = middle::settings(options);
     let context = runner.step("analyse", None, || middle::context(&module, &functions, &settings, options));
-    let lowering = middle::Lowering { module: &module, context, helpers, symbols, options };
+    let lowering = Lowering { module: &module, context, helpers, symbols, options };
     let size =
         functions.iter().flat_map(|function| function.blocks.values()).map(|block| block.insts.len()).sum();
-    let functions = map(functions, size, runner, |function| {
-        let name = Some(module.name(function.symbol));
-        let function = lowering.legalise(function, runner);
-        let function = runner.step(SELECT, name, || lowering.select(function));
+    let functions = runner.map(functions, size, |mut function| {
+        let function = lowering.lower(&mut function, runner);
         inspect(SELECT, &function, &module.symbols, runner, || Ok(()));
         function
     });

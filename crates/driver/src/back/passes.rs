@@ -1,8 +1,10 @@
 //! The table of passes on machine IR.
 
 use super::Notes;
-use crate::strategies::{Method, Scheduler};
+use crate::strategies::{Backend, Method, Scheduler};
+use crate::tune::Way;
 use crate::{Level, Options, profile};
+use mcc_emit::Copying;
 use mcc_mir::log::Log;
 use mcc_mir::{Function, Registers};
 use mcc_regalloc::ProgramPlan;
@@ -10,11 +12,19 @@ use mcc_sched::Machine;
 
 pub const SCHEDULE: &str = "schedule";
 pub const ALLOCATE: &str = "allocate";
+/// The steps of exact search that `-O3` allows a hot function, for each of its instructions.
+const SEARCH_STEPS: u64 = 60;
 
 /// What a pass may know besides its function.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub options: &'a Options,
+    /// That of the options, or the one chosen for this function.
+    pub backend: Backend,
+    /// Whether to overlap the trips of loops.
+    pub pipelines: bool,
+    /// Whether to search the orders of the hottest blocks.
+    pub searches: bool,
     /// Those of the options, less a frame pointer where one is needed.
     pub registers: Registers,
     /// What an allocator of whole programs has decided.
@@ -39,15 +49,24 @@ const fn required(name: &'static str, run: fn(&mut Function, Context, &mut Notes
     Pass { name, wanted: |_| true, optional: false, run, check: None }
 }
 
-pub const BEFORE_PLANNING: &[Pass] = &[Pass {
-    name: SCHEDULE,
-    wanted: |context| context.options.backend.scheduler.is_some(),
-    optional: true,
-    run: |function, context, notes| {
-        context.schedule(function, context.options.backend.scheduler, &mut notes.log)
+pub const BEFORE_PLANNING: &[Pass] = &[
+    Pass {
+        name: SCHEDULE,
+        wanted: |context| context.backend.scheduler.is_some(),
+        optional: true,
+        run: |function, context, notes| context.schedule(function, context.backend.scheduler, &mut notes.log),
+        check: Some(|before, after, _, _| mcc_sched::check_global(before, after)),
     },
-    check: Some(|before, after, _, _| mcc_sched::check_global(before, after)),
-}];
+    Pass {
+        name: "pipeline",
+        wanted: |context| context.pipelines && context.backend.scheduler.is_some(),
+        optional: true,
+        run: |function, context, notes| {
+            notes.has_pipelines = mcc_sched::modulo::pipeline(function, &context.machine(), &mut notes.log)
+        },
+        check: Some(|before, after, _, _| mcc_sched::check_pipelines(before, after)),
+    },
+];
 
 pub const AFTER_PLANNING: &[Pass] = &[
     Pass {
@@ -71,19 +90,54 @@ pub const AFTER_PLANNING: &[Pass] = &[
         wanted: |context| context.options.make_profile,
         ..required("probes", |function, _, notes| notes.probes = Some(profile::add_probes(function)))
     },
-    required("layout", |function, context, _| mcc_emit::lay_out(function, context.longest_copy())),
+    required("layout", |function, context, notes| {
+        notes.edges = mcc_emit::lay_out(function, context.copying())
+    }),
     Pass {
         name: "post-schedule",
-        wanted: |context| context.options.backend.post_scheduler.is_some(),
+        wanted: |context| context.backend.post_scheduler.is_some(),
         optional: true,
         run: |function, context, notes| {
-            context.schedule(function, context.options.backend.post_scheduler, &mut notes.log)
+            let kernels = notes.has_pipelines.then(|| mcc_sched::modulo::Kernels::new(function));
+            context.schedule(function, context.backend.post_scheduler, &mut notes.log);
+            kernels
+                .into_iter()
+                .for_each(|kernels| kernels.restore(function, &context.options.core, &mut notes.log))
+        },
+        check: Some(|before, after, _, _| mcc_sched::check(before, after)),
+    },
+    Pass {
+        name: "search",
+        wanted: |context| context.searches && context.backend.post_scheduler.is_some(),
+        optional: true,
+        run: |function, context, notes| {
+            let steps = context.options.search_budget.steps(SEARCH_STEPS * function.insts().count() as u64);
+            mcc_joint::search::exact::improve(function, &context.options.core, steps, &mut notes.log);
         },
         check: Some(|before, after, _, _| mcc_sched::check(before, after)),
     },
 ];
 
 impl<'a> Context<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        // Counting needs the blocks of selection, so it takes the plainest back end.
+        let backend = if options.make_profile { Backend::for_level(Level::O0) } else { options.backend };
+        let is_thorough = options.level == Level::O3;
+        Context {
+            options,
+            backend,
+            pipelines: is_thorough,
+            searches: is_thorough,
+            registers: options.registers,
+            plan: None,
+        }
+    }
+
+    /// The context for a function whose trials have chosen `way`.
+    pub fn following(self, way: Way) -> Self {
+        Context { backend: way.backend, pipelines: way.pipelines, searches: way.searches, ..self }
+    }
+
     /// The context for `function`, or for all the functions that share an assignment with it.
     pub fn making_room_for(self, function: &Function) -> Self {
         let reserved = function.stack_mover.map(|_| self.options.registers.without_frame_pointer());
@@ -105,7 +159,7 @@ impl<'a> Context<'a> {
     }
 
     fn allocate(self, function: &mut Function, Notes { log, witness, .. }: &mut Notes) {
-        match self.options.backend.allocator.method {
+        match self.backend.allocator.method {
             Method::InOrder(allocate) => allocate(function, self.allocation(), log),
             Method::Joint(technique) => {
                 *witness = Some(technique(function, &self.options.core, self.allocation(), log))
@@ -114,15 +168,15 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The longest block that layout may copy to save a jump.
-    fn longest_copy(self) -> usize {
-        match self.options.level {
-            // A copy of a probe would not be counted.
-            _ if self.options.make_profile => 0,
+    fn copying(self) -> Copying {
+        // A copy of a probe would not be counted.
+        let level = if self.options.make_profile { Level::O0 } else { self.options.level };
+        let longest = match level {
             Level::O0 => 0,
             Level::O1 | Level::Os => 1,
             Level::O2 => 4,
             Level::O3 => 6,
-        }
+        };
+        Copying { longest, dispatch: level == Level::O3 }
     }
 }

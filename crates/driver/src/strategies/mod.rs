@@ -128,7 +128,7 @@ pub fn strategies() -> Vec<Strategy> {
     all
 }
 
-fn allocator_named(name: &str) -> &'static Allocator {
+pub(crate) fn allocator_named(name: &str) -> &'static Allocator {
     allocators::ALLOCATORS.iter().find(|it| it.name == name).expect("the tables name only their own rows")
 }
 
@@ -152,6 +152,15 @@ impl Backend {
             allocator: allocator_named(allocator),
             post_scheduler: post_scheduler.map(|name| scheduler_named(schedulers::AFTER_ALLOCATION, name)),
         }
+    }
+}
+
+impl PartialEq for Backend {
+    fn eq(&self, other: &Backend) -> bool {
+        let names = |it: &Backend| {
+            (it.scheduler.map(|it| it.name), it.allocator.name, it.post_scheduler.map(|it| it.name))
+        };
+        names(self) == names(other)
     }
 }
 

@@ -9,6 +9,7 @@ mod calls;
 mod expressions;
 mod loops;
 mod statements;
+mod streams;
 mod trips;
 mod value;
 
@@ -124,7 +125,12 @@ impl Generator {
         self.open(format!("{storage}void {name}({parameters})"));
         self.locals();
         for _ in 0..self.random.u32(1..=3) {
-            if self.chance(75) { self.any_loop() } else { self.statement() }
+            match self.random.u32(..8) {
+                0 => self.stream(),
+                1 => self.sums_of_products(),
+                2 => self.statement(),
+                _ => self.any_loop(),
+            }
         }
         self.line("mix(state);");
         for variable in self.scope.variables.clone() {

@@ -9,17 +9,18 @@ use super::{Cfg, Loops};
 use crate::Block;
 use cranelift_entity::SecondaryMap;
 
-/// No loop is expected to go round more often than this.
-const MOST_TRIPS: f32 = 32.0;
+/// No loop is expected to go round more often than this, on guesses alone.
+pub const MOST_GUESSED_TRIPS: f32 = 32.0;
 /// Frequencies stay within these bounds, so that costs built on them neither vanish nor overflow.
 const BOUNDS: (f32, f32) = (1e-6, 1e12);
 
 /// The runs of each reachable block for one run of the entry. `weight(block, i)` is
-/// positive, and relative to the other edges of `block`.
+/// positive, and relative to the other edges of `block`. No loop makes more than `most_trips(header)`.
 pub fn frequencies(
     cfg: &Cfg,
     loops: &Loops,
     weight: impl Fn(Block, usize) -> f32,
+    most_trips: impl Fn(Block) -> f32,
 ) -> SecondaryMap<Block, f32> {
     let mut trips = SecondaryMap::<Block, f32>::with_default(1.0);
     let mut flow = SecondaryMap::<Block, f32>::new();
@@ -45,7 +46,7 @@ pub fn frequencies(
         };
     for this in loops.iter() {
         let returned = propagate(&loops[this].blocks, &trips, &mut flow);
-        trips[loops[this].header] = 1.0 / (1.0 - returned).max(1.0 / MOST_TRIPS);
+        trips[loops[this].header] = 1.0 / (1.0 - returned).max(1.0 / most_trips(loops[this].header));
     }
     propagate(cfg.order(), &trips, &mut flow);
     flow

@@ -7,5 +7,5 @@ mod loops;
 
 pub use cfg::{Cfg, Lists};
 pub use dominators::Dominators;
-pub use frequency::frequencies;
+pub use frequency::{MOST_GUESSED_TRIPS, frequencies};
 pub use loops::{Loop, LoopData, Loops};

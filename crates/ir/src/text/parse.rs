@@ -365,6 +365,10 @@ impl<'a> Parser<'a> {
                 }
                 terminator.exit =
                     if word == "branch" { Exit::Branch } else { self.cases(body, &mut terminator)? };
+                if word == "branch" && self.tokens.eat("odds") {
+                    let share = |word: &str| word.parse().ok().filter(|odds| (0.0..=1.0).contains(odds));
+                    terminator.odds = Some(self.tokens.word("a number from 0 to 1", share)?);
+                }
             }
         }
         Ok(Some(terminator))

@@ -205,7 +205,10 @@ impl Printer<'_> {
         match &terminator.exit {
             Exit::Unreachable => "unreachable".into(),
             Exit::Jump => format!("jump {}", commas(edges)),
-            Exit::Branch => format!("branch {args}, {}", commas(edges)),
+            Exit::Branch => {
+                let odds = terminator.odds.map(|odds| format!(" odds {odds}"));
+                format!("branch {args}, {}{}", commas(edges), odds.unwrap_or_default())
+            }
             Exit::Return => format!("return {args}").trim_end().into(),
             Exit::Switch(cases) => {
                 let default = edges.next().unwrap_or_default();

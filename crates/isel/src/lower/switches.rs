@@ -28,7 +28,7 @@ pub(crate) fn lower_switches(function: &mut Function) {
         if !matches!(function[block].terminator.exit, Exit::Switch(_)) {
             continue;
         }
-        let Terminator { exit: Exit::Switch(cases), args, edges, span } =
+        let Terminator { exit: Exit::Switch(cases), args, edges, span, .. } =
             std::mem::take(&mut function[block].terminator)
         else {
             continue;

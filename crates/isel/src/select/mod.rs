@@ -31,26 +31,28 @@ use mcc_target::{Opcode, RegClass};
 
 /// Selects instructions for a function that has been through [`crate::legalise`].
 /// `objects` analyses the function, and says what each address in it points into.
+///
+/// It adds blocks to `function`, whose reverse postorder then gives the numbers of the machine blocks.
 pub fn select(
-    mut function: ir::Function,
+    function: &mut ir::Function,
     symbols: &Symbols,
     settings: &Settings,
     objects: impl FnOnce(&ir::Function) -> SecondaryMap<Value, Object>,
 ) -> mir::Function {
-    lower::lower_switches(&mut function);
-    lower::expand_products(&mut function, settings);
-    lower::share_far_bases(&mut function);
-    let tail_calls = settings.tail_calls && calls::may_leave_frame_early(&function);
+    lower::lower_switches(function);
+    lower::expand_products(function, settings);
+    lower::share_far_bases(function);
+    let tail_calls = settings.tail_calls && calls::may_leave_frame_early(function);
     if tail_calls {
-        lower::return_after_calls(&mut function);
+        lower::return_after_calls(function);
     }
-    lower::split_edges(&mut function);
+    lower::split_edges(function);
 
     let cfg = function.cfg();
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let frequencies = weights::estimate(&function, &cfg, &loops);
-    let objects = objects(&function);
-    let mut selector = Selector::new(&function, symbols, Settings { tail_calls, ..*settings }, &objects);
+    let frequencies = weights::estimate(function, &cfg, &loops);
+    let objects = objects(function);
+    let mut selector = Selector::new(function, symbols, Settings { tail_calls, ..*settings }, &objects);
     selector.out.blocks.extend(cfg.order().iter().map(|&block| mir::BlockData {
         frequency: frequencies[block],
         loop_depth: loops.depth(block),

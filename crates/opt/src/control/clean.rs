@@ -85,7 +85,13 @@ fn trim_terminator(function: &mut Function, block: Block) -> bool {
         }
         _ => {
             let edges = [default].into_iter().chain(edges).collect();
-            Terminator { exit: Exit::Switch(cases), args: [tested].into_iter().collect(), edges, span }
+            Terminator {
+                exit: Exit::Switch(cases),
+                args: [tested].into_iter().collect(),
+                edges,
+                odds: None,
+                span,
+            }
         }
     };
     true

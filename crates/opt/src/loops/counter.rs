@@ -109,6 +109,11 @@ impl Counter {
         .then_some(counter)
     }
 
+    /// Whether it counts the same trips in every trip of the loop `outer`.
+    pub fn is_invariant(&self, function: &Function, outer: &Shape) -> bool {
+        self.bound.into_iter().chain([self.variable.start]).all(|value| outer.is_invariant(function, value))
+    }
+
     fn is_strict(&self) -> bool {
         matches!(self.condition, Less | Greater | Below | Above)
     }

@@ -69,20 +69,22 @@ impl Nest {
 
     /// Every loop, inner ones first.
     pub fn shapes(&self) -> impl DoubleEndedIterator<Item = Shape<'_>> {
-        self.loops.iter().filter(|&id| self.loops[id].depth <= DEEPEST).map(|id| {
-            let data = &self.loops[id];
-            let edges = self.incoming.of(data.header);
-            Shape {
-                nest: self,
-                id,
-                header: data.header,
-                entry: edges[0],
-                back: edges[1],
-                blocks: &data.blocks,
-                innermost: data.innermost
-                    && !data.blocks[1..].iter().any(|&block| starts_cycle(&self.cfg, block)),
-            }
-        })
+        self.loops.iter().filter(|&id| self.loops[id].depth <= DEEPEST).map(|id| self.shape(id))
+    }
+
+    fn shape(&self, id: Loop) -> Shape<'_> {
+        let data = &self.loops[id];
+        let edges = self.incoming.of(data.header);
+        Shape {
+            nest: self,
+            id,
+            header: data.header,
+            entry: edges[0],
+            back: edges[1],
+            blocks: &data.blocks,
+            innermost: data.innermost
+                && !data.blocks[1..].iter().any(|&block| starts_cycle(&self.cfg, block)),
+        }
     }
 }
 
@@ -124,6 +126,11 @@ pub(super) fn cost(function: &Function, value: Value) -> u32 {
 impl<'a> Shape<'a> {
     pub fn preheader(&self) -> Block {
         self.entry.from
+    }
+
+    /// The loop round this one.
+    pub fn parent(&self) -> Option<Shape<'a>> {
+        self.nest.loops[self.id].parent.map(|id| self.nest.shape(id))
     }
 
     pub fn latch(&self) -> Block {

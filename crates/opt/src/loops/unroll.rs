@@ -13,73 +13,152 @@
 use super::counter::Counter;
 use super::flatten::constant_trips;
 use super::nest::{Nest, Shape};
+use super::overlap::{Dangers, delay_stores};
+use super::trips::{self, Division};
+use crate::analysis::alias::Aliases;
 use crate::transform::clone::Cloner;
 use crate::transform::ssa::merge_copies;
 use crate::{Builder, Context};
-use mcc_ir::{BinaryOp, Condition, Edge, Function, Inst, Op, Terminator, Type, Value};
+use mcc_ir::{BinaryOp, Block, Condition, Edge, Function, Inst, Op, Terminator, Type, Value};
 
-/// The most copies, where the trips are unknown and where they are constant.
-const MOST_COPIES: (u32, u32) = (4, 10);
 /// A body of more blocks than this spends its time in branches, which unrolling does not help.
 const MOST_BLOCKS: usize = 4;
 
 /// Unrolls the small innermost loops.
 pub fn run(function: &mut Function, context: &Context) {
+    unroll_loops(function, context, false);
+}
+
+/// The same, with a [test for overlap](super::overlap) where that frees the loads from the stores.
+pub fn run_with_tests(function: &mut Function, context: &Context) {
+    unroll_loops(function, context, true);
+}
+
+fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool) {
     let Some(nest) = Nest::new(function) else { return };
-    let (mut cloner, mut copies) = (Cloner::default(), Vec::new());
+    let aliases = tests_overlap.then(|| Aliases::new(function, context));
+    let mut unroller = Unroller::new(context);
     for shape in nest.shapes().filter(|shape| shape.innermost && shape.blocks.len() <= MOST_BLOCKS) {
         let Some(counter) = Counter::find(function, &shape).filter(|_| !shape.has_call(function)) else {
             continue;
         };
         let budget = context.settings.unroll_budget / if shape.blocks.len() == 1 { 2 } else { 4 };
-        let most = budget / shape.size(function).max(1);
         let trips = constant_trips(function, context, &shape, &counter);
-        let power = 1 << most.clamp(1, if trips.is_some() { MOST_COPIES.1 } else { MOST_COPIES.0 }).ilog2();
-        let divisor = trips
-            .and_then(|trips| (2..=most.min(MOST_COPIES.1)).rfind(|&factor| trips % u64::from(factor) == 0));
-        if let Some(factor) = divisor.filter(|&factor| factor * 2 >= power) {
-            let (first, last) = shape.chain_copies(function, &mut cloner, factor, &mut copies);
-            last.get_mut(function).target = first;
-            shape.entry.get_mut(function).target = first;
-        } else if power > 1 && trips.is_none_or(|trips| trips > u64::from(power)) {
-            unroll_with_remainder(function, context, &shape, &counter, power, &mut cloner, &mut copies);
-        }
+        // With nothing left over, more copies cost no time.
+        let most = context.settings.most_copies * if trips.is_some() { 5 } else { 2 } / 2;
+        let most = (budget / shape.size(function).max(1)).clamp(1, most);
+        let Some(factor) = choose_factor(trips, most) else { continue };
+        let dangers = aliases.as_ref().and_then(|aliases| Dangers::find(function, &shape, aliases, factor));
+        unroller.unroll(function, &shape, &counter, factor, dangers);
     }
-    if !copies.is_empty() {
-        merge_copies(function, &copies);
+    if unroller.finish(function) {
         super::tidy(function, context);
     }
 }
 
-fn unroll_with_remainder(
-    function: &mut Function,
-    context: &Context,
-    shape: &Shape,
-    counter: &Counter,
-    factor: u32,
-    cloner: &mut Cloner,
-    copies: &mut Vec<(Value, Value)>,
-) {
-    let span = function[shape.latch()].terminator.span;
-    let mut builder = Builder::new(function, context, shape.preheader(), span);
-    let trips = counter.trips(&mut builder);
-    let whole_groups = builder.binary_int(BinaryOp::And, trips, -i64::from(factor));
-    let before_groups = builder.function.add_block();
-    builder.block = before_groups;
-    let end = counter.variable.after(&mut builder, whole_groups);
+/// How many copies to make, up to `most`: a divisor of the `trips` if one is large enough, or a power of two.
+pub(super) fn choose_factor(trips: Option<u64>, most: u32) -> Option<u32> {
+    let power = 1 << most.ilog2();
+    let divisor = trips.and_then(|trips| (2..=most).rfind(|&factor| trips % u64::from(factor) == 0));
+    let fills_a_group = power > 1 && trips.is_none_or(|trips| trips > u64::from(power));
+    divisor.filter(|&factor| factor * 2 >= power).or(fills_a_group.then_some(power))
+}
 
-    let (first, last) = shape.chain_copies(function, cloner, factor, copies);
-    let entry = shape.entry.get(function).clone();
-    function[before_groups].terminator = Terminator::jump(Edge { target: first, ..entry.clone() }, span);
-    function[shape.preheader()].terminator = Terminator::branch(whole_groups, before_groups, entry, span);
+/// Unrolls loops that do not overlap each other, and then repairs SSA form once.
+pub(super) struct Unroller<'a> {
+    context: &'a Context<'a>,
+    cloner: Cloner,
+    copies: Vec<(Value, Value)>,
+}
 
-    // After the last group, the loop's own test decides whether anything is left over.
-    let again = Edge { target: first, ..last.get(function).clone() };
-    last.get_mut(function).target = shape.header;
-    let after_groups = function.add_block();
-    let next = again.args[counter.variable.index];
-    let more = function
-        .append(last.from, Inst::new(Op::Compare(Condition::NotEqual), Type::I32, &[next, end], span));
-    let test = Terminator::branch(more, again, after_groups, span);
-    function[after_groups].terminator = std::mem::replace(&mut function[last.from].terminator, test);
+impl<'a> Unroller<'a> {
+    pub fn new(context: &'a Context<'a>) -> Unroller<'a> {
+        Unroller { context, cloner: Cloner::default(), copies: Vec::new() }
+    }
+
+    /// Returns whether anything was unrolled.
+    pub fn finish(self, function: &mut Function) -> bool {
+        if !self.copies.is_empty() {
+            merge_copies(function, &self.copies);
+        }
+        !self.copies.is_empty()
+    }
+
+    /// Makes a loop of `factor` copies, as [`choose_factor`] gave it, and returns its header.
+    pub fn unroll(
+        &mut self,
+        function: &mut Function,
+        shape: &Shape,
+        counter: &Counter,
+        factor: u32,
+        dangers: Option<Dangers>,
+    ) -> Block {
+        let constant = constant_trips(function, self.context, shape, counter);
+        let division = trips::mean(function, shape).map(|mean| match constant {
+            Some(trips) => Division::of_constant(trips, factor),
+            None => Division::of_mean(mean, factor),
+        });
+        if dangers.is_some() || constant.is_none_or(|trips| trips % u64::from(factor) != 0) {
+            return self.unroll_with_remainder(function, shape, counter, factor, dangers, division);
+        }
+        let (first, last) = shape.chain_copies(function, &mut self.cloner, factor, &mut self.copies);
+        last.get_mut(function).target = first;
+        shape.entry.get_mut(function).target = first;
+        function[last.from].terminator.odds = division.map(|it| trips::odds_of_trips(shape, it.groups));
+        first
+    }
+
+    fn unroll_with_remainder(
+        &mut self,
+        function: &mut Function,
+        shape: &Shape,
+        counter: &Counter,
+        factor: u32,
+        dangers: Option<Dangers>,
+        division: Option<Division>,
+    ) -> Block {
+        let span = function[shape.latch()].terminator.span;
+        let mut builder = Builder::new(function, self.context, shape.preheader(), span);
+        let trips = counter.trips(&mut builder);
+        let whole_groups = if factor.is_power_of_two() {
+            builder.binary_int(BinaryOp::And, trips, -i64::from(factor))
+        } else {
+            let left_over = builder.binary_int(BinaryOp::RemUnsigned, trips, factor.into());
+            builder.binary(BinaryOp::Sub, trips, left_over)
+        };
+        let may_enter = dangers.as_ref().map_or(whole_groups, |dangers| {
+            let has_groups = builder.compare_int(Condition::NotEqual, whole_groups, 0);
+            let is_safe = dangers.are_absent(&mut builder);
+            builder.binary(BinaryOp::And, has_groups, is_safe)
+        });
+        let before_groups = builder.function.add_block();
+        builder.block = before_groups;
+        let end = counter.variable.after(&mut builder, whole_groups);
+
+        let (first, last) = shape.chain_copies(function, &mut self.cloner, factor, &mut self.copies);
+        if dangers.is_some() {
+            delay_stores(function, first, last.from);
+        }
+        let entry = shape.entry.get(function).clone();
+        function[before_groups].terminator = Terminator::jump(Edge { target: first, ..entry.clone() }, span);
+        function[shape.preheader()].terminator = Terminator::branch(may_enter, before_groups, entry, span);
+
+        // After the last group, the loop's own test decides whether anything is left over.
+        let again = Edge { target: first, ..last.get(function).clone() };
+        last.get_mut(function).target = shape.header;
+        let after_groups = function.add_block();
+        let next = again.args[counter.variable.index];
+        let more = function
+            .append(last.from, Inst::new(Op::Compare(Condition::NotEqual), Type::I32, &[next, end], span));
+        let test = Terminator::branch(more, again, after_groups, span);
+        function[after_groups].terminator = std::mem::replace(&mut function[last.from].terminator, test);
+
+        if let Some(division) = division {
+            function[shape.preheader()].terminator.odds = Some(division.has_groups);
+            function[last.from].terminator.odds = Some(1.0 - 1.0 / division.groups.max(1.0));
+            function[after_groups].terminator.odds = Some(trips::odds_of_leaving(shape, division.is_exact));
+            function[shape.latch()].terminator.odds = Some(trips::odds_of_trips(shape, division.left_over));
+        }
+        first
+    }
 }

@@ -79,7 +79,7 @@ pub fn log(case: &Case) -> Vec<Decision> {
 /// The event's own words, with variables in place of the numbers of their values.
 fn sentence(case: &Case, pass: &'static str, event: &Event) -> Decision {
     let (mut values, mut instructions) = (Vec::new(), Vec::new());
-    let text = event.text_with(|mention| match mention {
+    let mut text = event.text_with(|mention| match mention {
         Mention::Value(vreg) => {
             values.push(vreg.as_u32());
             case.names.variable(vreg).map(String::from)
@@ -89,5 +89,16 @@ fn sentence(case: &Case, pass: &'static str, event: &Event) -> Decision {
             None
         }
     });
+    if let Event::Pipelined { block, .. } | Event::NotPipelined(block, _) = *event
+        && let Some(line) = line_of_loop(case, pass, block)
+    {
+        text = text.replacen(&block.to_string(), &format!("the loop at line {line}"), 1);
+    }
     Decision { pass, text, values, instructions }
+}
+
+/// The line of the branch that ended `block` before `pass`.
+fn line_of_loop(case: &Case, pass: &str, block: mcc_mir::Block) -> Option<u32> {
+    let before = case.history.steps.iter().take_while(|step| step.pass != pass).last()?;
+    Some(case.place(before.function[block].terminator().span)?.line)
 }

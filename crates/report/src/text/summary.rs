@@ -1,7 +1,7 @@
 //! For each function, the costliest first: its peak pressure, its spills and its hot loops.
 
 use super::{COSTLY, FAINT, Page, TITLE, at, bounds, counted, grouped, pressure, rounded};
-use crate::model::{Block, Distance, Function, Loop, Report, Tally};
+use crate::model::{Block, Decision, Distance, Function, Loop, Report, Tally};
 use std::cmp::Reverse;
 
 /// A loop that took a smaller share of its function's cycles is not hot.
@@ -35,6 +35,7 @@ pub(super) fn describe(page: &mut Page, function: &Function) {
     spills(page, function);
     hot_loops(function).into_iter().for_each(|hot| describe_loop(page, function, hot));
     distance(page, function);
+    tuning(page, function);
     searches(page, function);
     if let Some(reason) = function.fallbacks.first() {
         page.line(format_args!("  {}: {reason}", counted(function.fallbacks.len() as u64, "fallback")));
@@ -118,6 +119,15 @@ fn distance(page: &mut Page, function: &Function) {
             counted(optimum.cycles.into(), "cycle"),
             optimum.best_found
         ));
+    }
+}
+
+/// What `-O3` tried, and what became of each loop that it might have pipelined.
+fn tuning(page: &mut Page, function: &Function) {
+    let is_headline =
+        |it: &&Decision| ["trials", "pipeline"].contains(&it.pass) && it.instructions.is_empty();
+    for decision in function.decisions.iter().filter(is_headline) {
+        page.line(format_args!("  {}", decision.text));
     }
 }
 

@@ -1,0 +1,162 @@
+//! `-O3`: compiles each hot function in several ways, and keeps the one that the core's model prefers.
+//!
+//! First the shape of its loops is chosen, under the default back end. Then, with that shape, other
+//! schedulers and allocators are tried, and doing without software pipelining. A trial runs to the
+//! finished code and [estimates](mcc_sched::estimate) its cycles, but leaves no trace. The way that wins
+//! is then run again as any other compilation is, so that it is printed, checked and logged.
+
+mod contest;
+mod heat;
+mod ways;
+
+pub(crate) use ways::Way;
+
+use crate::middle::{self, Lowering};
+use crate::profile::{Lookup, Staleness};
+use crate::runner::Runner;
+use crate::strategies::Backend;
+use crate::{Level, Options, back};
+use contest::Contest;
+use cranelift_entity::SecondaryMap;
+use mcc_ir::{Function, Module, Symbol};
+use mcc_mir::log::Event;
+use mcc_opt::Context;
+use mcc_source::Diagnostic;
+use ways::{RIVALS, SHAPES};
+
+pub(crate) const TRIALS: &str = "trials";
+
+/// A function of more IR instructions than this gets no trials.
+const LARGEST: usize = 20_000;
+
+/// How one function is to be compiled, and the trials that decided it.
+#[derive(Clone)]
+pub(crate) struct Choice {
+    pub way: Way,
+    pub trials: Vec<Event>,
+}
+
+pub(crate) type Choices = SecondaryMap<Symbol, Option<Choice>>;
+
+/// Shapes the loops of every function, and says how the back end should go on. May warn of a stale profile.
+pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (Choices, Option<Diagnostic>) {
+    if options.make_profile {
+        module.functions.iter_mut().for_each(|function| _ = heat::split_branches(function));
+        return Default::default();
+    }
+    let helpers = mcc_isel::Helpers::declare(module);
+    let symbols = mcc_isel::Symbols::new(module);
+    let functions = std::mem::take(&mut module.functions);
+    let usual = middle::settings(options);
+    let settings = Vec::from_iter(SHAPES.iter().map(|shape| shape.settings(&usual)));
+    let context = Context::with_functions(module, &functions, &usual);
+    let contexts = settings.iter().map(|settings| context.with_settings(settings)).collect();
+    let backend = Backend::for_level(Level::O3);
+    let quiet = Options {
+        backend,
+        study: false,
+        print_after: Vec::new(),
+        pass_limit: None,
+        time_passes: false,
+        ..options.clone()
+    };
+    let tuner = Tuner {
+        lowering: Lowering { module, context, helpers, symbols, options: &quiet },
+        contexts,
+        guessed_hot: heat::guess(&functions),
+        total_runs: options.profile.as_ref().map_or(0.0, |profile| profile.total_runs()),
+        options,
+        runner,
+        quiet: Runner::new(&quiet),
+    };
+    let size = functions.iter().map(|function| function.insts().count()).sum::<usize>() * SHAPES.len();
+    let tuned = runner.map(functions, size, |function| tuner.tune(function));
+
+    let (mut choices, mut staleness) = (Choices::new(), Staleness::default());
+    for (function, choice, lookup) in tuned {
+        choices[function.symbol] = Some(choice);
+        lookup.into_iter().for_each(|lookup| staleness.note(module.name(function.symbol), &lookup));
+        module.functions.push(function);
+    }
+    (choices, staleness.warning())
+}
+
+struct Tuner<'a> {
+    lowering: Lowering<'a>,
+    /// One for each shape.
+    contexts: Vec<Context<'a>>,
+    guessed_hot: SecondaryMap<Symbol, bool>,
+    /// Of all the blocks in the profile.
+    total_runs: f64,
+    options: &'a Options,
+    runner: &'a Runner<'a>,
+    /// Runs the trials.
+    quiet: Runner<'a>,
+}
+
+impl Tuner<'_> {
+    fn tune(&self, mut function: Function) -> (Function, Choice, Option<Lookup<bool>>) {
+        let (module, profile) = (self.lowering.module, self.options.profile.as_ref());
+        let lookup = profile
+            .map(|profile| heat::apply(profile, self.total_runs, &mut function, &self.lowering, &self.quiet));
+        let (is_hot, is_profiled) = match lookup {
+            Some(Lookup::Found(is_hot)) => (is_hot, true),
+            _ => (self.guessed_hot[function.symbol], false),
+        };
+        self.runner.run_passes(&["count-trips"], module, &self.contexts[0], &mut function);
+        let choice = if is_hot && function.insts().count() <= LARGEST {
+            self.runner
+                .step(TRIALS, Some(module.name(function.symbol)), || self.choose(&function, is_profiled))
+        } else {
+            let way = Way { shape: 0, backend: self.options.backend, pipelines: false, searches: false };
+            Choice { way, trials: Vec::new() }
+        };
+        self.shape(&mut function, choice.way.shape, self.runner);
+        (function, choice, lookup)
+    }
+
+    fn shape(&self, function: &mut Function, shape: usize, runner: &Runner) {
+        runner.run_passes(SHAPES[shape].passes, self.lowering.module, &self.contexts[shape], function);
+    }
+
+    fn choose(&self, function: &Function, is_profiled: bool) -> Choice {
+        let usual = Backend::for_level(Level::O3);
+        let attempt = |contest: &mut Contest, selected: &mcc_mir::Function, way: Way| {
+            contest.enter(way, back::try_out(selected.clone(), way, &self.lowering, &self.quiet))
+        };
+        let (mut contest, mut shapes, mut best_shape) = (Contest::new(is_profiled), Vec::new(), 0);
+        for shape in 0..SHAPES.len() {
+            let mut shaped = function.clone();
+            self.shape(&mut shaped, shape, &self.quiet);
+            let selected = self.lowering.lower(&mut shaped, &self.quiet);
+            if shapes.iter().all(|other| !is_alike(other, &selected)) {
+                if attempt(
+                    &mut contest,
+                    &selected,
+                    Way { shape, backend: usual, pipelines: true, searches: false },
+                ) {
+                    best_shape = shapes.len();
+                }
+                shapes.push(selected);
+            }
+        }
+        let (selected, (way, outcome)) = (&shapes[best_shape], contest.best());
+        if outcome.has_pipelines {
+            attempt(&mut contest, selected, Way { pipelines: false, ..way });
+        }
+        // A back end that the user has named has no rivals.
+        let is_named = self.options.backend != usual;
+        for rival in RIVALS.iter().filter(|_| !is_named) {
+            let way = rival.replacing_part_of(contest.best().0);
+            attempt(&mut contest, selected, way);
+        }
+        let Choice { way, trials } = contest.finish();
+        let backend = if is_named { self.options.backend } else { way.backend };
+        Choice { way: Way { backend, searches: true, ..way }, trials }
+    }
+}
+
+/// Whether two shapes gave the same operations in the same order, so that one trial does for both.
+fn is_alike(a: &mcc_mir::Function, b: &mcc_mir::Function) -> bool {
+    a.insts().map(|inst| (inst.op, inst.immediate)).eq(b.insts().map(|inst| (inst.op, inst.immediate)))
+}

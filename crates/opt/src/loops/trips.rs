@@ -1,0 +1,73 @@
+//! How many trips each loop is expected to make, kept as the odds of its latch's branch.
+//!
+//! `-O3` compares several forms of one loop by their expected cycles, which is fair only if each form
+//! is expected to do the same work. So the trips are fixed first, and unrolling shares them out.
+
+use super::counter::Counter;
+use super::flatten::constant_trips;
+use super::nest::{Nest, Shape};
+use crate::Context;
+use mcc_ir::Function;
+
+/// The trips of a counted loop whose bound is not known.
+const USUAL_TRIPS: f32 = 16.0;
+
+/// Gives odds to the counted loops that have none from a profile.
+pub fn run(function: &mut Function, context: &Context) {
+    let Some(nest) = Nest::new(function) else { return };
+    for shape in nest.shapes() {
+        if let (None, Some(counter)) = (mean(function, &shape), Counter::find(function, &shape)) {
+            let trips = constant_trips(function, context, &shape, &counter);
+            let trips = trips.map_or(USUAL_TRIPS, |trips| trips as f32);
+            function[shape.latch()].terminator.odds = Some(odds_of_trips(&shape, trips));
+        }
+    }
+}
+
+/// The mean trips of a loop that leaves by its latch, if that has odds.
+pub(super) fn mean(function: &Function, shape: &Shape) -> Option<f32> {
+    let odds = function[shape.latch()].terminator.odds?;
+    Some(1.0 / if shape.back.index == 0 { 1.0 - odds } else { odds }.max(f32::EPSILON))
+}
+
+/// The odds for the latch of `shape`, or for a copy of it, that make it run `trips` times.
+pub(super) fn odds_of_trips(shape: &Shape, trips: f32) -> f32 {
+    odds_of_leaving(shape, 1.0 / trips.max(1.0))
+}
+
+/// The odds for such a latch that make it leave in a `share` of its runs.
+pub(super) fn odds_of_leaving(shape: &Shape, share: f32) -> f32 {
+    if shape.back.index == 0 { 1.0 - share } else { share }.clamp(0.0, 1.0)
+}
+
+/// How the trips of a loop divide between whole groups and those left over.
+pub(super) struct Division {
+    /// The share of the entries that make a whole group.
+    pub has_groups: f32,
+    /// How many groups those make.
+    pub groups: f32,
+    /// The share of those that leave nothing over.
+    pub is_exact: f32,
+    /// How many trips are left over, when any are.
+    pub left_over: f32,
+}
+
+impl Division {
+    pub fn of_constant(trips: u64, factor: u32) -> Division {
+        let (groups, left_over) = (trips / u64::from(factor), trips % u64::from(factor));
+        let (has_groups, is_exact) = (f32::from(groups > 0), f32::from(left_over == 0));
+        Division { has_groups, groups: groups as f32, is_exact, left_over: left_over as f32 }
+    }
+
+    /// For a loop that goes on with the same chance after every trip.
+    pub fn of_mean(trips: f32, factor: u32) -> Division {
+        let (trips, factor) = (f64::from(trips), f64::from(factor));
+        let goes_on = 1.0 - 1.0 / trips;
+        let (has_groups, groups) = (goes_on.powf(factor - 1.0), 1.0 / (1.0 - goes_on.powf(factor)));
+        let is_exact = groups / trips;
+        let left_over = (trips - factor * has_groups * groups) / (1.0 - has_groups * is_exact);
+        let [has_groups, groups, is_exact, left_over] =
+            [has_groups, groups, is_exact, left_over].map(|it| it as f32);
+        Division { has_groups, groups, is_exact, left_over }
+    }
+}
