@@ -42,6 +42,7 @@ pub enum Assertion {
     FallsWithPressure,
     LittleLower,
     Alike,
+    OverTwice,
 }
 
 impl Assertion {
@@ -50,6 +51,7 @@ impl Assertion {
             Assertion::Lower | Assertion::FallsWithPressure => 0.0..1.0,
             Assertion::LittleLower => 0.95..f64::INFINITY,
             Assertion::Alike => 0.95..1.05,
+            Assertion::OverTwice => 2.0..f64::INFINITY,
         }
     }
 }
@@ -102,6 +104,9 @@ const fn claim(words: &'static str, subject: &'static str, rivals: &'static [&'s
 }
 
 const UNCOOPERATIVE: &[&str] = &["pre", "post"];
+
+/// The heuristics that stay within blocks, as the searches do.
+const HEURISTICS: &[&str] = &["ips", "ssg", "ursa-split"];
 
 #[rustfmt::skip]
 pub static STUDIES: &[Study] = &[
@@ -169,6 +174,19 @@ pub static STUDIES: &[Study] = &[
             claim("It spills less than list scheduling", "silvera", &["pre"]).of(Measure::SpillCode),
             claim("It keeps the parallelism at run time", "silvera", &["pre"]).of(Measure::CyclesPerInstruction).is(Assertion::Alike),
             claim("So its code is faster", "silvera", &["pre"]),
+        ],
+    },
+    Study {
+        key: "search", authors: "Bruggen and Ropers, and Kessler and Bednarski", core: "wide6",
+        setting: "*Optimized Code Generation for Digital Signal Processors* (1999) and *Optimal Integrated Code \
+            Generation for Clustered VLIW Architectures* (2002): optimal, but too slow for a production compiler. \
+            We take twice the whole compile time as too slow. Our [searches](search.md) stop at a budget, and are \
+            optimal at best for one block by itself; the next section asks how far their proofs reach.",
+        claims: &[
+            claim("Integer programming beats the heuristics", "ilp", HEURISTICS),
+            claim("Dynamic programming beats them", "dp", HEURISTICS),
+            claim("Integer programming is too slow", "ilp", HEURISTICS).of(Measure::CompileTime).is(Assertion::OverTwice),
+            claim("Dynamic programming is too slow", "dp", HEURISTICS).of(Measure::CompileTime).is(Assertion::OverTwice),
         ],
     },
 ];

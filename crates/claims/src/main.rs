@@ -1,17 +1,19 @@
 //! Puts published claims about scheduling and allocation to the test, and writes docs/claims.md.
 //!
 //! [`claims`] lists them. An mcc binary measures the [`figures`] that they need, each claim becomes a
-//! [`finding`] by the rule in [`statistics`], and [`page`] writes those up. Two claims are about
-//! analyses and not about code, so [`blocks`] tries those against exhaustive search.
+//! [`finding`] by the rule in [`statistics`], and [`page`] writes those up. Some claims are about
+//! analyses and searches, not about code, so [`excess`] and [`proofs`] try those on random blocks.
 
 mod advice;
-mod blocks;
+mod block;
 mod cause;
 mod claims;
+mod excess;
 mod figures;
 mod finding;
 mod page;
 mod plot;
+mod proofs;
 mod statistics;
 
 use anyhow::{Context, Result};
@@ -56,7 +58,8 @@ fn run(arguments: &Arguments) -> Result<()> {
     let needed =
         claims::STUDIES.iter().flat_map(claims::Study::configurations).chain(advice::configurations());
     figures.measure(needed, &arguments.mcc, &arguments.programs, &arguments.figures)?;
-    for (name, text) in page::files(claims::STUDIES, &figures, &blocks::survey(blocks::COUNT)) {
+    let (samples, trials) = (excess::survey(excess::COUNT), proofs::trials(proofs::COUNT));
+    for (name, text) in page::files(claims::STUDIES, &figures, &samples, &trials) {
         write(&arguments.docs.join(name), &text)?;
     }
     println!("Wrote {}", arguments.docs.join(page::NAME).display());

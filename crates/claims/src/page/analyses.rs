@@ -1,10 +1,8 @@
 //! The two sections on how well the techniques' analyses know a block.
 
-use super::{Section, table};
-use crate::blocks::{SIZES, SUPPLIES, Sample, need};
+use super::{RANDOM_BLOCKS, Section, table};
+use crate::excess::{SIZES, SUPPLIES, Sample, need};
 use crate::statistics::{Estimate, Verdict, mean};
-
-const GROUND: &str = "random blocks";
 
 pub fn excessive_sets(samples: &[Sample]) -> Section {
     let total = |count: &dyn Fn(&Sample) -> usize| samples.iter().map(count).sum::<usize>().to_string();
@@ -27,7 +25,7 @@ pub fn excessive_sets(samples: &[Sample]) -> Section {
     let body = format!(
         "Berson, Gupta and Soffa also say that a reuse DAG finds excessive sets more exactly than an interference\n\
          graph. A value is *excessive* if some legal order has it live among more values than there are registers. We made\n\
-         {} random blocks of {} to {} constants and additions, and found those values by exhaustive search. `ursa` finds\n\
+         {} random blocks of {} to {} arithmetic instructions, and found those values by exhaustive search. `ursa` finds\n\
          them in the antichains of its reuse DAG; `ssg` takes what simplifying leaves of its graph.\n\n{}\n\
          Per block, the reuse DAG's errors less the graph's are {estimate}. The claim is that this is below 0,\n\
          and by the same rule, with blocks for programs, the verdict is **{verdict}**.\n\n\
@@ -38,7 +36,12 @@ pub fn excessive_sets(samples: &[Sample]) -> Section {
         SIZES[SIZES.len() - 1],
         table(header, SUPPLIES.map(row)),
     );
-    Section { title: "Reuse DAG or interference graph", ground: GROUND.into(), verdicts: vec![verdict], body }
+    Section {
+        title: "Reuse DAG or interference graph",
+        ground: RANDOM_BLOCKS.into(),
+        verdicts: vec![verdict],
+        body,
+    }
 }
 
 pub fn register_need(samples: &[Sample]) -> Section {
@@ -68,5 +71,5 @@ pub fn register_need(samples: &[Sample]) -> Section {
          {}\nOne block is enough to prove the claim, so the verdict is **{verdict}**. {evidence}\n",
         table(header, SIZES.map(row))
     );
-    Section { title: "Touati", ground: GROUND.into(), verdicts: vec![verdict], body }
+    Section { title: "Touati", ground: RANDOM_BLOCKS.into(), verdicts: vec![verdict], body }
 }

@@ -1,20 +1,24 @@
 //! The page: a summary, the method, the advice, and then a section for each study.
 
 mod analyses;
+mod searches;
 
 use crate::advice::{Advice, advise};
-use crate::blocks::Sample;
 use crate::cause::cause;
 use crate::claims::{Assertion, REGISTER_COUNTS, Study};
+use crate::excess::Sample;
 use crate::figures::Figures;
 use crate::finding::Finding;
 use crate::plot::plot;
+use crate::proofs::Trial;
 use crate::statistics::Verdict;
 
 pub const NAME: &str = "claims.md";
 
 /// How many of the nearest strategies the advice names.
 const RUNNERS_UP: usize = 3;
+
+const RANDOM_BLOCKS: &str = "random blocks";
 
 struct Section {
     title: &'static str,
@@ -25,7 +29,12 @@ struct Section {
 }
 
 /// The page and its plots, by their paths below docs/.
-pub fn files(studies: &[Study], figures: &Figures, samples: &[Sample]) -> Vec<(String, String)> {
+pub fn files(
+    studies: &[Study],
+    figures: &Figures,
+    samples: &[Sample],
+    trials: &[Trial],
+) -> Vec<(String, String)> {
     let (mut files, mut sections) = (Vec::new(), Vec::new());
     for study in studies {
         let findings: Vec<_> =
@@ -35,7 +44,11 @@ pub fn files(studies: &[Study], figures: &Figures, samples: &[Sample]) -> Vec<(S
         sections.push(section(study, &findings, &path));
         files.push((path, plot(&Vec::from_iter(plotted))));
     }
-    sections.extend([analyses::excessive_sets(samples), analyses::register_need(samples)]);
+    sections.extend([
+        searches::proofs(trials),
+        analyses::excessive_sets(samples),
+        analyses::register_need(samples),
+    ]);
     let measured: Vec<_> = studies.iter().flat_map(Study::configurations).collect();
     let mut parts = vec![summary(&sections, figures), include_str!("method.md").into()];
     parts.push(advice(&advise(figures, &measured)));
@@ -137,13 +150,17 @@ mod tests {
         let figures = Figures::invented(needed, |it, _| {
             [if it.strategy == "ips-bradlee" { 900 } else { 1000 }, 1000, 0]
         });
-        let mut files = files(STUDIES, &figures, &crate::blocks::survey(3));
+        let proofs = [[Some(10), Some(30)], [Some(50), None], [None; 2], [None; 2]].map(Vec::from);
+        let trial = Trial { strategy: "dp", proofs };
+        let mut files = files(STUDIES, &figures, &crate::excess::survey(3), &[trial]);
         let (_, page) = files.pop().unwrap();
         for line in [
             "| [Bradlee, Eggers and Henry](#bradlee-eggers-and-henry) | `rocket` | 1 |  |  |",
             "cycles | 0.90 | 0.90 | 0.90 | 0.90 | 0.90 | 0.900 (0.900 to 0.900) | below 1 | **holds** |",
             "| `post` ÷ `pre`, cycles | 1.00 |  |  |  | 1.00 | 1.000 (1.000 to 1.000) | below 1 | **fails** |",
             "| `rocket` | all | `ips-bradlee` | `ips-bradlee` 0.900, ",
+            "| 8 | 100% | 20 |\n| 16 | 50% | 50 |\n| 32 | 0% |  |",
+            "under half of the blocks of 48 | 0.000 (0.000 to 0.000) | **holds** |",
             "The 3 programs are p0, p1, p2.",
         ] {
             assert!(page.contains(line), "{line} is not in\n{page}");

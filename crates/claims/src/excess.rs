@@ -8,10 +8,11 @@
 //! that is if it is in so large an antichain of the reuse DAG. By `ssg`, it is if simplifying cannot
 //! remove it from the interference graph of all legal orders.
 
-use mcc_joint::dag::{Chains, Cutter, Dag, Set, Value};
+use crate::block::Block;
+use mcc_joint::dag::{Chains, Dag, Set, Value};
 use mcc_joint::{rs, ursa};
 use mcc_mir::log::Log;
-use mcc_target::{Core, RegClass};
+use mcc_target::RegClass;
 use std::collections::BTreeSet;
 
 /// How many blocks of each size are tried.
@@ -22,12 +23,6 @@ pub const SIZES: [usize; 4] = [8, 12, 16, 20];
 
 /// The register counts at which excess is judged. Blocks this small seldom need more.
 pub const SUPPLIES: [usize; 3] = [4, 6, 8];
-
-/// A function can return no more values than this.
-const MOST_RESULTS: usize = 8;
-
-/// Instruction *i* defines value *i*: as a constant, or as the sum of two earlier ones. Unread values are returned.
-pub struct Block(Vec<Option<[usize; 2]>>);
 
 /// For each value of a block, the most registers that are in use while it is live.
 pub type Crowds = Vec<usize>;
@@ -57,63 +52,19 @@ pub fn need(crowds: &Crowds) -> usize {
     crowds.iter().copied().max().unwrap_or(0)
 }
 
-impl Block {
-    fn random(size: usize, rng: &mut fastrand::Rng) -> Block {
-        loop {
-            let instruction =
-                |index| (index >= 2 && rng.u8(..4) > 0).then(|| [rng.usize(..index), rng.usize(..index)]);
-            let block = Block((0..size).map(instruction).collect());
-            if block.results().count() <= MOST_RESULTS {
-                return block;
-            }
-        }
+fn exhaustive_crowds(block: &Block) -> Crowds {
+    let readers: Vec<u64> = (0..block.size()).map(|value| block.readers(value)).collect();
+    let (mut crowds, mut prefixes) = (vec![0; block.size()], BTreeSet::from([0u64]));
+    while let Some(done) = prefixes.pop_first() {
+        let has_run = |index: usize| done >> index & 1 == 1;
+        let is_live = |&value: &usize| has_run(value) && (readers[value] == 0 || readers[value] & !done != 0);
+        let count = (0..block.size()).filter(is_live).count();
+        (0..block.size()).filter(is_live).for_each(|value| crowds[value] = crowds[value].max(count));
+        let is_ready =
+            |&index: &usize| !has_run(index) && block.operands[index].into_iter().flatten().all(has_run);
+        prefixes.extend((0..block.size()).filter(is_ready).map(|index| done | 1 << index));
     }
-
-    pub fn size(&self) -> usize {
-        self.0.len()
-    }
-
-    /// The instructions that read `value`, a bit for each.
-    fn readers(&self, value: usize) -> u32 {
-        let reads = |&index: &usize| self.0[index].is_some_and(|operands| operands.contains(&value));
-        (0..self.size()).filter(reads).map(|index| 1 << index).sum()
-    }
-
-    fn results(&self) -> impl Iterator<Item = usize> {
-        (0..self.size()).filter(|&value| self.readers(value) == 0)
-    }
-
-    /// As machine IR, an instruction a line.
-    pub fn text(&self) -> String {
-        let line = |(index, operands): (usize, &Option<[usize; 2]>)| match operands {
-            None => format!("v{index} = constant {index}\n"),
-            Some([left, right]) => format!("v{index} = add v{left}, v{right}\n"),
-        };
-        let results: Vec<_> = self.results().map(|value| format!("v{value}")).collect();
-        self.0.iter().enumerate().map(line).collect::<String>() + "return " + &results.join(", ")
-    }
-
-    fn dag(&self) -> Dag {
-        let module = mcc_mir::text::parse(&format!("function @f {{\nstart:\n{}\n}}", self.text()));
-        let function = &module.expect("a generated block is valid").functions[0];
-        Cutter::new(Core::u74()).dag(function, &Cutter::windows(function, |_| true, |_| false)[0])
-    }
-
-    fn exhaustive_crowds(&self) -> Crowds {
-        let readers: Vec<u32> = (0..self.size()).map(|value| self.readers(value)).collect();
-        let (mut crowds, mut prefixes) = (vec![0; self.size()], BTreeSet::from([0u32]));
-        while let Some(done) = prefixes.pop_first() {
-            let has_run = |index: usize| done >> index & 1 == 1;
-            let is_live =
-                |&value: &usize| has_run(value) && (readers[value] == 0 || readers[value] & !done != 0);
-            let count = (0..self.size()).filter(is_live).count();
-            (0..self.size()).filter(is_live).for_each(|value| crowds[value] = crowds[value].max(count));
-            let is_ready =
-                |&index: &usize| !has_run(index) && self.0[index].into_iter().flatten().all(has_run);
-            prefixes.extend((0..self.size()).filter(is_ready).map(|index| done | 1 << index));
-        }
-        crowds
-    }
+    crowds
 }
 
 impl Sample {
@@ -128,7 +79,7 @@ impl Sample {
             ordered
         };
         Sample {
-            truth: block.exhaustive_crowds(),
+            truth: exhaustive_crowds(&block),
             reuse_dag: in_block_order(reuse_dag_crowds(&dag)),
             interference_graph: in_block_order(interference_graph_crowds(&dag)),
             saturation: rs::saturation(&dag, RegClass::Int),
@@ -185,8 +136,8 @@ mod tests {
     #[test]
     fn exhaustive_search_finds_the_worst_order() {
         // All three constants can come first, and the first sum can meet the last constant, but not its own operands.
-        let block = Block(vec![None, None, Some([0, 1]), None, Some([2, 3])]);
-        assert_eq!(block.exhaustive_crowds(), [3, 3, 2, 3, 1]);
+        let block = Block { operands: vec![None, None, Some([0, 1]), None, Some([2, 3])] };
+        assert_eq!(exhaustive_crowds(&block), [3, 3, 2, 3, 1]);
     }
 
     #[test]
