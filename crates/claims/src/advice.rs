@@ -9,7 +9,7 @@ const DEFAULT: &str = "default";
 
 /// Each core, with strategies that may suit it although no claim takes them there.
 const CORES: [(&str, &[&str]); 4] =
-    [("u74", &["ursa-split"]), ("rocket", &["regssg", "ursa-split"]), ("wide6", &["regssg"]), ("ooo", &[])];
+    [("u74", &["ilp", "ursa-split"]), ("rocket", &["ursa-split"]), ("wide6", &["regssg"]), ("ooo", &[])];
 
 const REGISTER_COUNTS: [&str; 2] = ["all", "8"];
 
@@ -69,13 +69,13 @@ mod tests {
     #[test]
     fn the_default_yields_only_to_a_clear_winner() {
         let figures = Figures::invented(configurations(), |it, program| match (it.core, it.strategy) {
-            ("rocket", "regssg") => [950 + program, 1, 0],
+            ("u74", "ilp") => [950 + program, 1, 0],
             (_, "ursa-split") => [if program == 0 { 500 } else { 1000 }, 1, 0],
             _ => [1000, 1, 0],
         });
         let advice = advise(&figures, &[]);
         let on = |core| advice.iter().find(|it| it.core == core).map(|it| (it.choice(), it.others[0].0));
-        assert_eq!(on("u74"), Some(("default", "ursa-split")));
-        assert_eq!(on("rocket"), Some(("regssg", "ursa-split")));
+        assert_eq!(on("rocket"), Some(("default", "ursa-split")));
+        assert_eq!(on("u74"), Some(("ilp", "ursa-split")));
     }
 }

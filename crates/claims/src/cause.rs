@@ -16,7 +16,8 @@ pub fn cause(finding: &Finding) -> String {
     let measure = finding.claim.measure;
     let count =
         |sign: f64| finding.overall.iter().filter(|&&ratio| sign * (ratio - 1.0) > NEGLIGIBLE).count();
-    let tally = format!("The ratio is below 1 in {} programs and above it in {}.", count(-1.0), count(1.0));
+    let (below, above, all) = (count(-1.0), count(1.0), finding.overall.len());
+    let tally = format!("Of {all} programs, the ratio is below 1 in {below} and above it in {above}.");
     let sentences: Vec<_> = match measure {
         Measure::CompileTime => vec![compile_times(finding)],
         _ => telling_columns(finding).into_iter().map(|column| at_one_count(column, measure)).collect(),
@@ -107,7 +108,7 @@ mod tests {
         });
         assert_eq!(
             cause,
-            "The ratio is below 1 in 0 programs and above it in 3. \
+            "Of 3 programs, the ratio is below 1 in 0 and above it in 3. \
              With 6 registers, cycles are +20.0%: instructions +25.0% (spill code 450 against 200) and cycles an \
              instruction −4.0%, so the cause is spill code. \
              With all registers, cycles are −10.0%: instructions +0.0% (spill code 200 against 200) and cycles an \

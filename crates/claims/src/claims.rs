@@ -181,7 +181,8 @@ pub static STUDIES: &[Study] = &[
         setting: "*Optimized Code Generation for Digital Signal Processors* (1999) and *Optimal Integrated Code \
             Generation for Clustered VLIW Architectures* (2002): optimal, but too slow for a production compiler. \
             We take twice the whole compile time as too slow. Our [searches](search.md) stop at a budget, and are \
-            optimal at best for one block by itself; the next section asks how far their proofs reach.",
+            optimal at best for one block by itself; the next section asks how far their proofs reach. \
+            `ilp` ends with the `ssa` allocator and `dp` with `irc`, so the allocator has a part in each result.",
         claims: &[
             claim("Integer programming beats the heuristics", "ilp", HEURISTICS),
             claim("Dynamic programming beats them", "dp", HEURISTICS),

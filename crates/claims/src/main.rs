@@ -58,7 +58,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     let needed =
         claims::STUDIES.iter().flat_map(claims::Study::configurations).chain(advice::configurations());
     figures.measure(needed, &arguments.mcc, &arguments.programs, &arguments.figures)?;
-    let (samples, trials) = (excess::survey(excess::COUNT), proofs::trials(proofs::COUNT));
+    let (samples, trials) = (excess::survey(excess::COUNT), proofs::trials());
     for (name, text) in page::files(claims::STUDIES, &figures, &samples, &trials) {
         write(&arguments.docs.join(name), &text)?;
     }

@@ -143,6 +143,7 @@ fn row(finding: &Finding) -> Vec<String> {
 mod tests {
     use super::*;
     use crate::claims::STUDIES;
+    use crate::proofs::Batch;
 
     #[test]
     fn the_page_shows_each_verdict_and_links_each_plot() {
@@ -150,8 +151,8 @@ mod tests {
         let figures = Figures::invented(needed, |it, _| {
             [if it.strategy == "ips-bradlee" { 900 } else { 1000 }, 1000, 0]
         });
-        let proofs = [[Some(10), Some(30)], [Some(50), None], [None; 2], [None; 2]].map(Vec::from);
-        let trial = Trial { strategy: "dp", proofs };
+        let hard = [[Some(10), Some(30)], [Some(50), None], [None; 2], [None; 2]];
+        let trial = Trial { strategy: "dp", sizes: hard.map(|hard| Batch { easy: 5, hard: hard.into() }) };
         let mut files = files(STUDIES, &figures, &crate::excess::survey(3), &[trial]);
         let (_, page) = files.pop().unwrap();
         for line in [
@@ -159,8 +160,8 @@ mod tests {
             "cycles | 0.90 | 0.90 | 0.90 | 0.90 | 0.90 | 0.900 (0.900 to 0.900) | below 1 | **holds** |",
             "| `post` ÷ `pre`, cycles | 1.00 |  |  |  | 1.00 | 1.000 (1.000 to 1.000) | below 1 | **fails** |",
             "| `rocket` | all | `ips-bradlee` | `ips-bradlee` 0.900, ",
-            "| 8 | 100% | 20 |\n| 16 | 50% | 50 |\n| 32 | 0% |  |",
-            "under half of the blocks of 48 | 0.000 (0.000 to 0.000) | **holds** |",
+            "| `dp` | 8 | 7 | 2 | 2 | 20 |\n| `dp` | 16 | 7 | 2 | 1 | 50 |\n| `dp` | 32 | 7 | 2 | 0 |  |",
+            "under half of the hard blocks of 48 | 0.000 (0.000 to 0.000) | **holds** |",
             "The 3 programs are p0, p1, p2.",
         ] {
             assert!(page.contains(line), "{line} is not in\n{page}");

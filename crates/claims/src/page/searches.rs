@@ -1,30 +1,28 @@
 //! The section on what a proof of optimality costs.
 
 use super::{RANDOM_BLOCKS, Section, table};
-use crate::proofs::{BUDGET, SIZES, Trial};
-use crate::statistics::{Estimate, mean};
+use crate::proofs::{BUDGET, Batch, SIZES, Trial};
+use crate::statistics::{Estimate, Verdict, mean};
+use std::ops::Range;
+
+/// What is claimed of the share that is proved: for which of the sizes, in words, and as a range.
+const CLAIMS: [(usize, &str, Range<f64>); 2] =
+    [(0, "most", 0.5..f64::INFINITY), (SIZES.len() - 1, "under half", f64::NEG_INFINITY..0.5)];
 
 pub fn proofs(trials: &[Trial]) -> Section {
-    let (small, large) = (0, SIZES.len() - 1);
     let (mut rows, mut verdicts) = (Vec::new(), Vec::new());
     for trial in trials {
-        for (index, words, claimed) in
-            [(small, "most", 0.5..f64::INFINITY), (large, "under half", f64::NEG_INFINITY..0.5)]
-        {
-            let estimate =
-                Estimate::of(&Vec::from_iter(trial.proofs[index].iter().map(|it| f64::from(it.is_some()))));
-            let verdict = estimate.judge(&claimed);
-            let claim = format!("`{}` proves {words} of the blocks of {}", trial.strategy, SIZES[index]);
-            let share = Estimate { low: estimate.low.max(0.0), high: estimate.high.min(1.0), ..estimate };
-            rows.push(vec![claim, share.to_string(), format!("**{verdict}**")]);
+        for (index, words, claimed) in CLAIMS {
+            let (share, verdict) = judge(&trial.sizes[index], &claimed);
+            let claim = format!("`{}` proves {words} of the hard blocks of {}", trial.strategy, SIZES[index]);
+            rows.push(vec![claim, share, format!("**{verdict}**")]);
             verdicts.push(verdict);
         }
     }
     let body = format!(
-        "The same work is said to be optimal, but only for small code. We gave each search {} random blocks of each size on\n\
-         `u74`, with only the registers that the block's given order needs, and {} times the usual\n\
-         [budget](search.md#budgets-and-verdicts). Each search has its own model and its own kind of step.\n\n{}\n{}",
-        trials[0].proofs[small].len(),
+        "Exact search is said to suit only small code. We gave each search random blocks on `u74`, with only the registers\n\
+         that a block's given order needs. A block is *hard* unless the search's starting point meets its lower bound. Those\n\
+         got {} times the usual [budget](search.md#budgets-and-verdicts). Each search has its own model and kind of step.\n\n{}\n{}",
         BUDGET.0 / 100,
         costs(trials),
         table("Claim|Share proved optimal|Verdict", rows),
@@ -32,17 +30,27 @@ pub fn proofs(trials: &[Trial]) -> Section {
     Section { title: "The cost of a proof", ground: RANDOM_BLOCKS.into(), verdicts, body }
 }
 
+fn judge(batch: &Batch, claimed: &Range<f64>) -> (String, Verdict) {
+    if batch.hard.len() < 2 {
+        return ("too few are hard".into(), Verdict::WithinSpread);
+    }
+    let share = Estimate::of(&Vec::from_iter(batch.hard.iter().map(|it| f64::from(it.is_some()))));
+    (
+        Estimate { low: share.low.max(0.0), high: share.high.min(1.0), ..share }.to_string(),
+        share.judge(claimed),
+    )
+}
+
 fn costs(trials: &[Trial]) -> String {
-    let header: String =
-        trials.iter().map(|it| format!("|Proved by `{}`:|Mean steps of a proof:", it.strategy)).collect();
-    let row = |(index, size): (usize, &usize)| {
-        let mut cells = vec![size.to_string()];
-        for proofs in trials.iter().map(|trial| &trial.proofs[index]) {
-            let steps: Vec<_> = proofs.iter().flatten().map(|&steps| steps as f64).collect();
-            cells.push(format!("{:.0}%", 100.0 * steps.len() as f64 / proofs.len() as f64));
-            cells.push(if steps.is_empty() { String::new() } else { format!("{:.0}", mean(steps)) });
-        }
-        cells
+    let row = |trial: &Trial, size: usize, batch: &Batch| {
+        let steps: Vec<_> = batch.hard.iter().flatten().map(|&steps| steps as f64).collect();
+        let counts =
+            [size, batch.easy + batch.hard.len(), batch.hard.len(), steps.len()].map(|it| it.to_string());
+        let cost = if steps.is_empty() { String::new() } else { format!("{:.0}", mean(steps)) };
+        [&[format!("`{}`", trial.strategy)], &counts[..], &[cost]].concat()
     };
-    table(&format!("Instructions:{header}"), SIZES.iter().enumerate().map(row))
+    let rows = trials.iter().flat_map(|trial| {
+        SIZES.into_iter().zip(&trial.sizes).map(move |(size, batch)| row(trial, size, batch))
+    });
+    table("Search|Instructions:|Blocks:|Hard:|Of those, proved:|Mean steps of a proof:", rows)
 }
