@@ -27,6 +27,7 @@ use mcc_target::Core;
 const METHOD: Method = Method {
     search: breed,
     steps_for_each_instruction: 1000,
+    greatest_size: 1000,
     latencies: Latencies::Simulated,
     model: "the orders that fit in the registers with any spill code, until the last result on an idle core",
     reason: "the fittest individual has it there",

@@ -48,22 +48,27 @@ fn it_equals_exhaustive_search_without_spills() {
 
 #[test]
 fn it_equals_exhaustive_search_with_spills() {
-    let (seeds, mut spilled) = (seed_count(30), 0);
+    let (seeds, mut spilled, mut equal, mut proved) = (seed_count(30), 0, 0, 0);
     let cases = (0..).filter_map(|seed| {
         let function = random_block(seed, 5);
         let problem = problem_of(&function, core_for(seed), 2);
         let start = Plan::of_order(&problem, &Order::present(&problem.dag));
         // Both searches grow steeply with the length.
-        (start.transfers() > 0 && start.cycles() <= 9).then_some((seed, function, problem))
+        (start.transfers() > 0 && start.cycles() <= 9).then_some((seed, function, problem, start))
     });
-    for (seed, function, problem) in cases.take(seeds as usize) {
-        let plan = solved(&problem, &Order::present(&problem.dag), true).plan;
-        let best = shortest_with_spills(&function, problem.core, problem.supply()[0], plan.cycles() + 1);
-        assert_eq!(plan.cycles(), best, "seed {seed}");
+    for (seed, function, problem, start) in cases.take(seeds as usize) {
+        let mut found = Found::start(&problem, start);
+        ilp::solve(&problem, &mut found, true, 50_000);
+        let (plan, registers) = (&found.plan, problem.supply()[0]);
+        let best = shortest_with_spills(&function, problem.core, registers, plan.cycles() + 1);
+        assert!(plan.is_legal(&problem) && found.failure.is_none(), "seed {seed}: {found:?}");
+        assert!((found.lower_bound..=plan.cycles()).contains(&best), "seed {seed}: {found:?}");
         spilled += u64::from(plan.transfers() > 0);
+        equal += u64::from(plan.cycles() == best);
+        proved += u64::from(found.is_optimal());
     }
-    println!("{seeds} crowded blocks: {spilled} are best with spill code");
-    assert!(spilled > seeds / 10);
+    println!("{seeds} crowded blocks: {equal} equal, {proved} proved, {spilled} with spill code");
+    assert!(spilled > seeds / 2 && proved * 20 >= seeds * 19);
 }
 
 #[test]

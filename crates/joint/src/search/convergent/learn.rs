@@ -1,9 +1,9 @@
 //! Learning the sequence of passes by [evolution](crate::search::evolution), on a set of programs.
 //!
 //! A program stands in by the busiest of the windows that the passes would run on, on a few machines.
-//! Their cost under a sequence is the
-//! cycles of their [plans](Plan), spill code included, weighted by frequency. The *score* is that cost
-//! over the cost under critical-path list scheduling, as a mean over programs and machines.
+//! Their cost under a sequence is the cycles of their [plans](Plan), spill code included, weighted by
+//! frequency. The *score* is that cost over the cost under critical-path list scheduling, as a mean over
+//! programs and machines.
 
 use super::{Pass, converge, supply, unbeatable};
 use crate::dag::{Cutter, Order, Timetable};

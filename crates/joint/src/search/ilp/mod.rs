@@ -34,6 +34,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 const METHOD: Method = Method {
     search: |problem, found, steps| solve(problem, found, found.plan.transfers() > 0, steps),
     steps_for_each_instruction: 100,
+    greatest_size: 300,
     latencies: Latencies::Fixed,
     model: "the orders that fit in the registers, with any spill code where a list schedule has some, at fixed latencies",
     reason: "the integer program put it there",
@@ -67,16 +68,19 @@ pub fn solve(problem: &Problem, found: &mut Found, spills: bool, steps: u64) {
             found.failure = (found.steps == 0).then_some("a window is too large for the solver's steps");
             return;
         };
-        match attempt(scope, nodes, found) {
-            Ok(Some(plan)) if !plan.is_legal(problem) && !scope.is_exact() => {
-                ticks = problem.core.issue_width()
-            }
-            Ok(Some(plan)) if !plan.is_legal(problem) => {
-                return give_up(problem, found, "the solver's plan is not legal");
-            }
-            Ok(Some(plan)) if plan.beats(&start) => found.plan = plan,
-            Ok(_) => return,
+        let plan = match attempt(scope, nodes, found) {
+            Ok(Some(plan)) => plan,
+            Ok(None) => return,
             Err(reason) => return give_up(problem, found, reason),
+        };
+        if plan.beats(&start) && plan.is_legal(problem) {
+            found.plan = plan;
+        } else if plan.cycles() >= start.cycles() {
+            return;
+        } else if scope.is_exact() {
+            return give_up(problem, found, "the solver's plan is not legal");
+        } else {
+            ticks = problem.core.issue_width();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::dag::{Node, Value};
 use crate::search::plan::{Plan, Problem, Step};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 /// The cycles in which each step may issue, and how finely a cycle is divided.
 #[derive(Clone, Copy)]
@@ -33,11 +33,10 @@ impl Scope<'_> {
     }
 
     /// The cycles in which `value` can be in a register before its last use.
-    pub fn life(&self, value: Value) -> std::ops::Range<u32> {
+    pub fn life(&self, value: Value) -> Range<u32> {
         let (dag, data) = (&self.problem.dag, &self.problem.dag.values()[value]);
-        let last =
-            |user| if user == dag.exit() { self.start.cycles() } else { *self.cycles_of(user).end() + 1 };
-        dag.depth(data.def)..data.users.iter().map(last).fold(0, u32::max)
+        let end = data.users.iter().map(|user| self.last_cycle(user) + 1).fold(0, u32::max);
+        dag.depth(data.def)..end.min(self.start.cycles())
     }
 
     /// The cycles in which `step`, a store or a load of `value`, can issue.
@@ -51,24 +50,25 @@ impl Scope<'_> {
         }
         let is_near =
             |cycle: &u32| self.radius.is_none_or(|far| taken.iter().any(|at| at.abs_diff(*cycle) <= far));
-        // A store follows the definition, a load follows both, and there must be time left to use what it brings.
-        let (problem, life) = (self.problem, self.life(value));
-        let data = &problem.dag.values()[value];
-        let first_store =
-            life.start + if problem.is_constant(value) { 0 } else { problem.store_latency(value) };
-        let last_use =
-            |user| if user == problem.dag.exit() { self.start.cycles() } else { *self.cycles_of(user).end() };
-        let ends = data
-            .users
-            .iter()
-            .map(|user| (last_use(user) + 1).saturating_sub(problem.load_latency(value, user)));
-        let (end, apart) = (ends.fold(0, u32::max), u32::from(self.ticks == 1));
-        let cycles = if step == Step::Load(value) {
-            first_store + apart..end
-        } else {
-            first_store..end.saturating_sub(apart)
-        };
-        life.filter(|cycle| taken.contains(cycle) || (cycles.contains(cycle) && is_near(cycle))).collect()
+        let useful = self.useful_cycles(step, value);
+        self.life(value)
+            .filter(|cycle| taken.contains(cycle) || (useful.contains(cycle) && is_near(cycle)))
+            .collect()
+    }
+
+    /// A store follows the definition, a load follows both, and there must be time left to use what it brings.
+    fn useful_cycles(&self, step: Step, value: Value) -> Range<u32> {
+        let (problem, data) = (self.problem, &self.problem.dag.values()[value]);
+        let wait = if problem.is_constant(value) { 0 } else { problem.store_latency(value) };
+        let first = problem.dag.depth(data.def) + wait;
+        let load_end = |user| (self.last_cycle(user) + 1).saturating_sub(problem.load_latency(value, user));
+        let (end, apart) = (data.users.iter().map(load_end).fold(0, u32::max), u32::from(self.ticks == 1));
+        if step == Step::Load(value) { first + apart..end } else { first..end.saturating_sub(apart) }
+    }
+
+    /// The last cycle in which `node`, which may be the exit, can read a value.
+    fn last_cycle(&self, node: Node) -> u32 {
+        if node == self.problem.dag.exit() { self.start.cycles() } else { *self.cycles_of(node).end() }
     }
 
     fn cycles_at_start(&self, step: Step) -> impl Iterator<Item = u32> {

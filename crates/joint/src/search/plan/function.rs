@@ -2,13 +2,13 @@
 //!
 //! 1. The [`balanced`] list scheduler orders every block. That order is where each search starts.
 //!    If it needs too many registers, it gets sequence edges and spill code first.
-//! 2. The function has steps in proportion to its size. They go to the most frequent windows first,
-//!    and none to a window that already meets its lower bound.
+//! 2. The function has steps in proportion to its size, within limits. They go to the most frequent
+//!    windows first, and none to a window that already meets its lower bound.
 //! 3. The plans are written, and the [`ssa`] allocator names the registers. It colours any code that
 //!    fits without further spills, and it places the values that pass through the windows.
 
 use super::{Latencies, Plan, Problem};
-use crate::dag::{Cutter, Dag, Order, PerClass, Timetable};
+use crate::dag::{Cutter, Dag, Order, PerClass, Timetable, Window};
 use crate::search::{Purse, Verdict, Verdicts, lower_bound};
 use crate::{Witness, excess};
 use mcc_mir::log::Log;
@@ -49,6 +49,8 @@ pub struct Method {
     pub search: fn(&Problem, &mut Found, u64),
     /// The usual steps for each instruction of the function.
     pub steps_for_each_instruction: u64,
+    /// A longer function has only the steps of one this long. Its time is seldom spread over all of it.
+    pub greatest_size: u64,
     /// How it times a plan.
     pub latencies: Latencies,
     /// As in a [`Verdict`].
@@ -81,53 +83,64 @@ pub fn search_function(
 
 fn search_windows(function: &mut Function, core: &Core, settings: Settings, method: &Method, log: &mut Log) {
     let mut cutter = Cutter::for_reordering(function, core);
-    let windows = Cutter::windows(function, |_| true, |_| false);
-    let mut searches = Vec::with_capacity(windows.len());
-    for window in &windows {
-        let (dag, block) = (cutter.dag(function, window), &function[window.block]);
+    let prepare = |window: Window| {
+        let (dag, block) = (cutter.dag(function, &window), &function[window.block]);
         let supply = supply(&dag, block.frequency, settings.registers);
         let problem = Problem::new(dag, &block.insts[window.range.clone()], core, method.latencies, supply);
         let start = list_schedule(&problem);
-        searches.push((Found::start(&problem, start.clone()), problem, start));
-    }
+        let found = Found::start(&problem, start.clone());
+        Search { window, frequency: block.frequency.into(), problem, start, found }
+    };
+    let mut searches: Vec<_> =
+        Cutter::windows(function, |_| true, |_| false).into_iter().map(prepare).collect();
 
-    let size = LEAST_SIZE.max(function.inst_count() as u64);
+    let size = (function.inst_count() as u64).clamp(LEAST_SIZE, method.greatest_size);
     let steps = settings.budget.steps(method.steps_for_each_instruction * size);
-    let mut open: Vec<_> = searches.iter_mut().filter(|(found, ..)| !found.is_optimal()).collect();
-    let frequency = |problem: &Problem| f64::from(function[problem.dag.block()].frequency);
-    open.sort_by(|a, b| frequency(&b.1).total_cmp(&frequency(&a.1)));
-    let mut purse = Purse::new(steps, open.iter().map(|(_, problem, _)| frequency(problem)).sum());
-    for (found, problem, _) in open {
+    let mut open: Vec<_> = searches.iter_mut().filter(|search| !search.found.is_optimal()).collect();
+    open.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+    let mut purse = Purse::new(steps, open.iter().map(|search| search.frequency).sum());
+    for Search { frequency, problem, found, .. } in open {
         // An even share among many windows would be too little for any of them.
-        let share = purse.share(frequency(problem)).max(purse.steps / 4);
+        let share = purse.share(*frequency).max(purse.steps / 4);
         (method.search)(problem, found, share);
         purse.spend(found.steps.min(share));
     }
 
     let mut verdicts = Verdicts::default();
-    for (window, (found, problem, start)) in windows.iter().zip(searches) {
-        let Found { mut plan, lower_bound, steps, failure } = found;
-        failure.into_iter().for_each(|reason| log.fall_back(reason));
-        let simulated = |plan: &Plan| plan.retimed(&problem, Latencies::Simulated);
-        if plan.beats(&start) && simulated(&start).beats(&simulated(&plan)) {
-            log.fall_back("the plan that was found is slower once the late ALU is counted");
-            plan = start.clone();
-        }
-        if plan.beats(&start) {
-            plan.write(&problem, function, window, method.reason, log);
-        } else if start.transfers() > 0 || !start.nodes().is_sorted() {
-            start.write(
-                &problem,
-                function,
-                window,
-                "the search found nothing better than a list schedule",
-                log,
-            );
-        }
-        verdicts
-            .add(window.block, Verdict { cycles: plan.cycles(), lower_bound, steps, model: method.model });
+    for search in searches {
+        verdicts.add(search.window.block, search.finish(function, method, log));
     }
     verdicts.record(log);
+}
+
+/// One window on its way.
+struct Search<'a> {
+    window: Window,
+    frequency: f64,
+    problem: Problem<'a>,
+    start: Plan,
+    found: Found,
+}
+
+impl Search<'_> {
+    /// Writes the best plan. The later windows of its block must be finished, since it may add instructions.
+    fn finish(self, function: &mut Function, method: &Method, log: &mut Log) -> Verdict {
+        let Search { window, problem, start, found, .. } = self;
+        let Found { plan, lower_bound, steps, failure } = found;
+        failure.into_iter().for_each(|reason| log.fall_back(reason));
+        let simulated = |plan: &Plan| plan.retimed(&problem, Latencies::Simulated);
+        let mut is_better = plan.beats(&start);
+        if is_better && simulated(&start).beats(&simulated(&plan)) {
+            log.fall_back("the plan that was found is slower once the late ALU is counted");
+            is_better = false;
+        }
+        let (plan, reason) =
+            if is_better { (plan, method.reason) } else { (start, "no search beat the list schedule") };
+        if plan.transfers() > 0 || !plan.nodes().is_sorted() {
+            plan.write(&problem, function, &window, reason, log);
+        }
+        Verdict { cycles: plan.cycles(), lower_bound, steps, model: method.model }
+    }
 }
 
 /// The plan of the window's present order or, if that needs spill code, of a more frugal one that does better.
