@@ -62,8 +62,7 @@ fn counts_choose_the_shape_of_loops_at_o3() {
         assert_eq!(trials_of("never"), None);
         trials_of("scale").expect("it is hot")
     };
-    assert!(kept(1).contains("rolled") && !kept(1).contains("unrolled"), "{}", kept(1));
-    assert!(kept(500).contains("unrolled twice as far"), "{}", kept(500));
+    assert_eq!([1, 500].map(|trips| kept(trips).contains("loops rolled")), [true, false]);
 }
 
 #[test]

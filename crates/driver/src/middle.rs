@@ -91,8 +91,7 @@ impl Observer for Runner<'_> {
     }
 
     fn module_pass(&self, pass: &'static str, module: &mut Module, run: &dyn Fn(&mut Module)) {
-        // Without this one, an unused `static` function could refer to a symbol that nothing defines.
-        if pass == "dead-symbols" || self.admits(pass, None) {
+        if Pass::named(pass).is_some_and(|pass| !pass.is_optional) || self.admits(pass, None) {
             self.step(pass, None, || run(module));
             self.inspect_module(pass, module);
         }

@@ -10,6 +10,8 @@ pub struct Pass {
     pub name: &'static str,
     /// Its entry point.
     pub run: Run,
+    /// Whether the program is still right without it.
+    pub is_optional: bool,
 }
 
 /// What a pass works on.
@@ -29,11 +31,11 @@ impl Pass {
 }
 
 const fn on_function(name: &'static str, run: fn(&mut Function, &Context)) -> Pass {
-    Pass { name, run: Run::Function(run) }
+    Pass { name, run: Run::Function(run), is_optional: true }
 }
 
 const fn on_module(name: &'static str, run: fn(&mut Module, &Settings)) -> Pass {
-    Pass { name, run: Run::Module(run) }
+    Pass { name, run: Run::Module(run), is_optional: true }
 }
 
 /// Every pass.
@@ -73,7 +75,8 @@ pub const PASSES: &[Pass] = &[
     on_module("arguments", interprocedural::arguments::run),
     on_module("specialise", interprocedural::specialise::run),
     on_module("switch-tables", control::switch_tables::run),
-    on_module("dead-symbols", interprocedural::dead_symbols::run),
+    // An unused `static` function may refer to a symbol that nothing defines.
+    Pass { is_optional: false, ..on_module("dead-symbols", interprocedural::dead_symbols::run) },
 ];
 
 /// One step of a pipeline. Each function goes through all the passes of a stage in a row.

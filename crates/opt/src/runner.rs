@@ -39,7 +39,7 @@ pub fn optimise(module: &mut Module, pipeline: &[Stage], settings: &Settings, ob
     for &stage in pipeline {
         match stage {
             Stage::Module(name) => match Pass::named(name) {
-                Some(&Pass { name, run: Run::Module(run) }) => {
+                Some(&Pass { name, run: Run::Module(run), .. }) => {
                     observer.module_pass(name, module, &|module| run(module, settings));
                 }
                 _ => panic!("there is no module pass called {name}"),
@@ -61,7 +61,7 @@ type FunctionPass = (&'static str, fn(&mut Function, &Context));
 
 fn function_pass(name: &str) -> FunctionPass {
     match Pass::named(name) {
-        Some(&Pass { name, run: Run::Function(run) }) => (name, run),
+        Some(&Pass { name, run: Run::Function(run), .. }) => (name, run),
         _ => panic!("there is no function pass called {name}"),
     }
 }

@@ -4,26 +4,23 @@
 //! instead stops every function short of allocation, and makes its plan from all of them.
 
 mod input;
+mod job;
 mod passes;
 
 pub(crate) use input::check_input;
+pub(crate) use job::{Outcome, try_out};
 pub(crate) use passes::{ALLOCATE, SCHEDULE};
 
 use crate::clobbers::{self, Clobbers};
 use crate::middle::{Lowering, SELECT};
 use crate::runner::Runner;
 use crate::strategies::Method;
-use crate::tune::{Choices, TRIALS, Way};
+use crate::tune::Choices;
 use crate::{Level, Options, middle};
-use cranelift_entity::PrimaryMap;
-use mcc_emit::{EdgeFrequencies, Probes};
-use mcc_ir::{Linkage, Symbol, SymbolData};
-use mcc_mir::log::{History, Log, Step};
+use job::{Job, Notes, Symbols, inspect};
+use mcc_ir::Linkage;
 use mcc_mir::{Function, Module};
 use passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass};
-
-/// In a history, the order that a joint technique chose, before its registers.
-const REORDER: &str = "reorder";
 
 pub(crate) fn pass_names() -> impl Iterator<Item = &'static str> {
     BEFORE_PLANNING.iter().chain(AFTER_PLANNING).map(|pass| pass.name)
@@ -44,28 +41,6 @@ impl Input {
     }
 }
 
-/// What is known of a function besides its code.
-#[derive(Default)]
-pub(crate) struct Notes {
-    pub log: Log,
-    /// Every state that it was in, if that is wanted.
-    pub history: Option<History>,
-    pub probes: Option<Probes>,
-    /// The order that the allocator chose, if it chooses one.
-    pub witness: Option<mcc_joint::Witness>,
-    has_pipelines: bool,
-    /// How often each edge is taken, once the blocks are laid out.
-    edges: EdgeFrequencies,
-}
-
-/// A function on its way down the table.
-struct Job {
-    function: Function,
-    /// What its trials chose, if it had any.
-    way: Option<Way>,
-    notes: Notes,
-}
-
 /// Takes every function of `module` to its final form, and gives the notes on each.
 pub(crate) fn generate(
     module: &mut Module,
@@ -75,21 +50,7 @@ pub(crate) fn generate(
     options: &Options,
     runner: &Runner,
 ) -> Vec<Notes> {
-    let start = |function: Function| {
-        let choice = choices[function.symbol].take();
-        let mut notes = Notes { log: Log::new(keeps_history), ..Notes::default() };
-        if keeps_history {
-            let history = notes.history.insert(History::new(SELECT, &function));
-            if let Some(choice) = choice.as_ref().filter(|choice| !choice.trials.is_empty()) {
-                history.steps.push(Step {
-                    pass: TRIALS,
-                    events: choice.trials.clone(),
-                    function: function.clone(),
-                });
-            }
-        }
-        Job { function, way: choice.map(|choice| choice.way), notes }
-    };
+    let start = |function: Function| Job::new(choices[function.symbol].take(), function, keeps_history);
     let jobs: Vec<Job> = module.functions.drain(..).map(start).collect();
     let context = Context::new(options);
     let jobs = match context.backend.allocator.method {
@@ -113,25 +74,6 @@ pub(crate) fn generate(
     let notes;
     (module.functions, notes) = jobs.into_iter().map(|job| (job.function, job.notes)).unzip();
     notes
-}
-
-/// What a trial of one function came to.
-#[derive(Clone, Copy)]
-pub(crate) struct Outcome {
-    /// Expected, for one call.
-    pub cycles: f32,
-    /// In instructions.
-    pub size: usize,
-    pub has_pipelines: bool,
-}
-
-/// Takes `function` to its final form in one `way`, only to measure it.
-pub(crate) fn try_out(function: Function, way: Way, lowering: &Lowering, runner: &Runner) -> Outcome {
-    let (context, symbols) = (Context::new(lowering.options), &lowering.module.symbols);
-    let job = Job { function, way: Some(way), notes: Notes::default() };
-    let Job { function, notes, .. } = job.finish(context, symbols, runner);
-    let cycles = mcc_sched::estimate(&function, &notes.edges, &lowering.options.core);
-    Outcome { cycles, size: function.insts().count(), has_pipelines: notes.has_pipelines }
 }
 
 fn size(jobs: &[Job]) -> usize {
@@ -177,35 +119,6 @@ fn run_callees_first(jobs: Vec<Job>, context: Context, symbols: &Symbols, runner
     finished.into_iter().map(|(_, job)| job).collect()
 }
 
-impl Job {
-    fn finish(self, context: Context, symbols: &Symbols, runner: &Runner) -> Job {
-        self.run(BEFORE_PLANNING, context, symbols, runner).run(AFTER_PLANNING, context, symbols, runner)
-    }
-
-    fn run(mut self, passes: &[Pass], context: Context, symbols: &Symbols, runner: &Runner) -> Job {
-        let Job { function, way, notes } = &mut self;
-        let context = way.map_or(context, |way| context.following(way)).making_room_for(function);
-        let name = Some(symbols[function.symbol].name.as_str());
-        for pass in passes {
-            if !(pass.wanted)(context) || (pass.optional && !runner.admits(pass.name, name)) {
-                continue;
-            }
-            let before = pass.check.filter(|_| context.options.verify).map(|check| (check, function.clone()));
-            runner.step(pass.name, name, || (pass.run)(function, context, notes));
-            if let Some(history) = &mut notes.history {
-                if let Some(witness) = notes.witness.as_ref().filter(|_| pass.name == ALLOCATE) {
-                    history.add(REORDER, &witness.arrange(history.latest()), &mut Log::default());
-                }
-                history.add(pass.name, function, &mut notes.log);
-            }
-            inspect(pass.name, function, symbols, runner, || {
-                before.map_or(Ok(()), |(check, before)| check(&before, function, context, notes))
-            });
-        }
-        self
-    }
-}
-
 fn select(mut module: mcc_ir::Module, options: &Options, runner: &Runner) -> Module {
     let (helpers, symbols) = (mcc_isel::Helpers::declare(&mut module), mcc_isel::Symbols::new(&module));
     let functions = std::mem::take(&mut module.functions);
@@ -220,19 +133,4 @@ fn select(mut module: mcc_ir::Module, options: &Options, runner: &Runner) -> Mod
         function
     });
     Module { symbols: module.symbols, functions, data: module.data }
-}
-
-type Symbols = PrimaryMap<Symbol, SymbolData>;
-
-fn inspect(
-    pass: &'static str,
-    function: &Function,
-    symbols: &Symbols,
-    runner: &Runner,
-    check: impl FnOnce() -> Result<(), String>,
-) {
-    let print = || mcc_mir::text::print_function(symbols, function);
-    runner.inspect(pass, Some(&symbols[function.symbol].name), print, || {
-        mcc_mir::verify(function).and_then(|()| check())
-    });
 }

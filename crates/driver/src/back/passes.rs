@@ -1,6 +1,6 @@
 //! The table of passes on machine IR.
 
-use super::Notes;
+use super::job::Notes;
 use crate::strategies::{Backend, Method, Scheduler};
 use crate::tune::Way;
 use crate::{Level, Options, profile};
