@@ -197,11 +197,6 @@ impl SourceMap {
         Some(Location { file, line, column })
     }
 
-    /// The text of the line where `span` starts, without its line end.
-    pub fn line_text(&self, span: Span) -> Option<Cow<'_, str>> {
-        self.line_bytes(span).map(|(text, _)| String::from_utf8_lossy(text))
-    }
-
     /// The source text that `span` covers.
     pub fn text(&self, span: Span) -> Cow<'_, str> {
         let span = self.resolve(span);

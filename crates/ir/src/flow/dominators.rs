@@ -6,7 +6,7 @@
 //! stays fast where thousands of arms meet in one block.
 //! Source: Georgiadis, *Linear-Time Algorithms for Dominators and Related Problems*.
 
-use super::{Cfg, Lists};
+use super::Cfg;
 use crate::Block;
 use cranelift_entity::EntityRef;
 
@@ -14,7 +14,6 @@ use cranelift_entity::EntityRef;
 #[derive(Clone, Debug)]
 pub struct Dominators {
     nodes: Vec<Node>,
-    children: Lists<Block>,
     preorder: Vec<Block>,
 }
 
@@ -44,7 +43,6 @@ impl Dominators {
         // Each child takes the next stretch of its parent's range.
         let mut preorder = vec![Block::ENTRY; cfg.order().len()];
         let mut next_free = vec![1; cfg.block_count()];
-        let mut edges = Vec::with_capacity(below_entry.len());
         nodes[0].first = 0;
         for &block in below_entry {
             let Node { parent, size, .. } = nodes[block.index()];
@@ -53,19 +51,13 @@ impl Dominators {
             next_free[block.index()] = first + 1;
             nodes[block.index()] = Node { parent, depth: nodes[parent.index()].depth + 1, first, size };
             preorder[first as usize] = block;
-            edges.push((parent.as_u32(), block));
         }
-        Dominators { nodes, children: Lists::group(cfg.block_count(), &edges), preorder }
+        Dominators { nodes, preorder }
     }
 
     /// The immediate dominator. The entry has none.
     pub fn parent(&self, block: Block) -> Option<Block> {
         (block != Block::ENTRY).then(|| self.nodes[block.index()].parent)
-    }
-
-    /// The blocks that `block` immediately dominates, in reverse postorder.
-    pub fn children(&self, block: Block) -> &[Block] {
-        self.children.get(block.index())
     }
 
     /// How many blocks strictly dominate `block`.
