@@ -115,7 +115,8 @@ impl Access {
         u32::from(self.align) >= self.size()
     }
 
-    /// Whether types alone prove that the two touch different bytes.
+    /// Whether the two have types that one object cannot have at once. Then a load by one cannot read what
+    /// the other stored. But a store may give allocated memory a new type, so it may overwrite either.
     pub fn excludes(self, other: Access) -> bool {
         let typed = self.class != TypeClass::Any && other.class != TypeClass::Any;
         let members = self.member != 0 && other.member != 0;

@@ -20,6 +20,10 @@ pub enum Object {
 }
 
 impl Object {
+    fn is_declared(self) -> bool {
+        matches!(self, Object::Slot(..) | Object::Symbol(..))
+    }
+
     /// Whether the two can share a byte that either access writes.
     pub fn may_overlap(self, other: Object) -> bool {
         use Object::*;
@@ -53,12 +57,19 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Whether two accesses of one block may touch the same byte.
-    pub fn may_overlap(&self, other: &Memory) -> bool {
-        if self.pointer == other.pointer {
+    /// Whether a `later` access of the same block, which may be a store, may touch one of these bytes.
+    pub fn may_overlap(&self, later: &Memory, is_store: bool) -> bool {
+        if self.pointer == later.pointer {
             let end = |memory: &Memory| i64::from(memory.offset) + i64::from(memory.access.size());
-            return i64::from(self.offset) < end(other) && i64::from(other.offset) < end(self);
+            return i64::from(self.offset) < end(later) && i64::from(later.offset) < end(self);
         }
-        self.object.may_overlap(other.object) && !self.access.excludes(other.access)
+        self.may_share_object(later, is_store)
+    }
+
+    /// The same, going only by objects and types, which hold between blocks too.
+    pub fn may_share_object(&self, later: &Memory, is_store: bool) -> bool {
+        // A store may reuse memory that had another type, unless that is a declared object.
+        let keeps_type = !is_store || self.object.is_declared() || later.object.is_declared();
+        self.object.may_overlap(later.object) && !(keeps_type && self.access.excludes(later.access))
     }
 }

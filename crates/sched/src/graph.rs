@@ -98,11 +98,11 @@ fn moves_stack_pointer(inst: &Inst) -> bool {
     inst.defs().first().is_some_and(|def| def.reg == Some(Reg::SP))
 }
 
-/// Whether two instructions that touch memory, not both plain loads, must keep their order.
+/// Whether two instructions that touch memory, not both plain loads, must keep this order.
 pub(crate) fn conflict(first: &Inst, second: &Inst) -> bool {
     match (&first.memory, &second.memory) {
         (Some(a), Some(b)) if a.access.volatile && b.access.volatile => true,
-        (Some(a), Some(b)) => (first.def_count == 0 || second.def_count == 0) && a.may_overlap(b),
+        (Some(a), Some(b)) => (first.def_count == 0 || second.def_count == 0) && a.may_overlap(b, second.def_count == 0),
         _ if [first, second].iter().any(|inst| matches!(inst.op, Op::Spill | Op::Reload)) => {
             first.slot() == second.slot() || moves_stack_pointer(first) || moves_stack_pointer(second)
         }

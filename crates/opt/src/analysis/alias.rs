@@ -2,7 +2,7 @@
 //!
 //! Three tests are tried in turn:
 //! 1. Constant offsets from the same pointer overlap or they do not.
-//! 2. Types and structure members may exclude each other.
+//! 2. Types and structure members may exclude each other. To move or remove a store, see [`Aliases::as_target`].
 //! 3. Each pointer has a *base*, the object that it was derived from by `offset`s, selects and
 //!    block parameters. Different objects do not overlap, and a pointer of unknown origin can only
 //!    lead to an object whose address *escapes*: is stored, computed with, or kept by a callee.
@@ -308,6 +308,13 @@ impl<'a> Aliases<'a> {
         }
         !a.access.zip(b.access).is_some_and(|(a, b)| a.excludes(b))
             && self.object(function, a.pointer).may_overlap(self.object(function, b.pointer))
+    }
+
+    /// `location` as something to store to. Types say what a load can read, but a store may reuse memory
+    /// of any type, unless that is a declared object.
+    pub fn as_target(&self, function: &Function, location: Location) -> Location {
+        let is_declared = matches!(self.base(function, location.pointer), Base::Slot(_) | Base::Symbol(_));
+        Location { access: location.access.filter(|_| is_declared), ..location }
     }
 
     /// Whether `location` is in data that never changes.

@@ -190,6 +190,11 @@ impl<'a> Body<'a> {
         let is_writable = is_always_readable(function, self.aliases.context(), address, shared.size().into())
             && !self.aliases.is_constant(function, &location);
         let is_safe = !self.may_stop && (is_writable || group.iter().any(is_certain_store));
-        (is_safe && !others.iter().any(touches)).then_some((group, shared))
+        // The store at the exit passes whatever comes after the last access that is sure to run.
+        let is_sure = |inst: &&Value| group.contains(inst) && self.is_certain(function[**inst].block.unwrap());
+        let mut passed = accesses.iter().rev().take_while(|inst| !is_sure(inst)).filter(|inst| !group.contains(inst));
+        let target = self.aliases.as_target(function, location);
+        let keeps_order = !passed.any(|&inst| self.aliases.may_write(function, inst, &target));
+        (is_safe && keeps_order && !others.iter().any(touches)).then_some((group, shared))
     }
 }

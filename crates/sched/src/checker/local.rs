@@ -41,14 +41,14 @@ pub fn check(before: &Function, after: &Function) -> Result<(), String> {
     Ok(())
 }
 
-/// Why the two may not swap.
+/// Why `b` may not move above `a`.
 fn dependence(function: &Function, a: &Inst, b: &Inst) -> Option<&'static str> {
     let either_way = |test: &dyn Fn(&Inst, &Inst) -> bool| test(a, b) || test(b, a);
     if either_way(&|a, _| a.is_terminator() || matches!(a.op, Op::Entry | Op::Machine(Opcode::Ebreak))) {
         Some("a control dependence")
     } else if either_way(&|a, b| overwrites(function, a, b)) {
         Some("a register dependence")
-    } else if either_way(&disturbs_memory) {
+    } else if disturbs_memory(a, b, true) || disturbs_memory(b, a, false) {
         Some("a memory dependence")
     } else {
         None
@@ -73,7 +73,7 @@ fn overwrites(function: &Function, writer: &Inst, other: &Inst) -> bool {
 }
 
 /// Whether `writer` may change memory that `other` reads or writes.
-fn disturbs_memory(writer: &Inst, other: &Inst) -> bool {
+fn disturbs_memory(writer: &Inst, other: &Inst, is_writer_first: bool) -> bool {
     let touches_objects = |inst: &Inst| match inst.op {
         Op::Machine(opcode) => opcode.memory_width().is_some(),
         op => matches!(op, Op::Call(_)),
@@ -82,8 +82,9 @@ fn disturbs_memory(writer: &Inst, other: &Inst) -> bool {
         (Op::Spill, ..) => matches!(other.op, Op::Spill | Op::Reload) && writer.slot() == other.slot(),
         _ if !touches_objects(writer) || !touches_objects(other) => false,
         (Op::Machine(opcode), Some(first), Some(second)) => {
+            let ends_in_store = !is_writer_first || other.def_count == 0;
             (first.access.volatile && second.access.volatile)
-                || (opcode.is_store() && first.may_overlap(second))
+                || (opcode.is_store() && first.may_overlap(second, ends_in_store))
         }
         (Op::Machine(opcode), Some(_), None) => opcode.is_store(),
         _ => true,

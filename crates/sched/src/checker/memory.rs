@@ -95,10 +95,15 @@ impl Entry<'_> {
         let ((a_base, a_start), (b_base, b_start)) =
             (address(values, a, &self.operands), address(values, b, &other.operands));
         let are_apart = a_base == b_base && (a_start + a_width <= b_start || b_start + b_width <= a_start);
-        (a.def_count == 0 || b.def_count == 0)
-            && !are_apart
-            && first.object.may_overlap(second.object)
-            && !first.access.excludes(second.access)
+        // Types let only a load pass an earlier store. A load of the old code that meets a store of the new came first.
+        let is_early_load = |load: &Entry, store: &Entry| load.side == OLD && store.side == NEW;
+        let ends_in_store = match (a.def_count == 0, b.def_count == 0) {
+            (false, false) => return false,
+            (false, true) => is_early_load(self, other),
+            (true, false) => is_early_load(other, self),
+            (true, true) => true,
+        };
+        !are_apart && first.may_share_object(&second, ends_in_store)
     }
 
     /// What is wrong if the other side never does the same.

@@ -8,9 +8,9 @@
 
 use cranelift_entity::SecondaryMap;
 use mcc_ir::Access;
-use mcc_mir::{Block, Function, Immediate, Inst, Object, Op, VReg};
+use mcc_mir::{Block, Function, Immediate, Inst, Memory, Object, Op, VReg};
 use mcc_target::Opcode;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The number of a term, and a constant added to it.
 type Value = (usize, i64);
@@ -60,8 +60,24 @@ struct Run {
     registers: FxHashMap<VReg, Value>,
     /// Each branch's test, and whether it was taken.
     tests: Vec<(usize, bool)>,
-    loads: Vec<usize>,
-    stores: Vec<(usize, Value, Access, Object)>,
+    loads: Vec<Touch>,
+    stores: Vec<Touch>,
+    /// Each load with each later store that may overwrite what it read.
+    overwritten: FxHashSet<(usize, usize)>,
+}
+
+/// One run of a load or a store.
+struct Touch {
+    term: usize,
+    address: Value,
+    memory: Memory,
+}
+
+/// The terms of `touches`, in an order that does not depend on theirs.
+fn sorted<'a>(touches: impl IntoIterator<Item = &'a Touch>) -> Vec<usize> {
+    let mut terms = Vec::from_iter(touches.into_iter().map(|touch| touch.term));
+    terms.sort_unstable();
+    terms
 }
 
 /// Checks that `after` is `before` with some loops of one block pipelined. Both must have passed the verifier.
@@ -117,18 +133,16 @@ impl Loop<'_> {
         let mut terms = Terms::default();
         for trips in 1..=self.branch_count() + 2 {
             let fail = |what: &str| Err(format!("{what} in a run of {trips} trips"));
-            let [mut old, mut new] =
+            let [old, new] =
                 [self.run(self.before, trips, &mut terms)?, self.run(self.after, trips, &mut terms)?];
-            for run in [&mut old, &mut new] {
-                run.loads.sort_unstable();
-                run.stores.sort_unstable_by_key(|store| store.0);
-            }
             if old.tests != new.tests {
                 return fail("tests something else");
-            } else if old.loads != new.loads {
+            } else if sorted(&old.loads) != sorted(&new.loads) {
                 return fail("loads something else");
-            } else if old.stores != new.stores {
+            } else if sorted(&old.stores) != sorted(&new.stores) {
                 return fail("stores something else");
+            } else if !old.overwritten.is_subset(&new.overwritten) {
+                return fail("stores over what it has yet to load");
             }
             let wrong = old
                 .registers
@@ -191,7 +205,7 @@ impl Run {
     fn step(&mut self, inst: &Inst, operands: Vec<Value>, terms: &mut Terms) -> Result<(), String> {
         let result = match (inst.op, inst.immediate, inst.memory) {
             (_, _, Some(memory)) if !memory.access.volatile => {
-                (self.access(inst, memory.access, memory.object, operands, terms), 0)
+                (self.access(inst, memory, operands, terms), 0)
             }
             _ if inst.has_effect() || inst.op == Op::Reload => {
                 return Err(format!("holds {}, which may not move", inst.id));
@@ -207,8 +221,7 @@ impl Run {
     fn access(
         &mut self,
         inst: &Inst,
-        access: Access,
-        object: Object,
+        memory: Memory,
         mut operands: Vec<Value>,
         terms: &mut Terms,
     ) -> usize {
@@ -222,22 +235,21 @@ impl Run {
                 (base, at + if let Immediate::Int(offset) = immediate { offset } else { 0 })
             }
         };
-        let overlaps = |&&(_, (base, at), other, target): &&(usize, Value, Access, Object)| {
+        let is_store = inst.def_count == 0;
+        let overlaps = |earlier: &&Touch| {
+            let ((base, at), size) = (earlier.address, |memory: Memory| i64::from(memory.access.size()));
             if base == address.0 {
-                at < address.1 + i64::from(access.size()) && address.1 < at + i64::from(other.size())
+                at < address.1 + size(memory) && address.1 < at + size(earlier.memory)
             } else {
-                object.may_overlap(target) && !access.excludes(other)
+                earlier.memory.may_share_object(&memory, is_store)
             }
         };
-        let mut stores: Vec<usize> = self.stores.iter().filter(overlaps).map(|store| store.0).collect();
-        stores.sort_unstable();
         operands.push(address);
-        let term = terms.apply(inst, Immediate::None, operands, stores);
-        if inst.def_count == 0 {
-            self.stores.push((term, address, access, object));
-        } else {
-            self.loads.push(term);
+        let term = terms.apply(inst, Immediate::None, operands, sorted(self.stores.iter().filter(overlaps)));
+        if is_store {
+            self.overwritten.extend(self.loads.iter().filter(overlaps).map(|load| (load.term, term)));
         }
+        if is_store { &mut self.stores } else { &mut self.loads }.push(Touch { term, address, memory });
         term
     }
 }

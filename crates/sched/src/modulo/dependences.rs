@@ -155,6 +155,6 @@ fn may_meet(body: &Body, first: (Node, Place), second: (Node, Place), distance: 
             let gap = second.1.offset + stride * i64::from(distance) - first.1.offset;
             -i64::from(b.access.size()) < gap && gap < i64::from(a.access.size())
         }
-        None => a.object.may_overlap(b.object) && !a.access.excludes(b.access),
+        None => a.may_share_object(&b, body.insts[second.0].def_count == 0),
     }
 }

@@ -83,10 +83,10 @@ fn bottom(insts: &[Inst]) -> Range<usize> {
     insts.len() - 1 - free..insts.len()
 }
 
-/// Whether the load or store `access` must stay on its side of `other`.
-fn is_ordered(access: &Inst, other: &Inst) -> bool {
-    let touches_memory = !is_pure(other) && !other.is_terminator();
-    touches_memory && (access.has_effect() || other.has_effect()) && conflict(access, other)
+/// Whether memory makes the two keep this order.
+fn is_ordered(first: &Inst, second: &Inst) -> bool {
+    let touch_memory = [first, second].iter().all(|inst| !is_pure(inst) && !inst.is_terminator());
+    touch_memory && (first.has_effect() || second.has_effect()) && conflict(first, second)
 }
 
 fn reads_result(reader: &Inst, writer: &Inst) -> bool {
@@ -136,7 +136,7 @@ impl<V: Veto> Mover<'_, '_, V> {
         !inst.has_effect()
             && self.variables.update(inst).is_none()
             && inst.used().all(|vreg| self.regions.dominators.dominates(self.homes[vreg], receiver))
-            && (is_pure(inst) || (inst.memory.is_some() && !passed.any(|other| is_ordered(inst, other))))
+            && (is_pure(inst) || (inst.memory.is_some() && !passed.any(|other| is_ordered(other, inst))))
     }
 
     fn may_guess(&mut self, donor: Block, index: usize) -> bool {
@@ -199,7 +199,7 @@ impl<V: Veto> Mover<'_, '_, V> {
         let updates_operand =
             |other| self.variables.update(other).is_some_and(|(old, _)| inst.used().any(|vreg| vreg == old));
         !crossed.iter().flat_map(|&block| &self.function[block].insts).chain(later).any(|other| {
-            reads_result(other, inst) || updates_operand(other) || (!is_pure(inst) && is_ordered(inst, other))
+            reads_result(other, inst) || updates_operand(other) || is_ordered(inst, other)
         })
     }
 
