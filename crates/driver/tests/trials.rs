@@ -37,6 +37,13 @@ fn a_chain_of_sums_is_jammed() {
 }
 
 #[test]
+fn a_very_long_loop_is_still_unrolled() {
+    let source = "long sum(long *p) { long s = 0; for (int i = 0; i < 100000000; i++) s += p[i]; return s; }";
+    let (trials, kept) = trials(source, &verified(Level::O3));
+    assert!(!trials[kept.unwrap()].0.contains("loops rolled"), "{trials:?}");
+}
+
+#[test]
 fn a_named_strategy_has_no_rivals() {
     let backend = strategies().iter().find(|strategy| strategy.name == "linear-scan").unwrap().backend;
     let (trials, _) = trials(PRODUCT, &Options { backend, ..verified(Level::O3) });

@@ -102,7 +102,9 @@ fn moves_stack_pointer(inst: &Inst) -> bool {
 pub(crate) fn conflict(first: &Inst, second: &Inst) -> bool {
     match (&first.memory, &second.memory) {
         (Some(a), Some(b)) if a.access.volatile && b.access.volatile => true,
-        (Some(a), Some(b)) => (first.def_count == 0 || second.def_count == 0) && a.may_overlap(b, second.def_count == 0),
+        (Some(a), Some(b)) => {
+            (first.def_count == 0 || second.def_count == 0) && a.may_overlap(b, second.def_count == 0)
+        }
         _ if [first, second].iter().any(|inst| matches!(inst.op, Op::Spill | Op::Reload)) => {
             first.slot() == second.slot() || moves_stack_pointer(first) || moves_stack_pointer(second)
         }

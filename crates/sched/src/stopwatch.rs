@@ -1,7 +1,7 @@
 //! Times machine IR by the core's rules, carrying what is in flight from one block into the next.
 //!
 //! An in-order core is timed as the simulator times it. On one with a window, the front end takes
-//! instructions as its pipes allow, and stops when the oldest in the window has not finished.
+//! instructions at its full width, and stops when the oldest in the window has not finished.
 
 use crate::graph::{Input, reads_use_late, timing_class};
 use mcc_mir::{Function, Inst, Op, Operand};
@@ -47,14 +47,13 @@ impl Step {
 pub(crate) struct Stopwatch<'a> {
     state: IssueState<'a>,
     ready: Vec<Ready>,
-    /// When each instruction in the window finishes, oldest first.
-    window: VecDeque<Cycle>,
+    window: Option<Window>,
 }
 
 impl<'a> Stopwatch<'a> {
     pub fn new(core: &'a Core, registers: usize) -> Stopwatch<'a> {
         let ready = vec![Ready::default(); registers];
-        Stopwatch { state: IssueState::new(core), ready, window: VecDeque::new() }
+        Stopwatch { state: IssueState::new(core), ready, window: core.window().map(|_| Window::default()) }
     }
 
     /// The cycle of the last issue.
@@ -92,14 +91,13 @@ impl<'a> Stopwatch<'a> {
             needed = needed.max(if input.late { ready.late } else { ready.early });
             early = early.max(ready.early);
         }
-        let result = if let Some(size) = core.window() {
-            let oldest = if self.window.len() >= size as usize { self.window.pop_front() } else { None };
-            let entered = self.take_pipe(step, oldest.unwrap_or(0));
-            let done = entered.max(early) + Cycle::from(core.timing(step.class).early);
-            self.window.push_back(done);
+        let result = if let Some(window) = &mut self.window {
+            let done = window.enter(&mut self.state, step.class, early);
             Ready { late: done, early: done }
+        } else if step.issues_alone {
+            Ready::result(core, step.class, self.state.issue_alone_from(needed), early)
         } else {
-            Ready::result(core, step.class, self.take_pipe(step, needed), early)
+            Ready::result(core, step.class, self.state.issue_from(step.class, needed), early)
         };
         if let Some(register) = step.output {
             self.ready[register as usize] = result;
@@ -110,12 +108,43 @@ impl<'a> Stopwatch<'a> {
             self.ready.fill(Ready::default());
         }
     }
+}
 
-    fn take_pipe(&mut self, step: &Step, from: Cycle) -> Cycle {
-        if step.issues_alone {
-            self.state.issue_alone_from(from)
-        } else {
-            self.state.issue_from(step.class, from)
+/// What an out-of-order core has in flight.
+#[derive(Clone, Default)]
+struct Window {
+    /// When each instruction finishes, oldest first.
+    finishes: VecDeque<Cycle>,
+    /// The cycle in which the last entered, and how many did.
+    entered: (Cycle, u32),
+    /// When each pipe will have worked off its queue, were no operand late.
+    pipes: [Cycle; u16::BITS as usize],
+    dividers: [Cycle; Core::MAX_DIVIDERS],
+}
+
+impl Window {
+    /// Takes an instruction whose operands are there at `ready`, and says when it finishes.
+    fn enter(&mut self, front_end: &mut IssueState, class: Class, ready: Cycle) -> Cycle {
+        let (core, timing) = (front_end.core(), front_end.core().timing(class));
+        if Some(self.finishes.len() as u32) == core.window() {
+            front_end.advance_to(self.finishes.pop_front().unwrap_or(0));
         }
+        if self.entered == (front_end.cycle(), core.issue_width()) {
+            front_end.advance();
+        }
+        let now = front_end.cycle();
+        self.entered = (now, if self.entered.0 == now { self.entered.1 + 1 } else { 1 });
+
+        let usable = self.pipes.iter_mut().enumerate().filter(|(pipe, _)| timing.pipes >> pipe & 1 == 1);
+        let queue = usable.map(|(_, queue)| queue).min().expect("every class has a pipe");
+        *queue = now.max(*queue) + 1;
+        let mut start = ready.max(*queue - 1);
+        if let Some(divider) = timing.divider {
+            let free = &mut self.dividers[usize::from(divider.unit)];
+            start = start.max(*free);
+            *free = start + Cycle::from(divider.busy);
+        }
+        self.finishes.push_back(start + Cycle::from(timing.early));
+        start + Cycle::from(timing.early)
     }
 }

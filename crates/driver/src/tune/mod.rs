@@ -22,7 +22,7 @@ use mcc_ir::{Function, Module, Symbol};
 use mcc_mir::log::Event;
 use mcc_opt::Context;
 use mcc_source::Diagnostic;
-use ways::{RIVALS, SHAPES};
+use ways::{RIVALS, SHAPINGS};
 
 pub(crate) const TRIALS: &str = "trials";
 
@@ -48,7 +48,7 @@ pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (C
     let symbols = mcc_isel::Symbols::new(module);
     let functions = std::mem::take(&mut module.functions);
     let usual = middle::settings(options);
-    let settings = Vec::from_iter(SHAPES.iter().map(|shape| shape.settings(&usual)));
+    let settings = Vec::from_iter(SHAPINGS.iter().map(|shape| shape.settings(&usual)));
     let context = Context::with_functions(module, &functions, &usual);
     let contexts = settings.iter().map(|settings| context.with_settings(settings)).collect();
     let backend = Backend::for_level(Level::O3);
@@ -69,7 +69,7 @@ pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (C
         runner,
         quiet: Runner::new(&quiet),
     };
-    let size = functions.iter().map(|function| function.insts().count()).sum::<usize>() * SHAPES.len();
+    let size = functions.iter().map(|function| function.insts().count()).sum::<usize>() * SHAPINGS.len();
     let tuned = runner.map(functions, size, |function| tuner.tune(function));
 
     let (mut choices, mut staleness) = (Choices::new(), Staleness::default());
@@ -116,7 +116,7 @@ impl Tuner<'_> {
     }
 
     fn shape(&self, function: &mut Function, shape: usize, runner: &Runner) {
-        runner.run_passes(SHAPES[shape].passes, self.lowering.module, &self.contexts[shape], function);
+        runner.run_passes(SHAPINGS[shape].passes, self.lowering.module, &self.contexts[shape], function);
     }
 
     fn choose(&self, function: &Function, is_profiled: bool) -> Choice {
@@ -125,7 +125,7 @@ impl Tuner<'_> {
             contest.enter(way, back::try_out(selected.clone(), way, &self.lowering, &self.quiet))
         };
         let (mut contest, mut shapes, mut best_shape) = (Contest::new(is_profiled), Vec::new(), 0);
-        for shape in 0..SHAPES.len() {
+        for shape in 0..SHAPINGS.len() {
             let mut shaped = function.clone();
             self.shape(&mut shaped, shape, &self.quiet);
             let selected = self.lowering.lower(&mut shaped, &self.quiet);

@@ -5,7 +5,7 @@ use mcc_opt::Settings;
 use std::fmt;
 
 /// What becomes of a function's loops.
-pub struct Shape {
+pub struct Shaping {
     name: &'static str,
     /// In order.
     pub passes: &'static [&'static str],
@@ -21,12 +21,12 @@ const EAGER: &[&str] = &[
 ];
 
 /// The first is that of `-O2`.
-pub static SHAPES: &[Shape] = &[
-    Shape { name: "loops as at -O2", passes: USUAL, scale: 1 },
-    Shape { name: "loops rolled", passes: ROLLED, scale: 1 },
-    Shape { name: "loops jammed and unrolled", passes: EAGER, scale: 1 },
-    Shape { name: "loops jammed and unrolled twice as far", passes: EAGER, scale: 2 },
-    Shape { name: "loops jammed and unrolled four times as far", passes: EAGER, scale: 4 },
+pub static SHAPINGS: &[Shaping] = &[
+    Shaping { name: "loops as at -O2", passes: USUAL, scale: 1 },
+    Shaping { name: "loops rolled", passes: ROLLED, scale: 1 },
+    Shaping { name: "loops jammed and unrolled", passes: EAGER, scale: 1 },
+    Shaping { name: "loops jammed and unrolled twice as far", passes: EAGER, scale: 2 },
+    Shaping { name: "loops jammed and unrolled four times as far", passes: EAGER, scale: 4 },
 ];
 
 /// A phase that is tried in place of the leader's.
@@ -54,7 +54,7 @@ impl Rival {
     }
 }
 
-impl Shape {
+impl Shaping {
     pub fn settings(&self, usual: &Settings) -> Settings {
         // More copies would leave too many trips over.
         let most_copies = usual.most_copies * self.scale.min(2);
@@ -65,7 +65,7 @@ impl Shape {
 /// One way.
 #[derive(Clone, Copy)]
 pub struct Way {
-    /// Its place in [`SHAPES`].
+    /// Its place in [`SHAPINGS`].
     pub shape: usize,
     pub backend: Backend,
     pub pipelines: bool,
@@ -76,7 +76,7 @@ pub struct Way {
 impl fmt::Display for Way {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scheduler = self.backend.scheduler.map_or("none", |scheduler| scheduler.name);
-        write!(f, "{}, {scheduler}, {}", SHAPES[self.shape].name, self.backend.allocator.name)?;
+        write!(f, "{}, {scheduler}, {}", SHAPINGS[self.shape].name, self.backend.allocator.name)?;
         f.write_str(if self.pipelines { "" } else { ", no pipelining" })
     }
 }

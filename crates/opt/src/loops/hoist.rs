@@ -191,8 +191,10 @@ impl<'a> Body<'a> {
             && !self.aliases.is_constant(function, &location);
         let is_safe = !self.may_stop && (is_writable || group.iter().any(is_certain_store));
         // The store at the exit passes whatever comes after the last access that is sure to run.
-        let is_sure = |inst: &&Value| group.contains(inst) && self.is_certain(function[**inst].block.unwrap());
-        let mut passed = accesses.iter().rev().take_while(|inst| !is_sure(inst)).filter(|inst| !group.contains(inst));
+        let is_sure =
+            |inst: &&Value| group.contains(inst) && self.is_certain(function[**inst].block.unwrap());
+        let mut passed =
+            accesses.iter().rev().take_while(|inst| !is_sure(inst)).filter(|inst| !group.contains(inst));
         let target = self.aliases.as_target(function, location);
         let keeps_order = !passed.any(|&inst| self.aliases.may_write(function, inst, &target));
         (is_safe && keeps_order && !others.iter().any(touches)).then_some((group, shared))

@@ -11,16 +11,18 @@ use mcc_ir::Function;
 
 /// The trips of a counted loop whose bound is not known.
 const USUAL_TRIPS: f32 = 16.0;
+/// A longer loop counts as this long. Odds nearer to 1 lose too many digits to compare shapes by.
+const MOST_TRIPS: f32 = 4096.0;
 
 /// Gives odds to the counted loops that have none from a profile.
 pub fn run(function: &mut Function, context: &Context) {
     let Some(nest) = Nest::new(function) else { return };
     for shape in nest.shapes() {
-        if let (None, Some(counter)) = (mean(function, &shape), Counter::find(function, &shape)) {
-            let trips = constant_trips(function, context, &shape, &counter);
-            let trips = trips.map_or(USUAL_TRIPS, |trips| trips as f32);
-            function[shape.latch()].terminator.odds = Some(odds_of_trips(&shape, trips));
-        }
+        let Some(counter) = Counter::find(function, &shape) else { continue };
+        let trips = mean(function, &shape).unwrap_or_else(|| {
+            constant_trips(function, context, &shape, &counter).map_or(USUAL_TRIPS, |trips| trips as f32)
+        });
+        function[shape.latch()].terminator.odds = Some(odds_of_trips(&shape, trips.min(MOST_TRIPS)));
     }
 }
 
@@ -53,14 +55,23 @@ pub(super) struct Division {
 }
 
 impl Division {
-    pub fn of_constant(trips: u64, factor: u32) -> Division {
-        let (groups, left_over) = (trips / u64::from(factor), trips % u64::from(factor));
-        let (has_groups, is_exact) = (f32::from(groups > 0), f32::from(left_over == 0));
-        Division { has_groups, groups: groups as f32, is_exact, left_over: left_over as f32 }
+    /// For a loop that makes `mean` trips, and perhaps a `constant` number of them.
+    pub fn new(mean: f32, constant: Option<u64>, factor: u32) -> Division {
+        match constant.map(|trips| (trips % u64::from(factor)) as f32) {
+            Some(left_over) => {
+                let groups = (mean - left_over) / factor as f32;
+                Division { has_groups: 1.0, groups, is_exact: f32::from(left_over == 0.0), left_over }
+            }
+            // So short a loop is most likely the same length every time.
+            None if mean < factor as f32 - 0.5 => {
+                Division { has_groups: 0.0, groups: 1.0, is_exact: 0.0, left_over: mean }
+            }
+            None => Division::by_chance(mean, factor),
+        }
     }
 
     /// For a loop that goes on with the same chance after every trip.
-    pub fn of_mean(trips: f32, factor: u32) -> Division {
+    fn by_chance(trips: f32, factor: u32) -> Division {
         let (trips, factor) = (f64::from(trips), f64::from(factor));
         let goes_on = 1.0 - 1.0 / trips;
         let (has_groups, groups) = (goes_on.powf(factor - 1.0), 1.0 / (1.0 - goes_on.powf(factor)));

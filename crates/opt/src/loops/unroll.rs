@@ -94,10 +94,7 @@ impl<'a> Unroller<'a> {
         dangers: Option<Dangers>,
     ) -> Block {
         let constant = constant_trips(function, self.context, shape, counter);
-        let division = trips::mean(function, shape).map(|mean| match constant {
-            Some(trips) => Division::of_constant(trips, factor),
-            None => Division::of_mean(mean, factor),
-        });
+        let division = trips::mean(function, shape).map(|mean| Division::new(mean, constant, factor));
         if dangers.is_some() || constant.is_none_or(|trips| trips % u64::from(factor) != 0) {
             return self.unroll_with_remainder(function, shape, counter, factor, dangers, division);
         }

@@ -130,7 +130,8 @@ impl Eliminator<'_> {
     ) -> bool {
         let [address, value] = [0, 1].map(|index| builder.function[store].args[index]);
         let query = Query { block: builder.block, access, ty: builder.ty(value) };
-        let location = self.aliases.as_target(builder.function, Location::accessed(builder.function, address, access));
+        let location =
+            self.aliases.as_target(builder.function, Location::accessed(builder.function, address, access));
         matches!(builder.function[value].op, Op::Load(_))
             && matches!(self.scan(builder.function, query.block, place, location),
                 Scan::Found(source) if source.value == value && source.skip == 0)

@@ -126,9 +126,10 @@ fn distance(page: &mut Page, function: &Function) {
 fn tuning(page: &mut Page, function: &Function) {
     let is_headline =
         |it: &&Decision| ["trials", "pipeline"].contains(&it.pass) && it.instructions.is_empty();
-    for decision in function.decisions.iter().filter(is_headline) {
-        page.line(format_args!("  {}", decision.text));
-    }
+    let mut lines = Vec::from_iter(function.decisions.iter().filter(is_headline).map(|it| &it.text));
+    // The copies of one loop often fare alike.
+    lines.dedup();
+    lines.into_iter().for_each(|line| page.line(format_args!("  {line}")));
 }
 
 /// For each model, how many blocks were proved optimal in it, and then the others.

@@ -218,13 +218,7 @@ impl Run {
         Ok(())
     }
 
-    fn access(
-        &mut self,
-        inst: &Inst,
-        memory: Memory,
-        mut operands: Vec<Value>,
-        terms: &mut Terms,
-    ) -> usize {
+    fn access(&mut self, inst: &Inst, memory: Memory, mut operands: Vec<Value>, terms: &mut Terms) -> usize {
         let address = match inst.immediate {
             Immediate::Slot(slot, at) => (terms.number(Term::Object(Immediate::Slot(slot, 0))), at.into()),
             Immediate::Symbol(name, at) => {

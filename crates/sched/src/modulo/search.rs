@@ -109,10 +109,13 @@ pub(super) fn timetables(
     let by_source = |node: Node| (i32::from(!is_urgent(node)), body.insts[node].id.as_u32());
     let by_deadline = |node: Node| (limits.latest[node], body.insts[node].id.as_u32());
     let priorities: [&dyn Fn(Node) -> (i32, u32); 2] = [&by_source, &by_deadline];
+    let divides = |&node: &Node| core.timing(body.steps[node].class).divider.is_some();
+    let divisions = Vec::from_iter((0..body.insts.len()).filter(divides));
     let search = |priority| {
         let rows = vec![SmallVec::new(); interval as usize];
         let times = vec![None; body.insts.len()];
-        Search { body, dependences, core, interval, limits: &limits, rows, times }.run(priority)
+        Search { body, dependences, core, interval, limits: &limits, rows, times, divisions: &divisions }
+            .run(priority)
     };
     priorities.into_iter().filter_map(search).collect()
 }
@@ -126,6 +129,8 @@ struct Search<'a> {
     /// The nodes that issue in each cycle of the interval.
     rows: Vec<SmallVec<[Node; 4]>>,
     times: Vec<Option<i32>>,
+    /// The nodes that need a divider.
+    divisions: &'a [Node],
 }
 
 impl Search<'_> {
@@ -165,8 +170,10 @@ impl Search<'_> {
         let waits = self.dependences.before[node].iter();
         let first = waits.filter_map(|edge| Some(self.times[edge.from]? + edge.gap(self.interval)));
         let first = first.fold(earliest, i32::max).min(latest);
-        let free =
-            (first..=latest.min(first + self.interval - 1)).find(|&time| self.rival(node, time).is_none());
+        let next = |&time: &i32| Some(time + self.division_in_way(node, time).map_or(1, |(_, wait)| wait));
+        let mut times = std::iter::successors(Some(first), next)
+            .take_while(|&time| time <= latest.min(first + self.interval - 1));
+        let free = times.find(|&time| self.rival(node, time).is_none());
         free.unwrap_or(if (first..latest).contains(&last) { last + 1 } else { first })
     }
 
@@ -199,12 +206,18 @@ impl Search<'_> {
             let movable = row.iter().copied().filter(|&other| other != self.body.branch());
             return movable.clone().find(|&other| fits_without(Some(other))).or(row.last().copied());
         }
-        let wanted = timing(node).divider?;
-        (0..self.times.len()).find(|&other| {
-            let (Some(start), Some(held)) = (self.times[other], timing(other).divider) else { return false };
-            let after = (time - start).rem_euclid(self.interval);
-            held.unit == wanted.unit
-                && (after < held.busy.into() || self.interval - after < wanted.busy.into())
+        self.division_in_way(node, time).map(|(other, _)| other)
+    }
+
+    /// A division that has the divider which `node` needs from `time` on, and how long until that is over.
+    fn division_in_way(&self, node: Node, time: i32) -> Option<(Node, i32)> {
+        let divider = |node: Node| self.core.timing(self.body.steps[node].class).divider;
+        let wanted = divider(node)?;
+        self.divisions.iter().find_map(|&other| {
+            let (start, held) = (self.times[other]?, divider(other).filter(|held| held.unit == wanted.unit)?);
+            let (after, busy) = ((time - start).rem_euclid(self.interval), i32::from(held.busy));
+            let wait = if after < busy { busy - after } else { self.interval - after + busy };
+            (after < busy || self.interval - after < wanted.busy.into()).then_some((other, wait))
         })
     }
 

@@ -198,9 +198,11 @@ impl<V: Veto> Mover<'_, '_, V> {
         // Below the update of a variable that it reads, it would keep two of that variable's values alive.
         let updates_operand =
             |other| self.variables.update(other).is_some_and(|(old, _)| inst.used().any(|vreg| vreg == old));
-        !crossed.iter().flat_map(|&block| &self.function[block].insts).chain(later).any(|other| {
-            reads_result(other, inst) || updates_operand(other) || is_ordered(inst, other)
-        })
+        !crossed
+            .iter()
+            .flat_map(|&block| &self.function[block].insts)
+            .chain(later)
+            .any(|other| reads_result(other, inst) || updates_operand(other) || is_ordered(inst, other))
     }
 
     /// Whether the receiver is poor and has a slot free, and the donor is richer and can spare the

@@ -51,6 +51,27 @@ fn only_harmless_code_is_speculated() {
 }
 
 #[test]
+fn types_let_only_a_load_pass_a_store() {
+    let (store, load) = (STORE.replace("i64", "i64 long"), LOAD.replace("i64", "i64 pointer"));
+    let other = "sd q, a, 0 [i64 pointer in unknown at 2+0]";
+    let with = |first: &str, second: &str, at_top: bool| {
+        let code = format!(
+            "{first}\n{second}\n{}",
+            if second == other || first == other { "y = addi a, 2" } else { "" }
+        );
+        // The addition changes blocks, so that it is this checker that judges.
+        fork([
+            &format!("{code}\n{}", if at_top { "z = addi a, 1" } else { "" }),
+            if at_top { "" } else { "z = addi a, 1" },
+            "",
+        ])
+    };
+    expect(&with(&store, &load, false), &with(&load, &store, true), "");
+    expect(&with(&load, &store, false), &with(&store, &load, true), "memory dependence");
+    expect(&with(&store, other, false), &with(other, &store, true), "memory dependence");
+}
+
+#[test]
 fn every_exit_needs_its_compensation() {
     let value = "y = addi a, 1";
     let before = fork([&format!("{value}\n{STORE}"), "", ""]);

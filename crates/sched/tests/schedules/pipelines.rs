@@ -69,6 +69,26 @@ fn a_recurrence_through_memory_is_told_from_neighbouring_elements() {
 }
 
 #[test]
+fn types_let_a_load_pass_a_store_but_not_a_store_a_load() {
+    let typed = |body: &str| {
+        let body = body
+            .replace("LOAD", "ld p, 0 [i64 long in unknown at 1+0]")
+            .replace("AT", "0 [i64 pointer in unknown at 2+0]");
+        looping(&format!("{body}\n next = addi sum, 1"), 8)
+    };
+    let powers = typed("x = LOAD\n y = mul x, x\n z = mul y, y\n sd q, z, AT");
+    assert_eq!(pipelined(&powers, Core::u74(), 32).2, Some((3, 5.0)));
+
+    let before = typed("x = LOAD\n sd q, start, AT");
+    let mut after = before.clone();
+    let header = after.blocks.values_mut().find(|block| block.insts.iter().any(|inst| inst.memory.is_some()));
+    header.expect("the loop").insts.swap(0, 1);
+    assert!(check_pipelines(&before, &after).is_err_and(|fault| fault.contains("yet to load")));
+    assert!(mcc_sched::check(&before, &after).is_err_and(|fault| fault.contains("memory dependence")));
+    assert_eq!(mcc_sched::check(&after, &before), Ok(()));
+}
+
+#[test]
 fn a_core_with_a_window_gets_no_pipeline() {
     assert_eq!(pipelined(&powers(APART), core("ooo"), 32).2, None);
 }
