@@ -64,7 +64,7 @@ impl Builder {
 
     /// Adds a section whose offset and size are already in `header`.
     pub fn add_header(&mut self, name: &[u8], header: SectionHeader) {
-        self.headers.push(SectionHeader { sh_name: intern(&mut self.section_names, name), ..header });
+        self.headers.push(SectionHeader { sh_name: append_name(&mut self.section_names, name), ..header });
     }
 
     /// Adds a section, with `contents` at the end of the file.
@@ -87,7 +87,7 @@ impl Builder {
                 Home::Special(special) => (None, special),
             };
             let SymbolEntry { info: st_info, other: st_other, value: st_value, size: st_size, .. } = *symbol;
-            let st_name = intern(&mut names, symbol.name);
+            let st_name = append_name(&mut names, symbol.name);
             let row = Sym { section, st_name, st_info, st_other, st_shndx, st_value, st_size };
             large_indices.push(self.encoder.symbol(&mut table, &row).unwrap_or(0));
         }
@@ -156,7 +156,7 @@ impl Builder {
 }
 
 /// Appends `name` to a string table, and returns its offset.
-fn intern(table: &mut Vec<u8>, name: &[u8]) -> u32 {
+fn append_name(table: &mut Vec<u8>, name: &[u8]) -> u32 {
     let offset = table.len() as u32;
     table.extend_from_slice(name);
     table.push(0);

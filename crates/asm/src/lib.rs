@@ -25,6 +25,7 @@ mod layout;
 mod object_file;
 mod parse;
 mod places;
+mod symbol_table;
 mod text;
 mod unit;
 

@@ -13,9 +13,9 @@ use crate::layout::{Layout, Reach, Slot, far_scratch, opposite_branch};
 use crate::object_file::STACK_NOTE;
 use crate::places::Places;
 use crate::{
-    Address, Binding, Definition, Error, Item, ORIGINS_SECTION, Origin, Place, Section, SectionKind,
+    Address, Binding, Definition, Error, Item, Line, ORIGINS_SECTION, Origin, Place, Section, SectionKind,
+    Size, SymbolId, SymbolKind, Unit, Width,
 };
-use crate::{Line, Size, SymbolId, SymbolKind, Unit, Width};
 use cranelift_entity::EntityRef;
 use mcc_target::{Instruction, Reg, RegClass};
 use std::fmt::{self, Display, Write};
@@ -32,7 +32,7 @@ impl Unit {
         let layouts = Layout::of_unit(self, &places)?;
         let label_prefix = label_prefix(self);
         let names = Names { unit: self, label_prefix: &label_prefix };
-        let mut printer = Printer { names, text: String::new(), origins: Vec::new(), pending_origin: None };
+        let mut printer = Printer::new(names);
         printer.prologue();
         for (section, layout) in self.sections.iter().zip(&layouts) {
             printer.section(section, layout)?;
@@ -47,8 +47,7 @@ impl Unit {
         let label_prefix = label_prefix(self);
         let names = Names { unit: self, label_prefix: &label_prefix };
         let text_of = |(item, slot)| {
-            let mut printer =
-                Printer { names, text: String::new(), origins: Vec::new(), pending_origin: None };
+            let mut printer = Printer::new(names);
             printer.item(item, slot).map(|()| printer.text)
         };
         let sections = self.sections.iter().zip(&layouts);
@@ -130,7 +129,11 @@ struct Printer<'a> {
     pending_origin: Option<Origin>,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(names: Names<'a>) -> Printer<'a> {
+        Printer { names, text: String::new(), origins: Vec::new(), pending_origin: None }
+    }
+
     fn raw(&mut self, text: impl Display) {
         writeln!(self.text, "{text}").expect("a string takes any text");
     }

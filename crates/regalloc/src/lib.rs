@@ -29,6 +29,7 @@ pub mod ls_range;
 pub mod moves;
 pub mod palette;
 pub mod pbqp;
+mod pressure_cap;
 pub mod priority;
 pub mod rewrite;
 pub mod rounds;
@@ -47,6 +48,9 @@ pub use settings::{Settings, SpillRule};
 
 use mcc_mir::Function;
 use mcc_mir::log::Log;
+
+/// How many rivals of a victim the log names.
+const RIVALS: usize = 3;
 
 /// The signature of every allocator.
 pub type Allocator = fn(&mut Function, Settings, &mut Log);

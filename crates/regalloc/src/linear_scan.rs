@@ -23,9 +23,9 @@
 //! Weakness: it is blind to holes and to how often a value is used.
 //! Source: Poletto and Sarkar, *Linear Scan Register Allocation*.
 
-use crate::Settings;
 use crate::intervals::Intervals;
 use crate::intervals::numbering::Point;
+use crate::{RIVALS, Settings};
 use mcc_mir::log::{Event, Log};
 use mcc_mir::{Function, VReg};
 use mcc_target::{Reg, RegSet};
@@ -92,7 +92,7 @@ impl Scan<'_> {
             let ranked = |vreg: VReg| (vreg, (end(&vreg) - now).div_ceil(2) as f32);
             let mut rivals: Vec<_> = candidates.filter(|&vreg| vreg != victim).map(ranked).collect();
             rivals.sort_by(|a, b| b.1.total_cmp(&a.1));
-            rivals.truncate(3);
+            rivals.truncate(RIVALS);
             Event::Victim { chosen: ranked(victim), rivals }
         });
         let reg = self.active.swap_remove(self.active.iter().position(|active| active.vreg == victim)?).reg;

@@ -11,12 +11,13 @@
 //! ```
 //!
 //! The loop ends because each round spills a register of the original function, and the short-lived
-//! ones that spilling makes cost infinitely much. Before the first graph, [`over_the_cap`] bounds its size.
+//! ones that spilling makes cost infinitely much. Before the first graph, a cap on pressure bounds its size.
 
 use crate::cost::{self, Constants, Usage};
 use crate::interference::Graph;
 use crate::moves::Location;
-use crate::spill::{Spills, over_the_cap};
+use crate::pressure_cap::over_the_cap;
+use crate::spill::Spills;
 use crate::{Settings, rewrite, slots};
 use cranelift_entity::SecondaryMap;
 use mcc_mir::log::{Event, Log};

@@ -90,7 +90,7 @@ fn intervals(function: &Function, cfg: &Cfg, first: usize) -> Vec<(Interval, Slo
 }
 
 /// For each position in reverse postorder, the first and last of the stretch around it that backward edges span.
-pub fn cyclic_stretches(cfg: &Cfg) -> Vec<Option<(u32, u32)>> {
+fn cyclic_stretches(cfg: &Cfg) -> Vec<Option<(u32, u32)>> {
     let order = cfg.order();
     let furthest_source =
         |block: Block| cfg.predecessors(block).last().map(|&from| cfg.position(from) as usize);

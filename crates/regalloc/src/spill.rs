@@ -7,17 +7,12 @@
 //! moves anyway (a fixed one, or one end of a copy) keeps the victim's name and needs no register.
 
 use crate::cost::Constants;
-use crate::live_set::LiveSet;
 use crate::moves::{Location, move_between};
 use crate::rewrite::Locations;
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Inst, Liveness, Op, Operand, VReg};
-use mcc_target::RegClass;
+use mcc_mir::{Function, Inst, Op, Operand, VReg};
 use smallvec::SmallVec;
-
-/// The most values of a class that may be live at once when a graph is built.
-const PRESSURE_CAP: usize = 96;
 
 /// The victims so far, and where they live.
 pub struct Spills {
@@ -114,30 +109,4 @@ impl Spills {
             code.push(inst);
         }
     }
-}
-
-/// The cheapest values to spill so that no more than [`PRESSURE_CAP`] of a class are ever live.
-/// A graph has an edge for each pair of them, so without a cap its size would be quadratic.
-pub fn over_the_cap(function: &Function, liveness: &Liveness, costs: &SecondaryMap<VReg, f32>) -> Vec<VReg> {
-    let mut victims = LiveSet::new(function.vregs.len());
-    let mut live = LiveSet::new(function.vregs.len());
-    for class in RegClass::ALL {
-        for (block, data) in &function.blocks {
-            let counts =
-                |vreg: &VReg, victims: &LiveSet| function[*vreg].class == class && !victims.contains(*vreg);
-            live.reset(liveness.live_out(block).iter().copied().filter(|vreg| counts(vreg, &victims)));
-            for inst in data.insts.iter().rev() {
-                if live.members().len() > PRESSURE_CAP {
-                    // Going well below the cap makes this sort rare.
-                    let mut ranked = live.members().to_vec();
-                    ranked.sort_unstable_by(|&a, &b| costs[b].total_cmp(&costs[a]).then(a.cmp(&b)));
-                    ranked.drain(PRESSURE_CAP * 2 / 3..).for_each(|vreg| victims.insert(vreg));
-                    live.reset(ranked);
-                }
-                inst.defined().for_each(|vreg| _ = live.remove(vreg));
-                inst.used().filter(|vreg| counts(vreg, &victims)).for_each(|vreg| live.insert(vreg));
-            }
-        }
-    }
-    victims.members().to_vec()
 }

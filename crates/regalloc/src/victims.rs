@@ -4,15 +4,12 @@
 //! the very next instruction consumes goes late, since its reload would be as crowded as it is.
 //! Ties go to the node with the highest number.
 
-use crate::SpillRule;
 use crate::rounds::Round;
+use crate::{RIVALS, SpillRule};
 use mcc_mir::VReg;
 use mcc_mir::log::{Event, Log};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-/// How many rivals of a victim the log names.
-const RIVALS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Tier {

@@ -14,6 +14,7 @@
 //! Cost: one pass over the profile for each pick.
 
 use crate::critical_path::CriticalPath;
+use crate::pressure::Counts;
 use crate::{Candidate, Graph, Machine, Node, Picker, Region, schedule_blocks};
 use cranelift_entity::SecondaryMap;
 use mcc_mir::log::Log;
@@ -28,9 +29,6 @@ const WORTH_A_SAVE: f32 = 2.0;
 /// A loop that is already full would get no scheduling at all. It may take this share of the registers
 /// from values that pass through it unchanged, since those cost a reload at most.
 const SLACK_SHARE: i32 = 6;
-
-/// A figure for each register class.
-type Counts = [i32; 2];
 
 /// Schedules every block of `function`.
 pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {

@@ -52,7 +52,7 @@ pub mod win_wong;
 pub use checker::{check, check_global, check_pipelines};
 pub use estimate::estimate;
 pub use graph::{Graph, Node, reads_use_late};
-pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, schedule_blocks};
+pub use list::{Candidate, Picker, Region, WINDOW, is_barrier, permute, schedule_blocks};
 pub use loop_variables::LoopVariables;
 
 use mcc_mir::{Budget, Registers};

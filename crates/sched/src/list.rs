@@ -102,8 +102,8 @@ pub fn schedule_blocks(function: &mut Function, core: &Core, picker: &mut impl P
     }
 }
 
-/// Puts `items[order[i]]` at `i`.
-fn permute<T>(items: &mut [T], order: &mut [usize]) {
+/// Puts `items[order[i]]` at `i`, and leaves `order` sorted.
+pub fn permute<T>(items: &mut [T], order: &mut [usize]) {
     for start in 0..items.len() {
         let mut place = start;
         loop {

@@ -3,6 +3,7 @@
 //! A mnemonic may have several spellings (`jalr a0` and `jalr ra, 0(a0)`). Each is tried in turn,
 //! and if none fits, the error is that of the one which got furthest.
 
+use super::token::Token;
 use super::{Failure, Parsed, Parser};
 use crate::Item;
 use mcc_target::syntax::Operand::{self, Address, Csr, CsrValue, Immediate, Rd, Rs1, Rs2, Target};
@@ -168,7 +169,7 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, mnemonic: &str) -> Parsed<()> {
-        let names_link = self.peek_second() == super::Token::Punctuation(b',');
+        let names_link = self.peek_second() == Token::Punctuation(b',');
         let item = match mnemonic {
             "tail" => Item::tail(self.address()?),
             "jump" => {

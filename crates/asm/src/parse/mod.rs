@@ -4,6 +4,7 @@
 //! conditional assembly are not supported. Directives that carry only unwinding information
 //! are accepted and dropped.
 
+mod cursor;
 mod data;
 mod directive;
 mod expression;
@@ -87,7 +88,7 @@ struct Parser<'a> {
     options: Options,
     saved_options: Vec<Options>,
     numeric_labels: FxHashMap<u64, NumericLabel>,
-    /// The first use of each place that must be defined in this file and is not yet.
+    /// The first use of each place that must be defined in this file.
     awaited: FxHashMap<Place, Range<usize>>,
     /// The symbols named by `.local`.
     declared_local: FxHashSet<SymbolId>,
@@ -231,61 +232,6 @@ impl<'a> Parser<'a> {
             .into_iter()
             .map(|range| Failure { range, message: "this label is never defined".into() })
             .collect()
-    }
-
-    fn peek(&self) -> Token {
-        self.tokens[self.position].0
-    }
-
-    fn peek_second(&self) -> Token {
-        self.tokens.get(self.position + 1).map_or(Token::End, |(token, _)| *token)
-    }
-
-    fn spelling(&self) -> &'a [u8] {
-        &self.text[self.tokens[self.position].1.clone()]
-    }
-
-    fn word(&self) -> Cow<'a, str> {
-        String::from_utf8_lossy(self.spelling())
-    }
-
-    /// Moves to the next token, but never beyond the end of the statement.
-    fn advance(&mut self) {
-        self.position = (self.position + 1).min(self.tokens.len() - 1);
-    }
-
-    fn skip_statement(&mut self) {
-        self.position = self.tokens.len() - 1;
-    }
-
-    fn eat(&mut self, punctuation: u8) -> bool {
-        let found = self.peek() == Token::Punctuation(punctuation);
-        if found {
-            self.advance();
-        }
-        found
-    }
-
-    fn expect(&mut self, punctuation: u8) -> Parsed<()> {
-        if self.eat(punctuation) { Ok(()) } else { self.fail(format!("expected `{}`", punctuation as char)) }
-    }
-
-    fn expect_end(&self) -> Parsed<()> {
-        if self.peek() == Token::End { Ok(()) } else { self.fail("expected the end of the line") }
-    }
-
-    /// The text from token `start` to the last one read; if none was read, token `start` alone.
-    fn range_since(&self, start: usize) -> Range<usize> {
-        self.tokens[start].1.start..self.tokens[self.position.saturating_sub(1).max(start)].1.end
-    }
-
-    /// Fails at the next token.
-    fn fail<T>(&self, message: impl Into<Cow<'static, str>>) -> Parsed<T> {
-        self.fail_since(self.position, message)
-    }
-
-    fn fail_since<T>(&self, start: usize, message: impl Into<Cow<'static, str>>) -> Parsed<T> {
-        Err(Failure { range: self.range_since(start), message: message.into() })
     }
 
     fn diagnostic(&self, Failure { range, message }: Failure) -> Diagnostic {

@@ -41,14 +41,8 @@ impl Order {
 
     /// Puts the instructions of the DAG in this order.
     pub fn apply(&self, insts: &mut [Inst]) {
-        let mut targets: Vec<usize> = (1..=insts.len()).map(|node| self.position(node) - 1).collect();
-        for place in 0..insts.len() {
-            while targets[place] != place {
-                let target = targets[place];
-                insts.swap(place, target);
-                targets.swap(place, target);
-            }
-        }
+        let mut sources: Vec<usize> = self.nodes[1..=insts.len()].iter().map(|node| node - 1).collect();
+        mcc_sched::permute(insts, &mut sources);
     }
 
     /// The positions after which `value` is live.

@@ -72,21 +72,9 @@ fn run(function: &mut Function, core: &Core, settings: Settings, reloads: Reload
     let (mut witness, first_added) = (None, function.inst_count());
     rounds::allocate(function, settings, log, |round, log| {
         if witness.is_none() {
-            // The copies that replace a jump's arguments stay last, where they are likeliest to be coalesced.
-            let is_argument = |inst: &Inst| inst.op == Op::Copy && inst.id.index() >= first_added;
-            let windows =
-                colouring::windows(round, |inst| is_argument(inst) || ursa.pinned.contains(inst.id));
-            let nodes = set_of(round.graph.nodes.iter().copied());
-            let costs = round.costs.clone();
-            let victims = crossing_victims(round, &windows, log);
-            if !victims.is_empty() {
+            if let Err(victims) = ursa.reshape_all(round, first_added, log) {
                 return Outcome::Spill(victims);
             }
-            // That trial coalesced nodes, and added up their costs.
-            round.costs = costs;
-            let first_new = round.function.vregs.next_key();
-            windows.iter().for_each(|window| ursa.reshape(round, window, log));
-            rebuild(round, |vreg| vreg >= first_new || nodes.contains(vreg), log);
             witness = Some(Witness::of(round.function));
         }
         colouring::colour(round, log, |_| FixedPrices { edges: ursa.wishes.clone(), event: None })
@@ -143,6 +131,26 @@ struct Ursa<'a> {
 }
 
 impl Ursa<'_> {
+    /// Reshapes every window, or gives the values that cross windows and must be spilled first.
+    /// The instructions from `first_added` on are those that allocation has added.
+    fn reshape_all(&mut self, round: &mut Round, first_added: usize, log: &mut Log) -> Result<(), Vec<VReg>> {
+        // The copies that replace a jump's arguments stay last, where they are likeliest to be coalesced.
+        let is_argument = |inst: &Inst| inst.op == Op::Copy && inst.id.index() >= first_added;
+        let windows = colouring::windows(round, |inst| is_argument(inst) || self.pinned.contains(inst.id));
+        let nodes = set_of(round.graph.nodes.iter().copied());
+        let costs = round.costs.clone();
+        let victims = crossing_victims(round, &windows, log);
+        if !victims.is_empty() {
+            return Err(victims);
+        }
+        // That trial coalesced nodes, and added up their costs.
+        round.costs = costs;
+        let first_new = round.function.vregs.next_key();
+        windows.iter().for_each(|window| self.reshape(round, window, log));
+        rebuild(round, |vreg| vreg >= first_new || nodes.contains(vreg), log);
+        Ok(())
+    }
+
     /// Removes the excess of `window`, schedules it, and notes what its chains ask of the colouring.
     fn reshape(&mut self, round: &mut Round, window: &Window, log: &mut Log) {
         let mut insts = round.function[window.block].insts[window.range.clone()].to_vec();

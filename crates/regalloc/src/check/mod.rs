@@ -133,6 +133,7 @@ impl Checker<'_> {
         if let Some(reg) = written.chain(read).find(|&reg| !usable.contains(reg)) {
             return Err(format!("{reg} may not be used here"));
         }
+        // Anything but a plain copy may build an address or a number in the scratch, so it can neither read nor set that.
         let is_plain = matches!((to, from), (Name::Physical(_), Name::Physical(_)));
         if !is_plain {
             self.state.forget(Name::Physical(abi::SCRATCH));

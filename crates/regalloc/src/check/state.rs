@@ -127,7 +127,7 @@ impl State {
         }
     }
 
-    /// What is known about constants, and about the values of the virtual registers that `matter`.
+    /// What is known about constants, and about the values of the virtual registers for which `matters` holds.
     pub fn save(&mut self, matters: impl Fn(VReg) -> bool) -> Facts {
         self.touched.sort();
         self.touched.dedup();

@@ -2,6 +2,7 @@
 
 use super::Intervals;
 use super::numbering::{Point, Segment};
+use crate::RIVALS;
 use cranelift_entity::SecondaryMap;
 use mcc_mir::VReg;
 use mcc_mir::log::Event;
@@ -81,7 +82,7 @@ impl Unions {
             };
             let mut rivals: Vec<_> = choices.iter().filter_map(heaviest).collect();
             rivals.sort_by(by_weight);
-            rivals.truncate(3);
+            rivals.truncate(RIVALS);
             Event::Victim { chosen: (piece, weights[piece]), rivals }
         });
     }

@@ -12,7 +12,7 @@ use super::values::{Value, Values};
 use crate::moves::{Location, ParallelMove, move_between};
 use crate::palette::{self, PRESERVED};
 use crate::rewrite::{fixed_results, place_callee};
-use crate::slots;
+use crate::{RIVALS, slots};
 use mcc_mir::log::{Event, Log};
 use mcc_mir::{Block, Form, Function, Inst, Op, Operand, Registers, VReg, leave_ssa};
 use mcc_source::Span;
@@ -232,7 +232,7 @@ impl<P: Policy> Walk<'_, P> {
             let figure = |reg| (priced(reg).0, priced(reg).1 as f32);
             let mut rivals = Vec::from_iter(choices.without(reg));
             rivals.sort_by_key(rank);
-            let rivals = rivals.into_iter().take(3).map(figure).collect();
+            let rivals = rivals.into_iter().take(RIVALS).map(figure).collect();
             Event::Evicted { chosen: figure(reg), inst: inst.id, reason: "no register is free", rivals }
         });
         self.reload(index + 1, reg, inst.span);

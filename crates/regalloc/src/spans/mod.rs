@@ -22,8 +22,9 @@ pub use transfers::Stores;
 
 use crate::coalesce::{Merge, coalesce};
 use crate::cost::{self, Constants};
+use crate::pressure_cap::over_the_cap;
 use crate::rounds::Round;
-use crate::spill::{Spills, over_the_cap};
+use crate::spill::Spills;
 use crate::{Settings, rewrite, slots};
 use cranelift_entity::SecondaryMap;
 use mcc_mir::log::Log;

@@ -8,6 +8,7 @@
 use super::frame_region::FrameRegion;
 use super::segments::{End, Lookup, Segment, SegmentId, Segments, Start};
 use super::uses::{LATER, LOOP_EXIT, NEVER, Point, Uses};
+use crate::RIVALS;
 use crate::cost::rematerialisation_cost;
 use crate::palette::PRESERVED;
 use cranelift_entity::EntityRef;
@@ -22,9 +23,6 @@ const COLD_CALLS: f32 = 0.2;
 
 /// At a join, the greatest share of arrivals that may have to reload a value whose use is nearer than the distance.
 const RELOAD_SHARES: [(f32, f32); 3] = [(40.0, 0.6), (LOOP_EXIT / 2.0, 0.3), (f32::INFINITY, 0.03)];
-
-/// How many rivals of a victim the log names.
-const RIVALS: usize = 3;
 
 struct Evictor<'a> {
     function: &'a Function,
@@ -87,6 +85,11 @@ pub fn evict(
     evictor.segments
 }
 
+/// Whether a parallel move fetches the operands of `inst` from wherever they are.
+fn is_moved(inst: &Inst) -> bool {
+    inst.is_constrained() || inst.op == Op::Jump
+}
+
 impl Evictor<'_> {
     fn run(&mut self, block: Block) {
         self.block = block;
@@ -130,10 +133,7 @@ impl Evictor<'_> {
                 self.open(value, if index < live_in_count { Start::LiveIn } else { Start::Parameter }, entry);
             }
         }
-        let first = &function[block].insts[0];
-        RegClass::ALL
-            .into_iter()
-            .for_each(|class| self.limit(class, self.registers.count(class), first, entry));
+        self.limit_both_classes(&function[block].insts[0], entry);
     }
 
     /// Sets `arrives` from the predecessors that are done. Returns their frequency, and whether there are others.
@@ -154,22 +154,7 @@ impl Evictor<'_> {
     }
 
     fn step(&mut self, inst: &Inst, point: Point, next_uses: &mut impl Iterator<Item = Point>) {
-        let frequency = self.function[self.block].frequency;
-        // A parallel move fetches the operands of these from wherever they are.
-        let is_moved = inst.is_constrained() || inst.op == Op::Jump;
-        for operand in inst.uses() {
-            let Some(value) = operand.vreg.expand() else { continue };
-            if self.values[value.index()].segment.is_none() && !is_moved {
-                self.make_room(value, inst, point);
-                self.open(value, Start::Reload, point);
-            }
-            let Some(id) = self.values[value.index()].segment.expand() else { continue };
-            let segment = &mut self.segments.all[id];
-            (segment.first_use, segment.last_use, segment.to) = (segment.first_use.min(point), point, point);
-            segment.forbidden_until_last_use = segment.forbidden;
-            segment.use_count = segment.use_count.saturating_add(1);
-            self.segments.hints.extend(operand.reg.map(|reg| (id, reg, frequency)));
-        }
+        self.read_operands(inst, point);
         let partners = inst
             .partners()
             .map(|partner| partner.and_then(|value| self.values[value.index()].segment.expand()));
@@ -182,13 +167,43 @@ impl Evictor<'_> {
         if matches!(inst.op, Op::Call(_)) {
             RegClass::ALL.into_iter().for_each(|class| self.cross_call(class, inst, point));
         }
+        self.define_results(inst, point, partners, next_uses);
+    }
+
+    /// Reloads the operands that need a register, and notes each use in its segment.
+    fn read_operands(&mut self, inst: &Inst, point: Point) {
+        let frequency = self.function[self.block].frequency;
+        for operand in inst.uses() {
+            let Some(value) = operand.vreg.expand() else { continue };
+            if self.values[value.index()].segment.is_none() && !is_moved(inst) {
+                self.make_room(value, inst, point);
+                self.open(value, Start::Reload, point);
+            }
+            let Some(id) = self.values[value.index()].segment.expand() else { continue };
+            let segment = &mut self.segments.all[id];
+            (segment.first_use, segment.last_use, segment.to) = (segment.first_use.min(point), point, point);
+            segment.forbidden_until_last_use = segment.forbidden;
+            segment.use_count = segment.use_count.saturating_add(1);
+            self.segments.hints.extend(operand.reg.map(|reg| (id, reg, frequency)));
+        }
+    }
+
+    /// Opens a segment for each result. `partners` are the segments whose register would spare it a move.
+    fn define_results(
+        &mut self,
+        inst: &Inst,
+        point: Point,
+        partners: [Option<SegmentId>; 2],
+        next_uses: &mut impl Iterator<Item = Point>,
+    ) {
+        let frequency = self.function[self.block].frequency;
         // A fixed result can go straight to memory and a constant can wait, so those compete for their registers.
-        let needs_register = !is_moved && inst.op != Op::Constant;
+        let needs_register = !is_moved(inst) && inst.op != Op::Constant;
         for operand in inst.defs() {
             let Some(value) = operand.vreg.expand() else { continue };
             let next_use = next_uses.next().expect("each operand has a next use");
             self.values[value.index()].next_use = next_use;
-            if next_use == NEVER && (is_moved || matches!(inst.op, Op::Copy | Op::Constant)) {
+            if next_use == NEVER && (is_moved(inst) || matches!(inst.op, Op::Copy | Op::Constant)) {
                 continue;
             }
             if needs_register {
@@ -206,9 +221,7 @@ impl Evictor<'_> {
             }
         }
         if !needs_register && inst.def_count > 0 {
-            RegClass::ALL
-                .into_iter()
-                .for_each(|class| self.limit(class, self.registers.count(class), inst, point));
+            self.limit_both_classes(inst, point);
         }
     }
 
@@ -229,6 +242,12 @@ impl Evictor<'_> {
     fn make_room(&mut self, value: VReg, inst: &Inst, point: Point) {
         let class = self.function[value].class;
         self.limit(class, self.registers.count(class) - 1, inst, point);
+    }
+
+    fn limit_both_classes(&mut self, inst: &Inst, point: Point) {
+        for class in RegClass::ALL {
+            self.limit(class, self.registers.count(class), inst, point);
+        }
     }
 
     /// Evicts values of `class` until at most `count` are left.

@@ -70,6 +70,7 @@ struct Planner<'a> {
     plan: Plan,
 }
 
+/// Builds the webs of `segments`, and reserves a register for each that needs one.
 pub fn plan(
     function: &Function,
     uses: &Uses,
@@ -79,28 +80,8 @@ pub fn plan(
     log: &mut Log,
 ) -> Plan {
     let (mut webs, mut summaries, links) = build_webs(segments, region, log);
-    let (mut web_links, mut hints) =
-        (Vec::with_capacity(links.len()), Vec::with_capacity(segments.hints.len()));
-    for (a, b, weight) in links {
-        let roots = [webs.root(a.index()), webs.root(b.index())];
-        for (root, link) in
-            roots.into_iter().zip([(a, b, weight), (b, a, weight)]).skip((roots[0] == roots[1]).into())
-        {
-            // A parameter goes before its arguments, which can then keep out of the way.
-            let is_parameter = segments.all[link.0].start == Start::Parameter;
-            summaries[root].link_weight += if is_parameter { 2.0 * weight } else { weight };
-            summaries[root].needs_plan = true;
-            web_links.push((root as u32, link));
-        }
-    }
-    for &(id, reg, weight) in
-        segments.hints.iter().filter(|hint| segments.all[hint.0].start != Start::Dropped)
-    {
-        let root = webs.root(id.index());
-        summaries[root].hint_weight += weight;
-        summaries[root].needs_plan = true;
-        hints.push((root as u32, (reg, weight)));
-    }
+    let links = file_links(links, segments, &mut webs, &mut summaries);
+    let hints = file_hints(segments, &mut webs, &mut summaries);
     let mut members = Vec::with_capacity(segments.all.len());
     members.extend(
         segments
@@ -119,8 +100,8 @@ pub fn plan(
         webs,
         summaries,
         members: Lists::group(count, &members),
-        links: Lists::group(count, &web_links),
-        hints: Lists::group(count, &hints),
+        links,
+        hints,
         plan: Plan {
             registers: SecondaryMap::with_capacity(count),
             reserved: vec![RegSet::EMPTY; uses.point_count],
@@ -131,6 +112,45 @@ pub fn plan(
     planner.plan
 }
 
+/// Lists the links of each web, with its own end first, and adds them to its summary.
+fn file_links(
+    links: Vec<Link>,
+    segments: &Segments,
+    webs: &mut Webs,
+    summaries: &mut [Summary],
+) -> Lists<Link> {
+    let mut by_root = Vec::with_capacity(links.len());
+    for (a, b, weight) in links {
+        let roots = [webs.root(a.index()), webs.root(b.index())];
+        for (root, link) in
+            roots.into_iter().zip([(a, b, weight), (b, a, weight)]).skip((roots[0] == roots[1]).into())
+        {
+            // A parameter goes before its arguments, which can then keep out of the way.
+            let is_parameter = segments.all[link.0].start == Start::Parameter;
+            summaries[root].link_weight += if is_parameter { 2.0 * weight } else { weight };
+            summaries[root].needs_plan = true;
+            by_root.push((root as u32, link));
+        }
+    }
+    Lists::group(segments.all.len(), &by_root)
+}
+
+/// Lists the fixed registers that each web wants, and adds them to its summary.
+fn file_hints(segments: &Segments, webs: &mut Webs, summaries: &mut [Summary]) -> Lists<(Reg, f32)> {
+    let mut by_root = Vec::with_capacity(segments.hints.len());
+    for &(id, reg, weight) in
+        segments.hints.iter().filter(|hint| segments.all[hint.0].start != Start::Dropped)
+    {
+        let root = webs.root(id.index());
+        summaries[root].hint_weight += weight;
+        summaries[root].needs_plan = true;
+        by_root.push((root as u32, (reg, weight)));
+    }
+    Lists::group(segments.all.len(), &by_root)
+}
+
+/// Joins the segments of one value across edges, and then tries the *doubtful* links, whose ends may overlap
+/// or lie on both sides of the frame's border. Gives the webs, their summaries by root, and all the links.
 fn build_webs(segments: &Segments, region: &FrameRegion, log: &mut Log) -> (Webs, Vec<Summary>, Vec<Link>) {
     let mut webs = Webs::new(segments.all.len());
     let is_framed = |id: SegmentId| region.contains(segments.all[id].block);

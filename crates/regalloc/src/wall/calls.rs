@@ -45,28 +45,32 @@ impl CallGraph {
                 .callees
                 .push(calls.filter_map(|(inst, frequency)| Some((graph.callee(inst)?, frequency))).collect());
         }
+        graph.estimate_runs();
+        graph
+    }
+
+    /// Sets `order`, and passes the runs of each caller down to its callees in that order.
+    fn estimate_runs(&mut self) {
+        let count = self.callees.len();
         // Reverse postorder from a root that calls everything.
         let successors = |node: Block| match node.index().checked_sub(1) {
-            None => (0..functions.len()).collect::<Vec<_>>(),
-            Some(index) => graph.callees[index].iter().map(|call| call.0).collect(),
+            None => (0..count).collect::<Vec<_>>(),
+            Some(index) => self.callees[index].iter().map(|call| call.0).collect(),
         };
-        let cfg = Cfg::new(functions.len() + 1, |node| {
-            successors(node).into_iter().map(|index| Block::new(index + 1))
-        });
-        graph.order = cfg.order()[1..].iter().map(|node| node.index() - 1).collect();
+        let cfg = Cfg::new(count + 1, |node| successors(node).into_iter().map(|index| Block::new(index + 1)));
+        self.order = cfg.order()[1..].iter().map(|node| node.index() - 1).collect();
         let position = |index: usize| cfg.position(Block::new(index + 1));
-        for &caller in &graph.order {
+        for &caller in &self.order {
             let callers = cfg.predecessors(Block::new(caller + 1));
             let recurs = callers.iter().any(|&other| cfg.position(other) >= position(caller));
-            let runs = (graph.runs[caller].max(1.0) * if recurs { RECURSION } else { 1.0 }).min(MOST_RUNS);
-            graph.runs[caller] = runs;
+            let runs = (self.runs[caller].max(1.0) * if recurs { RECURSION } else { 1.0 }).min(MOST_RUNS);
+            self.runs[caller] = runs;
             for &(callee, frequency) in
-                graph.callees[caller].iter().filter(|call| position(call.0) > position(caller))
+                self.callees[caller].iter().filter(|call| position(call.0) > position(caller))
             {
-                graph.runs[callee] += runs * frequency;
+                self.runs[callee] += runs * frequency;
             }
         }
-        graph
     }
 
     /// The function of this module that `inst` calls directly.

@@ -21,8 +21,10 @@
 mod calls;
 mod globals;
 mod numbers;
+mod promote;
+mod saves;
 
-use crate::cost::{self, SAVE_AND_RESTORE};
+use crate::cost::SAVE_AND_RESTORE;
 use crate::interference::Graph;
 use crate::palette::{self, Votes};
 use crate::rounds::{self, Outcome, Round};
@@ -30,8 +32,8 @@ use crate::{ProgramPlan, Settings, simplify};
 use calls::CallGraph;
 use cranelift_entity::SecondaryMap;
 use globals::Global;
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Inst, Liveness, Module, Op, Symbol, VReg, leave_ssa};
+use mcc_mir::log::Log;
+use mcc_mir::{Function, Liveness, Module, Op, Symbol, VReg, leave_ssa};
 use mcc_target::abi::{CALLEE_SAVED, CALLER_SAVED, LINKAGE};
 use mcc_target::{Reg, RegClass, RegSet};
 use numbers::{Group, Numbers};
@@ -167,49 +169,13 @@ impl ProgramPlan for Plan {
         }
         leave_ssa(function);
         let mut pins = self.pins[function.symbol].clone();
-        save_around_calls(function, &mut pins, log);
+        saves::save_around_calls(function, &mut pins, log);
         rounds::allocate(function, self.settings, log, |round, log| self.colour(round, &pins, log));
     }
 
     fn promote(&self, function: &mut Function, log: &mut Log) {
         if !self.globals.is_empty() {
-            globals::promote(function, &self.globals, self.main == Some(function.symbol), log);
+            promote::promote(function, &self.globals, self.main == Some(function.symbol), log);
         }
-    }
-}
-
-/// Stores and reloads each value whose register a call overwrites, or unpins it if memory is cheaper.
-fn save_around_calls(function: &mut Function, pins: &mut Pins, log: &mut Log) {
-    let liveness = Liveness::of_some(function, &function.cfg(), |vreg| pins[vreg].is_some());
-    let mut exposed = BTreeMap::<_, Vec<VReg>>::new();
-    let mut prices = SecondaryMap::<VReg, f32>::new();
-    numbers::for_each_call(function, &liveness, |block, call, live| {
-        for &vreg in live.iter().filter(|&&vreg| pins[vreg].is_some_and(|reg| call.disturbed().contains(reg)))
-        {
-            exposed.entry(call.id).or_default().push(vreg);
-            prices[vreg] += SAVE_AND_RESTORE * function[block].frequency;
-        }
-    });
-    let constants = cost::constants(function);
-    let costs = cost::spill_costs(function, &constants);
-    let mut slots = SecondaryMap::new();
-    for vreg in exposed.values().flatten().copied().collect::<std::collections::BTreeSet<_>>() {
-        if prices[vreg] >= costs[vreg] || constants[vreg].is_some() {
-            pins[vreg] = None;
-        } else {
-            log.record(|| Event::Spilled(vreg, prices[vreg]));
-            slots[vreg] = Some(function.add_spill_slot(function[vreg].variable));
-        }
-    }
-    for block in function.blocks.keys() {
-        let mut code = Vec::new();
-        for inst in std::mem::take(&mut function[block].insts) {
-            let (span, live) = (inst.span, exposed.get(&inst.id).filter(|_| matches!(inst.op, Op::Call(_))));
-            let saved = || live.into_iter().flatten().filter_map(|&vreg| Some((vreg, slots[vreg]?)));
-            code.extend(saved().map(|(vreg, slot)| function.adopt(Inst::spill(slot, vreg, span))));
-            code.push(inst);
-            code.extend(saved().map(|(vreg, slot)| function.adopt(Inst::reload(vreg, slot, span))));
-        }
-        function[block].insts = code;
     }
 }

@@ -4,7 +4,7 @@ use super::calls::CallGraph;
 use crate::cost;
 use crate::interference::Graph;
 use crate::live_set::LiveSet;
-use crate::spill::over_the_cap;
+use crate::pressure_cap::over_the_cap;
 use cranelift_entity::SecondaryMap;
 use mcc_mir::{Block, Function, Inst, Liveness, Op, VReg, leave_ssa};
 use mcc_target::{Reg, RegClass, RegSet};

@@ -82,6 +82,34 @@ fn sorted<'a>(touches: impl IntoIterator<Item = &'a Touch>) -> Vec<usize> {
 
 /// Checks that `after` is `before` with some loops of one block pipelined. Both must have passed the verifier.
 pub fn check_pipelines(before: &Function, after: &Function) -> Result<(), String> {
+    let (loops, is_explained) = changed_loops(before, after)?;
+    let mut is_read_elsewhere = SecondaryMap::<VReg, bool>::new();
+    let mut homes = SecondaryMap::<VReg, Option<Block>>::new();
+    for &(header, _) in &loops {
+        let defined = before[header].insts.iter().flat_map(Inst::defined);
+        defined.chain(before[header].parameters.iter().copied()).for_each(|vreg| homes[vreg] = Some(header));
+    }
+    for (block, data) in &before.blocks {
+        let is_inside = |home: Block| block == home || (is_explained[block] && data.successors[..] == [home]);
+        for vreg in data.insts.iter().flat_map(Inst::used) {
+            is_read_elsewhere[vreg] |= homes[vreg].is_some_and(|home| !is_inside(home));
+        }
+    }
+    loops.into_iter().try_for_each(|(header, way_round)| {
+        let pair = Loop { before, after, header, way_round };
+        pair.check(|vreg| is_read_elsewhere[vreg])
+            .map_err(|fault| format!("the pipeline of {header} {fault}"))
+    })
+}
+
+/// A header, and the side of its branch that goes round.
+type Header = (Block, usize);
+
+/// The loops of one block that differ in `after`, and which blocks belong to them. Nothing else may differ.
+fn changed_loops(
+    before: &Function,
+    after: &Function,
+) -> Result<(Vec<Header>, SecondaryMap<Block, bool>), String> {
     let is_same = |block: Block| {
         let (old, new) = (&before[block], after.blocks.get(block));
         new.is_some_and(|new| {
@@ -101,23 +129,7 @@ pub fn check_pipelines(before: &Function, after: &Function) -> Result<(), String
     if let Some(block) = before.blocks.keys().find(|&block| !is_same(block) && !is_explained[block]) {
         return Err(format!("{block} has changed, but is not in a loop of one block"));
     }
-    let mut is_read_elsewhere = SecondaryMap::<VReg, bool>::new();
-    let mut homes = SecondaryMap::<VReg, Option<Block>>::new();
-    for &(header, _) in &loops {
-        let defined = before[header].insts.iter().flat_map(Inst::defined);
-        defined.chain(before[header].parameters.iter().copied()).for_each(|vreg| homes[vreg] = Some(header));
-    }
-    for (block, data) in &before.blocks {
-        let is_inside = |home: Block| block == home || (is_explained[block] && data.successors[..] == [home]);
-        for vreg in data.insts.iter().flat_map(Inst::used) {
-            is_read_elsewhere[vreg] |= homes[vreg].is_some_and(|home| !is_inside(home));
-        }
-    }
-    loops.into_iter().try_for_each(|(header, way_round)| {
-        let pair = Loop { before, after, header, way_round };
-        pair.check(|vreg| is_read_elsewhere[vreg])
-            .map_err(|fault| format!("the pipeline of {header} {fault}"))
-    })
+    Ok((loops, is_explained))
 }
 
 struct Loop<'a> {

@@ -5,7 +5,7 @@
 
 use super::Veto;
 use super::control::Regions;
-use super::estimate::{Estimate, Estimator};
+use super::estimate::Estimator;
 use crate::global::{copy_for, is_pure, restore_ssa, speculation_hazard};
 use crate::graph::conflict;
 use crate::pressure::Counts;
@@ -221,8 +221,7 @@ impl<V: Veto> Mover<'_, '_, V> {
         let (above, below) = taken.split_at(if direction == Direction::Up { taken.len() - 1 } else { 0 });
         let filled = self.estimator.estimate(function, above.iter().chain([&giving[index]]).chain(below));
         let rich = self.estimator.estimate(function, &giving[given.clone()]);
-        let left: Estimate =
-            self.estimator.estimate(function, given.filter(|&at| at != index).map(|at| &giving[at]));
+        let left = self.estimator.estimate(function, given.filter(|&at| at != index).map(|at| &giving[at]));
         filled.cycles <= poor.cycles
             && rich.parallelism() > poor.parallelism()
             && (!self.estimator.is_poor(left.parallelism()) || left.parallelism() >= rich.parallelism())
