@@ -43,7 +43,8 @@ impl Block {
         (0..self.size()).filter(reads).map(|index| 1 << index).sum()
     }
 
-    /// As machine IR, an instruction a line. Every third is a multiplication, so that there are delays to hide.
+    /// As machine IR, an instruction a line.
+    /// Every third is a multiplication, so that there are delays to hide.
     pub fn text(&self) -> String {
         let line = |(index, operands): (usize, &Option<[usize; 2]>)| match operands {
             None => format!("v{index} = constant {index}\n"),

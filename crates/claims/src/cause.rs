@@ -25,7 +25,8 @@ pub fn cause(finding: &Finding) -> String {
     format!("{tally} {}", sentences.join(" "))
 }
 
-/// The register count with the greatest difference and, if there is one, that with the greatest the other way.
+/// The register count with the greatest difference and, if there is one, that with the greatest the
+/// other way.
 fn telling_columns<'a>(finding: &'a Finding) -> Vec<&'a Column<'a>> {
     let change = |column: &Column| column.mean(finding.claim.measure).ln();
     let mut columns: Vec<_> = finding.columns.iter().collect();
@@ -81,7 +82,8 @@ mod tests {
     use crate::claims::STUDIES;
     use crate::figures::Figures;
 
-    /// The cause if the rival counts 1,000 cycles, 1,000 instructions and 200 spills, and the subject as given.
+    /// The cause if the rival counts 1,000 cycles, 1,000 instructions and 200 spills, and the
+    /// subject as given.
     fn cause_of(subject: impl Fn(&str) -> [u64; 3]) -> String {
         let (study, claim) = (&STUDIES[0], &STUDIES[0].claims[0]);
         let figures = Figures::invented(study.configurations(), |it, _| {

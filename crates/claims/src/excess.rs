@@ -135,7 +135,8 @@ mod tests {
 
     #[test]
     fn exhaustive_search_finds_the_worst_order() {
-        // All three constants can come first, and the first sum can meet the last constant, but not its own operands.
+        // All three constants can come first, and the first sum can meet the last constant, but not
+        // its own operands.
         let block = Block { operands: vec![None, None, Some([0, 1]), None, Some([2, 3])] };
         assert_eq!(exhaustive_crowds(&block), [3, 3, 2, 3, 1]);
     }

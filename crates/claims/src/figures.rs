@@ -1,4 +1,5 @@
-//! The measurements, taken by `mcc compare --json`. Each configuration runs once, however many claims need it.
+//! The measurements, taken by `mcc compare --json`.
+//! Each configuration runs once, however many claims need it.
 //!
 //! The strategies of one core and register count go into one call. That checks their outputs against
 //! each other, and interleaves their builds, so that a busy machine slows all alike.

@@ -1,4 +1,4 @@
-//! The findings of one study as SVG: a panel for each, with a dot for each program and a bar for each interval.
+//! The findings of one study as SVG: a panel each, with a dot for each program and a bar for each interval.
 
 use crate::finding::Finding;
 use crate::statistics::{Estimate, Verdict};

@@ -7,6 +7,7 @@
 //! | `frames` | `.debug_frame` |
 //! | `values`, `variables` | Where each SSA value is; from that, where each variable is |
 //! | `info`, `types`, `scopes` | `.debug_info`, with its location and range lists |
+//! | `section` | The bytes of any of those sections, with addresses still symbolic |
 //!
 //! It runs after the last pass and adds only items that take no room, so it cannot change the code.
 //! The linker shortens code, so every address is a label and every length a difference of two.

@@ -110,7 +110,8 @@ impl Locator<'_> {
         content
     }
 
-    /// Finds `content` at step `index`. Of several homes it takes one that outlasts the step, then the `last`.
+    /// Finds `content` at step `index`.
+    /// Of several homes it takes one that outlasts the step, then the `last`.
     fn show(&self, index: usize, content: Content, last: Shown) -> Shown {
         let (step, facts) = (&self.code.steps[index], &self.facts[index]);
         match self.follow(content, step.span) {

@@ -39,7 +39,8 @@ pub enum Stage {
 pub struct Output {
     /// The text, object or executable.
     pub bytes: Vec<u8>,
-    /// Text for standard error: warnings, and what `--print-after`, `--pass-limit` and `--time-passes` ask for.
+    /// Text for standard error: warnings, and what `--print-after`, `--pass-limit` and `--time-passes`
+    /// ask for.
     pub messages: String,
     /// Every file that was read from disk, in order. The built-in headers are not among them.
     pub dependencies: Vec<Dependency>,

@@ -4,7 +4,8 @@
 //! ```
 //! use mcc::explain::{self, Question, Settings};
 //!
-//! let source = mcc::Input::text("sum.mc", "int sum(int *p, int n) { int s = 0; while (n--) s += *p++; return s; }");
+//! let text = "int sum(int *p, int n) { int s = 0; while (n--) s += *p++; return s; }";
+//! let source = mcc::Input::text("sum.mc", text);
 //! let explanation = explain::run(&[source], &Settings::default())?;
 //! assert!(explanation.text(&Question::Variable("s".into()), false)?.contains("never spilled"));
 //! # Ok::<(), mcc::Error>(())
@@ -22,7 +23,8 @@ use serde::Serialize;
 pub struct Settings {
     /// The compile options.
     pub options: Options,
-    /// The run that gives the counts, always in the simulator. By default it stops after a billion instructions.
+    /// The run that gives the counts, always in the simulator.
+    /// By default it stops after a billion instructions.
     pub run: Option<RunOptions>,
 }
 
@@ -34,8 +36,9 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// These settings with another whole `strategy`, in place of any that `--strategy`, `--sched`, `--alloc` and
-    /// `--post-sched` chose. By default it is `irc`, or `default` if the allocator is `irc` already.
+    /// These settings with another whole `strategy`, in place of any that `--strategy`, `--sched`,
+    /// `--alloc` and `--post-sched` chose. By default it is `irc`, or `default` if the allocator is
+    /// `irc` already.
     pub fn against(&self, strategy: Option<&str>) -> Result<Settings> {
         let usual = if self.options.resolve().backend.allocator.name == "irc" { "default" } else { "irc" };
         let mut options = self.options.clone().with_flags(["--strategy", strategy.unwrap_or(usual)])?;
@@ -48,7 +51,7 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Question {
-    /// Each function's pressure, spills and hot loops.
+    /// Each function's pressure, spills, hot loops, distance to optimal, trials and searches.
     Summary,
     /// Where the variables of this name live, and why.
     Variable(String),
@@ -172,8 +175,8 @@ impl Explanation {
         }
     }
 
-    /// One page for a browser, which needs no other file. `against` is the build to compare this one with: see
-    /// [`Settings::against`].
+    /// One page for a browser, which needs no other file. `against` is the build to compare this
+    /// one with: see [`Settings::against`].
     pub fn html(&self, against: &Explanation) -> String {
         html::explanation(&self.report, &against.report)
     }

@@ -16,7 +16,7 @@ use std::str::FromStr;
 
 /// The spelling shows where the value goes: `-w` has none, `-O<LEVEL>` and `-std=<NAME>` have it
 /// joined, and `-I <DIR>` and `--seed <N>` take it joined (after `=`, if long) or as the next word.
-/// A flag with no help is another name for one that has, or undoes it.
+/// A flag with no help is left out of `--help`. Most are another name for one that has, or undo it.
 struct Flag {
     spelling: &'static str,
     help: &'static str,

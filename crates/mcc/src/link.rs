@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::panic::catch_unwind;
 
-/// Compiles the sources among `inputs`, and links everything with the built-in library into a static executable.
+/// Compiles the sources among `inputs`, and links everything with the built-in library into a
+/// static executable.
 pub fn build(inputs: &[Input], options: &Options) -> Result<Output> {
     link(&objects(inputs, options)?, options)
 }

@@ -27,7 +27,8 @@ struct Function {
 }
 
 impl Outcome {
-    /// The text of a profile of this run, in the simulator, of an `executable` built with `-fprofile-generate`.
+    /// The text of a profile of this run, in the simulator, of an `executable` built with
+    /// `-fprofile-generate`.
     pub fn profile(&self, executable: &[u8]) -> Result<String> {
         let file = object::File::parse(executable).map_err(Error::input)?;
         let symbols = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0);

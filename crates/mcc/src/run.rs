@@ -137,7 +137,8 @@ impl RunOptions {
     }
 }
 
-/// Runs a static RV64 Linux executable to its end. A crash is an [`Outcome`]; an error means that it could not start.
+/// Runs a static RV64 Linux executable to its end.
+/// A crash is an [`Outcome`]; an error means that it could not start.
 ///
 /// Neither engine is a sandbox: the program can use the files that this process can.
 pub fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {

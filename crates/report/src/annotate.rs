@@ -31,7 +31,8 @@ fn notes(report: &Report, function: &Function) -> BTreeMap<u32, (Vec<String>, St
     for (index, block) in function.blocks.iter().enumerate() {
         let (mut above, mut shown) = (heading(function, index, block), Vec::<&Place>::new());
         for instruction in &block.instructions {
-            // Scheduling interleaves lines, so each is quoted once in a block, and the remarks give its number.
+            // Scheduling interleaves lines, so each is quoted once in a block, and the remarks give
+            // its number.
             if let Some(place) = instruction.place.as_ref().filter(|place| !shown.contains(place)) {
                 above.push(format!("{}:{}: {}", place.file, place.line, source_line(report, place).trim()));
                 shown.push(place);

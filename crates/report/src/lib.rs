@@ -3,7 +3,8 @@
 //! [`analyse`] turns the record of a compilation, and the counts of a run, into one [`model::Report`].
 //! Everything else is a view of that: [`text`] for a terminal, [`html`] for a browser, JSON through serde,
 //! [`dot`] for graphs, and [`annotate`] for assembly. A reason is always an event from the decision log,
-//! never a guess. The timeline, the pressure and the bounds are computed here, from the code itself.
+//! never a guess. The timeline, the pressure, the bounds and the distance to optimal are computed here, from
+//! the code itself.
 //!
 //! This crate is internal to mcc: its API may change in any release.
 

@@ -9,6 +9,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
     /// The scheduler before allocation, the allocator and the scheduler after it, joined by commas.
+    /// At `-O3` a function's trials may have chosen others.
     pub strategy: String,
     /// The core that was scheduled for and timed.
     pub core: String,
@@ -351,7 +352,8 @@ pub struct Pick {
     pub reason: &'static str,
     /// The first few of the other instructions that were ready.
     pub rivals: Vec<u32>,
-    /// The instructions that were picked while this one was ready, the first few, each with the rule that decided.
+    /// The instructions that were picked while this one was ready, the first few, each with the
+    /// rule that decided.
     pub overtaken_by: Vec<(u32, &'static str)>,
 }
 

@@ -28,7 +28,8 @@ impl Profile {
         self.counts.iter().map(|(&address, &count)| (address, count))
     }
 
-    /// The address of every instruction that was timed, and its even share of the cycles of the code around it.
+    /// The address of every instruction that was timed, and its even share of the cycles of the
+    /// code around it.
     pub fn cycles(&self) -> impl Iterator<Item = (u64, u64)> {
         self.cycles.iter().map(|(&address, &cycles)| (address, cycles))
     }

@@ -160,7 +160,8 @@ impl Generator {
         value
     }
 
-    /// Minimum, maximum, absolute value, rotation, single bits and quotient with remainder, as people write them.
+    /// Minimum, maximum, absolute value, rotation, single bits and quotient with remainder, as
+    /// people write them.
     fn idiom(&mut self, value: &Value) -> Value {
         let (other, zero) = (self.leaf(), Value::int(0));
         let word = value.cast(self.pick(&[Type::UNSIGNED, Type::UNSIGNED_LONG]));

@@ -105,7 +105,8 @@ impl Generator {
         self.close("");
     }
 
-    /// A switch on the kernel's `state`, whose arms choose the next one. In a loop, its jumps can be threaded.
+    /// A switch on the kernel's `state`, whose arms choose the next one.
+    /// In a loop, its jumps can be threaded.
     pub(super) fn state_machine(&mut self) {
         let count = self.random.u32(3..=6);
         self.open("switch (state)");

@@ -116,7 +116,8 @@ pub struct Mean {
     pub code_ratio: Option<f64>,
     /// The same for compile time.
     pub compile_ratio: Option<f64>,
-    /// Spill stores and reloads executed, for each thousand instructions of the base variant, as a plain mean.
+    /// Spill stores and reloads executed, for each thousand instructions of the base variant, as a
+    /// plain mean.
     pub spills_per_thousand: Option<f64>,
     /// The same for moves.
     pub moves_per_thousand: Option<f64>,
@@ -145,7 +146,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// One page for a browser, which needs no other file: plots of cycles and spills, and the figures as a table.
+    /// One page for a browser, which needs no other file:
+    /// plots of cycles and spills, and the figures as a table.
     pub fn html(&self) -> String {
         mcc_report::html::comparison(self)
     }

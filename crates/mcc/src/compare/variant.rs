@@ -80,7 +80,8 @@ impl Variant {
         Ok(options)
     }
 
-    /// A strategy's distance to optimal. It takes a build and a `run` of its own, so that no other figure changes.
+    /// A strategy's distance to optimal.
+    /// It takes a build and a `run` of its own, so that no other figure changes.
     pub(super) fn distance(
         &self,
         program: &Program,

@@ -54,7 +54,8 @@ impl Names {
     }
 }
 
-/// The instruction that computes each value. For a block's parameter it is that of the most frequent argument.
+/// The instruction that computes each value.
+/// For a block's parameter it is that of the most frequent argument.
 fn makers(function: &Function) -> SecondaryMap<VReg, Option<&Inst>> {
     let mut makers = SecondaryMap::new();
     function.insts().for_each(|inst| inst.defined().for_each(|vreg| makers[vreg] = Some(inst)));

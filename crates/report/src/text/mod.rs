@@ -1,4 +1,4 @@
-//! A report as text for a terminal: a summary of each function, the life of a variable, or the code of a line.
+//! A report as text for a terminal: a summary of each function, a variable's life, or a line's code.
 
 mod answers;
 mod line;

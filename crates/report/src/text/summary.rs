@@ -1,4 +1,5 @@
-//! For each function, the costliest first: its peak pressure, its spills and its hot loops.
+//! For each function, the costliest first: its peak pressure, spills, hot loops and distance to optimal, and
+//! what `-O3` and the searches found.
 
 use super::{COSTLY, FAINT, Page, TITLE, at, bounds, counted, grouped, pressure, rounded};
 use crate::model::{Block, Decision, Distance, Function, Loop, Report, Tally};

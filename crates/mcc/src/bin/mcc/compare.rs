@@ -1,4 +1,4 @@
-//! `mcc compare`: the matrix from the command line, and its results as a table, JSON, CSV or a page.
+//! `mcc compare`: the matrix from the command line, and its results as tables, JSON, CSV or a page.
 
 use crate::{arguments, markdown, output, table, usage};
 use anyhow::Result;

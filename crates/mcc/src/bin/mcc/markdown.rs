@@ -1,4 +1,4 @@
-//! The means of a comparison as one Markdown table: a row for each variant, and columns for each register count.
+//! The means of a comparison as one Markdown table: a row for each variant, columns for each register count.
 
 use mcc::compare::Mean;
 

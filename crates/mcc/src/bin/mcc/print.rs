@@ -36,7 +36,7 @@ pub fn print(file: File) -> Result<()> {
     output::write(Path::new("-"), &text)
 }
 
-/// One page: clap's sections, and then the help of the compile options and of each command, as it is laid out.
+/// One page: clap's sections, then the help of the compile options and of each command, as it is laid out.
 fn manual(text: &mut Vec<u8>) -> Result<()> {
     let mut command = Arguments::command().disable_help_subcommand(true);
     let page = clap_mangen::Man::new(command.clone());

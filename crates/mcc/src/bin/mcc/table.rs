@@ -1,6 +1,7 @@
 //! Text in aligned columns.
 
-/// Lays out `rows`. The first `text_columns` are aligned to the left, and the rest, which hold numbers, to the right.
+/// Lays out `rows`.
+/// The first `text_columns` are aligned to the left, and the rest, which hold numbers, to the right.
 pub fn format<const N: usize>(rows: &[[String; N]], text_columns: usize) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: [usize; N] = std::array::from_fn(width);
