@@ -19,6 +19,12 @@ pub enum Precision {
     Quad,
 }
 
+impl Precision {
+    pub fn name(self) -> &'static str {
+        ["float", "double", "long double"][self as usize]
+    }
+}
+
 /// A floating-point value. The two halves keep the nodes that hold one small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Real([u64; 2]);

@@ -1,7 +1,7 @@
 //! The checked program: every name resolved, every conversion explicit, every constant folded.
 //!
 //! An expression is either a *place*, which denotes an object or a function, or a
-//! *value*. Only [`ExprKind::Load`] and [`ExprKind::Address`] make a value of a place.
+//! *value*. [`ExprKind::Load`], [`ExprKind::Address`] and [`ExprKind::Decay`] make a value of a place.
 
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::real::Real;
@@ -81,7 +81,7 @@ pub enum Definition {
     /// Its initialiser or body is being checked.
     Underway,
     Data(Data),
-    /// A string literal, with its terminator.
+    /// A string literal with its terminator, or the bytes of a table of numbers.
     String(Box<[u8]>),
     Function(Box<Function>),
 }

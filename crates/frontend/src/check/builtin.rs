@@ -1,11 +1,11 @@
-//! The `__builtin_` functions, and the operations on a `va_list`.
+//! The `__builtin_` functions. Each becomes a constant, an [`Intrinsic`] or a call of the library.
 
 use super::Checker;
 use super::assignment::Purpose;
 use super::scope::Binding;
 use crate::operator::{Arithmetic, Comparison};
 use crate::real::Real;
-use crate::syntax::ast::{self, TypeName, Word};
+use crate::syntax::ast::{self, Word};
 use crate::tree::{Definition, ExprId, ExprKind, Intrinsic, Linkage};
 use crate::types::{FunctionType, Integer, Qualifiers, Type};
 use mcc_ir::UnaryOp;
@@ -248,7 +248,13 @@ impl Checker<'_, '_> {
         self.convert_as_if_assigned(value, ty, Purpose::Argument(index))
     }
 
-    fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[ExprId], ty: Type, span: Span) -> ExprId {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        arguments: &[ExprId],
+        ty: Type,
+        span: Span,
+    ) -> ExprId {
         let constant = arguments.first().and_then(|&first| self.exprs[first].as_integer());
         let folded = match (intrinsic, constant, self.types.as_integer(ty)) {
             (Intrinsic::Unary(operation), Some(value), Some(kind)) => {
@@ -344,57 +350,6 @@ impl Checker<'_, '_> {
         self.linked.insert(name, global);
         self.globals[global].referenced = true;
         self.node(ExprKind::Global(global), ty, alias.span)
-    }
-
-    /// The `va_list` that an operation changes.
-    fn variadic_list(&mut self, list: ast::ExprId) -> ExprId {
-        let place = self.expression(list);
-        if !self.check_modifiable(place) {
-            return self.invalid(self.span(place));
-        }
-        if !self.ty(place).is(Type::VOID_POINTER) {
-            return self.reject(
-                self.span(place),
-                format!("expected a `va_list`, not {}", self.show(self.ty(place))),
-            );
-        }
-        place
-    }
-
-    fn variadic_start(&mut self, list: ast::ExprId, span: Span) -> ExprId {
-        if !self.function.as_ref().is_some_and(|function| function.signature.variadic) {
-            return self
-                .reject(span, "`va_start` can be used only in a function whose parameters end with `...`");
-        }
-        let (list, start) = (
-            self.variadic_list(list),
-            self.intrinsic(Intrinsic::VariadicStart, &[], Type::VOID_POINTER, span),
-        );
-        let assignment = self.assign(list, start, span);
-        self.convert(assignment, Type::VOID)
-    }
-
-    pub(super) fn variadic_argument(&mut self, list: ast::ExprId, name: &TypeName, span: Span) -> ExprId {
-        let (list, ty) = (self.variadic_list(list), self.type_name(name).unqualified());
-        if self.limited_size(ty, name.span, "this argument").is_none() {
-            return self.invalid(span);
-        }
-        if self.types.is_array(ty) {
-            return self.reject(name.span, "an array is passed as a pointer, so `va_arg` must ask for one");
-        }
-        let passed = self.types.promote_argument(ty);
-        if self.types.size(passed) != self.types.size(ty) {
-            self.session.warning(
-                name.span,
-                format!(
-                    "{} is passed as {}, so `va_arg` should ask for that",
-                    self.show(ty),
-                    self.show(passed)
-                ),
-            );
-        }
-        let value = self.intrinsic(Intrinsic::VariadicArgument, &[list], passed, span);
-        self.convert(value, ty)
     }
 }
 

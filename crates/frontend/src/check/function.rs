@@ -2,9 +2,10 @@
 
 use super::Checker;
 use super::declarator::{Declared, Parameter};
+use super::labels::Labels;
 use super::scope::Binding;
 use super::stack::Regions;
-use super::statement::{Labels, SwitchState};
+use super::switch::SwitchState;
 use super::usage::Usage;
 use crate::syntax::ast::{self, Derivation, StmtKind, Storage, TypeName, Word};
 use crate::tree::{Definition, Function, Label, Local, LocalId, Stmt};

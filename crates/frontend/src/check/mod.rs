@@ -14,17 +14,23 @@ mod declarator;
 mod expression;
 mod format;
 mod function;
+mod globals;
 mod initialiser;
+mod labels;
+mod literals;
 mod member;
 mod operators;
 mod scope;
 mod specifiers;
 mod stack;
 mod statement;
+mod static_data;
+mod switch;
 mod table;
 mod tags;
 mod usage;
 mod variable_size;
+mod variadic;
 
 pub use builtin::is_known_builtin;
 

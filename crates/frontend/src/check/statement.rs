@@ -1,70 +1,12 @@
-//! Statements. `break`, `continue` and `case` are resolved to labels here.
+//! Statements. `break` and `continue` are resolved to labels here.
 
 use super::Checker;
 use super::assignment::Purpose;
-use super::stack::Region;
 use crate::session::WarnWhen;
-use crate::suggest;
-use crate::syntax::ast::{self, Modifier, SpecifierKind, StmtKind, Storage, Word};
-use crate::tree::{Case, ExprId, ExprKind, Label, Loop, Stmt, Switch};
-use crate::types::{Integer, Type};
-use cranelift_entity::EntityRef;
-use mcc_source::{Diagnostic, Name, Span};
-use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
-use std::ops::Range;
-
-/// The labels of a function.
-#[derive(Default)]
-pub struct Labels {
-    count: usize,
-    named: FxHashMap<Name, NamedLabel>,
-    /// The names after `goto` and `&&`.
-    gotos: Vec<Word>,
-    /// See [`crate::tree::Function::addressed_labels`].
-    pub addressed: Vec<Label>,
-    /// The names defined, in order.
-    defined: Vec<Name>,
-}
-
-struct NamedLabel {
-    label: Label,
-    definition: Option<Span>,
-    /// The number that stands for its address, if that is taken.
-    address: Option<i64>,
-    /// If it is in a statement expression, the positions in `gotos` of the jumps that are in there too.
-    reachable_from: Option<Range<usize>>,
-}
-
-impl Labels {
-    pub fn has_no_gotos(&self) -> bool {
-        self.gotos.is_empty()
-    }
-
-    fn fresh(&mut self) -> Label {
-        self.count += 1;
-        Label::new(self.count - 1)
-    }
-
-    fn named(&mut self, name: Name) -> &mut NamedLabel {
-        let label = self.fresh();
-        self.named.entry(name).or_insert(NamedLabel {
-            label,
-            definition: None,
-            address: None,
-            reachable_from: None,
-        })
-    }
-}
-
-/// The `switch` whose body is being checked.
-pub struct SwitchState {
-    kind: Integer,
-    region: Option<Region>,
-    /// By their lowest values.
-    cases: BTreeMap<i128, Case>,
-    default: Option<(Label, Span)>,
-}
+use crate::syntax::ast::{self, Modifier, SpecifierKind, StmtKind, Storage};
+use crate::tree::{ExprId, ExprKind, Label, Loop, Stmt};
+use crate::types::Type;
+use mcc_source::{Diagnostic, Span};
 
 const NOTHING: Stmt = Stmt::Block(Vec::new());
 
@@ -103,9 +45,7 @@ impl Checker<'_, '_> {
             StmtKind::Case(low, high) => return self.case(low, high, span).unwrap_or(NOTHING),
             StmtKind::Default => return self.default_case(span).unwrap_or(NOTHING),
             StmtKind::Goto(word) => {
-                let labels = &mut self.body().labels;
-                labels.gotos.push(word);
-                let label = labels.named(word.name).label;
+                let label = self.body().labels.goto(word);
                 return self.jump(label, span);
             }
             StmtKind::Break => match self.body().break_target {
@@ -124,21 +64,6 @@ impl Checker<'_, '_> {
     fn jump(&mut self, target: Label, span: Span) -> Stmt {
         self.body().regions.jump(target, span);
         Stmt::Goto(target, span)
-    }
-
-    /// A label without a name, for this place.
-    fn label_here(&mut self) -> Label {
-        let function = self.body();
-        let label = function.labels.fresh();
-        function.regions.place(label);
-        label
-    }
-
-    /// A label for this place, to which the enclosing `switch` jumps.
-    fn case_label(&mut self, span: Span) -> Option<Label> {
-        let (source, label) = (self.enclosing_switch(span)?.region, self.label_here());
-        self.body().regions.jump_from(source, label, span);
-        Some(label)
     }
 
     fn outside_loop(&mut self, span: Span, message: &str) {
@@ -243,133 +168,6 @@ impl Checker<'_, '_> {
         Stmt::Loop(Box::new(Loop { condition, tests_first, body, step, next, exit, span }))
     }
 
-    fn switch_statement(&mut self, value: ast::ExprId, body: ast::StmtId) -> Stmt {
-        let value = self.value(value);
-        let value = self.promote(value);
-        let kind = self.integer_operand(value, "the value of a `switch`").unwrap_or(Integer::Long);
-        let exit = self.label_here();
-        let function = self.body();
-        let outer_target = function.break_target.replace(exit);
-        let outer_switch = function.switch.replace(SwitchState {
-            kind,
-            region: function.regions.current,
-            cases: BTreeMap::new(),
-            default: None,
-        });
-        let body = self.statement(body);
-        let function = self.body();
-        function.break_target = outer_target;
-        let state = std::mem::replace(&mut function.switch, outer_switch).expect("it was set above");
-        let (cases, default) = (state.cases.into_values().collect(), state.default.map(|(label, _)| label));
-        Stmt::Switch(Box::new(Switch { value, cases, default, exit, body }))
-    }
-
-    fn enclosing_switch(&mut self, span: Span) -> Option<&mut SwitchState> {
-        if self.body().switch.is_none() {
-            self.session.error(span, "this label is not inside a `switch`");
-        }
-        self.body().switch.as_mut()
-    }
-
-    fn case(&mut self, low: ast::ExprId, high: Option<ast::ExprId>, span: Span) -> Option<Stmt> {
-        let kind = self.enclosing_switch(span)?.kind;
-        let mut bound = |expr| {
-            self.integer_constant(expr, "a `case` value").map(|value| kind.exact(kind.wrap(value as i64)))
-        };
-        let low = bound(low)?;
-        let high = high.map_or(Some(low), bound)?;
-        if high < low {
-            self.session.warning(span, "this range of cases is empty");
-            return None;
-        }
-        let label = self.case_label(span)?;
-        let cases = &mut self.enclosing_switch(span)?.cases;
-        if let Some((_, &earlier)) =
-            cases.range(..=high).next_back().filter(|(_, earlier)| earlier.high >= low)
-        {
-            let error = Diagnostic::error(
-                span,
-                format!("this `switch` already has a case for {}", low.max(earlier.low)),
-            );
-            self.session.report(error.with_label(earlier.span, "the earlier case"));
-            return None;
-        }
-        cases.insert(low, Case { low, high, label, span });
-        Some(Stmt::Label(label, span))
-    }
-
-    fn default_case(&mut self, span: Span) -> Option<Stmt> {
-        let label = self.case_label(span)?;
-        if let Some((_, earlier)) = self.enclosing_switch(span)?.default.replace((label, span)) {
-            let error = Diagnostic::error(span, "this `switch` already has a `default`");
-            self.session.report(error.with_label(earlier, "the earlier one"));
-        }
-        Some(Stmt::Label(label, span))
-    }
-
-    fn label(&mut self, word: Word) -> Stmt {
-        let labels = &mut self.body().labels;
-        labels.defined.push(word.name);
-        let named = labels.named(word.name);
-        let label = named.label;
-        if let Some(earlier) = named.definition.replace(word.span) {
-            let error =
-                Diagnostic::error(word.span, format!("the label {} is defined twice", self.quote(word.name)));
-            self.session.report(error.with_label(earlier, "the earlier definition"));
-        }
-        self.body().regions.place(label);
-        if self.body().switch.is_some()
-            && suggest::nearest(&self.session.text(word.name), ["default"]).is_some()
-        {
-            self.session.warning(word.span, "this is an ordinary label: did you mean `default`?");
-        }
-        Stmt::Label(label, word.span)
-    }
-
-    /// `&&label`, which is a small number and so a constant wherever one is needed.
-    pub(super) fn label_address(&mut self, word: Word, span: Span) -> ExprId {
-        let Some(function) = &mut self.function else {
-            return self.reject(span, "the address of a label can be taken only inside its function");
-        };
-        let labels = &mut function.labels;
-        labels.gotos.push(word);
-        let next = labels.addressed.len() as i64 + 1;
-        let named = labels.named(word.name);
-        let (label, address) = (named.label, *named.address.get_or_insert(next));
-        labels.addressed.extend((address == next).then_some(label));
-        self.integer(address, Type::VOID_POINTER, span)
-    }
-
-    fn computed_goto(&mut self, target: ast::ExprId) -> Stmt {
-        let target = self.value(target);
-        let ty = self.ty(target);
-        if !self.types.is_pointer(ty) && !ty.is_error() {
-            self.session.error(self.span(target), format!("`goto *` needs a pointer, not {}", self.show(ty)));
-        }
-        self.body().regions.jump_anywhere();
-        Stmt::ComputedGoto(target)
-    }
-
-    /// Checks every `goto` of the function against its label.
-    pub(super) fn check_labels(&mut self) {
-        let labels = std::mem::take(&mut self.body().labels);
-        for (position, goto) in labels.gotos.iter().enumerate() {
-            let target = &labels.named[&goto.name];
-            if target.definition.is_none() && !self.session.is_saturated() {
-                let candidates = labels.defined.iter().map(|&name| self.session.text(name));
-                let help = suggest::did_you_mean(&self.session.text(goto.name), candidates);
-                let message = format!("this function has no label {}", self.quote(goto.name));
-                self.session.report(Diagnostic { help, ..Diagnostic::error(goto.span, message) });
-            } else if target.reachable_from.is_some() && target.address.is_some() {
-                let help = "move the label out of the `({ … })`";
-                self.session.refuse(goto.span, "the address of a label in a statement expression", help);
-            } else if target.reachable_from.as_ref().is_some_and(|inside| !inside.contains(&position)) {
-                self.session.error(goto.span, "a `goto` cannot jump into a statement expression");
-            }
-        }
-        self.body().labels = labels;
-    }
-
     fn return_statement(&mut self, value: Option<ast::ExprId>, span: Span) -> Stmt {
         let (name, result) = (self.body().name, self.body().signature.result);
         let Some(value) = value.map(|value| self.value(value)) else {
@@ -409,7 +207,7 @@ impl Checker<'_, '_> {
         else {
             return self.reject(span, "a statement expression must be inside a function");
         };
-        let (first_goto, first_label) = (function.labels.gotos.len(), function.labels.defined.len());
+        let start = function.labels.mark();
         let outer_switch = function.switch.take();
         let (leading, last) = match items.last().map(|&last| &self.unit.stmts[last].kind) {
             Some(&StmtKind::Expr(last)) => (&items[..items.len() - 1], Some(last)),
@@ -419,12 +217,7 @@ impl Checker<'_, '_> {
             self.in_scope(|this| (this.statements(leading), last.map(|last| this.value(last))));
         let function = self.body();
         function.switch = outer_switch;
-        let Labels { named, gotos, defined, .. } = &mut function.labels;
-        for name in &defined[first_label..] {
-            if let Some(label) = named.get_mut(name) {
-                label.reachable_from.get_or_insert(first_goto..gotos.len());
-            }
-        }
+        function.labels.enclose_since(start);
         let ty = value.map_or(Type::VOID, |value| self.ty(value));
         self.node(ExprKind::Statements(Box::new(body), value), ty, span)
     }

@@ -4,7 +4,6 @@ use super::Checker;
 use super::scope::Binding;
 use super::specifiers::{Specified, qualifiers_in};
 use crate::limits;
-use crate::session::WarnWhen;
 use crate::syntax::ast::{self, Member, Specifier, SpecifierKind, TagHead};
 use crate::tree::Attributes;
 use crate::types::{Enum, FieldRequest, Integer, Layout, Record, Type, TypeKind, lay_out};
@@ -268,11 +267,7 @@ impl Checker<'_, '_> {
         for (&(word, _), &value) in
             enumerators.iter().zip(&values).filter(|(_, value)| !Integer::Int.holds(**value))
         {
-            let warning = Diagnostic::warning(
-                word.span,
-                "an enumerator outside the range of `int` is an extension to C11",
-            );
-            self.session.warn(WarnWhen::Pedantic, warning);
+            self.session.extension(word.span, "an enumerator outside the range of `int`");
             self.scopes.ordinary.declare(word, Binding::Constant(value as i64, Type::integer(underlying)));
         }
         ty

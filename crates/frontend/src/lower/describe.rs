@@ -4,7 +4,6 @@
 //! each declaration starts from, and the name is put back where the declared type reaches the typedef's.
 
 use super::{Unit, is_local};
-use crate::real::Precision;
 use crate::tree::{Definition, Function, Global, GlobalId, Linkage};
 use crate::types::{EnumId, FunctionType, Integer, Qualifiers, RecordId, Type, TypeKind};
 use cranelift_entity::EntityRef;
@@ -167,9 +166,7 @@ impl Describer<'_, '_, '_> {
                 SourceType::Base(kind.name(), Number::Signed, size)
             }
             TypeKind::Integer(kind) => SourceType::Base(kind.name(), Number::Unsigned, size),
-            TypeKind::Real(Precision::Single) => SourceType::Base("float", Number::Real, size),
-            TypeKind::Real(Precision::Double) => SourceType::Base("double", Number::Real, size),
-            TypeKind::Real(Precision::Quad) => SourceType::Base("long double", Number::Real, size),
+            TypeKind::Real(precision) => SourceType::Base(precision.name(), Number::Real, size),
             TypeKind::Pointer(pointee) => SourceType::Pointer(self.id((pointee, typedef))),
             TypeKind::Array(element, length) => SourceType::Array(self.id((element, typedef)), length),
             TypeKind::VariableArray(element, _) => SourceType::Array(self.id((element, typedef)), None),

@@ -16,8 +16,8 @@ pub fn command_line(options: &Options) -> String {
         }
         MacroOption::Undefine(name) => format!("#undef {name}"),
     };
-    // The blank line absorbs a value that ends in a backslash.
     let includes = options.first_includes.iter().map(|name| format!("#include \"{name}\""));
+    // The blank line absorbs a value that ends in a backslash.
     options
         .macros
         .iter()

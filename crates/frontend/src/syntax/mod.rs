@@ -6,6 +6,7 @@
 
 pub mod ast;
 mod build;
+mod feed;
 mod prepare;
 mod repair;
 mod stray;
@@ -21,7 +22,8 @@ pub use stray::look_alike_advice;
 
 use crate::session::Session;
 use crate::token::Token;
-use build::{Builder, Feed, TypeNames};
+use build::Builder;
+use feed::{Feed, TypeNames};
 use lalrpop_util::ParseError;
 use repair::Repair;
 use std::cell::RefCell;

@@ -95,7 +95,7 @@ const KEYWORDS: &[(&str, Keyword)] = &[
     ("__auto_type", Keyword::Refused("`__auto_type`", "use `typeof`")),
 ];
 
-const FLAG_ATTRIBUTES: [(&str, Modifier); 9] = [
+const FLAG_ATTRIBUTES: [(&str, Modifier); 10] = [
     ("packed", Modifier::Packed),
     ("noinline", Modifier::NoInline),
     ("noipa", Modifier::NoInline),
@@ -105,6 +105,7 @@ const FLAG_ATTRIBUTES: [(&str, Modifier); 9] = [
     ("used", Modifier::Used),
     ("weak", Modifier::Weak),
     ("returns_twice", Modifier::ReturnsTwice),
+    ("may_alias", Modifier::Qualifier(Qualifiers::MAY_ALIAS)),
 ];
 
 /// Hints and checks, whose absence leaves a program's meaning as it is.
@@ -128,9 +129,7 @@ fn is_listed(list: &str, name: &str) -> bool {
 }
 
 fn flag_attribute(name: &str) -> Option<Modifier> {
-    let flags =
-        FLAG_ATTRIBUTES.into_iter().chain([("may_alias", Modifier::Qualifier(Qualifiers::MAY_ALIAS))]);
-    flags.into_iter().find(|(flag, _)| *flag == name).map(|(_, modifier)| modifier)
+    FLAG_ATTRIBUTES.into_iter().find(|(flag, _)| *flag == name).map(|(_, modifier)| modifier)
 }
 
 /// Whether mcc accepts the attribute `name`.

@@ -4,7 +4,7 @@
 //! author meant. Otherwise the statement is cut out, after which only syntax is
 //! checked. An error close behind a repair is taken to be its echo, and ends the run.
 
-use super::build::TypeNames;
+use super::feed::TypeNames;
 use super::prepare::{keywords, nesting_change};
 use crate::session::Session;
 use crate::suggest;

@@ -44,9 +44,7 @@ impl Types {
                 TypeKind::Error => break "(unknown)".into(),
                 TypeKind::Void => break "void".into(),
                 TypeKind::Integer(kind) => break kind.name().into(),
-                TypeKind::Real(precision) => {
-                    break ["float", "double", "long double"][precision as usize].into();
-                }
+                TypeKind::Real(precision) => break precision.name().into(),
                 TypeKind::Enum(id) => break tagged("enum", self.enums[id].tag),
                 TypeKind::Record(id) => {
                     let record = &self.records[id];

@@ -1,0 +1,207 @@
+//! Functions and static objects, which several declarations may name (C11 6.2.2 and 6.9.2).
+//!
+//! Each declaration of a name with linkage is merged into one [`Global`]. A definition without an
+//! initialiser is *tentative*, and is completed at the end of the file.
+
+use super::declarator::Declared;
+use super::scope::Binding;
+use super::specifiers::Specified;
+use super::{Checker, Mode};
+use crate::session::WarnWhen;
+use crate::syntax::ast::{Initialiser, Storage, Word};
+use crate::tree::{Attributes, Definition, Global, GlobalId, Linkage, Piece};
+use crate::types::{Type, TypeKind};
+use mcc_ir::Inlining;
+use mcc_source::{Diagnostic, Name, Span};
+
+impl Checker<'_, '_> {
+    pub(super) fn add_global(
+        &mut self,
+        name: Option<Name>,
+        ty: Type,
+        span: Span,
+        linkage: Linkage,
+    ) -> GlobalId {
+        let (attributes, definition) = (Attributes::default(), Definition::Elsewhere);
+        self.globals.push(Global {
+            name,
+            ty,
+            span,
+            linkage,
+            attributes,
+            inline_only: true,
+            referenced: false,
+            definition,
+        })
+    }
+
+    /// Declares a function, or a variable that other declarations may name too.
+    pub(super) fn declare_linked(
+        &mut self,
+        word: Word,
+        specified: &Specified,
+        declared: &Declared,
+    ) -> GlobalId {
+        let linkage = self.linkage(word, specified.storage, self.types.is_function(declared.ty));
+        let id = match self.linked.get(&word.name) {
+            Some(&id) => self.redeclare(id, word, declared.ty, linkage),
+            None => self.add_global(Some(word.name), declared.ty, word.span, linkage),
+        };
+        self.linked.insert(word.name, id);
+        let global = &mut self.globals[id];
+        let hint = if specified.inline { Inlining::Hint } else { Inlining::Default };
+        let (sum, new) = (&mut global.attributes, declared.attributes);
+        sum.alignment = sum.alignment.max(new.alignment);
+        sum.inlining = sum.inlining.max(new.inlining).max(hint);
+        sum.no_return |= new.no_return;
+        sum.returns_twice |= new.returns_twice;
+        sum.unused |= new.unused;
+        sum.used |= new.used;
+        sum.weak |= new.weak;
+        if self.scopes.at_file_level() {
+            global.inline_only &= specified.inline && specified.storage != Some(Storage::Extern);
+        }
+        match self.scopes.ordinary.get_here(word.name).map(|entry| entry.meaning) {
+            Some(Binding::Global(earlier)) if self.globals[earlier].linkage != Linkage::None => {
+                self.scopes.ordinary.declare(word, Binding::Global(id));
+            }
+            _ => self.declare_unique(word, Binding::Global(id)),
+        }
+        id
+    }
+
+    /// C11 6.2.2.
+    fn linkage(&mut self, word: Word, storage: Option<Storage>, is_function: bool) -> Linkage {
+        match storage {
+            Some(Storage::Static) if self.scopes.at_file_level() => return Linkage::Internal,
+            None if !is_function => return Linkage::External,
+            None | Some(Storage::Extern) => {}
+            Some(_) => self
+                .session
+                .error(word.span, format!("{} cannot have this storage class here", self.quote(word.name))),
+        }
+        match self.scopes.ordinary.get(word.name).map(|entry| entry.meaning) {
+            Some(Binding::Global(visible)) if self.globals[visible].linkage == Linkage::Internal => {
+                Linkage::Internal
+            }
+            _ => Linkage::External,
+        }
+    }
+
+    /// Merges a declaration into the global `id`. One that conflicts gets a global of its own.
+    fn redeclare(&mut self, id: GlobalId, word: Word, ty: Type, linkage: Linkage) -> GlobalId {
+        let Global { ty: earlier_type, span: earlier, linkage: earlier_linkage, .. } = self.globals[id];
+        // A use of `__builtin_memcpy` or its kin declared it, and the program knows better.
+        if earlier == Span::NONE {
+            let global = &mut self.globals[id];
+            (global.ty, global.span, global.linkage) = (ty, word.span, linkage);
+            return id;
+        }
+        let Some(merged) = self.types.composite(earlier_type, ty) else {
+            let problem =
+                format!("is declared as {}, but was {} before", self.show(ty), self.show(earlier_type));
+            self.conflict(word, &problem, earlier);
+            return self.add_global(Some(word.name), ty, word.span, linkage);
+        };
+        if linkage != earlier_linkage {
+            self.conflict(word, "is `static` in one declaration and not in another", earlier);
+        }
+        self.globals[id].ty = merged;
+        id
+    }
+
+    /// Marks `global` as being defined at `span`, unless it has been defined already.
+    pub(super) fn begin_definition(&mut self, global: GlobalId, span: Span) {
+        let Global { name, span: earlier, definition, .. } = &mut self.globals[global];
+        let earlier = std::mem::replace(earlier, span);
+        if !matches!(
+            std::mem::replace(definition, Definition::Underway),
+            Definition::Elsewhere | Definition::Tentative
+        ) && let Some(name) = *name
+        {
+            self.conflict(Word { name, span }, "is defined twice", earlier);
+        }
+    }
+
+    pub(super) fn define_object(&mut self, global: GlobalId, span: Span, value: Option<&Initialiser>) {
+        let Some(value) = value else {
+            if matches!(self.globals[global].definition, Definition::Elsewhere) {
+                self.globals[global].definition = Definition::Tentative;
+            }
+            // Only a later declaration at file scope could still complete the type.
+            if self.globals[global].linkage != Linkage::External {
+                self.complete_tentative(global);
+            }
+            return;
+        };
+        self.begin_definition(global, span);
+        self.initialise_global(global, |this, ty| this.initialiser(ty, value, span));
+    }
+
+    /// Gives `global` the contents that `initialise` works out from its type.
+    pub(super) fn initialise_global(
+        &mut self,
+        global: GlobalId,
+        initialise: impl FnOnce(&mut Self, Type) -> (Type, Vec<Piece>),
+    ) {
+        let mode = Mode { folds_variables: true, is_static: true, unevaluated: false };
+        let (ty, pieces) = self.in_mode(mode, |this| initialise(this, this.globals[global].ty));
+        self.globals[global].ty = ty;
+        if let Some(value) = self.constant_value(ty, &pieces) {
+            self.constant_globals.insert(global, value);
+        }
+        let span = self.globals[global].span;
+        if let Some(size) = self.object_size(ty, self.globals[global].name, span) {
+            self.globals[global].definition = Definition::Data(self.static_data(size, &pieces, span));
+        }
+    }
+
+    fn complete_tentative(&mut self, id: GlobalId) {
+        let Global { name, ty, span, linkage, .. } = self.globals[id];
+        match self.types.kind(ty) {
+            TypeKind::Array(element, None) if linkage == Linkage::External => {
+                self.session.warning(span, "this array has no length, so it gets one element");
+                self.globals[id].ty = self.types.array_of(element, Some(1));
+            }
+            TypeKind::Array(_, None) | TypeKind::Record(_)
+                if linkage == Linkage::Internal && self.types.size(ty).is_none() =>
+            {
+                self.session.extension(span, "a `static` variable whose type is completed later");
+            }
+            _ if self.object_size(ty, name, span).is_none() => self.globals[id].ty = Type::ERROR,
+            _ => {}
+        }
+    }
+
+    /// The checks that must wait for the end of the file.
+    pub(super) fn finish_globals(&mut self) {
+        for id in self.globals.keys() {
+            if matches!(self.globals[id].definition, Definition::Tentative) {
+                if self.globals[id].linkage == Linkage::External {
+                    self.complete_tentative(id);
+                } else {
+                    self.object_size(self.globals[id].ty, self.globals[id].name, self.globals[id].span);
+                }
+            }
+            let Global { name: Some(name), span, linkage, attributes, referenced, ref definition, .. } =
+                self.globals[id]
+            else {
+                continue;
+            };
+            let excused = attributes.unused || attributes.used || attributes.inlining != Inlining::Default;
+            let (when, problem) = match (linkage, definition) {
+                (Linkage::External, _) => continue,
+                (_, Definition::Elsewhere) if referenced => {
+                    (WarnWhen::Always, "is `static` and used, but never defined")
+                }
+                _ if !referenced && !excused && !self.is_in_header(span) => (WarnWhen::All, "is never used"),
+                _ => continue,
+            };
+            self.session.warn(when, Diagnostic::warning(span, format!("{} {problem}", self.quote(name))));
+        }
+    }
+
+    fn is_in_header(&self, span: Span) -> bool {
+        !self.session.map.include_chain(span).is_empty()
+    }
+}
