@@ -7,7 +7,7 @@
 //! Source: Cooper and Torczon, *Engineering a Compiler*, the Clean algorithm.
 
 use crate::Context;
-use crate::transform::edit::{self, EdgeId, Incoming, prune, starts_cycle};
+use crate::transform::edit::{self, EdgeId, Incoming, is_dead_end, prune, starts_cycle};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::flow::Cfg;
 use mcc_ir::{Block, Condition, Edge, Exit, Function, Inst, Op, Terminator, Type, Value};
@@ -33,11 +33,6 @@ pub fn run(function: &mut Function, _: &Context) {
             break;
         }
     }
-}
-
-/// Whether `block` does nothing but end in `unreachable`, so that no run takes an edge to it.
-fn is_dead_end(function: &Function, block: Block) -> bool {
-    function[block].insts.is_empty() && function[block].terminator.exit == Exit::Unreachable
 }
 
 fn same_way(a: &Edge, b: &Edge) -> bool {

@@ -4,6 +4,7 @@
 //! Constants that rise in equal steps need no table, only a product and a sum.
 
 use crate::analysis::range::Range;
+use crate::transform::edit::is_dead_end;
 use crate::{Builder, Context, Settings};
 use mcc_ir::{
     Access, Args, BinaryOp, Block, Condition, Data, Edge, Exit, Function, Linkage, MemoryType, Module, Op,
@@ -58,8 +59,7 @@ impl Plan {
         if cases.len() < MIN_CASES || length > cases.len() as u64 * MAX_SPREAD {
             return None;
         }
-        let is_impossible = function[edges[0].target].insts.is_empty()
-            && function[edges[0].target].terminator.exit == Exit::Unreachable;
+        let is_impossible = is_dead_end(function, edges[0].target);
         let mut rows = vec![destination(function, &edges[usize::from(is_impossible)]); length as usize];
         for (&case, edge) in cases.iter().zip(&edges[1..]) {
             rows[case.abs_diff(first_case) as usize] = destination(function, edge);

@@ -15,10 +15,9 @@
 
 use crate::Context;
 use crate::analysis::range::Range;
-use crate::scalar::value_numbering::Flow;
 use crate::simplify::knowledge::Knowledge;
 use crate::transform::clone::Cloner;
-use crate::transform::edit::{EdgeId, edge_taken, keep_only_edge, starts_cycle};
+use crate::transform::edit::{EdgeId, Flow, edge_taken, keep_only_edge, starts_cycle};
 use crate::transform::ssa::merge_copies;
 use mcc_ir::{BinaryOp, Block, Condition, Exit, Function, Op, UnaryOp, Value};
 use rustc_hash::FxHashMap;

@@ -4,11 +4,12 @@
 //! added. A loop is *counted* if its latch compares one, which has a constant step, with an invariant.
 
 use super::nest::Shape;
-use crate::Builder;
 use crate::transform::edit::split_address;
+use crate::{Builder, Context};
 use mcc_ir::BinaryOp::{Add, DivUnsigned, Offset, Sub};
 use mcc_ir::Condition::{self, *};
 use mcc_ir::{Exit, Function, Op, Type, UnaryOp, Value};
+use mcc_source::Span;
 
 /// How many blocks above a loop to look for the test that guards it.
 const GUARD_REACH: usize = 4;
@@ -229,6 +230,14 @@ impl Counter {
         }
         let (goes_round, one) = (builder.compare(self.condition, first, bound), builder.int(Type::I64, 1));
         builder.select(goes_round, trips, one)
+    }
+
+    /// The number of iterations, if it is a constant. The loop is left as it was.
+    pub fn constant_trips(&self, function: &mut Function, context: &Context, shape: &Shape) -> Option<u64> {
+        let length = function[shape.preheader()].insts.len();
+        let trips = self.trips(&mut Builder::new(function, context, shape.preheader(), Span::NONE));
+        function[shape.preheader()].insts.truncate(length);
+        function.as_int(trips).map(|trips| trips as u64).filter(|&trips| trips > 0)
     }
 
     /// How far it is from `from` to `to`, in the direction of the step.

@@ -10,7 +10,7 @@ use crate::simplify::fold::fold;
 use crate::transform::clone::Cloner;
 use crate::transform::edit::{edge_taken, keep_only_edge};
 use crate::transform::ssa::merge_copies;
-use crate::{Builder, Context, memory};
+use crate::{Context, memory};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{BinaryOp, Block, Exit, Function, Op, Type, Value};
 use smallvec::SmallVec;
@@ -38,7 +38,7 @@ fn flatten_innermost(function: &mut Function, context: &Context) -> bool {
     for shape in nest.shapes().filter(|shape| shape.innermost) {
         let Some(exit) = shape.latch_exit(function) else { continue };
         let counted = Counter::find(function, &shape)
-            .and_then(|counter| constant_trips(function, context, &shape, &counter));
+            .and_then(|counter| counter.constant_trips(function, context, &shape));
         let Some(trips) = rehearsal.trips(function, context, &shape, counted) else { continue };
         let (first, last) = shape.chain_copies(function, &mut cloner, trips, &mut copies);
         keep_only_edge(function, last.from, exit.index);
@@ -50,20 +50,6 @@ fn flatten_innermost(function: &mut Function, context: &Context) -> bool {
         super::tidy(function, context);
     }
     changed
-}
-
-/// The trips of a counted loop, if they are a constant.
-pub(super) fn constant_trips(
-    function: &mut Function,
-    context: &Context,
-    shape: &Shape,
-    counter: &Counter,
-) -> Option<u64> {
-    let length = function[shape.preheader()].insts.len();
-    let trips =
-        counter.trips(&mut Builder::new(function, context, shape.preheader(), mcc_source::Span::NONE));
-    function[shape.preheader()].insts.truncate(length);
-    function.as_int(trips).map(|trips| trips as u64).filter(|&trips| trips > 0)
 }
 
 /// A run of a loop in which only constants are known.

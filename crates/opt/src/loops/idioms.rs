@@ -5,8 +5,8 @@
 //! it becomes `memset` or `memcpy`, which move a word at a time.
 
 use super::counter::Counter;
+use super::linear::Analysis;
 use super::nest::{Nest, Shape};
-use super::reduce::Analysis;
 use crate::Context;
 use crate::analysis::alias::Aliases;
 use crate::analysis::library::Library;

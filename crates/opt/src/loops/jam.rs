@@ -13,9 +13,8 @@
 //! Source: Callahan, Cocke and Kennedy, *Estimating Interlock and Improving Balance for Pipelined Architectures*.
 
 use super::counter::{Counter, Induction};
-use super::flatten::constant_trips;
+use super::linear::Analysis;
 use super::nest::{Nest, Shape};
-use super::reduce::Analysis;
 use super::unroll::{Unroller, choose_factor};
 use crate::analysis::alias::{Aliases, Location};
 use crate::transform::edit::append_all;
@@ -50,28 +49,13 @@ pub fn run(function: &mut Function, context: &Context) {
         };
         let Some(counter) = Counter::find(function, &outer) else { continue };
         let most = (context.settings.unroll_budget / outer.size(function).max(1)).clamp(1, MOST_COPIES);
-        let Some(factor) = choose_factor(constant_trips(function, context, &outer, &counter), most) else {
+        let Some(factor) = choose_factor(counter.constant_trips(function, context, &outer), most) else {
             continue;
         };
         if !are_trips_independent(function, &aliases, &outer) {
             continue;
         }
-        let step = |index| {
-            Induction::of(function, &outer, index).map(|variable| {
-                let next = &function[variable.next];
-                Inst {
-                    no_signed_wrap: next.no_signed_wrap,
-                    ..Inst::new(next.op, next.ty, &[variable.step], next.span)
-                }
-            })
-        };
-        let steps = (0..function[outer.header].parameters.len()).map(step).collect();
-        let is_shared = (0..function[inner.header].parameters.len()).map(|index| {
-            let is_fixed =
-                |it: Induction| [it.start, it.step].iter().all(|&it| outer.is_invariant(function, it));
-            Induction::of(function, &inner, index).is_some_and(is_fixed)
-        });
-        let is_shared = is_shared.collect();
+        let (steps, is_shared) = (outer_steps(function, &outer), shared_parameters(function, &outer, &inner));
         let header = unroller.unroll(function, &outer, &counter, factor, None);
         unrolled.push(Unrolled { header, factor, way_round: inner.back.index, steps, is_shared });
     }
@@ -82,6 +66,25 @@ pub fn run(function: &mut Function, context: &Context) {
         crate::memory::loads::run(function, context);
     }
     scalar::dead_code::run(function, context);
+}
+
+/// For each parameter of `outer` that is an induction variable, its step without the left operand.
+fn outer_steps(function: &Function, outer: &Shape) -> Vec<Option<Inst>> {
+    let step = |index| {
+        let variable = Induction::of(function, outer, index)?;
+        let next = &function[variable.next];
+        let step = Inst::new(next.op, next.ty, &[variable.step], next.span);
+        Some(Inst { no_signed_wrap: next.no_signed_wrap, ..step })
+    };
+    (0..function[outer.header].parameters.len()).map(step).collect()
+}
+
+/// For each parameter of `inner`, whether it runs through the same values in every trip of `outer`.
+fn shared_parameters(function: &Function, outer: &Shape, inner: &Shape) -> Vec<bool> {
+    let is_fixed =
+        |it: Induction| [it.start, it.step].iter().all(|&value| outer.is_invariant(function, value));
+    let is_shared = |index| Induction::of(function, inner, index).is_some_and(is_fixed);
+    (0..function[inner.header].parameters.len()).map(is_shared).collect()
 }
 
 /// Whether `outer` is a head, `inner` and a tail, and `inner` makes as many trips each time.

@@ -13,13 +13,14 @@
 //! | [`widen`] | Keeps an unsigned index in 64 bits |
 //! | [`unroll`] | Runs several iterations for each test, perhaps behind a test for [`overlap`] |
 //!
-//! They share [`nest`], which gives every loop one way in and one way round, and [`counter`].
+//! They share [`nest`], which gives every loop one way in and one way round, [`counter`] and [`linear`].
 
 mod counter;
 pub mod flatten;
 pub mod hoist;
 pub mod idioms;
 pub mod jam;
+mod linear;
 mod nest;
 mod overlap;
 pub mod reduce;

@@ -4,7 +4,6 @@
 //! is expected to do the same work. So the trips are fixed first, and unrolling shares them out.
 
 use super::counter::Counter;
-use super::flatten::constant_trips;
 use super::nest::{Nest, Shape};
 use crate::Context;
 use mcc_ir::Function;
@@ -20,7 +19,7 @@ pub fn run(function: &mut Function, context: &Context) {
     for shape in nest.shapes() {
         let Some(counter) = Counter::find(function, &shape) else { continue };
         let trips = mean(function, &shape).unwrap_or_else(|| {
-            constant_trips(function, context, &shape, &counter).map_or(USUAL_TRIPS, |trips| trips as f32)
+            counter.constant_trips(function, context, &shape).map_or(USUAL_TRIPS, |trips| trips as f32)
         });
         function[shape.latch()].terminator.odds = Some(odds_of_trips(&shape, trips.min(MOST_TRIPS)));
     }

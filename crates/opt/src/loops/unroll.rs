@@ -11,7 +11,6 @@
 //! If the trips are a constant that the factor divides, there is nothing left over.
 
 use super::counter::Counter;
-use super::flatten::constant_trips;
 use super::nest::{Nest, Shape};
 use super::overlap::{Dangers, delay_stores};
 use super::trips::{self, Division};
@@ -43,7 +42,7 @@ fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool)
             continue;
         };
         let budget = context.settings.unroll_budget / if shape.blocks.len() == 1 { 2 } else { 4 };
-        let trips = constant_trips(function, context, &shape, &counter);
+        let trips = counter.constant_trips(function, context, &shape);
         // With nothing left over, more copies cost no time.
         let most = context.settings.most_copies * if trips.is_some() { 5 } else { 2 } / 2;
         let most = (budget / shape.size(function).max(1)).clamp(1, most);
@@ -93,7 +92,7 @@ impl<'a> Unroller<'a> {
         factor: u32,
         dangers: Option<Dangers>,
     ) -> Block {
-        let constant = constant_trips(function, self.context, shape, counter);
+        let constant = counter.constant_trips(function, self.context, shape);
         let division = trips::mean(function, shape).map(|mean| Division::new(mean, constant, factor));
         if dangers.is_some() || constant.is_none_or(|trips| trips % u64::from(factor) != 0) {
             return self.unroll_with_remainder(function, shape, counter, factor, dangers, division);

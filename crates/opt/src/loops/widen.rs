@@ -1,6 +1,6 @@
 //! Keeps an unsigned loop variable in 64 bits, if the loop would otherwise extend it on every trip.
 //!
-//! RV64 takes two instructions to zero-extend a word. An index that the loop gets from a narrow load or a
+//! Zero extension is taken to cost two instructions. An index that the loop gets from a narrow load or a
 //! mask needs none, except that its first value is unknown. So that one is extended before the loop:
 //!
 //!   `i = (start, next[i & mask]); ... table[zext i]`  becomes  `w = (zext start, next[w & zext mask]); ... table[w]`

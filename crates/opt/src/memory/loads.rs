@@ -17,8 +17,8 @@
 use super::constant_data;
 use crate::analysis::alias::{Aliases, Location};
 use crate::analysis::effects::Effects;
-use crate::scalar::value_numbering::{Extension, Flow, walk};
-use crate::transform::edit::EdgeId;
+use crate::scalar::value_numbering::{Extension, walk};
+use crate::transform::edit::{EdgeId, Flow};
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::{Builder, Context};
 use cranelift_entity::{EntityRef, SecondaryMap};

@@ -8,10 +8,10 @@
 //!
 //! Source: Wegman and Zadeck, *Constant Propagation with Conditional Branches*.
 
-use super::value_numbering::{Extension, Flow, walk};
+use super::value_numbering::{Extension, walk};
 use crate::Context;
 use crate::analysis::range::Range;
-use crate::transform::edit::edge_taken;
+use crate::transform::edit::{Flow, edge_taken};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::{BinaryOp, Block, Condition, Edge, Exit, Function, Op, Value};
 

@@ -16,10 +16,9 @@
 
 use crate::analysis::range::Range;
 use crate::control::clean::fold_terminator;
-use crate::transform::edit::{EdgeId, Incoming, edge_taken, prune, sweep_with_parameters};
+use crate::transform::edit::{EdgeId, Flow, edge_taken, sweep_with_parameters};
 use crate::{Builder, Context};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::{Cfg, Dominators};
 use mcc_ir::{Block, Exit, Function, Op, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -28,21 +27,6 @@ use smallvec::SmallVec;
 pub fn run(function: &mut Function, context: &Context) {
     let flow = Flow::new(function);
     walk(function, context, &flow, &mut Plain);
-}
-
-/// The analyses of control flow that the walk needs. It changes no edge until its end.
-pub struct Flow {
-    pub cfg: Cfg,
-    pub dominators: Dominators,
-    pub incoming: Incoming,
-}
-
-impl Flow {
-    /// Prunes and analyses `function`.
-    pub fn new(function: &mut Function) -> Flow {
-        let cfg = prune(function);
-        Flow { dominators: Dominators::new(&cfg), incoming: Incoming::new(&cfg), cfg }
-    }
 }
 
 /// What another pass adds to the walk.
@@ -62,7 +46,7 @@ struct Plain;
 
 impl Extension for Plain {}
 
-/// Numbers the values of `function`, with the help of `extension`.
+/// Numbers the values of `function`, with the help of `extension`. No edge changes until the end.
 pub fn walk(function: &mut Function, context: &Context, flow: &Flow, extension: &mut dyn Extension) {
     let span = function.span;
     let mut builder = Builder::new(function, context, Block::ENTRY, span);

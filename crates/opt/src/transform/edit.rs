@@ -1,7 +1,7 @@
 //! Small queries and edits that many passes share.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Lists};
+use mcc_ir::flow::{Cfg, Dominators, Lists};
 use mcc_ir::{BinaryOp, Block, BlockData, Edge, Exit, Function, Op, Terminator, Value};
 
 /// Empties the unreachable blocks, so that no pass needs to keep them valid, and returns the graph.
@@ -54,6 +54,26 @@ impl Incoming {
     pub fn of(&self, block: Block) -> &[EdgeId] {
         self.0.get(block.index())
     }
+}
+
+/// The analyses of control flow that go together. They hold until an edge changes.
+pub(crate) struct Flow {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    pub incoming: Incoming,
+}
+
+impl Flow {
+    /// Prunes and analyses `function`.
+    pub fn new(function: &mut Function) -> Flow {
+        let cfg = prune(function);
+        Flow { dominators: Dominators::new(&cfg), incoming: Incoming::new(&cfg), cfg }
+    }
+}
+
+/// Whether `block` does nothing but end in `unreachable`, so that no run takes an edge to it.
+pub fn is_dead_end(function: &Function, block: Block) -> bool {
+    function[block].insts.is_empty() && function[block].terminator.exit == Exit::Unreachable
 }
 
 /// Whether an edge leads back to `block`: it heads a loop, or is a way into an irreducible cycle.

@@ -9,7 +9,7 @@
 //!
 //! Source: Cytron et al., *Efficiently Computing Static Single Assignment Form*.
 
-use super::edit::{Incoming, prune};
+use super::edit::{Flow, Incoming};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::{Cfg, Dominators, Lists};
@@ -191,33 +191,9 @@ fn dominance_frontiers(cfg: &Cfg, dominators: &Dominators) -> Lists<Block> {
 /// This looks at the whole function, so make all the copies first and call it once.
 pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
     function.sweep();
-    let cfg = prune(function);
-    let mut copied = SecondaryMap::<Value, bool>::new();
-    copies.iter().for_each(|&(original, _)| copied[original] = true);
+    let Flow { cfg, dominators, incoming } = Flow::new(function);
+    let mut uses = detach_uses(function, &cfg, copies);
 
-    let mut uses = Vec::new();
-    let mut stand_in = |function: &mut Function, block: Block, value: Value| {
-        if !copied[value] || function[value].block == block.into() {
-            return value;
-        }
-        let new = placeholder(function, block, function[value].ty);
-        function[new].variable = function[value].variable;
-        uses.push((value, new));
-        new
-    };
-    for &block in cfg.order() {
-        for position in 0..function[block].insts.len() {
-            let inst = function[block].insts[position];
-            for index in 0..function[inst].args.len() {
-                function[inst].args[index] = stand_in(function, block, function[inst].args[index]);
-            }
-        }
-        let mut terminator = std::mem::take(&mut function[block].terminator);
-        terminator.uses_mut().for_each(|value| *value = stand_in(function, block, *value));
-        function[block].terminator = terminator;
-    }
-
-    let (dominators, incoming) = (Dominators::new(&cfg), Incoming::new(&cfg));
     let mut builder = SsaBuilder::new(&cfg, &dominators, &incoming);
     let mut copies = copies.to_vec();
     copies.sort_unstable();
@@ -246,4 +222,33 @@ pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
         builder.resolve_within(function, &definitions, &placeholders, |join| live[join] == Some(original));
     }
     function.sweep();
+}
+
+/// Gives a placeholder to each use of a copied value outside its own block. Returns each after its original.
+fn detach_uses(function: &mut Function, cfg: &Cfg, copies: &[(Value, Value)]) -> Vec<(Value, Value)> {
+    let mut copied = SecondaryMap::<Value, bool>::new();
+    copies.iter().for_each(|&(original, _)| copied[original] = true);
+
+    let mut uses = Vec::new();
+    let mut stand_in = |function: &mut Function, block: Block, value: Value| {
+        if !copied[value] || function[value].block == block.into() {
+            return value;
+        }
+        let new = placeholder(function, block, function[value].ty);
+        function[new].variable = function[value].variable;
+        uses.push((value, new));
+        new
+    };
+    for &block in cfg.order() {
+        for position in 0..function[block].insts.len() {
+            let inst = function[block].insts[position];
+            for index in 0..function[inst].args.len() {
+                function[inst].args[index] = stand_in(function, block, function[inst].args[index]);
+            }
+        }
+        let mut terminator = std::mem::take(&mut function[block].terminator);
+        terminator.uses_mut().for_each(|value| *value = stand_in(function, block, *value));
+        function[block].terminator = terminator;
+    }
+    uses
 }
