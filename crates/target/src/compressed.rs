@@ -170,8 +170,8 @@ impl Instruction {
     /// The instruction that a 16-bit encoding abbreviates. Hints and reserved encodings give `None`.
     pub fn decode_compressed(half: u16) -> Option<Instruction> {
         // The quadrant and the three highest bits are never operands.
-        let candidates = FORMS.iter().filter(|form| (form.bits ^ half) & 0xe003 == 0);
-        candidates.into_iter().find_map(|form| form.unpack(half).filter(|found| form.pack(found) == half))
+        let mut candidates = FORMS.iter().filter(|form| (form.bits ^ half) & 0xe003 == 0);
+        candidates.find_map(|form| form.unpack(half).filter(|found| form.pack(found) == half))
     }
 
     /// Rewrites `mv` as the `add` that `c.mv` stands for, and puts `rd` first where operands commute.

@@ -152,7 +152,7 @@ impl Builder<'_> {
         pieces.iter().map(load).collect()
     }
 
-    /// Last piece first: the integer that covers a packed bit-field may overhang the float after it.
+    /// Floats go last: the integer that covers a packed bit-field may overhang the float after it.
     fn store_pieces(&mut self, aggregate: &Aggregate, pieces: &Pieces, values: &[Value]) -> Value {
         let slot = self.slot_for(aggregate);
         let mut stores: SmallVec<[_; 2]> = pieces.iter().zip(values).collect();

@@ -46,18 +46,24 @@ pub(crate) fn lower_switches(function: &mut Function) {
         };
         let targets: Vec<Block> = edges.into_iter().map(&mut target_of).collect();
         let default = targets[0];
-        let mut ranges: Vec<Range> = (cases.iter().zip(&targets[1..]))
-            .filter(|(_, target)| **target != default)
-            .map(|(&case, &target)| Range { first: case, last: case, target })
-            .collect();
-        ranges.sort_by_key(|range| range.first);
-        ranges.dedup_by(|next, range| {
-            let joins = range.target == next.target && range.last + 1 == next.first;
-            range.last = if joins { next.last } else { range.last };
-            joins
-        });
+        let ranges = ranges_of(&cases, &targets[1..], default);
         Tree { builder: Builder { function, block, span }, value: args[0], default }.search(&ranges);
     }
+}
+
+/// The cases that do not lead to `default`, in rising order, with neighbours joined.
+fn ranges_of(cases: &[i64], targets: &[Block], default: Block) -> Vec<Range> {
+    let mut ranges: Vec<Range> = (cases.iter().zip(targets))
+        .filter(|(_, target)| **target != default)
+        .map(|(&case, &target)| Range { first: case, last: case, target })
+        .collect();
+    ranges.sort_by_key(|range| range.first);
+    ranges.dedup_by(|next, range| {
+        let joins = range.target == next.target && range.last + 1 == next.first;
+        range.last = if joins { next.last } else { range.last };
+        joins
+    });
+    ranges
 }
 
 struct Tree<'a> {
