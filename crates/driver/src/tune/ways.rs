@@ -17,7 +17,8 @@ const ROLLED: &[&str] = &["flatten", "loop-idioms", "reduce-strength", "widen", 
 const USUAL: &[&str] = &["flatten", "loop-idioms", "reduce-strength", "widen", "unroll", "clean-flow"];
 #[rustfmt::skip]
 const EAGER: &[&str] = &[
-    "flatten", "loop-idioms", "jam", "reduce-strength", "widen", "unroll-with-tests", "loads", "dead-code", "clean-flow",
+    "flatten", "loop-idioms", "jam", "reduce-strength", "widen", "unroll-with-tests", "hoist", "loads",
+    "dead-code", "clean-flow",
 ];
 
 /// The first is that of `-O2`.

@@ -11,7 +11,7 @@ use mcc_ir::Function;
 /// The trips of a counted loop whose bound is not known.
 const USUAL_TRIPS: f32 = 16.0;
 /// A longer loop counts as this long. Odds nearer to 1 lose too many digits to compare shapes by.
-const MOST_TRIPS: f32 = 4096.0;
+const MOST_TRIPS: f32 = 32768.0;
 
 /// Gives odds to the counted loops that have none from a profile.
 pub fn run(function: &mut Function, context: &Context) {
