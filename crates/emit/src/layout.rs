@@ -142,7 +142,9 @@ fn orient_branches(function: &mut Function, edges: &mut EdgeFrequencies, order: 
         let data = &mut function[block];
         let Op::Machine(branch) = data.terminator().op else { continue };
         let follows = |index: usize| order.get(position + 1) == Some(&data.successors[index]);
-        if follows(0) || (!follows(1) && edges[block][1] > edges[block][0]) {
+        // A loop of one block keeps its branch even if it is expected to be short, since the loss is small then.
+        let rank = |index: usize| (data.successors[index] == block, edges[block][index]);
+        if follows(0) || (!follows(1) && rank(1) > rank(0)) {
             data.terminator_mut().op = Op::Machine(branch.inverted_branch().expect("it is a branch"));
             data.successors.swap(0, 1);
             edges[block].swap(0, 1);
