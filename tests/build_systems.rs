@@ -145,7 +145,7 @@ fn the_manual_and_completions_know_the_strategies() {
     let folder = Folder::with(&[]);
     folder.mcc("print man").shows(".TH mcc 1").shows("\\-\\-strategy").shows(".SH MCC EXPLAIN");
     for shell in ["bash", "zsh", "fish"] {
-        folder.mcc(&format!("print {shell}")).stays_quiet().shows("linear-scan");
+        folder.mcc(&format!("print {shell}")).stays_quiet().shows("linear-scan").shows("search-budget");
     }
     folder.write("complete", folder.mcc("print bash").output);
     let ask = "-c '. ./complete; COMP_WORDS=(mcc run --alloc gre); COMP_CWORD=3; _mcc mcc gre --alloc; echo $COMPREPLY'";

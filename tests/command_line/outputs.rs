@@ -104,3 +104,14 @@ mod linux {
         assert_eq!(modes, [0o700, 0o600]);
     }
 }
+
+#[test]
+fn reports_and_profiles_spare_a_programs_files() {
+    let source = "#include \"p.h\"\nint main(void) { return 3; }";
+    let files = [("p.mc", source), ("p.h", "// A header.\n"), ("p.out", ""), ("p.status", "3\n")];
+    let folder = Folder::with(&files);
+    for line in ["test . --junit p.out", "compare p.mc --html p.status", "run --profile=p.h p.mc"] {
+        folder.mcc(line).exits_with(2).says("is also an input");
+    }
+    files.iter().for_each(|(name, text)| assert_eq!(folder.read(name), text.as_bytes()));
+}

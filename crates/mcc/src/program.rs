@@ -54,7 +54,7 @@ impl Program {
 
     /// The sources, and the files beside them that say how to build, run and check it, if they are there.
     pub fn files(&self) -> Vec<PathBuf> {
-        let companions = ["flags", "args", "in", "out"].map(|extension| self.companion(extension));
+        let companions = ["flags", "args", "in", "out", "status"].map(|extension| self.companion(extension));
         self.sources.iter().cloned().chain(companions.into_iter().filter(|path| path.is_file())).collect()
     }
 

@@ -31,7 +31,7 @@ pub struct Debug {
 
 impl Debug {
     pub fn execute(self, options: &Options) -> Result<u8> {
-        let (name, executable) = run::executable(&self.files, options)?;
+        let (name, executable) = run::executable(&self.files, options, None)?;
         self.attach(name, &executable)
     }
 

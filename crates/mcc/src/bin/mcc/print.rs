@@ -72,9 +72,15 @@ fn for_completion() -> Command {
         Arg::new(name).long(name).value_parser(PossibleValuesParser::new(values))
     };
     let mut options: Vec<_> = phases.chain([("strategy", strategies)]).map(option).collect();
-    options.extend(["regs", "print-after"].map(|name| Arg::new(name).long(name)));
-    options
-        .extend(["verify", "time-passes"].map(|name| Arg::new(name).long(name).action(ArgAction::SetTrue)));
+    // The help has a line for each, which starts `--name` or `--name <VALUE>`.
+    for line in mcc::Options::help().leak().lines().filter_map(|line| line.trim_start().strip_prefix("--")) {
+        let (name, rest) = line.split_at(line.find([' ', '=', ',']).unwrap_or(line.len()));
+        let action =
+            if rest.starts_with(" <") || rest.starts_with('=') { ArgAction::Set } else { ArgAction::SetTrue };
+        if options.iter().all(|known| known.get_long() != Some(name)) {
+            options.push(Arg::new(name).long(name).action(action));
+        }
+    }
     let extend = |command: Command| {
         let is_new =
             |option: &&Arg| command.get_arguments().all(|known| known.get_long() != option.get_long());

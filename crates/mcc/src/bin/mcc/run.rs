@@ -67,7 +67,7 @@ impl Run {
         run.timeout = self.timeout;
         run.engine = run.chosen_engine()?;
 
-        let (name, executable) = executable(&self.files, &options)?;
+        let (name, executable) = executable(&self.files, &options, self.profile.as_deref())?;
         run.name = name;
         let signal = Arc::new(AtomicUsize::new(0));
         if run.engine == Engine::Qemu {
@@ -106,18 +106,26 @@ impl Run {
     }
 }
 
-/// The name and the contents of the program that `files` are or make.
-pub fn executable(files: &[PathBuf], options: &Options) -> Result<(OsString, Vec<u8>)> {
+/// The name and the contents of the program that `files` are or make. `product` is a file that
+/// will be written afterwards, and so may not be one of theirs.
+pub fn executable(
+    files: &[PathBuf],
+    options: &Options,
+    product: Option<&Path>,
+) -> Result<(OsString, Vec<u8>)> {
     if let Some(word) = files.iter().skip(1).find(|file| arguments::is_stray_word(file)) {
         bail!("cannot read `{}`; the program's arguments go after `--`", word.display());
     }
     let inputs = arguments::inputs(files)?;
+    let check = |built| product.map_or(Ok(()), |path| output::Guard::new(&inputs, built).check(path));
     if let [input] = inputs.as_slice()
         && input.kind()? == InputKind::Executable
     {
+        check(None)?;
         return Ok((input.path().into(), input.read()?.into_owned()));
     }
     let executable = mcc::build(&inputs, options)?;
+    check(Some(&executable))?;
     output::remark(&executable.messages);
     Ok((inputs[0].path().file_stem().unwrap_or_default().into(), executable.bytes))
 }

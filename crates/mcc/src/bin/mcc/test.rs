@@ -42,6 +42,9 @@ impl Test {
             !programs.is_empty(),
             "found no programs; a test is NAME.mc or NAME.c with its output in NAME.out"
         );
+        if let Some(path) = &self.junit {
+            output::Guard::new(&[], []).and(programs.iter().flat_map(Program::files)).check(path)?;
+        }
         let mut settings = Settings::default();
         settings.options = options;
         settings.engines = self.engine.iter().map(|&engine| engine.into()).collect();
