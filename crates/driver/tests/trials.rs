@@ -67,7 +67,7 @@ fn each_case_of_an_interpreter_gets_its_own_dispatch() {
     }";
     let jumps = |level| {
         let text = run("a.mc", source, Stage::Assembly, &verified(level)).output.unwrap();
-        String::from_utf8(text).unwrap().lines().filter(|line| line.trim_start().starts_with("jr")).count()
+        String::from_utf8(text).unwrap().lines().filter(|line| line.contains(" jr ")).count()
     };
     assert_eq!([jumps(Level::O2), jumps(Level::O3)], [1, 9]);
 }

@@ -13,7 +13,7 @@ use mcc_sched::Machine;
 pub const SCHEDULE: &str = "schedule";
 pub const ALLOCATE: &str = "allocate";
 /// The steps of exact search that `-O3` allows a hot function, for each of its instructions.
-const SEARCH_STEPS: u64 = 60;
+const SEARCH_STEPS: u64 = 30;
 
 /// What a pass may know besides its function.
 #[derive(Clone, Copy)]

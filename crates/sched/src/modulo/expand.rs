@@ -51,6 +51,10 @@ struct Writer<'a> {
     body: &'a Body,
     timetable: &'a Timetable,
     pointers: &'a Pointers,
+    /// How often the old loop's block ran, and how often the loop was entered.
+    trips: f32,
+    entries: f32,
+    loop_depth: u32,
 }
 
 pub(super) fn expand(
@@ -62,59 +66,81 @@ pub(super) fn expand(
 ) {
     let BlockData { frequency: trips, loop_depth, .. } = function[body.header];
     let entries = function[body.exit].frequency.min(trips);
-    let (goes_on, stages) = (1.0 - entries / trips.max(f32::MIN_POSITIVE), timetable.stages());
-    // How often a loop gets as far as starting this many trips.
-    let reach = |started: i32| entries * goes_on.powi(started - 1);
-    let outer_depth = loop_depth.saturating_sub(1);
-    let mut writer = Writer { function, body, timetable, pointers };
-
-    // The ways out are built first, from the last block up. `ways_out[n]` finishes a trip that has run
-    // n stages, and then those behind it; `ways_out[0]` has nothing left to do.
-    let mut live = vec![false; body.insts.len()];
-    body.results.iter().for_each(|result| live[result.0] = true);
-    let mut ways_out = vec![writer.last_block(entries, outer_depth)];
-    for done in 1..stages {
-        let mut rest: Vec<Node> = (0..live.len()).filter(|&node| timetable.stage(node) >= done).collect();
-        rest.sort_by_key(|&node| (timetable.times[node], node));
-        body.live_before(&rest, &mut live);
-        let (join, mut names) = writer.join(&live, reach(done), outer_depth);
-        rest.iter().for_each(|&node| writer.write(join.block, node, done, &mut names, Some(Origin::Clone)));
-        writer.jump(join.block, &ways_out[ways_out.len() - 1], &names);
-        ways_out.push(join);
-    }
-    let way_out = |started: i32| &ways_out[started.min(stages - 1) as usize];
-
-    let order = timetable.kernel();
-    let mut round = vec![false; live.len()];
-    body.live_before(&order, &mut round);
-    live.iter_mut().zip(round).for_each(|(live, round)| *live |= round);
-    body.live_before(&order, &mut live);
-    let kernel_runs = (trips * goes_on.powi(stages - 1)).max(reach(stages));
-    let (kernel, mut names) = writer.join(&live, kernel_runs, loop_depth);
-    writer.write_trip(kernel.block, &order, &mut names, None);
-    for (inst, &node) in writer.function[kernel.block].insts.iter().zip(&order) {
-        let (stage, cycle) =
-            (timetable.stage(node) as u32, (timetable.times[node] % timetable.interval) as u32);
-        log.record(|| Event::Staged { inst: inst.id, stage, cycle });
-    }
-    writer.function[body.latch].frequency = kernel_runs - reach(stages);
-    writer.fork(kernel.block, body.latch, way_out(stages), &names, reach(stages));
-    writer.function[body.latch].insts.clear();
-    writer.jump(body.latch, &kernel, &names);
-
-    let (mut block, mut names) = (body.header, writer.reopen_header(entries, outer_depth));
-    for started in 1..stages {
-        let running: Vec<Node> =
-            order.iter().copied().filter(|&node| timetable.stage(node) < started).collect();
-        writer.write_trip(block, &running, &mut names, Some(Origin::Clone));
-        let next = writer.add_block(reach(started + 1), outer_depth);
-        writer.fork(block, next, way_out(started), &names, reach(started) - reach(started + 1));
-        block = next;
-    }
-    writer.jump(block, &kernel, &names);
+    let mut writer = Writer { function, body, timetable, pointers, trips, entries, loop_depth };
+    let (ways_out, live) = writer.epilogues();
+    let kernel = writer.kernel(&ways_out[ways_out.len() - 1], live, log);
+    writer.prologues(&ways_out, &kernel);
 }
 
 impl Writer<'_> {
+    /// The chance that another trip follows.
+    fn goes_on(&self) -> f32 {
+        1.0 - self.entries / self.trips.max(f32::MIN_POSITIVE)
+    }
+
+    /// How often the loop gets as far as starting this many trips.
+    fn reach(&self, started: i32) -> f32 {
+        self.entries * self.goes_on().powi(started - 1)
+    }
+
+    /// Way out n finishes a trip that has run n stages, and then those behind it; the first has nothing
+    /// left to do. Also gives the registers that the last needs.
+    fn epilogues(&mut self) -> (Vec<Join>, Vec<bool>) {
+        let (body, timetable, depth) = (self.body, self.timetable, self.loop_depth.saturating_sub(1));
+        let mut live = vec![false; body.insts.len()];
+        body.results.iter().for_each(|result| live[result.0] = true);
+        let mut ways_out = vec![self.last_block(self.entries, depth)];
+        for done in 1..timetable.stages() {
+            let mut rest: Vec<Node> = (0..live.len()).filter(|&node| timetable.stage(node) >= done).collect();
+            rest.sort_by_key(|&node| (timetable.times[node], node));
+            body.live_before(&rest, &mut live);
+            let (join, mut names) = self.join(&live, self.reach(done), depth);
+            rest.iter().for_each(|&node| self.write(join.block, node, done, &mut names, Some(Origin::Clone)));
+            self.jump(join.block, &ways_out[ways_out.len() - 1], &names);
+            ways_out.push(join);
+        }
+        (ways_out, live)
+    }
+
+    /// Writes the kernel, whose `way_out` needs the registers that are `live`.
+    fn kernel(&mut self, way_out: &Join, mut live: Vec<bool>, log: &mut Log) -> Join {
+        let (body, timetable, order) = (self.body, self.timetable, self.timetable.kernel());
+        let mut round = vec![false; live.len()];
+        body.live_before(&order, &mut round);
+        live.iter_mut().zip(round).for_each(|(live, round)| *live |= round);
+        body.live_before(&order, &mut live);
+
+        let entries = self.reach(timetable.stages());
+        let runs = (self.trips * self.goes_on().powi(timetable.stages() - 1)).max(entries);
+        let (kernel, mut names) = self.join(&live, runs, self.loop_depth);
+        self.write_trip(kernel.block, &order, &mut names, None);
+        for (inst, &node) in self.function[kernel.block].insts.iter().zip(&order) {
+            let (stage, cycle) =
+                (timetable.stage(node) as u32, (timetable.times[node] % timetable.interval) as u32);
+            log.record(|| Event::Staged { inst: inst.id, stage, cycle });
+        }
+        self.fork(kernel.block, body.latch, way_out, &names, entries);
+        self.function[body.latch].frequency = runs - entries;
+        self.function[body.latch].insts.clear();
+        self.jump(body.latch, &kernel, &names);
+        kernel
+    }
+
+    /// Writes the way from the header into the kernel. Each step starts a trip, and may find it to be the last.
+    fn prologues(&mut self, ways_out: &[Join], kernel: &Join) {
+        let (timetable, depth) = (self.timetable, self.loop_depth.saturating_sub(1));
+        let (mut block, mut names) = (self.body.header, self.reopen_header(self.entries, depth));
+        for (started, way_out) in (1..).zip(&ways_out[1..]) {
+            let mut running = timetable.kernel();
+            running.retain(|&node| timetable.stage(node) < started);
+            self.write_trip(block, &running, &mut names, Some(Origin::Clone));
+            let next = self.add_block(self.reach(started + 1), depth);
+            self.fork(block, next, way_out, &names, self.reach(started) - self.reach(started + 1));
+            block = next;
+        }
+        self.jump(block, kernel, &names);
+    }
+
     fn add_block(&mut self, frequency: f32, loop_depth: u32) -> Block {
         self.function.blocks.push(BlockData { frequency, loop_depth, ..BlockData::default() })
     }

@@ -16,6 +16,8 @@ use std::collections::BinaryHeap;
 
 /// How many placements a search may make for each instruction.
 const STEPS: usize = 6;
+/// Paths that still grow after this many sweeps are taken to go round a recurrence that is too long.
+const SWEEPS: usize = 12;
 
 /// When each instruction issues, counted from the start of its trip.
 pub(super) struct Timetable {
@@ -77,8 +79,8 @@ impl Limits {
         let (mut earliest, mut latest) = (vec![0; count], vec![MOST_STAGES * interval - 1; count]);
         (earliest[body.branch()], latest[body.branch()]) = (interval - 1, interval - 1);
         body.cursors.iter().flatten().for_each(|cursor| latest[cursor.advance] = interval - 1);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        for _ in 0..SWEEPS {
+            let mut changed = false;
             for edge in dependences.after.iter().flatten() {
                 let time = earliest[edge.from] + edge.gap(interval);
                 changed |= time > earliest[edge.to];
@@ -91,9 +93,11 @@ impl Limits {
             }
             if earliest.iter().zip(&latest).any(|(earliest, latest)| earliest > latest) {
                 return None;
+            } else if !changed {
+                return Some(Limits { earliest, latest });
             }
         }
-        Some(Limits { earliest, latest })
+        None
     }
 }
 
