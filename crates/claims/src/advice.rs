@@ -8,8 +8,12 @@ use crate::statistics::{Estimate, Verdict};
 const DEFAULT: &str = "default";
 
 /// Each core, with strategies that may suit it although no claim takes them there.
-const CORES: [(&str, &[&str]); 4] =
-    [("u74", &["ilp", "ursa-split"]), ("rocket", &["ursa-split"]), ("wide6", &["regssg"]), ("ooo", &[])];
+const CORES: [(&str, &[&str]); 4] = [
+    ("u74", &["genetic", "ilp", "ursa-split"]),
+    ("rocket", &["ursa-split"]),
+    ("wide6", &["regssg"]),
+    ("ooo", &[]),
+];
 
 const REGISTER_COUNTS: [&str; 2] = ["all", "8"];
 

@@ -35,7 +35,6 @@ pub(crate) fn settings(options: &Options) -> Settings {
     let base = if options.level == Level::Os { Settings::for_size() } else { Settings::default() };
     Settings {
         int_registers: options.registers.count(RegClass::Int) as u32,
-        float_registers: options.registers.count(RegClass::Float) as u32,
         cheap_selects: options.core.has_short_forward_branches(),
         builtins: options.builtins,
         ..base

@@ -15,8 +15,6 @@ pub struct Settings {
     pub most_copies: u32,
     /// How many integer registers can be allocated.
     pub int_registers: u32,
-    /// How many floating-point registers can be allocated.
-    pub float_registers: u32,
     /// Whether a `select` of integers costs about as much as one instruction.
     pub cheap_selects: bool,
     /// Whether undefined functions with the names of the C library's do what those do.
@@ -49,7 +47,6 @@ impl Default for Settings {
             unroll_budget: 160,
             most_copies: 4,
             int_registers: 26,
-            float_registers: 32,
             cheap_selects: true,
             builtins: true,
             address_reach: 2048,
