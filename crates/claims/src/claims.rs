@@ -182,10 +182,10 @@ pub static STUDIES: &[Study] = &[
             Generation for Clustered VLIW Architectures* (2002): optimal, but too slow for a production compiler. \
             We take twice the whole compile time as too slow. Our [searches](search.md) stop at a budget, and are \
             optimal at best for one block by itself; the next section asks how far their proofs reach. \
-            `ilp` ends with the `ssa` allocator and `dp` with `irc`, so the allocator has a part in each result.",
+            Their code is compared with that of `default`, the best heuristic, which ends with the same allocator.",
         claims: &[
-            claim("Integer programming beats the heuristics", "ilp", HEURISTICS),
-            claim("Dynamic programming beats them", "dp", HEURISTICS),
+            claim("Integer programming beats the heuristics", "ilp", &["default"]),
+            claim("Dynamic programming beats them", "dp", &["default"]),
             claim("Integer programming is too slow", "ilp", HEURISTICS).of(Measure::CompileTime).is(Assertion::OverTwice),
             claim("Dynamic programming is too slow", "dp", HEURISTICS).of(Measure::CompileTime).is(Assertion::OverTwice),
         ],
