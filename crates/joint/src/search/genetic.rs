@@ -26,6 +26,7 @@ use mcc_target::Core;
 
 const METHOD: Method = Method {
     search: breed,
+    least_steps: |problem, _| LEAST_INDIVIDUALS * problem.dag.instructions().len() as u64,
     steps_for_each_instruction: 1000,
     greatest_size: 1000,
     latencies: Latencies::Simulated,
@@ -35,6 +36,9 @@ const METHOD: Method = Method {
 
 /// How many individuals a generation has.
 pub const POPULATION: usize = 12;
+
+/// Nothing is bred with fewer individuals than two generations have.
+const LEAST_INDIVIDUALS: u64 = 2 * POPULATION as u64;
 
 /// A window gets no more generations than this for each instruction: a short one has few orders to try.
 const GENERATIONS_FOR_EACH_INSTRUCTION: usize = 8;
@@ -55,7 +59,7 @@ fn breed(problem: &Problem, found: &mut Found, steps: u64) {
     let size = problem.dag.instructions().len();
     let individuals =
         (steps / size as u64).min((GENERATIONS_FOR_EACH_INSTRUCTION * size * POPULATION) as u64);
-    if individuals < 2 * POPULATION as u64 {
+    if individuals < LEAST_INDIVIDUALS {
         found.failure = Some("a window has too few steps for a second generation");
         return;
     }

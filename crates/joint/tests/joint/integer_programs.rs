@@ -118,6 +118,18 @@ fn an_illegal_plan_is_recognised() {
 }
 
 #[test]
+fn a_crowded_block_is_cut_until_the_solver_can_start_on_every_window() {
+    for seed in 0..3 {
+        let (function, registers) = (random_block(seed, 64), Registers::first(4, 4));
+        let (mut allocated, mut log) = (function.clone(), Log::new(true));
+        let witness = ilp::allocate(&mut allocated, Core::u74(), registers.into(), &mut log);
+        assert_eq!(mcc_joint::check(&function, &witness, &allocated, registers), Ok(()));
+        assert!(log.events().iter().any(|event| matches!(event, Event::Searched(_, it) if it.steps > 0)));
+        assert_eq!(log.fallbacks(), 0, "seed {seed}");
+    }
+}
+
+#[test]
 fn steps_buy_a_proof_and_too_few_are_a_fallback() {
     let verdict = |function: &Function, percent| {
         let settings = Settings { budget: Budget(percent), ..Registers::first(4, 4).into() };

@@ -80,7 +80,7 @@ fn dp_equals_exhaustive_search() {
                 assert_eq!([found, verdict.cycles, verdict.lower_bound], [best; 3], "seed {seed}");
                 assert!(max_live(&after) <= registers, "seed {seed}");
             }
-            (None, []) if log.fallbacks() > 0 => crowded += 1,
+            (None, []) if log.fallbacks() == 0 => crowded += 1,
             other => panic!("seed {seed}: {other:?}"),
         }
     }
@@ -322,7 +322,7 @@ fn a_false_dependence_is_distance_if_a_register_is_free() {
 }
 
 #[test]
-fn dp_falls_back_only_where_the_window_itself_does_not_fit() {
+fn dp_withholds_a_verdict_only_where_the_window_itself_does_not_fit() {
     let fallbacks = |body: &str| {
         let function = parse(&format!("p, x, y = entry; a = ld p, 0; b = ld p, 8; {body}; return r, x, y"));
         let log = generated(&function, Core::u74(), settings(3, "rv64gc")).1;
@@ -330,5 +330,5 @@ fn dp_falls_back_only_where_the_window_itself_does_not_fit() {
     };
     assert_eq!(fallbacks("r = xor a, b"), (0, 1));
     let crowd = "c = xor a, b; d = or a, c; e = xor d, c; f = xor e, b; g = xor f, a; r = xor g, d";
-    assert_eq!(fallbacks(crowd), (1, 0));
+    assert_eq!(fallbacks(crowd), (0, 0));
 }

@@ -8,10 +8,10 @@
 //!   selected (5 cycles): `c = 10; r = x * c`
 //!   found (3 cycles):    `s = x << 3; t = x << 1; r = s + t`
 //!
-//! The order to beat is that of the balanced scheduler. Registers are then assigned by iterated coalescing,
-//! which on an in-order core changes no time, and which spills what passes through a window that has no room
-//! for it. A window for whose own values no order within *k* is found keeps the order that it had, and is left
-//! to the spiller too. That counts as a fallback, and its block gets no verdict.
+//! The order to beat is that of the balanced scheduler. The [`ssa`] allocator then names the registers, and
+//! spills what passes through a window that has no room for it. If no order of a window's own values fits in
+//! *k*, the limit rises until one does, and the allocator spills the excess. The search has not timed that
+//! spill code, so the block gets no verdict.
 //!
 //! Needs: a function that is not yet allocated; alternatives need SSA form.
 //! Source: after the integrated code generation of Kessler and Bednarski (2002).
@@ -25,11 +25,11 @@ pub(crate) use check::check;
 use super::engine::{self, Cost};
 use super::{Purse, Verdict, Verdicts};
 use crate::Witness;
-use crate::dag::{Cutter, Dag, Node, Order, Window};
+use crate::dag::{Cutter, Dag, Node, Order, PerClass, Set, Window};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Inst, InstId, Op, Operand, Registers};
-use mcc_regalloc::{Settings, irc};
+use mcc_mir::{Function, Inst, InstId, Op, Operand};
+use mcc_regalloc::{Settings, ssa};
 use mcc_sched::{Machine, balanced};
 use mcc_target::{Core, RegClass};
 use patterns::{Matcher, Source};
@@ -43,7 +43,7 @@ const MODEL: &str = "the covers and orders that fit in the registers, until the 
 /// Selects again, reorders and allocates `function`.
 pub fn allocate(function: &mut Function, core: &Core, settings: Settings, log: &mut Log) -> Witness {
     let witness = generate(function, core, settings, log);
-    irc::allocate(function, settings, log);
+    ssa::allocate(function, settings, log);
     witness
 }
 
@@ -78,7 +78,7 @@ fn search(
         (Cutter::for_reordering(function, core), Matcher::new(function, settings.isa));
     let mut windows = Cutter::windows(function, |_| true, |_| false);
     windows.sort_by(|a, b| function[b.block].frequency.total_cmp(&function[a.block].frequency));
-    // The square root spreads the steps wider than the frequencies would, since a window that gets none may spill.
+    // The square root spreads the steps wider than the frequencies would, since a window that gets few may spill.
     let weights: Vec<_> = windows
         .iter()
         .map(|it| f64::from(function[it.block].frequency).sqrt() * it.range.len() as f64)
@@ -89,13 +89,10 @@ fn search(
     for (window, weight) in windows.into_iter().zip(weights) {
         let dag = cutter.dag(function, &window);
         let mut covering = Covering::new(function, &window, &dag, &matcher, core);
-        let (verdict, order) = solve(&mut covering, &dag, settings.registers, &mut purse, weight);
+        let (verdict, order) = solve(&mut covering, &dag, settings, &mut purse, weight, log);
         match verdict {
             Some(verdict) => judged.push((window.block, verdict)),
-            None => {
-                log.fall_back("the search found no order of a window that fits in the registers");
-                crowded.insert(window.block);
-            }
+            None => crowded.extend([window.block]),
         }
         if let Some(order) = order {
             let insts = write(function, &window, &covering, &order, places, log);
@@ -111,35 +108,53 @@ fn search(
     improved
 }
 
-/// The verdict on a window, if some order fits, and the best order, unless that is the present one.
+/// The verdict on a window, if some order fits in the registers, and the best order, unless that is the present one.
 fn solve(
     covering: &mut Covering,
     dag: &Dag,
-    registers: Registers,
+    settings: Settings,
     purse: &mut Purse,
     weight: f64,
+    log: &mut Log,
 ) -> (Option<Verdict>, Option<Vec<Node>>) {
-    let (free, peak) = (dag.supply(registers), Order::present(dag).peak(dag));
+    let (free, peak) = (dag.supply(settings.registers), Order::present(dag).peak(dag));
     // Values that only pass through can wait in memory, if the window's own cannot do without their registers.
-    let cleared =
-        RegClass::ALL.map(|class| peak[class.index()].clamp(free[class.index()], registers.count(class)));
+    let cleared = RegClass::ALL
+        .map(|class| peak[class.index()].clamp(free[class.index()], settings.registers.count(class)));
+    // However seldom the window runs, it gets what the narrowest sweep can take.
+    let tasks = covering.meanings.len() as u64;
+    let least_steps = settings.budget.steps(tasks * (tasks + 1) / 2);
     let (selected, most_steps, mut steps) = (covering.selected_order(), purse.share(weight), 0);
-    let supplies = [free].into_iter().chain((cleared != free).then_some(cleared));
-    for supply in supplies {
+    for supply in supplies(free, cleared, peak) {
         covering.limit(supply);
         let problem = &covering.problem;
         let present = problem.fits(&selected).then(|| problem.cost_of(&selected));
-        let share = if supply == cleared { most_steps - steps } else { most_steps / 2 };
-        let outcome = engine::search(problem, present.unwrap_or(Cost::MAX), share);
-        purse.spend(outcome.steps);
+        let left = most_steps.saturating_sub(steps);
+        let share = if present.is_some() { left } else { left / 2 };
+        let outcome = engine::search(problem, present.unwrap_or(Cost::MAX), share.max(least_steps));
+        purse.spend(outcome.steps.min(share));
         steps += outcome.steps;
         let (cost, order) = outcome.orders.into_iter().next().unzip();
         if let Some(cost) = cost.or(present) {
             let [cycles, lower_bound] = [cost, outcome.lower_bound].map(|cost| problem.cycles(cost));
-            return (Some(Verdict { cycles, lower_bound, steps, model: MODEL }), order);
+            let verdict = Verdict { cycles, lower_bound, steps, model: MODEL };
+            if steps == 0 && !verdict.is_optimal() {
+                log.fall_back("a window has no steps");
+            }
+            return ([free, cleared].contains(&supply).then_some(verdict), order);
         }
     }
+    log.fall_back("the search found no order of a window");
     (None, None)
+}
+
+/// The limits to try in turn: `free`, `cleared`, and then 1, 2, 4 and so on more, up to `peak`.
+fn supplies(free: PerClass, cleared: PerClass, peak: PerClass) -> Vec<PerClass> {
+    let raised = |more: usize| [0, 1].map(|class| peak[class].clamp(cleared[class], cleared[class] + more));
+    let mut supplies = vec![free, cleared];
+    supplies.extend((0..=Set::CAPACITY.ilog2()).map(|power| raised(1 << power)));
+    supplies.dedup();
+    supplies
 }
 
 /// The instructions of the tasks in `order`.

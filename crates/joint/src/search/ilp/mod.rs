@@ -33,6 +33,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const METHOD: Method = Method {
     search: |problem, found, steps| solve(problem, found, found.plan.transfers() > 0, steps),
+    least_steps,
     steps_for_each_instruction: 100,
     greatest_size: 300,
     latencies: Latencies::Fixed,
@@ -95,6 +96,13 @@ fn root_nodes(size: u64) -> u64 {
     1 + size / VARIABLES_FOR_EACH_NODE
 }
 
+/// What the narrowest program around `start` costs.
+fn least_steps(problem: &Problem, start: &Plan) -> u64 {
+    let [.., radius] = RADII;
+    let size = Scope { problem, start, radius, spills: start.transfers() > 0, ticks: 1 }.size();
+    size * (root_nodes(size) + LEAST_NODES)
+}
+
 /// How many nodes of a program of `size` variables `steps` pay for, if enough.
 fn affordable_nodes(size: u64, steps: u64) -> Option<u64> {
     (steps / size).checked_sub(root_nodes(size)).filter(|&nodes| nodes >= LEAST_NODES)
@@ -121,4 +129,35 @@ fn attempt(scope: Scope, nodes: u64, found: &mut Found) -> Result<Option<Plan>, 
         return Err("a plan beats the solver's lower bound");
     }
     Ok(plan)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use mcc_mir::log::Event;
+    use mcc_mir::{Registers, text};
+
+    #[test]
+    fn a_failure_of_the_solver_keeps_the_list_schedule_and_is_counted() {
+        // It needs spill code in three registers, so its list schedule misses the lower bound.
+        let body = "x, y = entry; a = mul x, x; b = mul y, y; c = mul x, y; d = xor a, x; \
+            e = xor d, b; f = xor e, y; g = xor f, c; h = xor g, a; return h";
+        let source = format!("function @f {{\nstart:\n{}\n}}", body.replace(';', "\n"));
+        let function = text::parse(&source).unwrap().functions.remove(0);
+        let run = |search| {
+            let (mut function, mut log) = (function.clone(), Log::new(true));
+            let method = Method { search, ..METHOD };
+            search_function(&mut function, Core::u74(), Registers::first(3, 3).into(), &method, &mut log);
+            (function.insts().map(|inst| inst.id).collect::<Vec<_>>(), log)
+        };
+        // With one register, the program has no solution.
+        let (failed, log) = run(|problem, found, steps| {
+            let mut impossible = problem.clone();
+            impossible.supply = [1, 1];
+            solve(&impossible, found, false, steps);
+        });
+        assert_eq!(failed, run(|_, _, _| {}).0);
+        assert_eq!(log.fallbacks(), 1);
+        assert!(log.events().iter().any(|event| matches!(event, Event::Fallback("the solver failed"))));
+    }
 }

@@ -3,7 +3,8 @@
 //! 1. The [`balanced`] list scheduler orders every block. That order is where each search starts.
 //!    If it needs too many registers, it gets sequence edges and spill code first.
 //! 2. The function has steps in proportion to its size, within limits. They go to the most frequent
-//!    windows first, and none to a window that already meets its lower bound.
+//!    windows first, and none to a window that already meets its lower bound. Every other gets at least
+//!    what its search needs to start, and one that would need more than the whole function has is cut in two.
 //! 3. The plans are written, and the [`ssa`] allocator names the registers. It colours any code that
 //!    fits without further spills, and it places the values that pass through the windows.
 
@@ -11,6 +12,7 @@ use super::{Latencies, Plan, Problem};
 use crate::dag::{Cutter, Dag, Order, PerClass, Timetable, Window};
 use crate::search::{Purse, Verdict, Verdicts, lower_bound};
 use crate::{Witness, excess};
+use cranelift_entity::EntitySet;
 use mcc_mir::log::Log;
 use mcc_mir::{Form, Function, Registers};
 use mcc_regalloc::cost::SAVE_AND_RESTORE;
@@ -47,6 +49,8 @@ impl Found {
 pub struct Method {
     /// Improves on what has been found, within so many steps.
     pub search: fn(&Problem, &mut Found, u64),
+    /// The steps that it needs to start from a plan.
+    pub least_steps: fn(&Problem, &Plan) -> u64,
     /// The usual steps for each instruction of the function.
     pub steps_for_each_instruction: u64,
     /// A longer function has only the steps of one this long. Its time is seldom spread over all of it.
@@ -82,27 +86,17 @@ pub fn search_function(
 }
 
 fn search_windows(function: &mut Function, core: &Core, settings: Settings, method: &Method, log: &mut Log) {
-    let mut cutter = Cutter::for_reordering(function, core);
-    let prepare = |window: Window| {
-        let (dag, block) = (cutter.dag(function, &window), &function[window.block]);
-        let supply = supply(&dag, block.frequency, settings.registers);
-        let problem = Problem::new(dag, &block.insts[window.range.clone()], core, method.latencies, supply);
-        let start = list_schedule(&problem);
-        let found = Found::start(&problem, start.clone());
-        Search { window, frequency: block.frequency.into(), problem, start, found }
-    };
-    let mut searches: Vec<_> =
-        Cutter::windows(function, |_| true, |_| false).into_iter().map(prepare).collect();
-
     let size = (function.inst_count() as u64).clamp(LEAST_SIZE, method.greatest_size);
-    let steps = settings.budget.steps(method.steps_for_each_instruction * size);
+    let usual_steps = method.steps_for_each_instruction * size;
+    let steps = settings.budget.steps(usual_steps);
+    let mut searches = prepare(function, core, settings.registers, method, steps.max(usual_steps));
     let mut open: Vec<_> = searches.iter_mut().filter(|search| !search.found.is_optimal()).collect();
     open.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
     let mut purse = Purse::new(steps, open.iter().map(|search| search.frequency).sum());
-    for Search { frequency, problem, found, .. } in open {
+    for Search { frequency, problem, found, least_steps, .. } in open {
         // An even share among many windows would be too little for any of them.
         let share = purse.share(*frequency).max(purse.steps / 4);
-        (method.search)(problem, found, share);
+        (method.search)(problem, found, share.max(settings.budget.steps(*least_steps).min(*least_steps)));
         purse.spend(found.steps.min(share));
     }
 
@@ -113,6 +107,38 @@ fn search_windows(function: &mut Function, core: &Core, settings: Settings, meth
     verdicts.record(log);
 }
 
+/// A search for each window, such that none needs more than `most_steps` to start.
+fn prepare<'a>(
+    function: &mut Function,
+    core: &'a Core,
+    registers: Registers,
+    method: &Method,
+    most_steps: u64,
+) -> Vec<Search<'a>> {
+    let (mut cutter, mut cuts) = (Cutter::for_reordering(function, core), EntitySet::new());
+    loop {
+        let search = |window: Window| {
+            let (dag, block) = (cutter.dag(function, &window), &function[window.block]);
+            let (supply, insts) =
+                (supply(&dag, block.frequency, registers), &block.insts[window.range.clone()]);
+            let problem = Problem::new(dag, insts, core, method.latencies, supply);
+            let start = list_schedule(&problem);
+            let found = Found::start(&problem, start.clone());
+            let least_steps = if found.is_optimal() { 0 } else { (method.least_steps)(&problem, &start) };
+            Search { window, frequency: block.frequency.into(), problem, start, found, least_steps }
+        };
+        let windows = Cutter::windows(function, |_| true, |inst| cuts.contains(inst.id));
+        let searches: Vec<_> = windows.into_iter().map(search).collect();
+        if searches.iter().all(|search| search.least_steps <= most_steps) {
+            return searches;
+        }
+        // The instruction in the middle stays where it is, and has a window on each side.
+        for Search { window, .. } in searches.iter().filter(|search| search.least_steps > most_steps) {
+            cuts.insert(function[window.block].insts[window.range.start + window.range.len() / 2].id);
+        }
+    }
+}
+
 /// One window on its way.
 struct Search<'a> {
     window: Window,
@@ -120,6 +146,7 @@ struct Search<'a> {
     problem: Problem<'a>,
     start: Plan,
     found: Found,
+    least_steps: u64,
 }
 
 impl Search<'_> {
@@ -129,11 +156,8 @@ impl Search<'_> {
         let Found { plan, lower_bound, steps, failure } = found;
         failure.into_iter().for_each(|reason| log.fall_back(reason));
         let simulated = |plan: &Plan| plan.retimed(&problem, Latencies::Simulated);
-        let mut is_better = plan.beats(&start);
-        if is_better && simulated(&start).beats(&simulated(&plan)) {
-            log.fall_back("the plan that was found is slower once the late ALU is counted");
-            is_better = false;
-        }
+        // A search at fixed latencies may find a plan that the late ALU makes slower, which is no find.
+        let is_better = plan.beats(&start) && !simulated(&start).beats(&simulated(&plan));
         let (plan, reason) =
             if is_better { (plan, method.reason) } else { (start, "no search beat the list schedule") };
         if plan.transfers() > 0 || !plan.nodes().is_sorted() {
