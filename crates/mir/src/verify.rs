@@ -36,6 +36,7 @@ pub fn verify(function: &Function) -> Checked {
     for block in function.blocks.keys() {
         verify_block(function, &cfg, block, &mut seen).map_err(|fault| format!("{block}: {fault}"))?;
     }
+    verify_tables(function, &cfg)?;
     match function.form {
         Form::Ssa => verify_dominance(function, &cfg),
         Form::Virtual => match Liveness::new(function, &cfg).live_in(Block::ENTRY) {
@@ -44,6 +45,19 @@ pub fn verify(function: &Function) -> Checked {
         },
         Form::Allocated => Ok(()),
     }
+}
+
+/// A table is written once, so every jump through it must have the same successors.
+fn verify_tables(function: &Function, cfg: &Cfg) -> Checked {
+    let mut targets = vec![None; function.tables.len()];
+    for data in cfg.order().iter().map(|&block| &function[block]) {
+        if let (Op::JumpTable, Immediate::Table(table)) = (data.terminator().op, data.terminator().immediate)
+        {
+            let first = targets[table as usize].get_or_insert(&data.successors);
+            ensure(**first == data.successors, "two jumps through one table have different successors")?;
+        }
+    }
+    Ok(())
 }
 
 fn describe(function: &Function, vreg: VReg) -> String {

@@ -33,6 +33,12 @@ impl<'a> Duplicator<'a> {
         size <= self.allowance
     }
 
+    /// Whether `block` may be copied at all. The copy of a jump through a table would read the
+    /// original's table, and so go to the original's successors.
+    pub fn can_copy(&self, block: Block) -> bool {
+        self.function[block].terminator().op != Op::JumpTable
+    }
+
     /// Copies each block, and gives the copy that share of its frequency. Edges between the blocks
     /// become edges between the copies, to which nothing else leads yet.
     pub fn copy(&mut self, blocks: &[(Block, f32)], reason: &'static str, log: &mut Log) -> Vec<Block> {

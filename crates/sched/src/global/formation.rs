@@ -68,7 +68,7 @@ fn duplicate_tail(duplicator: &mut Duplicator, before: Block, tail: &[Block], lo
     let (mut previous, mut on_trace, mut size) = (before, function[before].frequency, 0);
     for &block in tail {
         size += function[block].insts.len();
-        if size > LONGEST_TAIL || !duplicator.can_afford(size) {
+        if size > LONGEST_TAIL || !duplicator.can_afford(size) || !duplicator.can_copy(block) {
             break;
         }
         let frequency = function[block].frequency.max(f32::MIN_POSITIVE);

@@ -28,7 +28,9 @@ pub(super) fn enlarge(function: &mut Function, estimator: &mut Estimator, log: &
         let size = insts.clone().count();
         let is_call = |inst: &Inst| is_barrier(inst) && !inst.is_terminator();
         let has_branch = regions.loops[this].blocks.iter().any(|&block| function[block].successors.len() > 1);
-        if size > LARGEST_BODY || !duplicator.can_afford(size) || !has_branch || insts.clone().any(is_call) {
+        let blocks = &regions.loops[this].blocks;
+        let can_copy = duplicator.can_afford(size) && blocks.iter().all(|&block| duplicator.can_copy(block));
+        if size > LARGEST_BODY || !can_copy || !has_branch || insts.clone().any(is_call) {
             continue;
         }
         let mut entries = duplicator.predecessors[header].clone();
