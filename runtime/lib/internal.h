@@ -20,6 +20,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+enum { PAGE_BYTES = 4096 };
+
 /* Linux's numbers on RV64. */
 enum system_call {
     SYS_GETCWD = 17,

@@ -38,7 +38,10 @@ static pair log_gamma(double x) {
     for (; x + steps < LARGE; steps++) {
         pair factor = exact_sum(x, steps);
         product = multiply(product, factor.high < 0 ? negate(factor) : factor);
-        if (product.high > 0x1p500) logarithms = add(logarithms, log_pair(product)), product = widen(1);
+        if (product.high > 0x1p500) {
+            logarithms = add(logarithms, log_pair(product));
+            product = widen(1);
+        }
     }
     return add(stirling(exact_sum(x, steps)), negate(add(logarithms, log_pair(product))));
 }
@@ -46,7 +49,8 @@ static pair log_gamma(double x) {
 /* log Gamma(root + t) for the roots 1 and 2, where the recurrence would cancel: its Taylor series. */
 static double near_root(int root, double t) {
     double rest = 0;
-    for (int k = COUNT_OF(zeta_excess) + 1; k >= 2; k--) rest = (rest + (zeta_excess[k - 2] + (2 - root)) / k) * -t;
+    for (int k = COUNT_OF(zeta_excess) + 1; k >= 2; k--)
+        rest = (rest + (zeta_excess[k - 2] + (2 - root)) / k) * -t;
     return t == 0 ? 0 : narrow(multiply(add(add(widen(root - 1), negate(EULER)), widen(-rest)), widen(t)));
 }
 

@@ -7,8 +7,7 @@
 enum { FIRST_ROW = 104 };
 
 /* Row j - 104 serves m near j / 128. Its c is 128 / j, rounded to a multiple of 2^-7 above one and
- * of 2^-8 below. The high parts of the logarithms are multiples of 2^-42, so their sums are exact.
- */
+ * of 2^-8 below. The high parts of the logarithms are multiples of 2^-42, so their sums are exact. */
 static const struct {
     double c;
     pair minus_log_c;

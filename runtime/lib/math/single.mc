@@ -1,5 +1,5 @@
 /* The functions on float. Nearly all compute in double and round the result. */
-#include "../internal.h"
+#include "../binary32.h"
 #include <math.h>
 
 #define UNARY(result, name) \
@@ -7,7 +7,6 @@
 #define BINARY(name, second) \
     PUBLIC float name##f(float x, second y) { return name(x, y); }
 
-/* clang-format off */
 UNARY(float, floor) UNARY(float, ceil) UNARY(float, trunc) UNARY(float, round)
 UNARY(float, rint) UNARY(float, nearbyint) UNARY(float, logb) UNARY(int, ilogb)
 UNARY(long, lround) UNARY(long, lrint) UNARY(long long, llround) UNARY(long long, llrint)
@@ -22,12 +21,6 @@ UNARY(float, erf) UNARY(float, erfc) UNARY(float, lgamma) UNARY(float, tgamma)
 BINARY(fmod, float) BINARY(remainder, float) BINARY(fmin, float) BINARY(fmax, float)
 BINARY(fdim, float) BINARY(pow, float) BINARY(hypot, float) BINARY(atan2, float)
 BINARY(ldexp, int) BINARY(scalbn, int) BINARY(scalbln, long) BINARY(frexp, int *)
-
-union binary32 {
-    float value;
-    uint32_t bits;
-};
-/* clang-format on */
 
 PUBLIC float remquof(float x, float y, int *quotient) { return remquo(x, y, quotient); }
 

@@ -1,11 +1,7 @@
 /* Conversions to and from long double, under the names that compilers call. */
 #include "../binary128.h"
+#include "../binary32.h"
 #include "../binary64.h"
-
-union binary32 {
-    float value;
-    uint32_t bits;
-};
 
 PUBLIC long double __extendsftf2(float x) {
     return __mcc_pack(decode(widen((union binary32){.value = x}.bits), SINGLE));

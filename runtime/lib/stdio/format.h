@@ -44,8 +44,7 @@ INLINE const char *digit_set(char conversion) {
     return isupper(conversion) ? "0123456789ABCDEF" : "0123456789abcdef";
 }
 
-/* Writes the digits of `value` so that they end at `end`, and returns their start. Zero has none.
- */
+/* Writes the digits of `value` so that they end at `end`, and returns their start. Zero has none. */
 INLINE char *decimal_digits(char *end, uint64_t value) {
     for (; value > UINT32_MAX; value /= 10) *--end = '0' + value % 10;
     /* Below 2^32, multiplying by 2^35 / 10, rounded up, divides exactly. */

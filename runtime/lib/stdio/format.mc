@@ -2,8 +2,7 @@
 #include "format.h"
 #include <string.h>
 
-/* Claims as much as it can of `wanted` bytes, which start at sink->next before the caller moves it.
- */
+/* Claims as much as it can of `wanted` bytes, which start at sink->next before the caller moves it. */
 static size_t claim(struct sink *sink, size_t wanted) {
     if (sink->room == 0 && sink->drain) sink->drain(sink);
     size_t count = smaller(wanted, sink->room);

@@ -29,7 +29,6 @@ enum {
     SMALL_LIMIT = 512, /* Chunks below this size have quick lists and bins of one size. */
     BIN_COUNT = 64,
     BIN_SEARCH_LIMIT = 16, /* Keeps a bin full of near misses from making malloc linear. */
-    PAGE = 4096,
     GROWTH = 256 << 10,
     MAPPING_THRESHOLD = 1 << 20,
 };
@@ -187,8 +186,7 @@ static char *extend_break(size_t length) {
     return (size_t)__mcc_syscall(SYS_BRK, start + length) == start + length ? (char *)start : NULL;
 }
 
-/* Turns the top into an ordinary chunk. Its spare word becomes a header that nothing merges with.
- */
+/* Turns the top into an ordinary chunk. Its spare word becomes a header that nothing merges with. */
 static void retire_top(void) {
     struct chunk *rest = take_from_top(heap.top_size);
     heap.top->header = IN_USE | PREVIOUS_IN_USE;
@@ -219,7 +217,7 @@ static struct chunk *take_from_heap(size_t size) {
 }
 
 /* A mapped chunk starts one word into its mapping, and its size is the mapping's length. */
-static size_t mapping_length(size_t request) { return round_up(request + 2 * HEADER, PAGE); }
+static size_t mapping_length(size_t request) { return round_up(request + 2 * HEADER, PAGE_BYTES); }
 
 static void *mapped_block(char *start, size_t length) {
     struct chunk *chunk = chunk_at(start, HEADER);

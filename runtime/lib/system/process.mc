@@ -3,7 +3,7 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096, TICKS_A_SECOND = 100 };
+enum { TICKS_A_SECOND = 100 };
 
 PUBLIC uid_t getuid(void) { return __mcc_syscall(SYS_GETUID); }
 PUBLIC uid_t geteuid(void) { return __mcc_syscall(SYS_GETEUID); }
