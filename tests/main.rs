@@ -7,5 +7,6 @@ mod debug;
 mod invalid;
 mod library;
 mod programs;
+mod released;
 mod support;
 mod tutorial;
