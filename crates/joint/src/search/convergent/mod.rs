@@ -29,7 +29,7 @@ use weights::Weights;
 
 /// The sequence that `make learn` found.
 pub const LEARNED: &[Pass] =
-    &[Noise, SourceOrder, Pressure, CriticalPath, Pressure, CriticalPath, Units, Pressure, Pressure];
+    &[Pressure, SourceOrder, Pressure, Pressure, Pressure, Pressure, CriticalPath, Emphasis];
 
 /// So many values too many, summed over the instructions, are taken to cost a cycle of spill code.
 const EXCESS_FOR_A_CYCLE: usize = 2;
