@@ -7,6 +7,7 @@
 //! | `frames` | `.debug_frame` |
 //! | `values`, `variables` | Where each SSA value is; from that, where each variable is |
 //! | `info`, `types`, `scopes` | `.debug_info`, with its location and range lists |
+//! | `document` | The compilation unit that holds those entries and lists |
 //! | `section` | The bytes of any of those sections, with addresses still symbolic |
 //!
 //! It runs after the last pass and adds only items that take no room, so it cannot change the code.
@@ -17,6 +18,7 @@
 //! This crate is internal to mcc: its API may change in any release.
 
 mod code;
+mod document;
 mod frames;
 mod info;
 mod line_table;

@@ -4,7 +4,7 @@
 //! the linker corrects; the shorter special opcodes would fix the distance for good.
 //! Source: DWARF 4, section 6.2.
 
-use crate::info::Document;
+use crate::document::Document;
 use crate::lines::plain_name;
 use crate::section::{Contents, NEAR};
 use gimli::constants as dw;

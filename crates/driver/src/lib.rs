@@ -3,7 +3,7 @@
 //! | Part | Module | Does |
 //! |---|---|---|
 //! | Input | here | Picks the front end by the file's extension: C, IR text, machine IR text or assembly |
-//! | Middle | `middle` | Optimises the IR and lowers it for the machine |
+//! | Middle | `middle`, `lowering` | Optimises the IR, and takes it to machine IR |
 //! | Back | `back` | Takes each function through one table of passes, in parallel |
 //! | Trials | `tune` | At `-O3`, compiles hot functions in several ways and keeps the best |
 //! | Strategies | [`strategies`] | Names every scheduler and allocator, and their combinations |
@@ -16,6 +16,7 @@
 
 mod back;
 mod clobbers;
+mod lowering;
 mod middle;
 mod options;
 mod profile;
@@ -198,6 +199,10 @@ impl Job<'_> {
                 histories.map(|history| history.decisions(&module.symbols)).collect::<String>().into_bytes(),
             );
         }
+        self.emit(module, notes, path)
+    }
+
+    fn emit(&mut self, module: mcc_mir::Module, notes: Vec<back::Notes>, path: &Path) -> Option<Vec<u8>> {
         let (mut probes, mut histories) = (Vec::new(), Vec::new());
         for (function, notes) in module.functions.iter().zip(notes) {
             let Some(history) = notes.history else {

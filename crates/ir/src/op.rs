@@ -44,6 +44,11 @@ impl Type {
     pub fn unsigned(self, value: i64) -> u64 {
         if self == Type::I32 { u64::from(value as u32) } else { value as u64 }
     }
+
+    /// The mask of every bit of this integer type.
+    pub fn all_bits(self) -> u64 {
+        self.unsigned(-1)
+    }
 }
 
 named_enum! {

@@ -1,5 +1,6 @@
 //! Machine functions: their blocks, virtual registers and stack slots.
 
+use crate::log::{Event, Log};
 use crate::{Block, Inst, InstId, Origin, Slot, Symbol, Variable};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use mcc_ir::flow::Cfg;
@@ -153,6 +154,13 @@ impl Function {
     /// A new virtual register.
     pub fn add_vreg(&mut self, class: RegClass, variable: Option<Variable>) -> VReg {
         self.vregs.push(VRegData { class, variable })
+    }
+
+    /// Adds a register to take over part of the life of `whole`, and logs that.
+    pub fn split_off(&mut self, whole: VReg, log: &mut Log) -> VReg {
+        let piece = self.vregs.push(self[whole]);
+        log.record(|| Event::Split(whole, piece));
+        piece
     }
 
     /// A new slot for one register's value.

@@ -329,3 +329,10 @@ impl Inst {
         }
     }
 }
+
+/// Makes each of `operands` that names `old` name `new`.
+pub fn rename(operands: &mut [Operand], old: VReg, new: VReg) {
+    for operand in operands.iter_mut().filter(|operand| operand.vreg == old.into()) {
+        operand.vreg = new.into();
+    }
+}

@@ -23,7 +23,7 @@ mod trail;
 mod verify;
 
 pub use function::{BlockData, Form, Function, Module, SlotData, SlotKind, VReg, VRegData};
-pub use inst::{Immediate, Inst, InstId, Op, Operand};
+pub use inst::{Immediate, Inst, InstId, Op, Operand, rename};
 pub use leave_ssa::{MoveStep, leave_ssa, rotation, sequentialise};
 pub use liveness::{Liveness, physical_live_in};
 pub use mcc_ir::{Block, Slot, Symbol, Variable};

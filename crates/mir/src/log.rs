@@ -6,6 +6,7 @@ pub use crate::history::{History, Step};
 pub use crate::mentions::Mention;
 
 use crate::{Block, InstId, VReg, Verdict};
+use mcc_format::counted;
 use mcc_target::{Opcode, Reg, RegSet};
 use std::fmt::{self, Display, Formatter};
 
@@ -314,10 +315,10 @@ impl Display for Event {
             Event::Refused(inst, reason) => write!(f, "refused to move {inst} ({reason})"),
             Event::Delayed(inst, cycles) => write!(f, "delayed {inst} by {cycles} cycles"),
             Event::Shifted(inst, places) => write!(f, "shifted {inst} by {places:+} places"),
-            Event::Pipelined { block, stages, cycles, before, least } => write!(
-                f,
-                "pipelined {block} in {stages} stages: {cycles} cycles a trip, from {before}; the least is {least}"
-            ),
+            Event::Pipelined { block, stages, cycles, before, least } => {
+                write!(f, "pipelined {block} in {}: ", counted((*stages).into(), "stage"))?;
+                write!(f, "{cycles} cycles a trip, from {before}; the least is {least}")
+            }
             Event::Staged { inst, stage, cycle } => write!(f, "put {inst} in stage {stage}, cycle {cycle}"),
             Event::NotPipelined(block, reason) => write!(f, "did not pipeline {block} ({reason})"),
             Event::Restored(block) => write!(f, "put {block} back in its old order, which goes round faster"),

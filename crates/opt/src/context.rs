@@ -12,7 +12,7 @@ use mcc_ir::{Data, Definition, Function, Linkage, Module, Symbol};
 pub struct Context<'a> {
     /// The options and costs.
     pub settings: &'a Settings,
-    module: &'a Module,
+    pub(crate) module: &'a Module,
     symbols: SecondaryMap<Symbol, Facts>,
     /// The symbols that are known functions of the C library.
     library_symbols: Vec<Symbol>,

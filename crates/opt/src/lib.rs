@@ -27,8 +27,10 @@ pub mod simplify;
 pub mod transform;
 
 pub use context::Context;
-pub use loops::{LOOPS, LOOPS_BEFORE_SHAPING, LOOPS_FOR_SIZE, LOOPS_QUICK};
+pub use pipeline::{
+    LOOPS, LOOPS_BEFORE_SHAPING, LOOPS_FOR_SIZE, LOOPS_QUICK, SHAPE_EAGER, SHAPE_ROLLED, SHAPE_USUAL,
+};
 pub use pipeline::{O0, O1, O2, OS, PASSES, Pass, Pipeline, Run, Stage};
-pub use runner::{Observer, optimise};
+pub use runner::{Observer, optimise, run_passes};
 pub use settings::Settings;
 pub use simplify::Builder;

@@ -149,3 +149,37 @@ pub const O2: Pipeline = &[
 
 /// `-Os`: the same passes, which [`Settings::for_size`] keeps from growing the code.
 pub const OS: Pipeline = O2;
+
+/// What follows [`O1`].
+pub const LOOPS_QUICK: Pipeline = &[Stage::Functions(&["rotate", "hoist", "clean-flow"])];
+
+/// What follows [`OS`].
+pub const LOOPS_FOR_SIZE: Pipeline =
+    &[Stage::Functions(&["rotate", "hoist", "flatten", "reduce-strength", "clean-flow"])];
+
+/// What follows [`O2`], once nothing more will be inlined. Both halves are one stage, so they share one analysis.
+pub const LOOPS: Pipeline = &[Stage::Functions(LOOP_PASSES)];
+
+/// What follows [`O2`] at `-O3`, before each function gets the shape of loops that suits it.
+pub const LOOPS_BEFORE_SHAPING: Pipeline = &[Stage::Functions(HALVES.0)];
+
+#[rustfmt::skip]
+const LOOP_PASSES: &[&str] = &[
+    "rotate", "hoist", "unswitch",
+    "flatten", "loop-idioms", "reduce-strength", "widen", "unroll", "clean-flow",
+];
+/// The passes that prepare loops, and those that shape them.
+const HALVES: (&[&str], &[&str]) = LOOP_PASSES.split_at(3);
+
+/// The rest of [`LOOPS`], after [`LOOPS_BEFORE_SHAPING`].
+pub const SHAPE_USUAL: &[&str] = HALVES.1;
+
+/// The same without unrolling.
+pub const SHAPE_ROLLED: &[&str] = &["flatten", "loop-idioms", "reduce-strength", "widen", "clean-flow"];
+
+/// The same with jamming, and with tests that let the copies' loads pass their stores.
+#[rustfmt::skip]
+pub const SHAPE_EAGER: &[&str] = &[
+    "flatten", "loop-idioms", "jam", "reduce-strength", "widen", "unroll-with-tests", "hoist", "loads",
+    "dead-code", "clean-flow",
+];

@@ -46,14 +46,19 @@ pub fn optimise(module: &mut Module, pipeline: &[Stage], settings: &Settings, ob
             },
             Stage::Local(passes) | Stage::Functions(passes) | Stage::BottomUp(passes) => {
                 let functions = std::mem::take(&mut module.functions);
-                let runner = Runner {
-                    module,
-                    passes: passes.iter().map(|name| function_pass(name)).collect(),
-                    observer,
-                };
-                module.functions = runner.run_stage(stage, functions, settings);
+                module.functions = Runner { module, passes, observer }.run_stage(stage, functions, settings);
             }
         }
+    }
+}
+
+/// Runs function passes on one function, outside a pipeline.
+///
+/// # Panics
+/// If a name is not that of a function pass.
+pub fn run_passes(names: &[&str], function: &mut Function, context: &Context, observer: &dyn Observer) {
+    for (name, run) in names.iter().map(|name| function_pass(name)) {
+        observer.function_pass(name, context.module, function, &|function| run(function, context));
     }
 }
 
@@ -71,7 +76,7 @@ const PARALLEL_FROM: usize = 4000;
 
 struct Runner<'a> {
     module: &'a Module,
-    passes: Vec<FunctionPass>,
+    passes: &'a [&'a str],
     observer: &'a dyn Observer,
 }
 
@@ -85,7 +90,7 @@ impl Runner<'_> {
                 return self.run_bottom_up(functions, &graph, context);
             }
         }
-        for_each(&mut functions, |function| self.run_passes(function, &context));
+        for_each(&mut functions, |function| run_passes(self.passes, function, &context, self.observer));
         functions
     }
 
@@ -100,7 +105,7 @@ impl Runner<'_> {
         for level in graph.levels() {
             let mut group: Vec<Function> = level.iter().filter_map(|&index| waiting[index].take()).collect();
             let summaries = for_each(&mut group, |function| {
-                self.run_passes(function, &context);
+                run_passes(self.passes, function, &context, self.observer);
                 Effects::of_function(function, &Aliases::new(function, &context))
             });
             for ((&index, function), effects) in level.iter().zip(group).zip(summaries) {
@@ -109,12 +114,6 @@ impl Runner<'_> {
             }
         }
         context.finished.into_iter().flatten().collect()
-    }
-
-    fn run_passes(&self, function: &mut Function, context: &Context) {
-        for &(name, run) in &self.passes {
-            self.observer.function_pass(name, self.module, function, &|function| run(function, context));
-        }
     }
 }
 

@@ -86,11 +86,7 @@ impl Spills {
         if inst.is_constrained() || (is_move && !moves_in_memory()) {
             return code.push(inst);
         }
-        let mut fresh_name = |function: &mut Function, victim| {
-            let fresh = function.vregs.push(function[victim]);
-            log.record(|| Event::Split(victim, fresh));
-            Operand::from(fresh)
-        };
+        let mut fresh_name = |function: &mut Function, victim| Operand::from(function.split_off(victim, log));
         let (span, mut loaded) = (inst.span, SmallVec::<[(VReg, Operand); 4]>::new());
         for operand in inst.uses_mut() {
             let Some((victim, home)) = self.place(*operand) else { continue };

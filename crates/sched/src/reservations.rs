@@ -4,8 +4,16 @@
 //! booked in any order and moved. Time may run in either direction.
 
 use crate::{Graph, Node};
-use mcc_target::{Core, Divider, Slots};
+use mcc_target::{Class, Core, Divider, Slots};
 use smallvec::SmallVec;
+
+/// What is left of a cycle's `room` once an instruction of `class` has its share, if it can.
+pub(crate) fn room_after(core: &Core, room: Slots, class: Class, issues_alone: bool) -> Option<Slots> {
+    if issues_alone {
+        return (room == core.empty_cycle()).then_some(Slots::FULL);
+    }
+    room.take(core.timing(class).demand)
+}
 
 pub(crate) struct Reservations<'a> {
     core: &'a Core,
@@ -24,12 +32,8 @@ impl<'a> Reservations<'a> {
         self.divisions.clear();
     }
 
-    /// What is left of `room` once `node` has its share, if it can.
     fn take(&self, graph: &Graph, node: Node, room: Slots) -> Option<Slots> {
-        if graph.nodes[node].issues_alone {
-            return (room == self.core.empty_cycle()).then_some(Slots::FULL);
-        }
-        room.take(self.core.timing(graph.class(node)).demand)
+        room_after(self.core, room, graph.class(node), graph.nodes[node].issues_alone)
     }
 
     /// Whether `node` could issue in `cycle`, wherever it is booked now.

@@ -3,8 +3,9 @@
 use crate::executable::Executable;
 use crate::profile::Profile;
 use mcc_asm::Origin;
+use mcc_format::{grouped, table};
 use mcc_target::Core;
-use mcc_timing::{Cost, Stall, grouped};
+use mcc_timing::{Cost, Stall};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -154,24 +155,10 @@ impl fmt::Display for Statistics {
         };
         let titles =
             std::iter::once("function").chain(self.cells(&self.total).into_iter().map(|(title, _)| title));
-        let mut rows = vec![titles.map(str::to_owned).collect()];
+        let mut rows: Vec<Vec<_>> = vec![titles.map(str::to_owned).collect()];
         rows.extend(shown.map(|function| row(&function.name, &function.counts)));
         rows.push(row(&total, &self.total));
-        write_columns(f, &rows)?;
+        f.write_str(&table(&rows, 1))?;
         self.core.as_ref().map_or(Ok(()), |core| self.write_stalls(f, core))
     }
-}
-
-/// Aligns the first column to the left and the others to the right.
-fn write_columns(f: &mut fmt::Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
-    for row in rows {
-        write!(f, "{:<1$}", row[0], widths[0])?;
-        for (cell, &width) in row.iter().zip(&widths).skip(1) {
-            write!(f, "  {cell:>width$}")?;
-        }
-        writeln!(f)?;
-    }
-    Ok(())
 }

@@ -82,11 +82,6 @@ impl AddAssign<&Cost> for Cost {
     }
 }
 
-/// A count as reports show it: `1234567` is `1,234,567`.
-pub fn grouped(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
-}
-
 /// Charges every cycle exactly once.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Clock {

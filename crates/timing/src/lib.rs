@@ -14,7 +14,7 @@ mod out_of_order;
 mod predictor;
 
 pub use block::{Block, Link};
-pub use cost::{Cost, Stall, grouped};
+pub use cost::{Cost, Stall};
 pub use issue::IssueState;
 pub use latency::{Ready, is_alu, latency, reads_late};
 pub use model::Model;

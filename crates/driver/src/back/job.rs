@@ -1,9 +1,9 @@
 //! One function's way down the table of passes, for real or on trial.
 
-use super::passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass};
-use crate::middle::{Lowering, SELECT};
+use super::passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass, Phases};
+use crate::lowering::{Lowering, SELECT};
 use crate::runner::Runner;
-use crate::tune::{Choice, TRIALS, Way};
+use crate::tune::{Choice, TRIALS};
 use cranelift_entity::PrimaryMap;
 use mcc_emit::{EdgeFrequencies, Probes};
 use mcc_ir::{Symbol, SymbolData};
@@ -42,18 +42,18 @@ impl Notes {
 pub struct Job {
     pub function: Function,
     /// What its trials chose, if it had any.
-    pub way: Option<Way>,
+    pub phases: Option<Phases>,
     pub notes: Notes,
 }
 
 impl Job {
     pub fn new(choice: Option<Choice>, function: Function, keeps_history: bool) -> Job {
         let mut history = keeps_history.then(|| History::new(SELECT, &function));
-        let way = choice.as_ref().map(|choice| choice.way);
+        let phases = choice.as_ref().map(|choice| choice.way.phases);
         if let Some((history, choice)) = history.as_mut().zip(choice.filter(|it| !it.trials.is_empty())) {
             history.steps.push(Step { pass: TRIALS, events: choice.trials, function: function.clone() });
         }
-        Job { function, way, notes: Notes { log: Log::new(keeps_history), history, ..Notes::default() } }
+        Job { function, phases, notes: Notes { log: Log::new(keeps_history), history, ..Notes::default() } }
     }
 
     pub fn finish(self, context: Context, symbols: &Symbols, runner: &Runner) -> Job {
@@ -61,8 +61,9 @@ impl Job {
     }
 
     pub fn run(mut self, passes: &[Pass], context: Context, symbols: &Symbols, runner: &Runner) -> Job {
-        let Job { function, way, notes } = &mut self;
-        let context = way.map_or(context, |way| context.following(way)).making_room_for(function);
+        let Job { function, phases, notes } = &mut self;
+        let context =
+            Context { phases: phases.unwrap_or(context.phases), ..context }.making_room_for(function);
         let name = Some(symbols[function.symbol].name.as_str());
         for pass in passes {
             if !(pass.wanted)(context) || (pass.optional && !runner.admits(pass.name, name)) {
@@ -89,10 +90,10 @@ pub(crate) struct Outcome {
     pub has_pipelines: bool,
 }
 
-/// Takes `function` to its final form in one `way`, only to measure it.
-pub(crate) fn try_out(function: Function, way: Way, lowering: &Lowering, runner: &Runner) -> Outcome {
+/// Takes `function` to its final form with these `phases`, only to measure it.
+pub(crate) fn try_out(function: Function, phases: Phases, lowering: &Lowering, runner: &Runner) -> Outcome {
     let (context, symbols) = (Context::new(lowering.options), &lowering.module.symbols);
-    let job = Job { function, way: Some(way), notes: Notes::default() };
+    let job = Job { function, phases: Some(phases), notes: Notes::default() };
     let Job { function, notes, .. } = job.finish(context, symbols, runner);
     let cycles = mcc_sched::estimate(&function, &notes.edges, &lowering.options.core);
     Outcome { cycles, size: function.insts().count(), has_pipelines: notes.has_pipelines }

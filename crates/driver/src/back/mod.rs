@@ -8,16 +8,16 @@ mod job;
 mod passes;
 
 pub(crate) use input::check_input;
-pub(crate) use job::{Outcome, try_out};
-pub(crate) use passes::{ALLOCATE, SCHEDULE};
+pub(crate) use job::{Notes, Outcome, try_out};
+pub(crate) use passes::{ALLOCATE, Phases, SCHEDULE};
 
 use crate::clobbers::{self, Clobbers};
-use crate::middle::{Lowering, SELECT};
+use crate::lowering::{Lowering, SELECT};
 use crate::runner::Runner;
 use crate::strategies::Method;
 use crate::tune::Choices;
 use crate::{Level, Options, middle};
-use job::{Job, Notes, Symbols, inspect};
+use job::{Job, Symbols, inspect};
 use mcc_ir::Linkage;
 use mcc_mir::{Function, Module};
 use passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass};
@@ -53,19 +53,19 @@ pub(crate) fn generate(
     let start = |function: Function| Job::new(choices[function.symbol].take(), function, keeps_history);
     let jobs: Vec<Job> = module.functions.drain(..).map(start).collect();
     let context = Context::new(options);
-    let jobs = match context.backend.allocator.method {
+    let jobs = match context.phases.backend.allocator.method {
         Method::WholeProgram(make_plan) => {
             let context = jobs.iter().fold(context, |context, job| context.making_room_for(&job.function));
             let jobs = run_all(jobs, BEFORE_PLANNING, context, &module.symbols, runner);
             let (mut functions, notes): (Vec<_>, Vec<_>) =
-                jobs.into_iter().map(|job| (job.function, (job.way, job.notes))).unzip();
+                jobs.into_iter().map(|job| (job.function, (job.phases, job.notes))).unzip();
             let plan = runner.step("plan", None, || {
                 make_plan(&mut functions, module, is_whole_program, context.allocation())
             });
             let jobs = functions
                 .into_iter()
                 .zip(notes)
-                .map(|(function, (way, notes))| Job { function, way, notes })
+                .map(|(function, (phases, notes))| Job { function, phases, notes })
                 .collect();
             run_all(jobs, AFTER_PLANNING, Context { plan: Some(&*plan), ..context }, &module.symbols, runner)
         }
@@ -120,16 +120,14 @@ fn run_callees_first(jobs: Vec<Job>, context: Context, symbols: &Symbols, runner
 }
 
 fn select(mut module: mcc_ir::Module, options: &Options, runner: &Runner) -> Module {
-    let (helpers, symbols) = (mcc_isel::Helpers::declare(&mut module), mcc_isel::Symbols::new(&module));
-    let functions = std::mem::take(&mut module.functions);
     let settings = middle::settings(options);
-    let context = runner.step("analyse", None, || middle::context(&module, &functions, &settings, options));
-    let lowering = Lowering { module: &module, context, helpers, symbols, options };
+    let (lowering, functions) =
+        runner.step("analyse", None, || Lowering::take_functions(&mut module, &settings, options));
     let size =
         functions.iter().flat_map(|function| function.blocks.values()).map(|block| block.insts.len()).sum();
     let functions = runner.map(functions, size, |mut function| {
         let function = lowering.lower(&mut function, runner);
-        inspect(SELECT, &function, &module.symbols, runner, || Ok(()));
+        inspect(SELECT, &function, &lowering.module.symbols, runner, || Ok(()));
         function
     });
     Module { symbols: module.symbols, functions, data: module.data }

@@ -2,7 +2,6 @@
 
 use super::job::Notes;
 use crate::strategies::{Backend, Method, Scheduler};
-use crate::tune::Way;
 use crate::{Level, Options, profile};
 use mcc_emit::Copying;
 use mcc_mir::log::Log;
@@ -15,16 +14,22 @@ pub const ALLOCATE: &str = "allocate";
 /// The steps of exact search that `-O3` allows a hot function, for each of its instructions.
 const SEARCH_STEPS: u64 = 30;
 
-/// What a pass may know besides its function.
+/// Which scheduling and allocation a function gets.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub options: &'a Options,
-    /// That of the options, or the one chosen for this function.
+pub struct Phases {
     pub backend: Backend,
     /// Whether to overlap the trips of loops.
     pub pipelines: bool,
     /// Whether to search the orders of the hottest blocks.
     pub searches: bool,
+}
+
+/// What a pass may know besides its function.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub options: &'a Options,
+    /// Those of the options, or those that trials chose for this function.
+    pub phases: Phases,
     /// Those of the options, less a frame pointer where one is needed.
     pub registers: Registers,
     /// What an allocator of whole programs has decided.
@@ -52,14 +57,16 @@ const fn required(name: &'static str, run: fn(&mut Function, Context, &mut Notes
 pub const BEFORE_PLANNING: &[Pass] = &[
     Pass {
         name: SCHEDULE,
-        wanted: |context| context.backend.scheduler.is_some(),
+        wanted: |context| context.phases.backend.scheduler.is_some(),
         optional: true,
-        run: |function, context, notes| context.schedule(function, context.backend.scheduler, &mut notes.log),
+        run: |function, context, notes| {
+            context.schedule(function, context.phases.backend.scheduler, &mut notes.log)
+        },
         check: Some(|before, after, _, _| mcc_sched::check_global(before, after)),
     },
     Pass {
         name: "pipeline",
-        wanted: |context| context.pipelines && context.backend.scheduler.is_some(),
+        wanted: |context| context.phases.pipelines && context.phases.backend.scheduler.is_some(),
         optional: true,
         run: |function, context, notes| {
             notes.has_pipelines = mcc_sched::modulo::pipeline(function, &context.machine(), &mut notes.log)
@@ -95,11 +102,11 @@ pub const AFTER_PLANNING: &[Pass] = &[
     }),
     Pass {
         name: "post-schedule",
-        wanted: |context| context.backend.post_scheduler.is_some(),
+        wanted: |context| context.phases.backend.post_scheduler.is_some(),
         optional: true,
         run: |function, context, notes| {
             let kernels = notes.has_pipelines.then(|| mcc_sched::modulo::Kernels::new(function));
-            context.schedule(function, context.backend.post_scheduler, &mut notes.log);
+            context.schedule(function, context.phases.backend.post_scheduler, &mut notes.log);
             kernels
                 .into_iter()
                 .for_each(|kernels| kernels.restore(function, &context.options.core, &mut notes.log))
@@ -108,7 +115,7 @@ pub const AFTER_PLANNING: &[Pass] = &[
     },
     Pass {
         name: "search",
-        wanted: |context| context.searches && context.backend.post_scheduler.is_some(),
+        wanted: |context| context.phases.searches && context.phases.backend.post_scheduler.is_some(),
         optional: true,
         run: |function, context, notes| {
             let steps = context.options.search_budget.steps(SEARCH_STEPS * function.insts().count() as u64);
@@ -123,19 +130,8 @@ impl<'a> Context<'a> {
         // Counting needs the blocks of selection, so it takes the plainest back end.
         let backend = if options.make_profile { Backend::for_level(Level::O0) } else { options.backend };
         let is_thorough = options.level == Level::O3;
-        Context {
-            options,
-            backend,
-            pipelines: is_thorough,
-            searches: is_thorough,
-            registers: options.registers,
-            plan: None,
-        }
-    }
-
-    /// The context for a function whose trials have chosen `way`.
-    pub fn following(self, way: Way) -> Self {
-        Context { backend: way.backend, pipelines: way.pipelines, searches: way.searches, ..self }
+        let phases = Phases { backend, pipelines: is_thorough, searches: is_thorough };
+        Context { options, phases, registers: options.registers, plan: None }
     }
 
     /// The context for `function`, or for all the functions that share an assignment with it.
@@ -159,7 +155,7 @@ impl<'a> Context<'a> {
     }
 
     fn allocate(self, function: &mut Function, Notes { log, witness, .. }: &mut Notes) {
-        match self.backend.allocator.method {
+        match self.phases.backend.allocator.method {
             Method::InOrder(allocate) => allocate(function, self.allocation(), log),
             Method::Joint(technique) => {
                 *witness = Some(technique(function, &self.options.core, self.allocation(), log))

@@ -132,7 +132,11 @@ pub(crate) fn allocator_named(name: &str) -> &'static Allocator {
     allocators::ALLOCATORS.iter().find(|it| it.name == name).expect("the tables name only their own rows")
 }
 
-fn scheduler_named(table: &'static [Scheduler], name: &str) -> &'static Scheduler {
+pub(crate) fn scheduler_named(name: &str) -> &'static Scheduler {
+    row_named(schedulers::BEFORE_ALLOCATION, name)
+}
+
+fn row_named(table: &'static [Scheduler], name: &str) -> &'static Scheduler {
     table.iter().find(|it| it.name == name).expect("the tables name only their own rows")
 }
 
@@ -148,9 +152,9 @@ impl Backend {
 
     fn named(scheduler: Option<&str>, allocator: &str, post_scheduler: Option<&str>) -> Backend {
         Backend {
-            scheduler: scheduler.map(|name| scheduler_named(schedulers::BEFORE_ALLOCATION, name)),
+            scheduler: scheduler.map(scheduler_named),
             allocator: allocator_named(allocator),
-            post_scheduler: post_scheduler.map(|name| scheduler_named(schedulers::AFTER_ALLOCATION, name)),
+            post_scheduler: post_scheduler.map(|name| row_named(schedulers::AFTER_ALLOCATION, name)),
         }
     }
 }

@@ -32,7 +32,8 @@ impl Contest {
         self.trials.push((way, outcome));
         let (best_way, best) = self.best();
         let growth = (outcome.size as f32 / best.size as f32).max(1.0);
-        let is_gamble = !self.is_profiled && way.backend.allocator.name != best_way.backend.allocator.name;
+        let is_gamble =
+            !self.is_profiled && way.phases.backend.allocator.name != best_way.phases.backend.allocator.name;
         let margin = if is_gamble { ALLOCATOR_MARGIN } else { MARGIN };
         if outcome.cycles * growth.powf(GROWTH_WEIGHT) < best.cycles * (1.0 - margin) {
             self.best = self.trials.len() - 1;

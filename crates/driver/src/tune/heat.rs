@@ -1,6 +1,6 @@
 //! Which functions are worth several trials, and how their branches go.
 
-use crate::middle::Lowering;
+use crate::lowering::Lowering;
 use crate::profile::{Lookup, Profile};
 use crate::runner::Runner;
 use cranelift_entity::SecondaryMap;

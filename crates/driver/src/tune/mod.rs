@@ -9,20 +9,19 @@ mod contest;
 mod heat;
 mod ways;
 
-pub(crate) use ways::Way;
-
-use crate::middle::{self, Lowering};
+use crate::back::{self, Phases};
+use crate::lowering::Lowering;
 use crate::profile::{Lookup, Staleness};
 use crate::runner::Runner;
 use crate::strategies::Backend;
-use crate::{Level, Options, back};
+use crate::{Level, Options, middle};
 use contest::Contest;
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{Function, Module, Symbol};
 use mcc_mir::log::Event;
-use mcc_opt::Context;
+use mcc_opt::{Context, run_passes};
 use mcc_source::Diagnostic;
-use ways::{RIVALS, SHAPINGS};
+use ways::{RIVALS, SHAPINGS, Way};
 
 pub(crate) const TRIALS: &str = "trials";
 
@@ -44,13 +43,6 @@ pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (C
         module.functions.iter_mut().for_each(|function| _ = heat::split_branches(function));
         return Default::default();
     }
-    let helpers = mcc_isel::Helpers::declare(module);
-    let symbols = mcc_isel::Symbols::new(module);
-    let functions = std::mem::take(&mut module.functions);
-    let usual = middle::settings(options);
-    let settings = Vec::from_iter(SHAPINGS.iter().map(|shape| shape.settings(&usual)));
-    let context = Context::with_functions(module, &functions, &usual);
-    let contexts = settings.iter().map(|settings| context.with_settings(settings)).collect();
     let backend = Backend::for_level(Level::O3);
     let quiet = Options {
         backend,
@@ -60,9 +52,12 @@ pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (C
         time_passes: false,
         ..options.clone()
     };
+    let usual = middle::settings(options);
+    let settings = Vec::from_iter(SHAPINGS.iter().map(|shape| shape.settings(&usual)));
+    let (lowering, functions) = Lowering::take_functions(module, &usual, &quiet);
     let tuner = Tuner {
-        lowering: Lowering { module, context, helpers, symbols, options: &quiet },
-        contexts,
+        contexts: settings.iter().map(|settings| lowering.context.with_settings(settings)).collect(),
+        lowering,
         guessed_hot: heat::guess(&functions),
         total_runs: options.profile.as_ref().map_or(0.0, |profile| profile.total_runs()),
         options,
@@ -103,26 +98,28 @@ impl Tuner<'_> {
             Some(Lookup::Found(is_hot)) => (is_hot, true),
             _ => (self.guessed_hot[function.symbol], false),
         };
-        self.runner.run_passes(&["count-trips"], module, &self.contexts[0], &mut function);
+        run_passes(&["count-trips"], &mut function, &self.contexts[0], self.runner);
         let choice = if is_hot && function.insts().count() <= LARGEST {
             self.runner
                 .step(TRIALS, Some(module.name(function.symbol)), || self.choose(&function, is_profiled))
         } else {
-            let way = Way { shape: 0, backend: self.options.backend, pipelines: false, searches: false };
-            Choice { way, trials: Vec::new() }
+            let phases = Phases { backend: self.options.backend, pipelines: false, searches: false };
+            Choice { way: Way { shape: 0, phases }, trials: Vec::new() }
         };
         self.shape(&mut function, choice.way.shape, self.runner);
         (function, choice, lookup)
     }
 
     fn shape(&self, function: &mut Function, shape: usize, runner: &Runner) {
-        runner.run_passes(SHAPINGS[shape].passes, self.lowering.module, &self.contexts[shape], function);
+        run_passes(SHAPINGS[shape].passes, function, &self.contexts[shape], runner);
     }
 
     fn choose(&self, function: &Function, is_profiled: bool) -> Choice {
         let usual = Backend::for_level(Level::O3);
+        // A search keeps only the orders that its model prefers, so trials save time by leaving it out.
+        let phases = Phases { backend: usual, pipelines: true, searches: false };
         let attempt = |contest: &mut Contest, selected: &mcc_mir::Function, way: Way| {
-            contest.enter(way, back::try_out(selected.clone(), way, &self.lowering, &self.quiet))
+            contest.enter(way, back::try_out(selected.clone(), way.phases, &self.lowering, &self.quiet))
         };
         let (mut contest, mut shapes, mut best_shape) = (Contest::new(is_profiled), Vec::new(), 0);
         for shape in 0..SHAPINGS.len() {
@@ -130,11 +127,7 @@ impl Tuner<'_> {
             self.shape(&mut shaped, shape, &self.quiet);
             let selected = self.lowering.lower(&mut shaped, &self.quiet);
             if shapes.iter().all(|other| !is_alike(other, &selected)) {
-                if attempt(
-                    &mut contest,
-                    &selected,
-                    Way { shape, backend: usual, pipelines: true, searches: false },
-                ) {
+                if attempt(&mut contest, &selected, Way { shape, phases }) {
                     best_shape = shapes.len();
                 }
                 shapes.push(selected);
@@ -142,7 +135,7 @@ impl Tuner<'_> {
         }
         let (selected, (way, outcome)) = (&shapes[best_shape], contest.best());
         if outcome.has_pipelines {
-            attempt(&mut contest, selected, Way { pipelines: false, ..way });
+            attempt(&mut contest, selected, Way { phases: Phases { pipelines: false, ..phases }, ..way });
         }
         // A back end that the user has named has no rivals.
         let is_named = self.options.backend != usual;
@@ -150,9 +143,12 @@ impl Tuner<'_> {
             let way = rival.replacing_part_of(contest.best().0);
             attempt(&mut contest, selected, way);
         }
-        let Choice { way, trials } = contest.finish();
-        let backend = if is_named { self.options.backend } else { way.backend };
-        Choice { way: Way { backend, searches: true, ..way }, trials }
+        let mut choice = contest.finish();
+        choice.way.phases.searches = true;
+        if is_named {
+            choice.way.phases.backend = self.options.backend;
+        }
+        choice
     }
 }
 

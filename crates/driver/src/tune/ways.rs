@@ -1,7 +1,8 @@
 //! The ways in which `-O3` may compile a function.
 
-use crate::strategies::{Backend, allocator_named, schedulers};
-use mcc_opt::Settings;
+use crate::back::Phases;
+use crate::strategies::{allocator_named, scheduler_named};
+use mcc_opt::{SHAPE_EAGER, SHAPE_ROLLED, SHAPE_USUAL, Settings};
 use std::fmt;
 
 /// What becomes of a function's loops.
@@ -13,21 +14,13 @@ pub struct Shaping {
     scale: u32,
 }
 
-const ROLLED: &[&str] = &["flatten", "loop-idioms", "reduce-strength", "widen", "clean-flow"];
-const USUAL: &[&str] = &["flatten", "loop-idioms", "reduce-strength", "widen", "unroll", "clean-flow"];
-#[rustfmt::skip]
-const EAGER: &[&str] = &[
-    "flatten", "loop-idioms", "jam", "reduce-strength", "widen", "unroll-with-tests", "hoist", "loads",
-    "dead-code", "clean-flow",
-];
-
 /// The first is that of `-O2`.
 pub static SHAPINGS: &[Shaping] = &[
-    Shaping { name: "loops as at -O2", passes: USUAL, scale: 1 },
-    Shaping { name: "loops rolled", passes: ROLLED, scale: 1 },
-    Shaping { name: "loops jammed and unrolled", passes: EAGER, scale: 1 },
-    Shaping { name: "loops jammed and unrolled twice as far", passes: EAGER, scale: 2 },
-    Shaping { name: "loops jammed and unrolled four times as far", passes: EAGER, scale: 4 },
+    Shaping { name: "loops as at -O2", passes: SHAPE_USUAL, scale: 1 },
+    Shaping { name: "loops rolled", passes: SHAPE_ROLLED, scale: 1 },
+    Shaping { name: "loops jammed and unrolled", passes: SHAPE_EAGER, scale: 1 },
+    Shaping { name: "loops jammed and unrolled twice as far", passes: SHAPE_EAGER, scale: 2 },
+    Shaping { name: "loops jammed and unrolled four times as far", passes: SHAPE_EAGER, scale: 4 },
 ];
 
 /// A phase that is tried in place of the leader's.
@@ -44,14 +37,12 @@ pub static RIVALS: &[Rival] = &[
 ];
 
 impl Rival {
-    pub fn replacing_part_of(&self, way: Way) -> Way {
-        let backend = match *self {
-            Rival::Scheduler(name) => {
-                Backend { scheduler: schedulers().find(|it| it.name == name), ..way.backend }
-            }
-            Rival::Allocator(name) => Backend { allocator: allocator_named(name), ..way.backend },
-        };
-        Way { backend, ..way }
+    pub fn replacing_part_of(&self, mut way: Way) -> Way {
+        match *self {
+            Rival::Scheduler(name) => way.phases.backend.scheduler = Some(scheduler_named(name)),
+            Rival::Allocator(name) => way.phases.backend.allocator = allocator_named(name),
+        }
+        way
     }
 }
 
@@ -68,16 +59,14 @@ impl Shaping {
 pub struct Way {
     /// Its place in [`SHAPINGS`].
     pub shape: usize,
-    pub backend: Backend,
-    pub pipelines: bool,
-    /// A search only ever helps, so trials do without it.
-    pub searches: bool,
+    pub phases: Phases,
 }
 
 impl fmt::Display for Way {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scheduler = self.backend.scheduler.map_or("none", |scheduler| scheduler.name);
-        write!(f, "{}, {scheduler}, {}", SHAPINGS[self.shape].name, self.backend.allocator.name)?;
-        f.write_str(if self.pipelines { "" } else { ", no pipelining" })
+        let Phases { backend, pipelines, .. } = self.phases;
+        let scheduler = backend.scheduler.map_or("none", |scheduler| scheduler.name);
+        write!(f, "{}, {scheduler}, {}", SHAPINGS[self.shape].name, backend.allocator.name)?;
+        f.write_str(if pipelines { "" } else { ", no pipelining" })
     }
 }

@@ -30,10 +30,6 @@ fn shifted(bits: u64, shift: i64) -> u64 {
     if shift >= 0 { bits << shift } else { bits >> -shift }
 }
 
-fn all_bits(ty: Type) -> u64 {
-    ty.unsigned(-1)
-}
-
 impl Field {
     /// The shortest code, if it takes at most two instructions.
     fn steps(self, isa: Isa) -> Option<Steps> {
@@ -71,7 +67,7 @@ impl Selector<'_> {
                 (0, constant()? as u64, if fits_immediate(constant()?) || self.in_loop { 1 } else { 2 })
             }
             Op::Binary(ShiftLeft) => (amount()?, u64::MAX << amount()?, 1),
-            Op::Binary(ShiftRightUnsigned) => (-amount()?, all_bits(inst.ty) >> amount()?, 1),
+            Op::Binary(ShiftRightUnsigned) => (-amount()?, inst.ty.all_bits() >> amount()?, 1),
             Op::Unary(UnaryOp::ZeroExtend) => (0, LOWER_HALF, 2),
             Op::Unary(UnaryOp::Truncate) => (0, LOWER_HALF, 0),
             Op::Unary(UnaryOp::SignExtend) if self.is_non_negative(inst.args[0]) => (0, LOWER_HALF, 0),
@@ -98,7 +94,7 @@ impl Selector<'_> {
     pub(super) fn field(&mut self, value: Value) -> Option<Operand> {
         let ty = self.source[value].ty;
         let must_extend = ty == Type::I32 && self.upper_half_read[value];
-        let mut field = Field { source: value, shift: 0, mask: all_bits(ty) };
+        let mut field = Field { source: value, shift: 0, mask: ty.all_bits() };
         let mut best: Option<(usize, Value, Steps)> = None;
         // What the instructions that would disappear cost. A shared one stays, and so do those below it.
         let (mut removed, mut private) = (0, true);

@@ -8,7 +8,7 @@ use crate::dag::{Dag, ENTRY, Order, PerClass, Set, Value, Window};
 use crate::excess;
 use cranelift_entity::EntityRef;
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Inst, Op, Operand, Origin, Slot, VReg};
+use mcc_mir::{Inst, Op, Origin, Slot, VReg, rename};
 use mcc_regalloc::moves::{Location, move_between};
 use mcc_regalloc::rounds::Round;
 
@@ -41,13 +41,6 @@ pub struct Choice {
 /// Whether `inst` only moves a value to or from memory, or makes a constant.
 fn is_spill_code(inst: &Inst) -> bool {
     matches!(inst.op, Op::Spill | Op::Reload | Op::Constant)
-}
-
-fn rename(operands: &mut [Operand], old: VReg, new: VReg) {
-    operands
-        .iter_mut()
-        .filter(|operand| operand.vreg == old.into())
-        .for_each(|operand| operand.vreg = new.into());
 }
 
 impl Spiller {
@@ -184,8 +177,7 @@ impl Choice {
 
 /// A register for a piece of `whole`. Like all that spilling makes, it is not to be spilled by colouring.
 fn new_piece(round: &mut Round, whole: VReg, log: &mut Log) -> VReg {
-    let piece = round.function.vregs.push(round.function[whole]);
+    let piece = round.function.split_off(whole, log);
     round.costs[piece] = f32::INFINITY;
-    log.record(|| Event::Split(whole, piece));
     piece
 }

@@ -15,7 +15,7 @@
 use super::counter::{Counter, Induction};
 use super::linear::Analysis;
 use super::nest::{Nest, Shape};
-use super::unroll::{Unroller, choose_factor};
+use super::unroll::{Factor, Unroller};
 use crate::analysis::alias::{Aliases, Location};
 use crate::transform::edit::append_all;
 use crate::{Context, scalar};
@@ -49,7 +49,7 @@ pub fn run(function: &mut Function, context: &Context) {
         };
         let Some(counter) = Counter::find(function, &outer) else { continue };
         let most = (context.settings.unroll_budget / outer.size(function).max(1)).clamp(1, MOST_COPIES);
-        let Some(factor) = choose_factor(counter.constant_trips(function, context, &outer), most) else {
+        let Some(factor) = Factor::choose(counter.constant_trips(function, context, &outer), most) else {
             continue;
         };
         if !are_trips_independent(function, &aliases, &outer) {
@@ -57,7 +57,13 @@ pub fn run(function: &mut Function, context: &Context) {
         }
         let (steps, is_shared) = (outer_steps(function, &outer), shared_parameters(function, &outer, &inner));
         let header = unroller.unroll(function, &outer, &counter, factor, None);
-        unrolled.push(Unrolled { header, factor, way_round: inner.back.index, steps, is_shared });
+        unrolled.push(Unrolled {
+            header,
+            factor: factor.copies,
+            way_round: inner.back.index,
+            steps,
+            is_shared,
+        });
     }
     if unroller.finish(function) {
         unrolled.iter().for_each(|nest| nest.fuse(function));

@@ -30,31 +30,8 @@ pub mod unroll;
 pub mod unswitch;
 pub mod widen;
 
-use crate::{Context, Pipeline, Stage, control, scalar};
+use crate::{Context, control, scalar};
 use mcc_ir::Function;
-
-/// What follows [`O2`](crate::O2), once nothing more will be inlined.
-pub const LOOPS: Pipeline = &[Stage::Functions(&[
-    "rotate",
-    "hoist",
-    "unswitch",
-    "flatten",
-    "loop-idioms",
-    "reduce-strength",
-    "widen",
-    "unroll",
-    "clean-flow",
-])];
-
-/// What follows [`O2`](crate::O2) at `-O3`, before each function gets the shape of loops that suits it.
-pub const LOOPS_BEFORE_SHAPING: Pipeline = &[Stage::Functions(&["rotate", "hoist", "unswitch"])];
-
-/// What follows [`O1`](crate::O1).
-pub const LOOPS_QUICK: Pipeline = &[Stage::Functions(&["rotate", "hoist", "clean-flow"])];
-
-/// What follows [`OS`](crate::OS).
-pub const LOOPS_FOR_SIZE: Pipeline =
-    &[Stage::Functions(&["rotate", "hoist", "flatten", "reduce-strength", "clean-flow"])];
 
 /// Folds what copying a loop has made constant, and joins the copies' blocks.
 fn tidy(function: &mut Function, context: &Context) {

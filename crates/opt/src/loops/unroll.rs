@@ -46,8 +46,8 @@ fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool)
         // With nothing left over, more copies cost no time.
         let most = context.settings.most_copies * if trips.is_some() { 5 } else { 2 } / 2;
         let most = (budget / shape.size(function).max(1)).clamp(1, most);
-        let Some(factor) = choose_factor(trips, most) else { continue };
-        let dangers = aliases.as_ref().and_then(|aliases| Dangers::find(function, &shape, aliases, factor));
+        let Some(factor) = Factor::choose(trips, most) else { continue };
+        let dangers = aliases.as_ref().and_then(|it| Dangers::find(function, &shape, it, factor.copies));
         unroller.unroll(function, &shape, &counter, factor, dangers);
     }
     if unroller.finish(function) {
@@ -55,12 +55,23 @@ fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool)
     }
 }
 
-/// How many copies to make, up to `most`: a divisor of the `trips` if one is large enough, or a power of two.
-pub(super) fn choose_factor(trips: Option<u64>, most: u32) -> Option<u32> {
-    let power = 1 << most.ilog2();
-    let divisor = trips.and_then(|trips| (2..=most).rfind(|&factor| trips % u64::from(factor) == 0));
-    let fills_a_group = power > 1 && trips.is_none_or(|trips| trips > u64::from(power));
-    divisor.filter(|&factor| factor * 2 >= power).or(fills_a_group.then_some(power))
+/// How far to unroll a loop.
+#[derive(Clone, Copy)]
+pub(super) struct Factor {
+    pub copies: u32,
+    /// Those of the loop as it is, if they are constant.
+    trips: Option<u64>,
+}
+
+impl Factor {
+    /// Up to `most` copies: a divisor of the `trips` if one is large enough, or a power of two.
+    pub fn choose(trips: Option<u64>, most: u32) -> Option<Factor> {
+        let power = 1 << most.ilog2();
+        let divisor = trips.and_then(|trips| (2..=most).rfind(|&copies| trips % u64::from(copies) == 0));
+        let fills_a_group = power > 1 && trips.is_none_or(|trips| trips > u64::from(power));
+        let copies = divisor.filter(|&copies| copies * 2 >= power).or(fills_a_group.then_some(power))?;
+        Some(Factor { copies, trips })
+    }
 }
 
 /// Unrolls loops that do not overlap each other, and then repairs SSA form once.
@@ -83,16 +94,15 @@ impl<'a> Unroller<'a> {
         !self.copies.is_empty()
     }
 
-    /// Makes a loop of `factor` copies, as [`choose_factor`] gave it, and returns its header.
+    /// Makes a loop of several copies, and returns its header.
     pub fn unroll(
         &mut self,
         function: &mut Function,
         shape: &Shape,
         counter: &Counter,
-        factor: u32,
+        Factor { copies: factor, trips: constant }: Factor,
         dangers: Option<Dangers>,
     ) -> Block {
-        let constant = counter.constant_trips(function, self.context, shape);
         let division = trips::mean(function, shape).map(|mean| Division::new(mean, constant, factor));
         if dangers.is_some() || constant.is_none_or(|trips| trips % u64::from(factor) != 0) {
             return self.unroll_with_remainder(function, shape, counter, factor, dangers, division);

@@ -11,7 +11,7 @@ use crate::Context;
 use crate::analysis::range::bits_up_to;
 use crate::transform::edit::{Incoming, prune, use_counts};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{Access, BinaryOp, Function, Inst, MemoryType, Op, Type, UnaryOp, Value};
+use mcc_ir::{Access, BinaryOp, Function, Inst, MemoryType, Op, UnaryOp, Value};
 
 /// Drops needless masks and extensions.
 pub fn run(function: &mut Function, _: &Context) {
@@ -25,10 +25,10 @@ pub fn run(function: &mut Function, _: &Context) {
         // The bits that nobody demands are now different, so arithmetic on them may overflow.
         for &value in &insts {
             let inst = &mut function[value];
-            inst.no_signed_wrap &= demanded[value.index()] == all_bits(inst.ty);
+            inst.no_signed_wrap &= demanded[value.index()] == inst.ty.all_bits();
         }
         for (value, inst) in &mut function.values {
-            if demanded[value.index()] != all_bits(inst.ty) {
+            if demanded[value.index()] != inst.ty.all_bits() {
                 inst.version = None.into();
             }
         }
@@ -37,10 +37,6 @@ pub fn run(function: &mut Function, _: &Context) {
     let uses = use_counts(function);
     insts.iter().for_each(|&value| fold_into_load(function, value, &uses));
     function.sweep();
-}
-
-fn all_bits(ty: Type) -> u64 {
-    ty.unsigned(-1)
 }
 
 fn demanded_bits(function: &mut Function) -> Vec<u64> {
@@ -56,7 +52,7 @@ fn demanded_bits(function: &mut Function) -> Vec<u64> {
     }
     while let Some((value, more)) = work.pop() {
         let inst = &function[value];
-        let bits = demanded[value.index()] | (more & all_bits(inst.ty));
+        let bits = demanded[value.index()] | (more & inst.ty.all_bits());
         if std::mem::replace(&mut demanded[value.index()], bits) == bits {
             continue;
         }
@@ -74,7 +70,7 @@ fn demanded_bits(function: &mut Function) -> Vec<u64> {
 fn demanded_of_operand(function: &Function, inst: &Inst, index: usize, bits: u64) -> u64 {
     use BinaryOp::*;
     // An instruction that keeps its promise not to overflow needs its operands as they were.
-    if inst.no_signed_wrap && bits == all_bits(inst.ty) {
+    if inst.no_signed_wrap && bits == inst.ty.all_bits() {
         return !0;
     }
     let number = inst.args.get(1).and_then(|&right| function.as_int(right)).map(|number| number as u64);

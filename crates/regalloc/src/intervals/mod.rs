@@ -167,8 +167,7 @@ impl<'a> Intervals<'a> {
         self.is_cut[value] = true;
         let mut name = |range: Range| {
             range.segments.first()?;
-            let piece = self.function.vregs.push(self.function[whole]);
-            self.log.record(|| Event::Split(whole, piece));
+            let piece = self.function.split_off(whole, self.log);
             // Each old segment starts where a new one does, so this overwrites every old entry.
             self.pieces.extend(range.segments.iter().map(|it| ((value, it.start), (it.end, piece))));
             (self.values[piece], self.ranges[piece]) = (value.into(), range);

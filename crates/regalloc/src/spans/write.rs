@@ -70,9 +70,8 @@ impl Writer<'_> {
             return variable;
         }
         *self.pieces.entry((variable, reg)).or_insert_with(|| {
-            let piece = self.function.vregs.push(self.function[variable]);
+            let piece = self.function.split_off(variable, self.log);
             self.spills.locations[piece] = Some(Location::Reg(reg));
-            self.log.record(|| Event::Split(variable, piece));
             self.log.record(|| Event::Assigned(piece, reg));
             piece
         })

@@ -11,9 +11,9 @@ pub(crate) use summary::distance_of_run;
 pub use summary::summary;
 pub use variable::variable;
 
-use crate::model::{Bounds, Peak, Place, Report, Wait};
+use crate::model::{Bounds, Function, Peak, Place, Report, Wait};
 use anstyle::{AnsiColor, Style};
-use mcc_timing::grouped;
+use mcc_format::{GAP, aligned, counted, grouped};
 use std::fmt::Display;
 
 /// Text being written, in colour or not. Colour only repeats what the words say.
@@ -52,24 +52,39 @@ impl Page {
 
     /// Rows in columns, under a row of titles. The first column is aligned to the left.
     fn table(&mut self, indent: usize, rows: &[Vec<String>]) {
-        let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
-        for (index, row) in rows.iter().enumerate() {
-            let rest: String =
-                row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")).collect();
-            let first = format!("{:indent$}{:width$}", "", row[0], width = widths[0]);
-            self.line(if index == 0 {
-                self.paint(FAINT, first + &rest)
-            } else {
-                self.paint(NAME, first) + &rest
-            });
+        for (index, row) in aligned(rows, 1).iter().enumerate() {
+            let (style, painted) = if index == 0 { (FAINT, row.len()) } else { (NAME, 1) };
+            let start = self.paint(style, format_args!("{:indent$}{}", "", row[..painted].join(GAP)));
+            self.line(row[painted..].iter().fold(start, |line, cell| line + GAP + cell));
         }
     }
-}
 
-/// `1 load`, `2 loads`.
-fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    /// Starts the part about `function`.
+    fn title(&mut self, report: &Report, function: &Function) {
+        let place =
+            function.place.as_ref().map(|it| format!("  {}:{}", it.file, it.line)).unwrap_or_default();
+        let cost = match function.cycles.zip(report.run) {
+            Some((0, _)) => "  did not run".into(),
+            Some((cycles, run)) => {
+                format!(
+                    "  {}, {:.0}% of the run",
+                    counted(cycles, "cycle"),
+                    100.0 * cycles as f64 / run.cycles as f64
+                )
+            }
+            None => String::new(),
+        };
+        self.line("");
+        self.line(format_args!("{}{}{cost}", self.paint(TITLE, &function.name), self.paint(FAINT, place)));
+    }
+
+    /// Ends a list that shows only some of its items.
+    fn more(&mut self, all: usize, shown: usize, noun: &str) {
+        if all > shown {
+            let rest = counted((all - shown) as u64, &format!("more {noun}"));
+            self.line(self.paint(FAINT, format_args!("    and {rest}; `--json` has them all")));
+        }
+    }
 }
 
 /// A number of cycles, with a decimal only if it has one.

@@ -1,7 +1,7 @@
 //! For each function, the costliest first: its peak pressure, spills, hot loops and distance to optimal, and
 //! what `-O3` and the searches found.
 
-use super::{COSTLY, FAINT, Page, TITLE, at, bounds, counted, grouped, pressure, rounded};
+use super::{COSTLY, Page, at, bounds, counted, grouped, pressure, rounded};
 use crate::model::{Block, Decision, Distance, Function, Loop, Report, Tally};
 use std::cmp::Reverse;
 
@@ -40,26 +40,6 @@ pub(super) fn describe(page: &mut Page, function: &Function) {
     searches(page, function);
     if let Some(reason) = function.fallbacks.first() {
         page.line(format_args!("  {}: {reason}", counted(function.fallbacks.len() as u64, "fallback")));
-    }
-}
-
-impl Page {
-    pub(super) fn title(&mut self, report: &Report, function: &Function) {
-        let place =
-            function.place.as_ref().map(|it| format!("  {}:{}", it.file, it.line)).unwrap_or_default();
-        let cost = match function.cycles.zip(report.run) {
-            Some((0, _)) => "  did not run".into(),
-            Some((cycles, run)) => {
-                format!(
-                    "  {}, {:.0}% of the run",
-                    counted(cycles, "cycle"),
-                    100.0 * cycles as f64 / run.cycles as f64
-                )
-            }
-            None => String::new(),
-        };
-        self.line("");
-        self.line(format_args!("{}{}{cost}", self.paint(TITLE, &function.name), self.paint(FAINT, place)));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The life of one variable: where it is, and if it was spilled, why and at what cost.
 
-use super::{COSTLY, FAINT, NAME, Page, at, counted, pressure, rounded, suggest};
+use super::{COSTLY, NAME, Page, at, counted, pressure, rounded, suggest};
 use crate::model::{Contender, Function, Home, Loss, Report, Tally, Variable};
 use std::collections::BTreeSet;
 
@@ -142,14 +142,5 @@ fn decisions(page: &mut Page, function: &Function, variable: &Variable) {
         page.line("  The allocator's log says:");
         texts.iter().take(MOST_DECISIONS).for_each(|text| page.line(format_args!("    {text}")));
         page.more(texts.len(), MOST_DECISIONS, "decision");
-    }
-}
-
-impl Page {
-    pub(super) fn more(&mut self, all: usize, shown: usize, noun: &str) {
-        if all > shown {
-            let rest = counted((all - shown) as u64, &format!("more {noun}"));
-            self.line(self.paint(FAINT, format_args!("    and {rest}; `--json` has them all")));
-        }
     }
 }

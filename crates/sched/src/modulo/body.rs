@@ -7,9 +7,9 @@
 use crate::graph::Node;
 use crate::pressure::Counts;
 use crate::stopwatch::Step;
-use mcc_mir::{Block, Function, Immediate, Inst, Liveness, Op, Operand, VReg};
+use mcc_mir::{Block, Function, Immediate, Inst, Liveness, Op, Operand, VReg, rename};
 use mcc_target::{Opcode, fits_immediate};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Dependences through memory are found pair by pair.
 const MOST_INSTS: usize = 256;
@@ -54,6 +54,18 @@ pub(super) fn ends(function: &Function, header: Block) -> Option<(Block, Block)>
         .find(|ends| is_branch && is_latch(ends.0) && !is_latch(ends.1))
 }
 
+/// Says why the loop cannot be pipelined, if its code rules that out.
+fn admit(function: &Function, header: Block, latch: Block) -> Result<(), &'static str> {
+    let insts = &function[header].insts;
+    if function[latch].insts.len() > 1 {
+        Err("its back edge has code")
+    } else if insts.len() > MOST_INSTS {
+        Err("it is too long")
+    } else {
+        insts.iter().find_map(obstacle).map_or(Ok(()), Err)
+    }
+}
+
 fn obstacle(inst: &Inst) -> Option<&'static str> {
     match inst.op {
         Op::Call(_) => Some("it calls a function"),
@@ -85,15 +97,8 @@ impl Body {
     /// The loop at `header`, or why it cannot be pipelined. It adds registers to `function`, and no more.
     pub fn new(function: &mut Function, header: Block, liveness: &Liveness) -> Result<Body, &'static str> {
         let (latch, exit) = ends(function, header).ok_or("it is not a loop of one block")?;
-        let mut insts = function[header].insts.clone();
-        if function[latch].insts.len() > 1 {
-            return Err("its back edge has code");
-        } else if insts.len() > MOST_INSTS {
-            return Err("it is too long");
-        } else if let Some(reason) = insts.iter().find_map(obstacle) {
-            return Err(reason);
-        }
-        let parameters = function[header].parameters.clone();
+        admit(function, header, latch)?;
+        let (mut insts, parameters) = (function[header].insts.clone(), function[header].parameters.clone());
         let nexts = own_next_values(function, &mut insts, function[latch].terminator().used().collect());
         let mut kept = FxHashMap::default();
         for (&parameter, &next) in parameters.iter().zip(&nexts) {
@@ -117,12 +122,7 @@ impl Body {
         let holder = |vreg: &VReg| Some((*writers.get(kept.get(vreg).unwrap_or(vreg))?, *vreg));
         let results = liveness.live_in(exit).iter().filter_map(holder).collect();
 
-        let mut outside: Vec<VReg> =
-            insts.iter().flat_map(Inst::used).filter(|it| !writers.contains_key(it)).collect();
-        outside.sort_unstable();
-        outside.dedup();
-        let mut invariants = [0; 2];
-        outside.iter().for_each(|&vreg| invariants[function[vreg].class.index()] += 1);
+        let invariants = count_invariants(function, &insts, &writers);
         let number = |operand: Operand| writers.get(&operand.vreg.expand()?).map(|&node| node as u32);
         let steps = insts.iter().map(|inst| Step::new(function, inst, number)).collect();
         let goes_round_if_taken = function[header].successors[0] == latch;
@@ -162,6 +162,15 @@ impl Body {
             self.sources(node).for_each(|source| live[source] = true);
         }
     }
+}
+
+/// How many registers of each class `insts` read without a writer among them.
+fn count_invariants(function: &Function, insts: &[Inst], writers: &FxHashMap<VReg, Node>) -> Counts {
+    let outside: FxHashSet<_> =
+        insts.iter().flat_map(Inst::used).filter(|it| !writers.contains_key(it)).collect();
+    let mut counts = [0; 2];
+    outside.iter().for_each(|&vreg| counts[function[vreg].class.index()] += 1);
+    counts
 }
 
 fn copy_of(function: &mut Function, vreg: VReg, beside: &Inst) -> (VReg, Inst) {
@@ -205,8 +214,7 @@ fn keep_old_value(
     let (old, copy) = copy_of(function, parameter, &insts[writer]);
     for inst in &mut insts[writer + 1..] {
         let skipped = exempt(inst);
-        let reads = inst.uses_mut()[skipped..].iter_mut().filter(|it| it.vreg == parameter.into());
-        reads.for_each(|operand| operand.vreg = old.into());
+        rename(&mut inst.uses_mut()[skipped..], parameter, old);
     }
     insts.insert(writer, copy);
     Some(old)

@@ -9,6 +9,7 @@ use super::MOST_STAGES;
 use super::body::Body;
 use super::dependences::Dependences;
 use crate::graph::Node;
+use crate::reservations::room_after;
 use mcc_target::{Core, Slots};
 use smallvec::SmallVec;
 use std::cmp::Reverse;
@@ -116,12 +117,19 @@ pub(super) fn timetables(
     let divides = |&node: &Node| core.timing(body.steps[node].class).divider.is_some();
     let divisions = Vec::from_iter((0..body.insts.len()).filter(divides));
     let search = |priority| {
-        let rows = vec![SmallVec::new(); interval as usize];
+        let rows = vec![Row { nodes: SmallVec::new(), room: core.empty_cycle() }; interval as usize];
         let times = vec![None; body.insts.len()];
         Search { body, dependences, core, interval, limits: &limits, rows, times, divisions: &divisions }
             .run(priority)
     };
     priorities.into_iter().filter_map(search).collect()
+}
+
+/// One cycle of the interval: the nodes that issue in it, and the room that they leave.
+#[derive(Clone)]
+struct Row {
+    nodes: SmallVec<[Node; 4]>,
+    room: Slots,
 }
 
 struct Search<'a> {
@@ -130,8 +138,7 @@ struct Search<'a> {
     core: &'a Core,
     interval: i32,
     limits: &'a Limits,
-    /// The nodes that issue in each cycle of the interval.
-    rows: Vec<SmallVec<[Node; 4]>>,
+    rows: Vec<Row>,
     times: Vec<Option<i32>>,
     /// The nodes that need a divider.
     divisions: &'a [Node],
@@ -177,7 +184,7 @@ impl Search<'_> {
         let next = |&time: &i32| Some(time + self.division_in_way(node, time).map_or(1, |(_, wait)| wait));
         let mut times = std::iter::successors(Some(first), next)
             .take_while(|&time| time <= latest.min(first + self.interval - 1));
-        let free = times.find(|&time| self.rival(node, time).is_none());
+        let free = times.find(|&time| self.fits(node, time));
         free.unwrap_or(if (first..latest).contains(&last) { last + 1 } else { first })
     }
 
@@ -189,28 +196,41 @@ impl Search<'_> {
         let last = needs.filter_map(|edge| Some(self.times[edge.to]? - edge.gap(self.interval))).min();
         let last = last.unwrap_or(time).min(self.limits.latest[node]);
         self.remove(node);
-        let time = (time..=last).rfind(|&time| self.rival(node, time).is_none()).unwrap_or(time);
+        let time = (time..=last).rfind(|&time| self.fits(node, time)).unwrap_or(time);
         self.place(node, time);
+    }
+
+    fn fits(&self, node: Node, time: i32) -> bool {
+        self.take(self.rows[self.row(time)].room, node).is_some()
+            && self.division_in_way(node, time).is_none()
     }
 
     /// An instruction that is in the way of `node` at `time`.
     fn rival(&self, node: Node, time: i32) -> Option<Node> {
-        let timing = |node: Node| self.core.timing(self.body.steps[node].class);
-        let take = |room: Slots, node: Node| match self.body.steps[node].issues_alone {
-            true => (room == self.core.empty_cycle()).then_some(Slots::FULL),
-            false => room.take(timing(node).demand),
-        };
-        let row = &self.rows[(time % self.interval) as usize];
-        let fits_without = |spared: Option<Node>| {
-            let others = row.iter().copied().filter(|&other| Some(other) != spared);
-            others.chain([node]).try_fold(self.core.empty_cycle(), take).is_some()
-        };
-        if !fits_without(None) {
-            // The branch has only one place to go.
-            let movable = row.iter().copied().filter(|&other| other != self.body.branch());
-            return movable.clone().find(|&other| fits_without(Some(other))).or(row.last().copied());
+        let Row { nodes, room } = &self.rows[self.row(time)];
+        if self.take(*room, node).is_some() {
+            return self.division_in_way(node, time).map(|(other, _)| other);
         }
-        self.division_in_way(node, time).map(|(other, _)| other)
+        let fits_without = |spared: Node| {
+            self.room_beside(nodes.iter().copied().filter(|&other| other != spared).chain([node])).is_some()
+        };
+        // The branch has only one place to go.
+        let mut movable = nodes.iter().copied().filter(|&other| other != self.body.branch());
+        movable.find(|&other| fits_without(other)).or(nodes.last().copied())
+    }
+
+    fn row(&self, time: i32) -> usize {
+        (time % self.interval) as usize
+    }
+
+    fn take(&self, room: Slots, node: Node) -> Option<Slots> {
+        let step = &self.body.steps[node];
+        room_after(self.core, room, step.class, step.issues_alone)
+    }
+
+    /// What `nodes` leave of a cycle, if they can share one.
+    fn room_beside(&self, mut nodes: impl Iterator<Item = Node>) -> Option<Slots> {
+        nodes.try_fold(self.core.empty_cycle(), |room, node| self.take(room, node))
     }
 
     /// A division that has the divider which `node` needs from `time` on, and how long until that is over.
@@ -227,13 +247,17 @@ impl Search<'_> {
 
     fn place(&mut self, node: Node, time: i32) {
         self.times[node] = Some(time);
-        self.rows[(time % self.interval) as usize].push(node);
+        let row = self.row(time);
+        self.rows[row].room = self.take(self.rows[row].room, node).unwrap_or(Slots::FULL);
+        self.rows[row].nodes.push(node);
     }
 
     /// Returns whether `node` had a place.
     fn remove(&mut self, node: Node) -> bool {
         let Some(time) = self.times[node].take() else { return false };
-        self.rows[(time % self.interval) as usize].retain(|other| *other != node);
+        let row = self.row(time);
+        self.rows[row].nodes.retain(|other| *other != node);
+        self.rows[row].room = self.room_beside(self.rows[row].nodes.iter().copied()).unwrap_or(Slots::FULL);
         true
     }
 }

@@ -22,7 +22,7 @@ use super::{Purse, Verdict, Verdicts};
 use crate::dag::Node;
 use mcc_mir::log::{Event, Log};
 use mcc_mir::{Block, Function, Inst};
-use mcc_sched::{Graph, Machine, critical_path, is_barrier};
+use mcc_sched::{Graph, Machine, critical_path, is_barrier, permute};
 use mcc_target::{Core, Reg};
 use mcc_timing::Ready;
 use std::ops::Range;
@@ -192,7 +192,7 @@ impl<'a> BlockSearch<'_, 'a> {
         let (mut best, mut chosen) = (self.surroundings.judge(self.actions), None);
         for candidate in orders.iter().take(JUDGED) {
             let mut actions = self.actions.clone();
-            permute(&mut actions[window.clone()], &candidate.1);
+            permute(&mut actions[window.clone()], &mut candidate.1.clone());
             let figure = self.surroundings.judge(&actions);
             if figure < best {
                 (best, chosen) = (figure, Some(candidate));
@@ -208,13 +208,7 @@ impl<'a> BlockSearch<'_, 'a> {
             let reason = "a search found a faster order";
             self.log.record(|| Event::Moved { inst: insts[node].id, from: block, to: block, reason });
         }
-        permute(insts, order);
-        permute(&mut self.actions[window], order);
+        permute(insts, &mut order.to_vec());
+        permute(&mut self.actions[window], &mut order.to_vec());
     }
-}
-
-/// Puts `items[order[i]]` at `i`.
-fn permute<T: Clone>(items: &mut [T], order: &[Node]) {
-    let old = items.to_vec();
-    items.iter_mut().zip(order).for_each(|(item, &node)| item.clone_from(&old[node]));
 }

@@ -6,7 +6,7 @@
 use super::{Plan, Problem, Step};
 use crate::dag::{Value, Window};
 use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Inst, Operand, VReg};
+use mcc_mir::{Function, Inst, VReg, rename};
 use mcc_regalloc::moves::{Location, move_between};
 
 /// What has become of a value so far.
@@ -56,7 +56,7 @@ impl Plan {
                     let (piece, whole) = (&mut pieces[value], dag.values()[value].vreg);
                     piece.loads_left -= 1;
                     let takes_over = piece.loads_left == 0 && problem.operands(dag.exit()).contains(value);
-                    piece.name = if takes_over { whole } else { split(function, whole, log) };
+                    piece.name = if takes_over { whole } else { function.split_off(whole, log) };
                     let home = piece.home.expect("a legal plan stores a value before it loads it");
                     function.adopt(move_between(piece.name.into(), home, span))
                 }
@@ -86,21 +86,9 @@ impl Plan {
                 None => Event::Spilled(name, (1 + loads_left) as f32),
             });
             if data.users.contains(problem.dag.exit()) {
-                name = split(function, name, log);
+                name = function.split_off(name, log);
             }
         }
         Piece { name, home, loads_left }
-    }
-}
-
-fn split(function: &mut Function, whole: VReg, log: &mut Log) -> VReg {
-    let piece = function.vregs.push(function[whole]);
-    log.record(|| Event::Split(whole, piece));
-    piece
-}
-
-fn rename(operands: &mut [Operand], old: VReg, new: VReg) {
-    for operand in operands.iter_mut().filter(|operand| operand.vreg == old.into()) {
-        operand.vreg = new.into();
     }
 }

@@ -1,8 +1,9 @@
 //! `mcc strategies` and `mcc cores`.
 
-use crate::{output, table};
+use crate::output;
 use anyhow::Result;
 use mcc::Core;
+use mcc_format::table;
 
 pub fn strategies(json: bool) -> Result<()> {
     let strategies = mcc::strategies();
@@ -16,7 +17,7 @@ pub fn strategies(json: bool) -> Result<()> {
     }));
     let phase = |phase: &mcc::Phase| format!("{} takes {}\n", phase.option, phase.names.join(", "));
     let phases: String = mcc::phases().iter().map(phase).collect();
-    output::print(format_args!("{}\n{phases}", table::format(&rows, 5)))
+    output::print(format_args!("{}\n{phases}", table(&rows, 5)))
 }
 
 pub fn cores(name: Option<&str>) -> Result<()> {
@@ -24,5 +25,5 @@ pub fn cores(name: Option<&str>) -> Result<()> {
         return output::print(Core::built_in_text(name)?);
     }
     let row = |name: &str| Ok([name.to_owned(), Core::load(name)?.description().to_owned()]);
-    output::print(table::format(&Core::built_in_names().map(row).collect::<Result<Vec<_>>>()?, 2))
+    output::print(table(&Core::built_in_names().map(row).collect::<Result<Vec<_>>>()?, 2))
 }

@@ -7,11 +7,9 @@ mod debug;
 mod dependencies;
 mod explain;
 mod list;
-mod markdown;
 mod output;
 mod print;
 mod run;
-mod table;
 mod test;
 
 use anyhow::Result;

@@ -1,0 +1,88 @@
+//! The steps from optimised IR to machine IR: legalising, then instruction selection.
+
+use crate::runner::Runner;
+use crate::{Level, Options};
+use cranelift_entity::SecondaryMap;
+use mcc_ir::{Function, Module, Value};
+use mcc_mir::Object;
+use mcc_opt::analysis::alias::{Aliases, Base};
+use mcc_opt::{Context, Settings, run_passes};
+use mcc_target::RegClass;
+
+pub(crate) const LEGALISE: &str = "legalise";
+pub(crate) const SELECT: &str = "select";
+
+/// What those steps share among the functions of a module.
+pub(crate) struct Lowering<'a> {
+    pub module: &'a Module,
+    pub context: Context<'a>,
+    helpers: mcc_isel::Helpers,
+    symbols: mcc_isel::Symbols,
+    pub options: &'a Options,
+}
+
+impl<'a> Lowering<'a> {
+    /// Takes the functions out of `module`, after declaring the helpers that they may come to call.
+    pub fn take_functions(
+        module: &'a mut Module,
+        settings: &'a Settings,
+        options: &'a Options,
+    ) -> (Lowering<'a>, Vec<Function>) {
+        let helpers = mcc_isel::Helpers::declare(module);
+        let symbols = mcc_isel::Symbols::new(module);
+        let functions = std::mem::take(&mut module.functions);
+        let analyse = if options.level == Level::O0 { Context::declared } else { Context::with_functions };
+        let context = analyse(module, &functions, settings);
+        (Lowering { module, context, helpers, symbols, options }, functions)
+    }
+
+    fn settings(&self) -> mcc_isel::Settings {
+        mcc_isel::Settings {
+            isa: self.options.isa,
+            int_registers: self.options.registers.count(RegClass::Int),
+            for_size: self.options.level == Level::Os,
+            // A function that saves registers on behalf of its callees must outlast them.
+            tail_calls: !matches!(self.options.level, Level::O0 | Level::O1)
+                && !self.options.backend.allocator.needs_whole_program(),
+        }
+    }
+
+    /// Legalises `function` and selects its instructions. Machine block i is then the i-th of its reverse postorder.
+    pub fn lower(&self, function: &mut Function, runner: &Runner) -> mcc_mir::Function {
+        let mut grew = false;
+        runner.required_pass(LEGALISE, self.module, function, |function| {
+            grew = mcc_isel::legalise(function, self.helpers, &self.settings());
+        });
+        if grew && self.options.level != Level::O0 {
+            run_passes(&["simplify", "dead-code"], function, &self.context, runner);
+        }
+        runner.step(SELECT, Some(self.module.name(function.symbol)), || {
+            mcc_isel::select(function, &self.symbols, &self.settings(), |function| self.objects(function))
+        })
+    }
+
+    /// What the address of each load and store points into, for the schedulers.
+    fn objects(&self, function: &Function) -> SecondaryMap<Value, Object> {
+        let mut objects = SecondaryMap::with_default(Object::Unknown);
+        if self.options.level == Level::O0 {
+            return objects;
+        }
+        let aliases = Aliases::new(function, &self.context);
+        for access in function
+            .insts()
+            .filter(|&inst| matches!(function[inst].op, mcc_ir::Op::Load(_) | mcc_ir::Op::Store(_)))
+        {
+            let address = function[access].args[0];
+            let object = aliases.object(function, address);
+            objects[address] = match object.base {
+                Base::Symbol(symbol) if self.context.constant_data(symbol).is_some() => Object::ReadOnly,
+                Base::Symbol(symbol) => Object::Symbol(symbol, object.escaped),
+                Base::Slot(slot) => Object::Slot(slot, object.escaped),
+                Base::Exclusive(root) => Object::Parameter(root.as_u32(), true),
+                Base::Argument(root) => Object::Parameter(root.as_u32(), false),
+                Base::Escaped | Base::Anything => Object::Unknown,
+            };
+        }
+        objects
+    }
+}
