@@ -62,6 +62,7 @@ pub const PASSES: &[Pass] = &[
     on_function("rotate", loops::rotate::run),
     on_function("hoist", loops::hoist::run),
     on_function("unswitch", loops::unswitch::run),
+    on_function("peel", loops::peel::run),
     on_function("count-trips", loops::trips::run),
     on_function("flatten", loops::flatten::run),
     on_function("loop-idioms", loops::idioms::run),
@@ -165,11 +166,11 @@ pub const LOOPS_BEFORE_SHAPING: Pipeline = &[Stage::Functions(HALVES.0)];
 
 #[rustfmt::skip]
 const LOOP_PASSES: &[&str] = &[
-    "rotate", "hoist", "unswitch",
+    "rotate", "hoist", "unswitch", "peel",
     "flatten", "loop-idioms", "reduce-strength", "widen", "unroll", "clean-flow",
 ];
 /// The passes that prepare loops, and those that shape them.
-const HALVES: (&[&str], &[&str]) = LOOP_PASSES.split_at(3);
+const HALVES: (&[&str], &[&str]) = LOOP_PASSES.split_at(4);
 
 /// The rest of [`LOOPS`], after [`LOOPS_BEFORE_SHAPING`].
 pub const SHAPE_USUAL: &[&str] = HALVES.1;

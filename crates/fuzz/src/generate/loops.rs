@@ -47,10 +47,11 @@ impl Generator {
                 break plan;
             }
         };
-        let (start, mut bound) = (self.input(header.counter, starts), self.input(header.bound, bounds));
-        if self.chance(if bound.range.low == bound.range.high { 20 } else { 90 }) {
-            bound = self.declare("bound", header.bound, &bound);
-        }
+        let (start, bound) = (self.input(header.counter, starts), self.input(header.bound, bounds));
+        let [start, bound] = [("start", start), ("bound", bound)].map(|(name, end)| {
+            let is_named = self.chance(if end.range.low == end.range.high { 20 } else { 90 });
+            if is_named { Value { range: end.range, ..self.declare(name, end.ty, &end) } } else { end }
+        });
         let counter = self.declare("i", header.counter, &start);
         let (comparison, sign) = (header.comparison, if header.step > 0 { '+' } else { '-' });
         let step = format!("{counter} {sign}= {}", header.step.abs());
@@ -60,9 +61,30 @@ impl Generator {
             Form::While => (format!("while ({counter}{sign}{sign} {comparison} {bound})"), String::new()),
         };
         self.open(head);
-        self.body(Value { range, ..counter.clone() });
+        let current = Value { range, ..counter.clone() };
+        if self.chance(25) {
+            self.tests_for_ends(&current, [&start, &bound]);
+        } else {
+            self.body(current);
+        }
         self.close(&tail);
         counter
+    }
+
+    /// A body that treats the trips near either of its `ends` apart, which peeling takes out of the loop.
+    fn tests_for_ends(&mut self, counter: &Value, ends: [&Value; 2]) {
+        self.scope.counters.push(counter.clone());
+        for _ in 0..self.random.u32(1..=3) {
+            let [left, right] = [counter, self.pick(&ends)].map(|side| match self.pick(&[0, 0, 0, 1, -1]) {
+                0 => side.clone(),
+                shift => side.apply("+", &Value::int(shift)),
+            });
+            let test = left.apply(self.pick(&["<", "<=", ">", ">=", "==", "!="]), &right);
+            let (target, term) = (self.element(), self.leaf());
+            self.open(format!("if ({test})"));
+            self.line(format!("{target} = {};", target.apply("+", &term).assignable_to(target.ty)));
+            self.close("");
+        }
     }
 
     fn plan(&mut self) -> Option<Plan> {

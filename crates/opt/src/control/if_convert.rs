@@ -41,8 +41,7 @@ fn repeat(
         let cfg = prune(function);
         let mut changed = false;
         for &head in cfg.order().iter().rev() {
-            let terminator = &function[head].terminator;
-            if terminator.exit == Exit::Branch && !terminator.edges.iter().any(|edge| edge.unlikely) {
+            if is_open_branch(&function[head].terminator) {
                 changed |= change(function, context, &cfg, head);
             }
         }
@@ -51,6 +50,11 @@ fn repeat(
         }
         super::clean::run(function, context);
     }
+}
+
+/// Whether `terminator` is a branch that may well go either way.
+fn is_open_branch(terminator: &Terminator) -> bool {
+    terminator.exit == Exit::Branch && !terminator.edges.iter().any(|edge| edge.unlikely)
 }
 
 /// Whether only one edge leads to `block`, and it passes nothing.
@@ -86,38 +90,57 @@ fn speculation_cost(function: &Function, context: &Context, block: Block) -> Opt
     function[block].insts.iter().map(cost).sum()
 }
 
-fn convert(function: &mut Function, context: &Context, cfg: &Cfg, head: Block) -> bool {
-    let Terminator { args, edges, span, .. } = function[head].terminator.clone();
+/// The two sides of a branch, each as its block if it has one, and its edge to where they join.
+type Sides = [(Option<Block>, Edge); 2];
+
+/// The sides of the branch that ends `head`, if selects would be cheaper.
+fn cheap_sides(function: &Function, context: &Context, cfg: &Cfg, head: Block) -> Option<Sides> {
+    let edges = &function[head].terminator.edges;
     let side = |edge: &Edge| match &function[edge.target].terminator {
         Terminator { exit: Exit::Jump, edges, .. } if is_arm(function, cfg, edge.target) => {
             (Some(edge.target), edges[0].clone())
         }
         _ => (None, edge.clone()),
     };
-    let [(then_arm, then), (else_arm, otherwise)] = [side(&edges[0]), side(&edges[1])];
+    let sides = [side(&edges[0]), side(&edges[1])];
+    let [(_, then), (_, otherwise)] = &sides;
     let differing = || then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b);
     if then.target != otherwise.target || differing().any(|(&a, _)| function[a].ty.is_float()) {
-        return false;
+        return None;
     }
-    let arms = [then_arm, else_arm].into_iter().flatten();
-    let Some(work) = arms.clone().map(|arm| speculation_cost(function, context, arm)).sum::<Option<u32>>()
-    else {
-        return false;
-    };
+    let arms = sides.iter().filter_map(|side| side.0);
+    let work = arms.map(|arm| speculation_cost(function, context, arm)).sum::<Option<u32>>()?;
     let select_cost =
         |(&a, &b)| 2 + constant_cost(function, context, a).min(constant_cost(function, context, b));
     let selects: u32 = differing().map(select_cost).sum();
-    if work + selects > if context.settings.cheap_selects { BUDGET } else { BUDGET_WITHOUT_SELECTS } {
-        return false;
-    }
+    let budget = if context.settings.cheap_selects { BUDGET } else { BUDGET_WITHOUT_SELECTS };
+    (work + selects <= budget).then_some(sides)
+}
 
-    for arm in arms {
+/// Whether [`run`] would turn the branch of `head`, whose sides meet at `join`, into selects.
+pub(super) fn would_convert(
+    function: &Function,
+    context: &Context,
+    cfg: &Cfg,
+    head: Block,
+    join: Block,
+) -> bool {
+    is_open_branch(&function[head].terminator)
+        && cheap_sides(function, context, cfg, head).is_some_and(|sides| sides[0].1.target == join)
+}
+
+fn convert(function: &mut Function, context: &Context, cfg: &Cfg, head: Block) -> bool {
+    let Some([(then_arm, then), (else_arm, otherwise)]) = cheap_sides(function, context, cfg, head) else {
+        return false;
+    };
+    let (condition, span) = (function[head].terminator.args[0], function[head].terminator.span);
+    for arm in [then_arm, else_arm].into_iter().flatten() {
         let insts = std::mem::take(&mut function[arm]).insts;
         append_all(function, head, &insts);
     }
     let mut builder = Builder::new(function, context, head, span);
     let merged: Args =
-        then.args.iter().zip(&otherwise.args).map(|(&a, &b)| builder.select(args[0], a, b)).collect();
+        then.args.iter().zip(&otherwise.args).map(|(&a, &b)| builder.select(condition, a, b)).collect();
     function[head].terminator = Terminator::jump(Edge::new(then.target, &merged), span);
     true
 }

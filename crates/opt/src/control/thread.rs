@@ -9,10 +9,12 @@
 //! b3(v1): branch v1, b4, b5                 b2: branch v0, b4, b5
 //! ```
 //!
-//! [`run`] copies single blocks, and never a loop's header, so loops keep their shape.
+//! [`run`] copies single blocks, and never a loop's header, so loops keep their shape. It leaves
+//! to [if-conversion](super::if_convert) a cheap choice of which only one side settles the branch after it.
 //! [`run_on_switches`] copies the whole path from where a state machine sets its next
 //! state, round the loop, to the switch on it. That makes cycles with several ways in, so it runs late.
 
+use super::if_convert::would_convert;
 use crate::Context;
 use crate::analysis::range::Range;
 use crate::simplify::knowledge::Knowledge;
@@ -45,7 +47,7 @@ const DEPTH: u32 = 4;
 pub fn run(function: &mut Function, context: &Context) {
     let limits = if context.settings.optimise_for_size { ONE_BLOCK_FOR_SIZE } else { ONE_BLOCK };
     for _ in 0..ROUNDS {
-        if !thread(function, limits, |exit| matches!(exit, Exit::Branch | Exit::Switch(_))) {
+        if !thread(function, context, limits, |exit| matches!(exit, Exit::Branch | Exit::Switch(_))) {
             break;
         }
         super::clean::run(function, context);
@@ -55,7 +57,7 @@ pub fn run(function: &mut Function, context: &Context) {
 /// Threads the transitions of state machines.
 pub fn run_on_switches(function: &mut Function, context: &Context) {
     let is_small_switch = |exit: &Exit| matches!(exit, Exit::Switch(cases) if cases.len() <= MAX_STATES);
-    if !context.settings.optimise_for_size && thread(function, STATE_MACHINE, is_small_switch) {
+    if !context.settings.optimise_for_size && thread(function, context, STATE_MACHINE, is_small_switch) {
         super::clean::run(function, context);
     }
 }
@@ -64,7 +66,12 @@ pub fn run_on_switches(function: &mut Function, context: &Context) {
 type Path = SmallVec<[(Block, usize); 6]>;
 
 /// Returns whether it changed anything.
-fn thread(function: &mut Function, limits: Limits, is_wanted: impl Fn(&Exit) -> bool) -> bool {
+fn thread(
+    function: &mut Function,
+    context: &Context,
+    limits: Limits,
+    is_wanted: impl Fn(&Exit) -> bool,
+) -> bool {
     if function.calls_returns_twice()
         || !function.blocks.values().any(|data| is_wanted(&data.terminator.exit))
     {
@@ -83,7 +90,15 @@ fn thread(function: &mut Function, limits: Limits, is_wanted: impl Fn(&Exit) -> 
     for &block in flow.cfg.order() {
         if is_wanted(&finder.function[block].terminator.exit) {
             finder.steps = flow.incoming.of(block).len() + 8 * MAX_STATES;
+            let earlier = finder.found.len();
             finder.search(block, block, 0);
+            // Settling only one side of a choice would keep a branch where a select could do.
+            let is_half =
+                limits.blocks == 1 && finder.found.len() == earlier + 1 && flow.incoming.of(block).len() == 2;
+            let is_choice = |head| would_convert(finder.function, context, &flow.cfg, head, block);
+            if is_half && flow.dominators.parent(block).is_some_and(is_choice) {
+                finder.found.pop();
+            }
         }
     }
     let found = finder.found;

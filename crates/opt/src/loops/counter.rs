@@ -4,6 +4,7 @@
 //! added. A loop is *counted* if its latch compares one, which has a constant step, with an invariant.
 
 use super::nest::Shape;
+use crate::simplify::knowledge::Knowledge;
 use crate::transform::edit::split_address;
 use crate::{Builder, Context};
 use mcc_ir::BinaryOp::{Add, DivUnsigned, Offset, Sub};
@@ -202,6 +203,47 @@ impl Counter {
             Above | AboveEqual => self.lead == self.step && self.guarded,
             NotEqual => self.lead == -1 && self.step == -1 && self.guarded && self.bound.is_none(),
             _ => false,
+        }
+    }
+
+    /// Whether the variable never wraps round while the loop runs, read as signed or as unsigned.
+    fn never_wraps(&self, function: &Function, as_signed: bool) -> bool {
+        let is_exact = function[self.variable.next].no_signed_wrap;
+        !self.variable.is_pointer(function)
+            && if as_signed { is_exact } else { self.never_wraps_unsigned(function) }
+    }
+
+    /// Assumes that the variable is not behind its start or, if it `has_stepped`, that it is past it.
+    pub fn assume_progress(&self, function: &Function, knowledge: &mut Knowledge, has_stepped: bool) {
+        let orders = if has_stepped { [Greater, Above] } else { [GreaterEqual, AboveEqual] };
+        for order in orders.into_iter().filter(|order| self.never_wraps(function, order.is_signed())) {
+            let order = if self.step > 0 { order } else { order.swapped() };
+            knowledge.assume_relation(function, order, self.variable.parameter, self.variable.start);
+        }
+    }
+
+    /// The latch's test, if it is of the variable's next value and the step to that does not wrap round.
+    pub fn test_of_next(&self, function: &mut Function) -> Option<(Condition, Value)> {
+        let is_sound = self.condition == NotEqual || self.never_wraps(function, self.condition.is_signed());
+        let ty = function[self.variable.start].ty;
+        (is_sound && self.lead == self.step)
+            .then(|| (self.condition, self.bound.unwrap_or(function.zero(ty))))
+    }
+
+    /// A way to build the latch's test for a trip that is about to start, from its value of the variable.
+    /// The `builder` must be in the preheader.
+    pub fn test_of_trip(&self, builder: &mut Builder) -> impl Fn(&mut Builder, Value) -> Value + use<> {
+        let Counter { variable, condition, step, .. } = *self;
+        let advance = if variable.is_pointer(builder.function) { Offset } else { Add };
+        let bound = self.bound.unwrap_or_else(|| builder.int(builder.ty(variable.start), 0));
+        // Moving the bound keeps the loop guarded. The guard has shown that there is room for it.
+        let moves_bound = advance == Add && self.guarded && self.is_strict() && step.abs() == 1;
+        let (lead, bound) =
+            if moves_bound { (0, builder.binary_int(Add, bound, -step)) } else { (self.lead, bound) };
+        let is_exact = lead == step && builder.function[variable.next].no_signed_wrap;
+        move |builder: &mut Builder, value| {
+            let tested = builder.arithmetic_int(advance, is_exact, value, lead);
+            builder.compare(condition, tested, bound)
         }
     }
 

@@ -10,7 +10,7 @@ use crate::simplify::fold::fold;
 use crate::transform::clone::Cloner;
 use crate::transform::edit::{edge_taken, keep_only_edge};
 use crate::transform::ssa::merge_copies;
-use crate::{Context, memory};
+use crate::{Context, control, memory, scalar};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{BinaryOp, Block, Exit, Function, Op, Type, Value};
 use smallvec::SmallVec;
@@ -27,6 +27,9 @@ pub fn run(function: &mut Function, context: &Context) {
         memory::sroa::run(function, context);
         memory::loads::run(function, context);
         memory::dead_stores::run(function, context);
+        // What an outer loop now carries in place of narrow loads needs ranges to lose its extensions.
+        scalar::propagate::run(function, context);
+        control::clean::run(function, context);
     }
 }
 

@@ -5,6 +5,7 @@
 //! | [`rotate`] | Moves a loop's test from its top to its bottom |
 //! | [`hoist`] | Moves invariant code out, and keeps memory in registers |
 //! | [`unswitch`] | Moves an invariant branch out, by copying the loop |
+//! | [`peel`] | Moves the first or last trip out, where that settles a test in the others |
 //! | [`trips`] | Notes how many trips each loop should make |
 //! | [`flatten`] | Replaces a loop of a few known trips with that many copies |
 //! | [`idioms`] | Deletes idle loops, and turns others into fills and copies |
@@ -23,6 +24,7 @@ pub mod jam;
 mod linear;
 mod nest;
 mod overlap;
+pub mod peel;
 pub mod reduce;
 pub mod rotate;
 pub mod trips;
