@@ -62,7 +62,7 @@ impl Generator {
         };
         self.open(head);
         let current = Value { range, ..counter.clone() };
-        if self.chance(25) {
+        if self.chance(if header.counter.bits >= 32 { 45 } else { 10 }) {
             self.tests_for_ends(&current, [&start, &bound]);
         } else {
             self.body(current);
