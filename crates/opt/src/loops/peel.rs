@@ -26,7 +26,10 @@ const ROUNDS: usize = 2;
 pub fn run(function: &mut Function, context: &Context) {
     for _ in 0..ROUNDS {
         let Some(nest) = Nest::new(function) else { return };
-        let plans: Vec<_> = nest.shapes().filter_map(|shape| Plan::find(function, context, shape)).collect();
+        // Its tables are as long as the function, so the loops share it.
+        let mut knowledge = Knowledge::default();
+        let plans: Vec<_> =
+            nest.shapes().filter_map(|shape| Plan::find(function, context, shape, &mut knowledge)).collect();
         if plans.is_empty() {
             return;
         }
@@ -91,7 +94,12 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn find(function: &mut Function, context: &Context, shape: Shape<'a>) -> Option<Plan<'a>> {
+    fn find(
+        function: &mut Function,
+        context: &Context,
+        shape: Shape<'a>,
+        knowledge: &mut Knowledge,
+    ) -> Option<Plan<'a>> {
         if !shape.innermost || shape.size(function) > context.settings.unroll_budget / 2 {
             return None;
         }
@@ -101,16 +109,16 @@ impl<'a> Plan<'a> {
             return None;
         }
         let counter = Counter::find(function, &shape)?;
-        let mut knowledge = Knowledge::default();
-        counter.assume_progress(function, &mut knowledge, false);
-        tests.retain(|test| test.outcome(function, &knowledge).is_none());
+        knowledge.forget_since(0);
+        counter.assume_progress(function, knowledge, false);
+        tests.retain(|test| test.outcome(function, knowledge).is_none());
         [End::First, End::Last].into_iter().find_map(|end| {
             let mark = knowledge.mark();
             match end {
-                End::First => counter.assume_progress(function, &mut knowledge, true),
-                End::Last => assume_another_trip(function, &shape, &counter, &mut knowledge),
+                End::First => counter.assume_progress(function, knowledge, true),
+                End::Last => assume_another_trip(function, &shape, &counter, knowledge),
             }
-            let settle = |&test: &Test| Some((test, test.outcome(function, &knowledge)?));
+            let settle = |&test: &Test| Some((test, test.outcome(function, knowledge)?));
             let settled: Vec<_> = tests.iter().filter_map(settle).collect();
             knowledge.forget_since(mark);
             (!settled.is_empty()).then_some(Plan { shape, counter, end, settled })
