@@ -28,8 +28,11 @@ use mcc_target::Core;
 use weights::Weights;
 
 /// The sequence that `make learn` found.
-pub const LEARNED: &[Pass] =
-    &[Pressure, SourceOrder, Pressure, Pressure, Pressure, Pressure, CriticalPath, Emphasis];
+#[rustfmt::skip]
+pub const LEARNED: &[Pass] = &[
+    Pressure, Emphasis, SourceOrder, Pressure, Pressure, CriticalPath, Noise, CriticalPath,
+    Pressure, Pressure, Pressure,
+];
 
 /// So many values too many, summed over the instructions, are taken to cost a cycle of spill code.
 const EXCESS_FOR_A_CYCLE: usize = 2;
