@@ -12,11 +12,12 @@ use tempfile::TempDir;
 const DIALECT: [&str; 5] =
     ["-pipe", "-funsigned-char", "-ffp-contract=off", "-frounding-math", csmith::INCLUDE];
 
-/// They catch the undefined behaviour that reducing a program tends to bring in.
+/// They catch the undefined behaviour that reducing a program tends to bring in. gcc checks the calls of a
+/// library function only while its declaration has the right type, so a wrong one is refused too.
 const GUARDS: &str = "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize=alignment \
     -fno-sanitize-recover=all -Werror=uninitialized -Werror=implicit -Werror=return-type -Werror=format \
     -Wformat -Werror=int-conversion -Werror=strict-prototypes -Werror=sequence-point \
-    -Werror=incompatible-pointer-types";
+    -Werror=incompatible-pointer-types -Werror=builtin-declaration-mismatch";
 
 /// The signal with which c/watchdog.c ends a program.
 const SIGVTALRM: i32 = 26;
@@ -63,6 +64,8 @@ pub fn guarded_output(directory: &Path) -> Result<String> {
 fn gcc(directory: &Path) -> Command {
     let mut gcc = process::limited("gcc", directory, 60);
     gcc.args(DIALECT).args([PROGRAM, "-o", "oracle"]);
+    // RV64's `long double` is binary128, and x86's is not.
+    gcc.args(cfg!(target_arch = "x86_64").then_some("-mlong-double-128"));
     gcc
 }
 
@@ -88,6 +91,15 @@ mod tests {
     fn the_guards_catch_an_overflow() {
         let directory = directory_with("int x = 2147483647; int main(void) { x++; }");
         assert!(guarded_output(directory.path()).unwrap_err().to_string().contains("overflow"));
+    }
+
+    #[test]
+    fn the_guards_catch_a_missing_argument_however_printf_is_declared() {
+        for (result, warning) in [("int", "format"), ("void", "builtin-declaration-mismatch")] {
+            let program = format!(r#"{result} printf(char *, ...); int main(void) {{ printf("%lx"); }}"#);
+            let error = guarded_output(directory_with(&program).path()).unwrap_err();
+            assert!(error.to_string().contains(&format!("[-Werror={warning}")), "{error}");
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Pure helper functions: long argument lists, structs by value, recursion and tail calls.
+//! Functions that kernels call: long and variable argument lists, structs by value, recursion and tail calls.
 
 use super::value::{Range, Type, Value};
 use super::{Generator, Scope};
@@ -143,6 +143,30 @@ impl Generator {
         let helper = self.random.choice(&self.helpers)?.clone();
         let depth = self.small_input(Range::new(0, 3));
         Some((self.call(&helper, &depth.text), helper.result))
+    }
+
+    /// Defines a function that adds its variable arguments to the checksum, and calls it.
+    pub(super) fn variadic_call(&mut self) {
+        let (name, mut body, mut arguments) = (self.name("gather"), String::new(), Vec::new());
+        for _ in 0..self.pick(&[1, 2, 4, 7, 11]) {
+            let shape = match self.shape() {
+                Shape::Scalar(Type::FLOAT) => Shape::Scalar(Type::DOUBLE),
+                Shape::Scalar(ty) => Shape::Scalar(ty.promoted()),
+                record => record,
+            };
+            let (item, ty) = (self.name("item"), shape.declare(""));
+            body += &format!("    {ty}{item} = __builtin_va_arg(list, {ty});\n");
+            body.extend(shape.scalars(&item).iter().map(|it| format!("    {}\n", it.mixed())));
+            arguments.push(match shape {
+                Shape::Scalar(ty) => self.leaf().cast(ty).text,
+                record => self.argument(&record, 0),
+            });
+        }
+        self.declarations += &format!(
+            "static void {name}(int first, ...) {{\n    __builtin_va_list list;\n    \
+             __builtin_va_start(list, first);\n{body}    __builtin_va_end(list);\n}}\n"
+        );
+        self.line(format!("{name}(0, {});", arguments.join(", ")));
     }
 
     pub(super) fn call_for_scalar(&mut self) -> Option<Value> {

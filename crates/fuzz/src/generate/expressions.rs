@@ -116,7 +116,11 @@ impl Generator {
 
     pub(super) fn constant(&mut self, ty: Type) -> Value {
         if ty.is_real() {
-            let suffix = if ty == Type::FLOAT { "f" } else { "" };
+            let suffix = match ty {
+                Type::FLOAT => "f",
+                Type::QUAD => "L",
+                _ => "",
+            };
             return Value::any(format!("({}{suffix})", self.pick(&REALS)), ty);
         }
         let (Range { low, high }, nudge) = (ty.range(), self.random.i128(-1..=1));

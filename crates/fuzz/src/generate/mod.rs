@@ -8,6 +8,7 @@
 mod calls;
 mod expressions;
 mod loops;
+mod rare;
 mod statements;
 mod streams;
 mod trips;
@@ -30,7 +31,8 @@ const SLACK: i128 = 4;
 pub fn program(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
     let real_percent = [0, 0, 15, 50][random.usize(..4)];
-    Generator { random, real_percent, ..Generator::default() }.program()
+    let has_rarities = random.u32(..3) == 0;
+    Generator { random, real_percent, has_rarities, ..Generator::default() }.program()
 }
 
 /// An array, or a pointer into one.
@@ -61,8 +63,13 @@ struct Scope {
 #[derive(Default)]
 struct Generator {
     random: Rng,
-    /// How many of the types chosen are `float` or `double`.
+    /// How many of the types chosen are real.
     real_percent: u32,
+    /// Whether to write `long double`, variadic calls and [`rare`] statements. Each of them turns some
+    /// optimisations off, so most programs go without.
+    has_rarities: bool,
+    /// Whether the kernel being written has a computed `goto` yet.
+    has_threaded_code: bool,
     /// The text that goes before all functions.
     declarations: String,
     functions: String,
@@ -123,12 +130,14 @@ impl Generator {
         }
         let storage = self.pick(&["", "static ", "NOINLINE static ", "NOINLINE "]);
         self.open(format!("{storage}void {name}({parameters})"));
+        self.has_threaded_code = false;
         self.locals();
         for _ in 0..self.random.u32(1..=3) {
             match self.random.u32(..8) {
                 0 => self.stream(),
                 1 => self.sums_of_products(),
                 2 => self.statement(),
+                3 if self.has_rarities => self.rare_statement(),
                 _ => self.any_loop(),
             }
         }
@@ -206,7 +215,7 @@ impl Generator {
     }
 
     fn mix(&mut self, value: &Value) {
-        self.line(format!("{}({value});", if value.ty.is_real() { "mix_real" } else { "mix" }));
+        self.line(value.mixed());
     }
 
     fn line(&mut self, text: impl AsRef<str>) {
@@ -247,7 +256,8 @@ impl Generator {
 
     fn any_type(&mut self) -> Type {
         if self.chance(self.real_percent) {
-            self.pick(&[Type::FLOAT, Type::DOUBLE])
+            let is_widest = self.has_rarities && self.chance(25);
+            if is_widest { Type::QUAD } else { self.pick(&[Type::FLOAT, Type::DOUBLE]) }
         } else {
             self.integer_type()
         }

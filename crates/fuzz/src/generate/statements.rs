@@ -31,6 +31,8 @@ impl Generator {
                 self.mix(&value);
             }
             12 if !self.helpers.is_empty() => self.call_statement(),
+            13 | 14 if self.has_rarities && can_nest => self.rare_statement(),
+            15 if self.has_rarities => self.variadic_call(),
             _ => self.assignment(),
         }
     }

@@ -28,6 +28,7 @@ impl Type {
     pub const UNSIGNED_LONG: Type = Type { name: "unsigned long", bits: 64, kind: Kind::Unsigned };
     pub const FLOAT: Type = Type { name: "float", bits: 32, kind: Kind::Real };
     pub const DOUBLE: Type = Type { name: "double", bits: 64, kind: Kind::Real };
+    pub const QUAD: Type = Type { name: "quad", bits: 128, kind: Kind::Real };
     pub const INTEGERS: [Type; 8] = [
         Type { name: "signed char", bits: 8, kind: Kind::Signed },
         Type { name: "char", bits: 8, kind: Kind::Unsigned },
@@ -49,7 +50,7 @@ impl Type {
 
     /// Every value of an integer type. It means nothing for a real one.
     pub fn range(self) -> Range {
-        let count = 1 << self.bits;
+        let count = 1 << self.bits.min(64);
         if self.is_signed() { Range::new(-count / 2, count / 2 - 1) } else { Range::new(0, count - 1) }
     }
 
@@ -235,6 +236,11 @@ impl Value {
     pub fn select(&self, yes: &Value, no: &Value) -> Value {
         let ty = yes.ty.common(no.ty);
         Value::within(format!("({self} ? {yes} : {no})"), ty, yes.range.union(no.range))
+    }
+
+    /// The statement that adds this value to the checksum.
+    pub fn mixed(&self) -> String {
+        format!("{}({self});", if self.ty.is_real() { "mix_real" } else { "mix" })
     }
 
     /// An index into `length` elements, a power of two. It is a linear function of `self` if it can be.
