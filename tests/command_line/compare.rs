@@ -129,8 +129,8 @@ fn measures_the_distance_to_optimal_as_explain_does() {
         (&searched["cycles_left"], &searched["model"]),
         (&json["results"][0]["cycles_left"], &json["model"])
     );
-    assert!(unsearched["cycles_left"] == 0 && unsearched["unproved"] != 0 && distance("--no-run").is_null());
-    assert!(unsearched["cycles_left_at_most"].as_u64() >= searched["cycles_left"].as_u64());
+    assert_eq!(unsearched, searched);
+    assert!(distance("--no-run").is_null());
 
     folder.mcc(line).stays_quiet().shows("Distance to optimal, among the orders").shows("(mean)");
     folder.mcc(&format!("{line} --markdown")).stays_quiet().shows("| Optimal | Unproved | Left | At most |");
@@ -141,4 +141,12 @@ fn measures_the_distance_to_optimal_as_explain_does() {
         .shows("most in a block at line");
     folder.mcc("explain a.c --strategy dp").shows("proved optimal in ");
     folder.mcc("a.c --post-sched exact --emit decisions").shows("proved optimal in ");
+}
+
+#[test]
+fn assembly_has_cycles_but_no_distance_to_optimal() {
+    let folder = Folder::with(&[("a.c", CHAINS)]);
+    folder.mcc("-S a.c").stays_quiet();
+    let json = folder.mcc("compare a.s --strategy default --optimal --json").stays_quiet().json();
+    assert!(json["results"][0]["cycles"].is_u64() && json["results"][0]["cycles_left"].is_null(), "{json}");
 }

@@ -40,6 +40,25 @@ fn no_input_is_overwritten() {
 }
 
 #[test]
+fn no_file_that_an_option_reads_is_overwritten() {
+    let core = mcc::Core::built_in_text("u74").unwrap();
+    let files = [("core", core), ("counts", "{\"mcc_profile\": 1}"), ("words", "-O1")];
+    let folder = Folder::with(&files);
+    folder.write("a.c", HELLO);
+    let commands = ["-o", "-c -o", "run --profile", "test --junit", "compare --html", "explain --html"];
+    for ((name, contents), flag) in files.into_iter().zip(["-mcpu=", "-fprofile-use=", "@"]) {
+        for command in commands {
+            folder.mcc(&format!("{command} {name} {flag}{name} a.c")).exits_with(2).says("is also an input");
+        }
+        assert_eq!(folder.text(name), contents);
+    }
+    folder.write("a.flags", "-mcpu=core");
+    for command in &commands[3..] {
+        folder.mcc(&format!("{command} core a.c")).exits_with(2).says("is also an input");
+    }
+}
+
+#[test]
 fn a_dash_is_standard_output() {
     let folder = Folder::with(&[("hello.c", HELLO)]);
     folder.mcc("hello.c").stays_quiet();

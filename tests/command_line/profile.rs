@@ -84,7 +84,38 @@ fn a_stale_profile_gives_a_warning_and_right_code() {
     let ended = folder.mcc("run --verify -fprofile-use main.mc").prints(&format!("five\n{OUTPUT}"));
     assert!(!ended.says("warning: the profile is stale for `step`\n").errors.contains("`main`"));
     folder.write("other.mc", "int other(void) { return 1; }");
-    folder.mcc("-c -fprofile-use other.mc").succeeds().says("none of this file's functions");
+    folder.mcc("-c -fprofile-use other.mc").succeeds().says("none of the functions of `other.mc`");
+    for level in ["-O2", "-O3"] {
+        folder
+            .mcc(&format!("{level} -Werror -fprofile-use main.mc"))
+            .exits_with(1)
+            .says("error: the profile is");
+    }
+    let compared = folder.mcc("compare -fprofile-use --strategy default,irc main.mc").succeeds();
+    assert_eq!(compared.errors.matches("the profile is stale").count(), 1);
+}
+
+#[test]
+fn static_functions_of_one_name_keep_their_own_counts() {
+    let part = |name: &str| {
+        format!(
+            "__attribute__((noinline)) static void work(volatile int *p) {{ while (*p > 0) --*p; }}
+            void {name}(int trips) {{ work(&trips); }}"
+        )
+    };
+    let main = "void few(int), many(int); int main(void) { few(3); many(200); }";
+    let folder = Folder::with(&[("main.c", main), ("x/a.c", &part("few")), ("y/a.c", &part("many"))]);
+    let frequencies = |path: &str| folder.mcc(&format!("--emit mir -fprofile-use {path}")).succeeds();
+    folder.mcc("run --profile main.c x/a.c y/a.c").succeeds().stays_quiet();
+    frequencies("x/a.c").stays_quiet().shows("frequency 3 ");
+    frequencies("./y/a.c").stays_quiet().shows("frequency 200 ");
+
+    // A file that has moved is known again only if nothing else could be meant.
+    folder.write("moved.c", part("few"));
+    frequencies("moved.c").says("stale for `work`");
+    folder.write("y/a.c", "void many(int trips) {}");
+    folder.mcc("run --profile main.c x/a.c y/a.c").succeeds();
+    frequencies("moved.c").stays_quiet().shows("frequency 3 ");
 }
 
 #[test]

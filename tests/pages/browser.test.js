@@ -291,3 +291,14 @@ pageTest(
     assert.deepEqual(await texts("text.end", labelled("Cycles, on u74")), ["default", "fast"]);
   },
 );
+
+const DISTANCE = ["compare", example("pressure.mc"), "--strategy", "unscheduled,dp", "--optimal"];
+
+pageTest("a comparison shows the distance to optimal that it measured", DISTANCE, async () => {
+  const { results, model } = JSON.parse(mcc(...DISTANCE, "--json"));
+  assert.deepEqual(
+    await texts("td:nth-last-child(2)"),
+    results.map((it) => it.cycles_left.toLocaleString("en")),
+  );
+  assert.ok((await texts("p.legend")).some((text) => text.includes(model)));
+});

@@ -38,6 +38,7 @@ pub use study::Study;
 use mcc_asm::Unit;
 use mcc_emit::Probes;
 use mcc_source::{Diagnostic, SourceMap, Span};
+use profile::Source;
 use runner::Runner;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -165,9 +166,9 @@ impl Job<'_> {
                 self.descriptions = std::mem::take(&mut module.descriptions);
                 middle::optimise(&mut module, self.options, self.runner);
                 if self.options.level == Level::O3 {
-                    let (choices, warning) = tune::run(&mut module, self.options, self.runner);
+                    let (choices, warning) = tune::run(&mut module, Source(first), self.options, self.runner);
                     self.choices = Some(choices);
-                    self.warn(warning);
+                    self.warn(warning)?;
                 }
                 if self.stage == Stage::Ir {
                     return Some(mcc_ir::text::print(&module).into_bytes());
@@ -180,7 +181,7 @@ impl Job<'_> {
 
     fn back_end(&mut self, mut module: mcc_mir::Module, path: &Path, whole_program: bool) -> Option<Vec<u8>> {
         let profile = self.options.profile.as_ref().filter(|_| self.choices.is_none());
-        self.warn(profile.and_then(|profile| profile.apply(&mut module)));
+        self.warn(profile.and_then(|profile| profile.apply(&mut module, Source(path))))?;
         if self.stage == Stage::Mir {
             return Some(mcc_mir::text::print(&module).into_bytes());
         }
@@ -205,11 +206,12 @@ impl Job<'_> {
     fn emit(&mut self, module: mcc_mir::Module, notes: Vec<back::Notes>, path: &Path) -> Option<Vec<u8>> {
         let (mut probes, mut histories) = (Vec::new(), Vec::new());
         for (function, notes) in module.functions.iter().zip(notes) {
+            let symbol = &module.symbols[function.symbol];
             let Some(history) = notes.history else {
-                probes.push(notes.probes);
+                probes.push(notes.probes.map(|it| Probes { key: it.key ^ Source(path).mark(symbol), ..it }));
                 continue;
             };
-            let key = study::key(path, &module.symbols[function.symbol].name);
+            let key = study::key(path, &symbol.name);
             probes.push(
                 (self.stage == Stage::Object).then(|| Probes { key, ids: 0..function.inst_count() as u32 }),
             );
@@ -237,8 +239,12 @@ impl Job<'_> {
         output
     }
 
-    fn warn(&mut self, warning: Option<Diagnostic>) {
-        self.result.diagnostics.extend(warning.filter(|_| !self.options.language.warnings.silent));
+    /// Reports any `warning`, and fails if that is an error.
+    fn warn(&mut self, warning: Option<Diagnostic>) -> Option<()> {
+        let Warnings { silent, as_errors, .. } = self.options.language.warnings;
+        let Some(warning) = warning.filter(|_| !silent) else { return Some(()) };
+        self.result.diagnostics.push(if as_errors { warning.promoted() } else { warning });
+        (!as_errors).then_some(())
     }
 
     fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {

@@ -3,32 +3,52 @@
 //! A profiling build starts each block, as instruction selection made it, with an instruction that does
 //! nothing, and lists their addresses as probes. The simulator's counts of those are the profile. A
 //! function is known by its name and by a checksum of its control flow, so counts are never given to
-//! other blocks than their own. Frequencies only guide choices: wrong ones cannot make wrong code.
+//! other blocks than their own. Static functions of two files may agree in both, so their checksums also
+//! carry a [mark](Source::mark) of the file. Frequencies only guide choices: wrong ones cannot make wrong code.
 //! At `-O3` the blocks are counted before the loops are shaped, and `tune` reads the counts.
 
 use mcc_emit::Probes;
+use mcc_ir::{Linkage, SymbolData};
 use mcc_mir::{Block, Function, Immediate, Inst, Module, Op, Operand};
 use mcc_source::{Diagnostic, Span};
 use mcc_target::Opcode;
 use std::collections::BTreeMap;
+use std::path::{Component, Path};
 
 /// A block that never ran counts as having run this often, so that costs within it still compare.
 const NEVER: f32 = 0.01;
 /// How many stale functions a warning names.
 const MOST_NAMED: usize = 3;
+/// The bits of a checksum that depend on the file.
+const MARK_BITS: u64 = 0xff_ffff;
 
 /// The runs of each block, by its function's name and checksum.
 #[derive(Clone, Debug, Default)]
 pub struct Profile(pub BTreeMap<String, BTreeMap<u64, Vec<u64>>>);
 
-/// FNV-1a over the successors of every block. Profiles hold it, so it must stay as it is.
-fn checksum(function: &Function) -> u64 {
-    let numbers = function
-        .blocks
-        .values()
-        .flat_map(|data| data.successors.iter().map(|next| next.as_u32()).chain([u32::MAX]));
+/// FNV-1a. Profiles hold its results, so it must stay as it is.
+fn hash(numbers: impl Iterator<Item = u32>) -> u64 {
     numbers
         .fold(0xcbf2_9ce4_8422_2325, |hash, number| (hash ^ u64::from(number)).wrapping_mul(0x100_0000_01b3))
+}
+
+/// Of the successors of every block.
+fn checksum(function: &Function) -> u64 {
+    let successors = function.blocks.values().map(|data| data.successors.iter().map(|next| next.as_u32()));
+    hash(successors.flat_map(|numbers| numbers.chain([u32::MAX])))
+}
+
+/// The file that is being compiled, as the command line names it.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a>(pub &'a Path);
+
+impl Source<'_> {
+    /// The bits to flip in the checksum of the function `symbol`: some of the lowest if it is static.
+    pub fn mark(self, symbol: &SymbolData) -> u64 {
+        let parts = self.0.components().filter(|&part| part != Component::CurDir);
+        let bytes = parts.flat_map(|part| part.as_os_str().as_encoded_bytes().iter().chain(b"/"));
+        if symbol.linkage == Linkage::Local { hash(bytes.map(|&byte| byte.into())) & MARK_BITS } else { 0 }
+    }
 }
 
 /// Adds a probe to each block of an allocated function whose blocks are still those of selection.
@@ -64,10 +84,13 @@ impl<T> Lookup<T> {
 }
 
 impl Profile {
-    /// How often each block of `function` ran.
-    pub(crate) fn runs(&self, name: &str, function: &Function) -> Lookup<&[u64]> {
-        let Some(versions) = self.0.get(name) else { return Lookup::Absent };
-        let runs = versions.get(&checksum(function)).filter(|runs| runs.len() == function.blocks.len());
+    /// How often each block of `function` ran. Its file may have moved, unless it has a twin in another.
+    pub(crate) fn runs(&self, symbol: &SymbolData, function: &Function, source: Source) -> Lookup<&[u64]> {
+        let Some(versions) = self.0.get(&symbol.name) else { return Lookup::Absent };
+        let key = checksum(function) ^ source.mark(symbol);
+        let mut alike = versions.range(key & !MARK_BITS..=key | MARK_BITS).map(|(_, runs)| runs);
+        let only = alike.next().filter(|_| alike.next().is_none());
+        let runs = versions.get(&key).or(only).filter(|runs| runs.len() == function.blocks.len());
         runs.map_or(Lookup::Stale, |runs| Lookup::Found(runs))
     }
 
@@ -77,13 +100,14 @@ impl Profile {
     }
 
     /// Sets the frequencies of every function that ran, and warns of those that have changed since.
-    pub(crate) fn apply(&self, module: &mut Module) -> Option<Diagnostic> {
+    pub(crate) fn apply(&self, module: &mut Module, source: Source) -> Option<Diagnostic> {
         let mut staleness = Staleness::default();
         for function in &mut module.functions {
-            let name = &module.symbols[function.symbol].name;
-            staleness.note(name, &self.runs(name, function).map(|runs| set_frequencies(function, runs)));
+            let symbol = &module.symbols[function.symbol];
+            let lookup = self.runs(symbol, function, source).map(|runs| set_frequencies(function, runs));
+            staleness.note(&symbol.name, &lookup);
         }
-        staleness.warning()
+        staleness.warning(source)
     }
 }
 
@@ -103,10 +127,12 @@ impl Staleness {
         self.stale.extend(matches!(lookup, Lookup::Stale).then(|| format!("`{name}`")));
     }
 
-    pub fn warning(self) -> Option<Diagnostic> {
+    pub fn warning(self, source: Source) -> Option<Diagnostic> {
         let stale = self.stale;
         let message = match stale.len() {
-            _ if self.any_absent && !self.any_known => "the profile has none of this file's functions".into(),
+            _ if self.any_absent && !self.any_known => {
+                format!("the profile has none of the functions of `{}`", source.0.display())
+            }
             0 => return None,
             count if count <= MOST_NAMED => format!("the profile is stale for {}", stale.join(", ")),
             count => {

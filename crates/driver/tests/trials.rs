@@ -51,6 +51,17 @@ fn a_named_strategy_has_no_rivals() {
 }
 
 #[test]
+fn the_decisions_say_that_a_named_strategy_compiled_the_winner() {
+    let backend = strategies().iter().find(|strategy| strategy.name == "genetic").unwrap().backend;
+    let options = Options { backend, ..verified(Level::O3) };
+    let text = String::from_utf8(run("a.mc", PRODUCT, Stage::Decisions, &options).output.unwrap()).unwrap();
+    let line = text.lines().find(|line| line.contains("the back end that you named")).unwrap();
+    assert!(line.ends_with("none, genetic, no pipelining"), "{line}");
+    // It cannot pipeline, so no shape may win by that.
+    assert!(trials(PRODUCT, &options).0.iter().all(|trial| trial.0.ends_with("no pipelining")));
+}
+
+#[test]
 fn cold_functions_and_lower_levels_get_no_trials() {
     assert_eq!(trials("int add(int a, int b) { return a + b; }", &verified(Level::O3)), (vec![], None));
     assert_eq!(trials(PRODUCT, &verified(Level::O2)), (vec![], None));

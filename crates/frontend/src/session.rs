@@ -1,7 +1,7 @@
 //! What every stage shares: the options, the names, the files and the diagnostics so far.
 
 use crate::{Options, limits};
-use mcc_source::{Diagnostic, FileId, Name, Names, Severity, SourceMap, Span};
+use mcc_source::{Diagnostic, FileId, Name, Names, SourceMap, Span};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 
@@ -69,13 +69,12 @@ impl<'a> Session<'a> {
     }
 
     /// Records a warning, if the options ask for it and it is about the user's own code.
-    pub fn warn(&mut self, when: WarnWhen, mut warning: Diagnostic) {
+    pub fn warn(&mut self, when: WarnWhen, warning: Diagnostic) {
         if !self.wants(when) || self.is_system(warning.span) {
             return;
         }
         if self.options.warnings.as_errors {
-            warning.severity = Severity::Error;
-            self.report(warning.with_note("this warning is an error because of -Werror"));
+            self.report(warning.promoted());
         } else if self.warnings < limits::WARNINGS {
             self.warnings += 1;
             self.diagnostics.push(warning);

@@ -70,15 +70,20 @@ pub struct Explanation {
 
 /// Builds and explains the program of `inputs`. One that does not link is explained without counts.
 pub fn run(inputs: &[Input], settings: &Settings) -> Result<Explanation> {
+    run_if_compiled(inputs, settings)?.ok_or_else(|| {
+        Error::input("there is nothing to explain: give MC, IR or machine IR, not assembly or objects")
+    })
+}
+
+/// Like [`run`], but gives nothing if no input goes through the back end.
+pub(crate) fn run_if_compiled(inputs: &[Input], settings: &Settings) -> Result<Option<Explanation>> {
     let mut options = settings.options.clone();
     (options.driver.study, options.driver.make_profile) = (true, false);
     let objects = link::objects(inputs, &options)?;
     let studies: Vec<&Studied> =
         objects.iter().filter_map(|object| object.contents.study.as_deref()).collect();
     if studies.is_empty() {
-        return Err(Error::input(
-            "there is nothing to explain: give MC, IR or machine IR, not assembly or objects",
-        ));
+        return Ok(None);
     }
     let mut report = Report::default();
     let counts = match (&settings.run, link::link(&objects, &options)) {
@@ -98,7 +103,7 @@ pub fn run(inputs: &[Input], settings: &Settings) -> Result<Explanation> {
         dependencies: parts().flat_map(|part| part.dependencies.clone()).collect(),
         ..Output::default()
     };
-    Ok(Explanation { report, build })
+    Ok(Some(Explanation { report, build }))
 }
 
 fn count(executable: &[u8], how: &RunOptions, options: &Options, report: &mut Report) -> Result<Counts> {

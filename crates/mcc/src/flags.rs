@@ -11,6 +11,7 @@ use mcc_driver::{Detail, Level, MacroOption, Registers, SpillRule};
 use mcc_target::Isa;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
+use std::num::{IntErrorKind, ParseIntError};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -293,8 +294,14 @@ impl<'a> Value<'a> {
         self.word.to_str().ok_or_else(|| self.wrong("it is not UTF-8"))
     }
 
-    fn number<T: FromStr>(self) -> Result<T> {
-        self.text()?.parse().map_err(|_| self.wrong("give a positive whole number"))
+    fn number<T: FromStr<Err = ParseIntError>>(self) -> Result<T> {
+        self.text()?.parse().map_err(|error: ParseIntError| {
+            self.wrong(match error.kind() {
+                IntErrorKind::PosOverflow => "it is too large",
+                IntErrorKind::Zero => "give at least 1",
+                _ => "give a whole number, without a sign",
+            })
+        })
     }
 
     fn choose<T>(self, choices: impl IntoIterator<Item = (&'static str, T)>) -> Result<T> {
@@ -368,7 +375,8 @@ fn set<T>(setting: &mut T, value: Result<T>) -> Result<()> {
 fn set_core(options: &mut Options, value: Value) -> Result<()> {
     let file = options.directory.join(value.word);
     let is_name = value.word.to_str().is_some_and(|name| Core::built_in_text(name).is_ok());
-    let core = if is_name { Core::load(value.word) } else { Core::load(file) };
+    let core = if is_name { Core::load(value.word) } else { Core::load(&file) };
+    options.files.extend((!is_name).then_some(file));
     set(&mut options.driver.core, core.map(|core| core.0))
 }
 
@@ -409,7 +417,10 @@ fn add_first_include(options: &mut Options, value: Value) -> Result<()> {
 }
 
 fn use_profile(options: &mut Options, path: &Path) -> Result<()> {
-    set(&mut options.driver.profile, profile::read(&options.directory.join(path)).map(|it| Some(it.into())))
+    let file = options.directory.join(path);
+    options.driver.profile = Some(profile::read(&file)?.into());
+    options.files.push(file);
+    Ok(())
 }
 
 fn check_linker_options(list: &str) -> Result<()> {

@@ -40,6 +40,7 @@ pub struct Options {
     pub(crate) jobs: Option<NonZeroUsize>,
     /// Where the relative paths in flags start.
     pub(crate) directory: PathBuf,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Default for Options {
@@ -65,6 +66,7 @@ impl Default for Options {
             colour: Some(false),
             jobs: None,
             directory: PathBuf::new(),
+            files: Vec::new(),
         }
     }
 }
@@ -100,6 +102,11 @@ impl Options {
     /// The core that `-mcpu=` chose.
     pub fn core(&self) -> Core {
         Core(self.driver.core.clone())
+    }
+
+    /// The files that flags have read: core descriptions and profiles.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The limit that `-j` put on the files or programs worked on at once.

@@ -34,7 +34,7 @@ impl Outcome {
         let symbols = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0);
         let names: BTreeMap<_, _> = symbols.filter_map(|it| Some((it.address(), it.name().ok()?))).collect();
         let probes = probes::count(&file, self)?;
-        // Static functions of several files may agree in name and checksum. They share their counts.
+        // Static functions of files with one path may agree in name and checksum. They share their counts.
         let mut blocks = BTreeMap::<_, Vec<u64>>::new();
         for probe in probes.iter().filter(|probe| (probe.number as usize) < probes.len()) {
             let Some((_, &name)) = names.range(..=probe.address).next_back() else { continue };

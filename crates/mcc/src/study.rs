@@ -1,7 +1,7 @@
 //! The record of a compilation, and the way from it to a report.
 
 use crate::{Error, Result, Stage};
-use mcc_driver::Study;
+use mcc_driver::{Budget, Study};
 use mcc_report::model::Report;
 use mcc_report::{Counts, Subject};
 use mcc_source::SourceMap;
@@ -34,7 +34,8 @@ impl Studied {
             unit,
             core,
             registers,
-            budget: settings.search_budget,
+            // A smaller budget would make worse code seem nearer to its optimum.
+            budget: settings.search_budget.max(Budget::default()),
             counts,
         };
         mcc_report::analyse(subject, report).map_err(Error::input)

@@ -141,6 +141,8 @@ pub enum Event {
         /// Whether this way was chosen.
         is_kept: bool,
     },
+    /// After its trials the function is compiled in this other way, whose back end the user chose.
+    Named(String),
     /// A round of colouring begins, with this interference graph and an empty stack.
     Graph {
         /// The registers, each with the colours that it may take.
@@ -322,6 +324,7 @@ impl Display for Event {
             Event::Staged { inst, stage, cycle } => write!(f, "put {inst} in stage {stage}, cycle {cycle}"),
             Event::NotPipelined(block, reason) => write!(f, "did not pipeline {block} ({reason})"),
             Event::Restored(block) => write!(f, "put {block} back in its old order, which goes round faster"),
+            Event::Named(way) => write!(f, "compiled by the back end that you named: {way}"),
             Event::Tried { way, cycles, size, is_kept } => {
                 let verb = if *is_kept { "kept" } else { "tried" };
                 write!(f, "{verb} {way}: {cycles:.0} cycles a call, {size} instructions")

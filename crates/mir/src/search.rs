@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::ops::Add;
 
 /// How long searches may go on, in percent of their usual numbers of steps. It is never a time, so results repeat.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Budget(pub u32);
 
 impl Default for Budget {

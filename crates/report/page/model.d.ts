@@ -125,6 +125,8 @@ interface Variant {
   variant: string;
   registers: string | null;
   core: string;
+  optimal_share: number | null;
+  unproved_share: number | null;
 }
 
 interface Measurement extends Variant {
@@ -137,6 +139,8 @@ interface Measurement extends Variant {
   moves: number | null;
   code_bytes: number | null;
   fallbacks: number | null;
+  cycles_left: number | null;
+  cycles_left_at_most: number | null;
   error: string | null;
 }
 
@@ -147,4 +151,6 @@ interface Mean extends Variant {
   code_ratio: number | null;
   spills_per_thousand: number | null;
   moves_per_thousand: number | null;
+  left_share: number | null;
+  left_share_at_most: number | null;
 }

@@ -69,6 +69,12 @@ impl Diagnostic {
         self
     }
 
+    /// This warning as the error that `-Werror` makes of it.
+    pub fn promoted(self) -> Diagnostic {
+        Diagnostic { severity: Severity::Error, ..self }
+            .with_note("this warning is an error because of -Werror")
+    }
+
     /// Whether this stops the build.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -1,7 +1,7 @@
 //! Which functions are worth several trials, and how their branches go.
 
 use crate::lowering::Lowering;
-use crate::profile::{Lookup, Profile};
+use crate::profile::{Lookup, Profile, Source};
 use crate::runner::Runner;
 use cranelift_entity::SecondaryMap;
 use mcc_ir::flow::{Dominators, Loops};
@@ -39,6 +39,7 @@ pub fn split_branches(function: &mut Function) -> Vec<(Block, [Block; 2])> {
 pub fn apply(
     profile: &Profile,
     total_runs: f64,
+    source: Source,
     function: &mut Function,
     lowering: &Lowering,
     runner: &Runner,
@@ -47,7 +48,7 @@ pub fn apply(
     let mut counted = function.clone();
     let branches = split_branches(&mut counted);
     let selected = lowering.lower(&mut counted, runner);
-    profile.runs(lowering.module.name(function.symbol), &selected).map(|runs| {
+    profile.runs(&lowering.module.symbols[function.symbol], &selected, source).map(|runs| {
         let cfg = counted.cfg();
         let count = |block: Block| {
             if cfg.is_reachable(block) { runs[cfg.position(block) as usize] as f64 } else { 0.0 }

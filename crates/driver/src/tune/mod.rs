@@ -11,7 +11,7 @@ mod ways;
 
 use crate::back::{self, Phases};
 use crate::lowering::Lowering;
-use crate::profile::{Lookup, Staleness};
+use crate::profile::{Lookup, Source, Staleness};
 use crate::runner::Runner;
 use crate::strategies::Backend;
 use crate::{Level, Options, middle};
@@ -38,7 +38,12 @@ pub(crate) struct Choice {
 pub(crate) type Choices = SecondaryMap<Symbol, Option<Choice>>;
 
 /// Shapes the loops of every function, and says how the back end should go on. May warn of a stale profile.
-pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (Choices, Option<Diagnostic>) {
+pub(crate) fn run(
+    module: &mut Module,
+    source: Source,
+    options: &Options,
+    runner: &Runner,
+) -> (Choices, Option<Diagnostic>) {
     if options.make_profile {
         module.functions.iter_mut().for_each(|function| _ = heat::split_branches(function));
         return Default::default();
@@ -60,6 +65,7 @@ pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (C
         lowering,
         guessed_hot: heat::guess(&functions),
         total_runs: options.profile.as_ref().map_or(0.0, |profile| profile.total_runs()),
+        source,
         options,
         runner,
         quiet: Runner::new(&quiet),
@@ -73,7 +79,7 @@ pub(crate) fn run(module: &mut Module, options: &Options, runner: &Runner) -> (C
         lookup.into_iter().for_each(|lookup| staleness.note(module.name(function.symbol), &lookup));
         module.functions.push(function);
     }
-    (choices, staleness.warning())
+    (choices, staleness.warning(source))
 }
 
 struct Tuner<'a> {
@@ -83,6 +89,7 @@ struct Tuner<'a> {
     guessed_hot: SecondaryMap<Symbol, bool>,
     /// Of all the blocks in the profile.
     total_runs: f64,
+    source: Source<'a>,
     options: &'a Options,
     runner: &'a Runner<'a>,
     /// Runs the trials.
@@ -92,8 +99,9 @@ struct Tuner<'a> {
 impl Tuner<'_> {
     fn tune(&self, mut function: Function) -> (Function, Choice, Option<Lookup<bool>>) {
         let (module, profile) = (self.lowering.module, self.options.profile.as_ref());
-        let lookup = profile
-            .map(|profile| heat::apply(profile, self.total_runs, &mut function, &self.lowering, &self.quiet));
+        let lookup = profile.map(|profile| {
+            heat::apply(profile, self.total_runs, self.source, &mut function, &self.lowering, &self.quiet)
+        });
         let (is_hot, is_profiled) = match lookup {
             Some(Lookup::Found(is_hot)) => (is_hot, true),
             _ => (self.guessed_hot[function.symbol], false),
@@ -117,7 +125,8 @@ impl Tuner<'_> {
     fn choose(&self, function: &Function, is_profiled: bool) -> Choice {
         let usual = Backend::for_level(Level::O3);
         // A search keeps only the orders that its model prefers, so trials save time by leaving it out.
-        let phases = Phases { backend: usual, pipelines: true, searches: false };
+        let pipelines = self.options.backend.scheduler.is_some();
+        let phases = Phases { backend: usual, pipelines, searches: false };
         let attempt = |contest: &mut Contest, selected: &mcc_mir::Function, way: Way| {
             contest.enter(way, back::try_out(selected.clone(), way.phases, &self.lowering, &self.quiet))
         };
@@ -147,6 +156,7 @@ impl Tuner<'_> {
         choice.way.phases.searches = true;
         if is_named {
             choice.way.phases.backend = self.options.backend;
+            choice.trials.push(Event::Named(choice.way.to_string()));
         }
         choice
     }

@@ -94,6 +94,9 @@ pub struct Measurement {
     pub cycles_left_at_most: Option<u64>,
     /// Why it failed, or how it differs from the first variant that ran.
     pub error: Option<String>,
+    /// A strategy's [messages](crate::Output::messages), such as the warning of a stale profile.
+    #[serde(skip)]
+    pub messages: String,
 }
 
 /// One variant on one core, over the programs that ran correctly in every variant.

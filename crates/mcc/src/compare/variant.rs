@@ -91,7 +91,8 @@ impl Variant {
     ) -> Result<Option<Distance>> {
         let Origin::Strategy { registers } = &self.origin else { return Ok(None) };
         let options = self.options(registers, program, options, core)?;
-        Ok(explain::run(&program.inputs(), &explain::Settings { options, run: Some(run) })?.distance())
+        let settings = explain::Settings { options, run: Some(run) };
+        Ok(explain::run_if_compiled(&program.inputs(), &settings)?.and_then(|it| it.distance()))
     }
 
     /// Gives the executable, and puts the figures of the build in `result`.
@@ -123,7 +124,7 @@ fn build_with_mcc(program: &Program, options: &Options, result: &mut Measurement
     result.compile_seconds = Some(start.elapsed().as_secs_f64());
     let executable = link::link(&objects, options)?;
     result.code_bytes = code_bytes(objects.iter().map(|object| &object.contents.bytes), &executable.bytes);
-    result.fallbacks = Some(executable.fallbacks);
+    (result.fallbacks, result.messages) = (Some(executable.fallbacks), executable.messages);
     let names = objects.iter().flat_map(|object| functions(&object.contents.bytes));
     let mut functions: BTreeMap<_, _> =
         names.map(|(name, _)| (String::from_utf8_lossy(name).into(), false)).collect();

@@ -12,8 +12,8 @@ import { barPlot, linePlot, sample } from "./plot.js";
  * @property {Record<string, (row: Row) => string>} columns
  */
 
-/** @type {{ results: Measurement[], means: Mean[] }} */
-const { results, means } = await unpack("contents");
+/** @type {{ results: Measurement[], means: Mean[], model: string | null }} */
+const { results, means, model } = await unpack("contents");
 const distinct = (/** @type {string[]} */ names) => [...new Set(names)];
 const programs = distinct(results.map((it) => it.program));
 const cores = distinct(means.map((it) => it.core));
@@ -27,6 +27,28 @@ const plotted = new Set(hasLines ? variants.slice(0, PALETTE) : variants);
 /** @param {number} digits */
 function fixed(digits) {
   return (/** @type {number | null} */ figure) => figure?.toFixed(digits) ?? "–";
+}
+
+/** @param {number | null} share */
+function percentage(share) {
+  return share === null ? "–" : `${(100 * share).toFixed(1)}%`;
+}
+
+/**
+ * The columns of the distance to optimal, if that was measured.
+ * @template {Variant} Row
+ * @param {(row: Row) => string} left
+ * @param {(row: Row) => string} most
+ * @returns {Topic<Row>["columns"]}
+ */
+function distanceColumns(left, most) {
+  if (model === null) return {};
+  return {
+    optimal: (it) => percentage(it.optimal_share),
+    unproved: (it) => percentage(it.unproved_share),
+    "cycles left": left,
+    "at most": most,
+  };
 }
 
 /** @returns {Topic<Mean>} */
@@ -49,6 +71,10 @@ function meansTopic() {
       "code ratio": (it) => fixed(3)(it.code_ratio),
       "spills and reloads per 1,000": (it) => fixed(1)(it.spills_per_thousand),
       "moves per 1,000": (it) => fixed(1)(it.moves_per_thousand),
+      ...distanceColumns(
+        (/** @type {Mean} */ it) => percentage(it.left_share),
+        (it) => percentage(it.left_share_at_most),
+      ),
     },
   };
 }
@@ -74,6 +100,10 @@ function programTopic(program) {
       moves: (it) => grouped(it.moves),
       "code bytes": (it) => grouped(it.code_bytes),
       fallbacks: (it) => grouped(it.fallbacks),
+      ...distanceColumns(
+        (/** @type {Measurement} */ it) => grouped(it.cycles_left),
+        (it) => grouped(it.cycles_left_at_most),
+      ),
     },
   };
 }
@@ -109,6 +139,7 @@ function present(topic) {
     ...cores.map((core) => corePlots(topic, core)),
     html("h2", {}, "Figures"),
     figures,
+    ...(model === null ? [] : [html("p", { class: "legend" }, `The distance to optimal is among ${model}.`)]),
     ...failures(),
   );
 }

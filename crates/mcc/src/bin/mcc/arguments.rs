@@ -3,6 +3,7 @@
 //! The library takes the compile options, which every subcommand shares and which follow cc's
 //! irregular syntax. What is left is regular, and goes to clap.
 
+use crate::output::Guard;
 use crate::{build::Build, compare::Compare, debug::Debug, explain::Explain, run::Run, test::Test, usage};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
@@ -70,8 +71,10 @@ const SINGLE_DASH_WORDS: &[&str] =
 /// The same, with a value that may be joined.
 const SINGLE_DASH_PREFIXES: &[&str] = &["-MF", "-MT", "-MQ"];
 
-pub fn parse(words: impl Iterator<Item = OsString>) -> Result<(Arguments, Options)> {
-    let mut words = expand_files(words.collect(), 0)?.into_iter().peekable();
+/// Also gives a guard for the files that the options have come from.
+pub fn parse(words: impl Iterator<Item = OsString>) -> Result<(Arguments, Options, Guard)> {
+    let mut files = Vec::new();
+    let mut words = expand_files(words.collect(), 0, &mut files)?.into_iter().peekable();
     let is_compare = words.peek().is_some_and(|word| word == "compare");
     let defaults: &[&str] = match words.peek().and_then(|word| word.to_str()) {
         Some("debug") => &["-g", "-O0"],
@@ -106,11 +109,13 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<(Arguments, Option
     if rest.iter().any(|word| word == "--help" || word == "-h" || word == "help") {
         command = with_full_help(command);
     }
-    Ok((Arguments::from_arg_matches(&command.try_get_matches_from(rest)?)?, options))
+    let guard = Guard::default().and(files).and(options.files());
+    Ok((Arguments::from_arg_matches(&command.try_get_matches_from(rest)?)?, options, guard))
 }
 
 /// Replaces each `@FILE` before any `--` by the words in that file, which are quoted as in a shell.
-fn expand_files(words: Vec<OsString>, depth: usize) -> Result<Vec<OsString>> {
+/// The paths are added to `read`.
+fn expand_files(words: Vec<OsString>, depth: usize, read: &mut Vec<PathBuf>) -> Result<Vec<OsString>> {
     const DEEPEST: usize = 16;
     let (mut words, mut expanded) = (words.into_iter(), Vec::new());
     while let Some(word) = words.next() {
@@ -125,10 +130,11 @@ fn expand_files(words: Vec<OsString>, depth: usize) -> Result<Vec<OsString>> {
             return Err(refuse("such files name each other without end"));
         }
         let file = Input::file(path);
+        read.push(path.into());
         let text = String::from_utf8(file.read()?.into_owned()).map_err(|_| refuse("it is not UTF-8"))?;
         let inner = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
         let inner = inner.ok_or_else(|| refuse("it has a quote that is never closed"))?;
-        expanded.extend(expand_files(inner.into_iter().map(OsString::from).collect(), depth + 1)?);
+        expanded.extend(expand_files(inner.into_iter().map(OsString::from).collect(), depth + 1, read)?);
     }
     Ok(expanded)
 }

@@ -60,7 +60,7 @@ enum Emit {
 }
 
 impl Build {
-    pub fn execute(&self, options: &Options) -> Result<u8> {
+    pub fn execute(&self, options: &Options, guard: output::Guard) -> Result<u8> {
         if self.dumpmachine || self.dumpversion {
             output::print(format_args!("{}\n", if self.dumpmachine { TARGET } else { VERSION }))?;
             return Ok(0);
@@ -83,8 +83,8 @@ impl Build {
         }
         let inputs = arguments::inputs(&self.files)?;
         match self.stage() {
-            Some(stage) => self.stop_early(&inputs, stage, options),
-            None => self.link(&inputs, options).map(|()| 0),
+            Some(stage) => self.stop_early(&inputs, stage, options, guard),
+            None => self.link(&inputs, options, guard).map(|()| 0),
         }
     }
 
@@ -104,18 +104,24 @@ impl Build {
         }
     }
 
-    fn link(&self, inputs: &[Input], options: &Options) -> Result<()> {
+    fn link(&self, inputs: &[Input], options: &Options, guard: output::Guard) -> Result<()> {
         let path = self.output.as_deref().unwrap_or(Path::new("a.out"));
         let executable = mcc::build(inputs, options)?;
         output::remark(&executable.messages);
-        let guard = output::Guard::new(inputs, [&executable]);
+        let guard = guard.and_build(inputs, [&executable]);
         guard.check(path)?;
         self.dependencies.write_beside(path, &executable, &guard)?;
         output::write_product(path, &executable.bytes, Mode::Executable)
     }
 
     /// Compiles each input by itself. One that fails does not keep the others from being written.
-    fn stop_early(&self, inputs: &[Input], stage: Stage, options: &Options) -> Result<u8> {
+    fn stop_early(
+        &self,
+        inputs: &[Input],
+        stage: Stage,
+        options: &Options,
+        guard: output::Guard,
+    ) -> Result<u8> {
         let paths: Vec<_> = inputs.iter().map(|input| self.output_path(input, stage)).collect();
         let mut seen = BTreeSet::new();
         if let Some(path) = paths.iter().find(|&path| !output::is_standard_output(path) && !seen.insert(path))
@@ -126,7 +132,7 @@ impl Build {
             )));
         }
         let results = mcc::compile_each(inputs, stage, options)?;
-        let guard = output::Guard::new(inputs, results.iter().flatten());
+        let guard = guard.and_build(inputs, results.iter().flatten());
         let mut status = 0;
         for ((input, path), result) in inputs.iter().zip(&paths).zip(results) {
             let saved = result

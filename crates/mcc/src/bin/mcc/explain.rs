@@ -43,7 +43,7 @@ pub struct Explain {
 }
 
 impl Explain {
-    pub fn execute(self, options: Options) -> Result<u8> {
+    pub fn execute(self, options: Options, guard: output::Guard) -> Result<u8> {
         let (inputs, settings, files) = self.settings(options)?;
         let against = settings.against(self.against.as_deref())?;
         let question = self.question(&inputs)?;
@@ -53,7 +53,11 @@ impl Explain {
             explanation.keep_function(name)?;
         }
         if let Some(path) = &self.html {
-            output::Guard::new(&inputs, [explanation.build()]).and(files).check(path)?;
+            guard
+                .and_build(&inputs, [explanation.build()])
+                .and(files)
+                .and(settings.options.files())
+                .check(path)?;
             let page = explanation.html(&explain::run(&inputs, &against)?);
             output::write_product(path, page.as_bytes(), output::Mode::Data)?;
         } else if self.json {

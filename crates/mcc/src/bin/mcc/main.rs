@@ -31,17 +31,17 @@ fn main() -> ExitCode {
 
 /// Does what the command line asks, and gives the exit status.
 fn execute() -> Result<u8> {
-    let (Arguments { subcommand, build }, options) = arguments::parse(env::args_os().skip(1))?;
+    let (Arguments { subcommand, build }, options, guard) = arguments::parse(env::args_os().skip(1))?;
     if let Some(jobs) = options.jobs() {
         rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global()?;
     }
     match subcommand {
-        None => build.execute(&options),
-        Some(Subcommand::Run(run)) => run.execute(options),
+        None => build.execute(&options, guard),
+        Some(Subcommand::Run(run)) => run.execute(options, guard),
         Some(Subcommand::Debug(debug)) => debug.execute(&options),
-        Some(Subcommand::Test(test)) => test.execute(options),
-        Some(Subcommand::Compare(compare)) => compare.execute(options),
-        Some(Subcommand::Explain(explain)) => explain.execute(options),
+        Some(Subcommand::Test(test)) => test.execute(options, guard),
+        Some(Subcommand::Compare(compare)) => compare.execute(options, guard),
+        Some(Subcommand::Explain(explain)) => explain.execute(options, guard),
         Some(Subcommand::Strategies { json }) => list::strategies(json).map(|()| 0),
         Some(Subcommand::Print { file }) => print::print(file).map(|()| 0),
         Some(Subcommand::Cores { name }) => list::cores(name.as_deref()).map(|()| 0),

@@ -6,7 +6,7 @@
 use crate::usage;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use mcc::{Input, Output};
+use mcc::{Input, Options, Output, Program};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -92,19 +92,27 @@ fn replace(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
     Ok(())
 }
 
-/// The files that a build has read, none of which may be overwritten.
+/// The files that a command has read, none of which may be overwritten.
+#[derive(Default)]
 pub struct Guard(Vec<PathBuf>);
 
 impl Guard {
-    pub fn new<'a>(inputs: &[Input], outputs: impl IntoIterator<Item = &'a Output>) -> Guard {
-        let read = outputs.into_iter().flat_map(|output| &output.dependencies).map(|file| file.path.clone());
-        Guard(inputs.iter().map(|input| input.path().into()).chain(read).collect())
+    /// Also spares `paths`.
+    pub fn and(mut self, paths: impl IntoIterator<Item: Into<PathBuf>>) -> Guard {
+        self.0.extend(paths.into_iter().map(Into::into));
+        self
     }
 
-    /// Also spares `paths`.
-    pub fn and(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Guard {
-        self.0.extend(paths);
-        self
+    /// Also spares `inputs`, and all that went into `outputs`.
+    pub fn and_build<'a>(self, inputs: &[Input], outputs: impl IntoIterator<Item = &'a Output>) -> Guard {
+        let read = outputs.into_iter().flat_map(|output| &output.dependencies).map(|file| &file.path);
+        self.and(inputs.iter().map(Input::path)).and(read)
+    }
+
+    /// Also spares the files of `programs`, and those that their flags name.
+    pub fn and_programs(self, programs: &[Program]) -> Guard {
+        let options = programs.iter().flat_map(|program| program.options(&Options::default()));
+        self.and(programs.iter().flat_map(Program::files)).and(options.flat_map(|it| it.files().to_vec()))
     }
 
     pub fn check(&self, output: &Path) -> Result<()> {

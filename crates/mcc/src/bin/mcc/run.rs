@@ -43,7 +43,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn execute(mut self, mut options: Options) -> Result<u8> {
+    pub fn execute(mut self, mut options: Options, guard: output::Guard) -> Result<u8> {
         // In `--profile main.mc`, the source is no name for the profile.
         if let Some(input) = self.profile.take_if(|path| is_program(path)) {
             self.files.insert(0, input);
@@ -67,7 +67,8 @@ impl Run {
         run.timeout = self.timeout;
         run.engine = run.chosen_engine()?;
 
-        let (name, executable) = executable(&self.files, &options, self.profile.as_deref())?;
+        let (name, executable) =
+            executable(&self.files, &options, self.profile.as_deref().map(|path| (path, guard)))?;
         run.name = name;
         let signal = Arc::new(AtomicUsize::new(0));
         if run.engine == Engine::Qemu {
@@ -107,17 +108,17 @@ impl Run {
 }
 
 /// The name and the contents of the program that `files` are or make. `product` is a file that
-/// will be written afterwards, and so may not be one of theirs.
+/// will be written afterwards, and so may be neither one of theirs nor one that its guard spares.
 pub fn executable(
     files: &[PathBuf],
     options: &Options,
-    product: Option<&Path>,
+    product: Option<(&Path, output::Guard)>,
 ) -> Result<(OsString, Vec<u8>)> {
     if let Some(word) = files.iter().skip(1).find(|file| arguments::is_stray_word(file)) {
         bail!("cannot read `{}`; the program's arguments go after `--`", word.display());
     }
     let inputs = arguments::inputs(files)?;
-    let check = |built| product.map_or(Ok(()), |path| output::Guard::new(&inputs, built).check(path));
+    let check = |built| product.map_or(Ok(()), |(path, guard)| guard.and_build(&inputs, built).check(path));
     if let [input] = inputs.as_slice()
         && input.kind()? == InputKind::Executable
     {

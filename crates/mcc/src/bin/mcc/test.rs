@@ -36,14 +36,14 @@ pub struct Test {
 }
 
 impl Test {
-    pub fn execute(self, options: Options) -> Result<u8> {
+    pub fn execute(self, options: Options, guard: output::Guard) -> Result<u8> {
         let programs = Program::find(&self.paths)?;
         ensure!(
             !programs.is_empty(),
             "found no programs; a test is NAME.mc or NAME.c with its output in NAME.out"
         );
         if let Some(path) = &self.junit {
-            output::Guard::new(&[], []).and(programs.iter().flat_map(Program::files)).check(path)?;
+            guard.and_programs(&programs).check(path)?;
         }
         let mut settings = Settings::default();
         settings.options = options;

@@ -8,6 +8,7 @@ use anyhow::Result;
 use clap::Args;
 use mcc::compare::{self, Comparison, Measurement, Settings, Variant};
 use mcc::{Core, Input, InputKind, Options, Program};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -64,7 +65,7 @@ fn named(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Compare {
-    pub fn execute(self, options: Options) -> Result<u8> {
+    pub fn execute(self, options: Options, guard: output::Guard) -> Result<u8> {
         let is_executable = |path: &&PathBuf| Input::file(path).kind() == Ok(InputKind::Executable);
         let (executables, sources): (Vec<_>, Vec<_>) = self.paths.iter().partition(is_executable);
         // With no source, the first executable stands for the program, and may have its `.in` and `.args`.
@@ -85,10 +86,7 @@ impl Compare {
         if let Some(path) = &self.html {
             let prebuilt = self.prebuilt.iter().map(|(_, path)| path.into());
             let named = self.paths.iter().chain(&self.cores).cloned().chain(prebuilt);
-            output::Guard::new(&[], [])
-                .and(named)
-                .and(programs.iter().flat_map(Program::files))
-                .check(path)?;
+            guard.and(named).and_programs(&programs).check(path)?;
         }
 
         let bar =
@@ -96,6 +94,13 @@ impl Compare {
         let comparison = compare::run(&programs, &settings, || bar.inc(1));
         bar.finish_and_clear();
         let comparison = comparison?;
+        let mut seen = BTreeSet::new();
+        comparison
+            .results
+            .iter()
+            .map(|it| &it.messages)
+            .filter(|&it| seen.insert(it))
+            .for_each(output::remark);
         match &self.html {
             Some(path) => output::write_product(path, comparison.html().as_bytes(), output::Mode::Data)?,
             None => output::print(self.format(&comparison)?)?,
