@@ -139,7 +139,8 @@ impl Generator {
     fn constant_near(&mut self, value: &Value) -> Value {
         let Range { low, high } = value.range;
         if high - low < 1000 {
-            Value::constant(self.random.i128(low - 1..=high + 1), value.ty.promoted())
+            let ty = if value.ty.is_real() { Type::LONG } else { value.ty.promoted() };
+            Value::constant(self.random.i128(low - 1..=high + 1), ty)
         } else {
             self.constant(value.ty)
         }
@@ -194,6 +195,20 @@ impl Generator {
             1 if !ty.is_real() => Value::any(format!("(~{value})"), ty),
             _ if ty.is_signed() && value.range.low == ty.range().low => Value::int(0).apply("-", value),
             _ => Value::any(format!("(-{value})"), ty),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_real_made_of_a_small_integer_is_compared_with_a_neighbour() {
+        let small = Value::within("i".into(), Type::INT, Range::new(0, 7));
+        for ty in [Type::FLOAT, Type::QUAD] {
+            let near = Generator::default().constant_near(&small.cast(ty));
+            assert!(Range::new(-1, 8).contains(near.range.low), "{near}");
         }
     }
 }
