@@ -131,6 +131,8 @@ pub struct Aliases<'a> {
     origins: Vec<Origin>,
     exposures: SecondaryMap<Value, Exposure>,
     exclusive: SecondaryMap<Value, bool>,
+    /// The function calls something like `setjmp`.
+    resumes: bool,
 }
 
 impl<'a> Aliases<'a> {
@@ -145,7 +147,8 @@ impl<'a> Aliases<'a> {
             _ => Origin::Unknown,
         });
         let (exposures, exclusive) = (SecondaryMap::new(), SecondaryMap::new());
-        let mut aliases = Aliases { context, origins: origins.collect(), exposures, exclusive };
+        let resumes = function.calls_returns_twice();
+        let mut aliases = Aliases { context, origins: origins.collect(), exposures, exclusive, resumes };
         let parameters = &function[Block::ENTRY].parameters;
         let is_aggregate = |parameter| matches!(parameter, &Parameter::Aggregate(_));
         let destination = function.signature.aggregate_result().map(|_| true);
@@ -347,6 +350,11 @@ impl<'a> Aliases<'a> {
     }
 
     fn reaches(&self, function: &Function, call: Value, footprint: Footprint, location: &Location) -> bool {
+        // Any call may go on after a `setjmp`, by an edge that is not in the graph. So the function's own code
+        // may run within it, and that reaches even `restrict` and hidden objects.
+        if self.resumes {
+            return true;
+        }
         if !footprint.has_class(location.access.map_or(TypeClass::Any, |access| access.class)) {
             return false;
         }
