@@ -4,6 +4,9 @@
 use super::value::{Type, Value};
 use super::{Array, Generator, LENGTH, Scope};
 
+/// How the name of a variable-length array starts.
+const STACKED: &str = "stacked";
+
 impl Generator {
     pub(super) fn rare_statement(&mut self) {
         let outer = self.scope.clone();
@@ -21,7 +24,7 @@ impl Generator {
     /// An array on the stack, whose scope may be left early by any kind of jump.
     fn variable_length_array(&mut self) {
         let source = self.pick_in_scope(|it| &it.arrays).expect("a kernel has arrays");
-        let (name, extra) = (self.name("stacked"), self.pick_in_scope(|it| &it.invariants));
+        let (name, extra) = (self.name(STACKED), self.pick_in_scope(|it| &it.invariants));
         self.line(format!("{} {name}[{LENGTH} + {}];", source.element, extra.unwrap_or(Value::int(0))));
         self.line(format!("for (int at = 0; at < {LENGTH}; at++) {name}[at] = {}[at];", source.name));
         self.scope.arrays.push(Array { name: name.clone(), element: source.element });
@@ -57,6 +60,8 @@ impl Generator {
         let variables: Vec<_> = originals.iter().map(|it| self.declare("copy", it.ty, it)).collect();
         self.scope =
             Scope { variables: variables.clone(), sums: Vec::new(), exit: None, ..self.scope.clone() };
+        // A local that is changed between `setjmp` and `longjmp` is indeterminate afterwards.
+        self.scope.arrays.retain(|array| !array.name.starts_with(STACKED));
         self.block(3);
         variables.iter().for_each(|it| self.mix(it));
         let jump = self.pick(&[format!("_longjmp({buffer}, 1);"), format!("leave({buffer});")]);

@@ -48,7 +48,7 @@ impl Type {
         self.kind == Kind::Signed
     }
 
-    /// Every value of an integer type. It means nothing for a real one.
+    /// Every value of an integer type. A real one gets a range too wide to say anything.
     pub fn range(self) -> Range {
         let count = 1 << self.bits.min(64);
         if self.is_signed() { Range::new(-count / 2, count / 2 - 1) } else { Range::new(0, count - 1) }
@@ -122,6 +122,7 @@ impl Range {
 pub struct Value {
     pub text: String,
     pub ty: Type,
+    /// Of a real it is only a hint, from the integer that it was made of, for what to compare it with.
     pub range: Range,
 }
 
