@@ -208,7 +208,7 @@ impl Job<'_> {
         for (function, notes) in module.functions.iter().zip(notes) {
             let symbol = &module.symbols[function.symbol];
             let Some(history) = notes.history else {
-                probes.push(notes.probes.map(|it| Probes { key: it.key ^ Source(path).mark(symbol), ..it }));
+                probes.push(notes.probes.map(|probed| probed.of(symbol, Source(path))));
                 continue;
             };
             let key = study::key(path, &symbol.name);
@@ -241,10 +241,10 @@ impl Job<'_> {
 
     /// Reports any `warning`, and fails if that is an error.
     fn warn(&mut self, warning: Option<Diagnostic>) -> Option<()> {
-        let Warnings { silent, as_errors, .. } = self.options.language.warnings;
-        let Some(warning) = warning.filter(|_| !silent) else { return Some(()) };
-        self.result.diagnostics.push(if as_errors { warning.promoted() } else { warning });
-        (!as_errors).then_some(())
+        let diagnostic = warning.and_then(|warning| self.options.language.warnings.apply(warning));
+        let is_error = diagnostic.as_ref().is_some_and(Diagnostic::is_error);
+        self.result.diagnostics.extend(diagnostic);
+        (!is_error).then_some(())
     }
 
     fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {

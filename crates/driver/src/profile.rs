@@ -4,7 +4,7 @@
 //! nothing, and lists their addresses as probes. The simulator's counts of those are the profile. A
 //! function is known by its name and by a checksum of its control flow, so counts are never given to
 //! other blocks than their own. Static functions of two files may agree in both, so their checksums also
-//! carry a [mark](Source::mark) of the file. Frequencies only guide choices: wrong ones cannot make wrong code.
+//! carry a [mark](Source::key) of the file. Frequencies only guide choices: wrong ones cannot make wrong code.
 //! At `-O3` the blocks are counted before the loops are shaped, and `tune` reads the counts.
 
 use mcc_emit::Probes;
@@ -13,6 +13,7 @@ use mcc_mir::{Block, Function, Immediate, Inst, Module, Op, Operand};
 use mcc_source::{Diagnostic, Span};
 use mcc_target::Opcode;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Component, Path};
 
 /// A block that never ran counts as having run this often, so that costs within it still compare.
@@ -43,16 +44,32 @@ fn checksum(function: &Function) -> u64 {
 pub(crate) struct Source<'a>(pub &'a Path);
 
 impl Source<'_> {
-    /// The bits to flip in the checksum of the function `symbol`: some of the lowest if it is static.
-    pub fn mark(self, symbol: &SymbolData) -> u64 {
+    /// What a profile knows the function `symbol` by: its checksum, with low bits flipped if it is static.
+    fn key(self, symbol: &SymbolData, checksum: u64) -> u64 {
+        if symbol.linkage != Linkage::Local {
+            return checksum;
+        }
         let parts = self.0.components().filter(|&part| part != Component::CurDir);
         let bytes = parts.flat_map(|part| part.as_os_str().as_encoded_bytes().iter().chain(b"/"));
-        if symbol.linkage == Linkage::Local { hash(bytes.map(|&byte| byte.into())) & MARK_BITS } else { 0 }
+        checksum ^ (hash(bytes.map(|&byte| byte.into())) & MARK_BITS)
+    }
+}
+
+/// The probes of a function, and the checksum that it had when it got them.
+pub(crate) struct Probed {
+    checksum: u64,
+    ids: Range<u32>,
+}
+
+impl Probed {
+    /// What the object file lists for the function `symbol`.
+    pub fn of(self, symbol: &SymbolData, source: Source) -> Probes {
+        Probes { key: source.key(symbol, self.checksum), ids: self.ids }
     }
 }
 
 /// Adds a probe to each block of an allocated function whose blocks are still those of selection.
-pub(crate) fn add_probes(function: &mut Function) -> Probes {
+pub(crate) fn add_probes(function: &mut Function) -> Probed {
     let first = function.inst_count() as u32;
     for block in function.blocks.keys() {
         let leader = &function[block].insts[0];
@@ -61,7 +78,7 @@ pub(crate) fn add_probes(function: &mut Function) -> Probes {
         let probe = function.adopt(nothing);
         function[block].insts.insert(at, probe);
     }
-    Probes { key: checksum(function), ids: first..function.inst_count() as u32 }
+    Probed { checksum: checksum(function), ids: first..function.inst_count() as u32 }
 }
 
 /// What a profile has for one function.
@@ -87,7 +104,7 @@ impl Profile {
     /// How often each block of `function` ran. Its file may have moved, unless it has a twin in another.
     pub(crate) fn runs(&self, symbol: &SymbolData, function: &Function, source: Source) -> Lookup<&[u64]> {
         let Some(versions) = self.0.get(&symbol.name) else { return Lookup::Absent };
-        let key = checksum(function) ^ source.mark(symbol);
+        let key = source.key(symbol, checksum(function));
         let mut alike = versions.range(key & !MARK_BITS..=key | MARK_BITS).map(|(_, runs)| runs);
         let only = alike.next().filter(|_| alike.next().is_none());
         let runs = versions.get(&key).or(only).filter(|runs| runs.len() == function.blocks.len());

@@ -1,5 +1,6 @@
 //! What the caller tells the front end, and how the front end reads files.
 
+use mcc_source::Diagnostic;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -50,6 +51,13 @@ pub struct Warnings {
     pub pedantic: bool,
     /// `-Werror`: every warning given is an error.
     pub as_errors: bool,
+}
+
+impl Warnings {
+    /// What to report for `warning`: nothing under `-w`, and an error under `-Werror`.
+    pub fn apply(self, warning: Diagnostic) -> Option<Diagnostic> {
+        (!self.silent).then(|| if self.as_errors { warning.promoted() } else { warning })
+    }
 }
 
 /// The settings of one compilation.

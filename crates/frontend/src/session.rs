@@ -73,11 +73,13 @@ impl<'a> Session<'a> {
         if !self.wants(when) || self.is_system(warning.span) {
             return;
         }
-        if self.options.warnings.as_errors {
-            self.report(warning.promoted());
-        } else if self.warnings < limits::WARNINGS {
-            self.warnings += 1;
-            self.diagnostics.push(warning);
+        match self.options.warnings.apply(warning) {
+            Some(error) if error.is_error() => self.report(error),
+            Some(warning) if self.warnings < limits::WARNINGS => {
+                self.warnings += 1;
+                self.diagnostics.push(warning);
+            }
+            _ => {}
         }
     }
 

@@ -2,10 +2,11 @@
 
 use super::passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass, Phases};
 use crate::lowering::{Lowering, SELECT};
+use crate::profile::Probed;
 use crate::runner::Runner;
 use crate::tune::{Choice, TRIALS};
 use cranelift_entity::PrimaryMap;
-use mcc_emit::{EdgeFrequencies, Probes};
+use mcc_emit::EdgeFrequencies;
 use mcc_ir::{Symbol, SymbolData};
 use mcc_mir::Function;
 use mcc_mir::log::{History, Log, Step};
@@ -19,7 +20,7 @@ pub(crate) struct Notes {
     pub log: Log,
     /// Every state that it was in, if that is wanted.
     pub history: Option<History>,
-    pub probes: Option<Probes>,
+    pub probes: Option<Probed>,
     /// The order that the allocator chose, if it chooses one.
     pub witness: Option<mcc_joint::Witness>,
     pub has_pipelines: bool,

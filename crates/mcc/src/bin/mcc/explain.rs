@@ -44,7 +44,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn execute(self, options: Options, guard: output::Guard) -> Result<u8> {
-        let (inputs, settings, files) = self.settings(options)?;
+        let (inputs, settings, program) = self.settings(options)?;
         let against = settings.against(self.against.as_deref())?;
         let question = self.question(&inputs)?;
         let mut explanation = explain::run(&inputs, &settings)?;
@@ -53,11 +53,7 @@ impl Explain {
             explanation.keep_function(name)?;
         }
         if let Some(path) = &self.html {
-            guard
-                .and_build(&inputs, [explanation.build()])
-                .and(files)
-                .and(settings.options.files())
-                .check(path)?;
+            guard.and_build(&inputs, [explanation.build()]).and_programs(program.as_slice()).check(path)?;
             let page = explanation.html(&explain::run(&inputs, &against)?);
             output::write_product(path, page.as_bytes(), output::Mode::Data)?;
         } else if self.json {
@@ -69,9 +65,9 @@ impl Explain {
         Ok(0)
     }
 
-    /// What to build and how, and the files of the program if it is one as for `mcc test`.
-    fn settings(&self, options: Options) -> Result<(Vec<Input>, Settings, Vec<PathBuf>)> {
-        let (mut settings, mut files) = (Settings::default(), Vec::new());
+    /// What to build and how, and the program if it is one as for `mcc test`.
+    fn settings(&self, options: Options) -> Result<(Vec<Input>, Settings, Option<Program>)> {
+        let (mut settings, mut found) = (Settings::default(), None);
         let (mut inputs, mut run) =
             (arguments::inputs(&self.files)?, settings.run.take().unwrap_or_default());
         settings.options = options;
@@ -82,17 +78,17 @@ impl Explain {
                 return Err(usage(format!("`{}` is not one program; name its source files", path.display())));
             };
             (inputs, settings.options) = (program.inputs(), program.options(&settings.options)?);
-            files = program.files();
             run = program.run_options(&run)?;
             // Paths among the arguments that are typed here start here.
             run.directory = run.directory.filter(|_| self.arguments.is_empty());
+            found = Some(program.clone());
         }
         if !self.arguments.is_empty() {
             run.arguments = self.arguments.clone();
         }
         run.max_instructions = self.max_instructions.or(run.max_instructions);
         settings.run = (!self.no_run).then_some(run);
-        Ok((inputs, settings, files))
+        Ok((inputs, settings, found))
     }
 
     fn question(&self, inputs: &[Input]) -> Result<Question> {
