@@ -144,6 +144,22 @@ fn measures_the_distance_to_optimal_as_explain_does() {
 }
 
 #[test]
+fn a_block_too_hard_for_the_search_is_unproved_and_not_optimal() {
+    let source = "long x[40];
+        __attribute__((noinline)) void step(long *p) {
+        #define MIX(i) p[i] = (p[i] * p[i + 1] >> 3) + (p[i + 2] ^ p[i] + 5);
+            MIX(0) MIX(3) MIX(6) MIX(9) MIX(12) MIX(15) MIX(18) MIX(21) MIX(24) MIX(27)
+        }
+        int main(void) { step(x); }";
+    let folder = Folder::with(&[("a.c", source)]);
+    let json = folder.mcc("compare a.c --strategy default --optimal --json").stays_quiet().json();
+    let figure = |key: &str| json["results"][0][key].as_f64().unwrap();
+    assert_eq!((figure("optimal_share"), figure("unproved_share")), (0.5, 0.5), "{json}");
+    assert!(figure("cycles_left") < figure("cycles_left_at_most"), "{json}");
+    folder.mcc("explain a.c --function step").shows("0 (0%) optimal, 1 (100%) unproved");
+}
+
+#[test]
 fn assembly_has_cycles_but_no_distance_to_optimal() {
     let folder = Folder::with(&[("a.c", CHAINS)]);
     folder.mcc("-S a.c").stays_quiet();
