@@ -115,15 +115,17 @@ fn writes_rules_for_make() {
 
 #[test]
 fn the_bytes_are_the_same_at_any_thread_count() {
-    // Enough work for the back end to spread the functions over threads.
+    // Enough work for the back end to spread the functions over threads, even at -O0.
     let function = |n| {
         format!(
             "int f{n}(int *a, int n) {{ int s = {n}; while (n--) s = s * a[n] + a[s & {n}]; return s; }}\n"
         )
     };
     let folder = two_files();
-    folder.write("many.c", (0..600).map(function).collect::<String>());
-    for line in ["main.c twice.mc many.c", "-c many.c", "-S --strategy random --seed 5 many.c"] {
+    folder.write("many.c", (0..1200).map(function).collect::<String>());
+    for line in
+        ["main.c twice.mc many.c", "-c many.c", "-c -O0 many.c", "-S --strategy random --seed 5 many.c"]
+    {
         let [one, two, seven] =
             [1, 2, 7].map(|jobs| folder.mcc(&format!("{line} -j{jobs} -o -")).stays_quiet().bytes);
         assert!(!one.is_empty() && one == two && one == seven, "{line}");

@@ -76,14 +76,15 @@ impl Observer for Runner<'_> {
             self.inspect_module(pass, module);
         }
     }
+
+    fn wants_threads(&self, size: usize) -> bool {
+        self.is_parallel(size)
+    }
 }
 
 pub(crate) fn optimise(module: &mut Module, options: &Options, runner: &Runner) {
     let (settings, (scalar, loops)) = (settings(options), pipelines(options.level));
-    let run = |module: &mut Module, pipeline| {
-        runner.in_turn(|| mcc_opt::optimise(module, pipeline, &settings, runner))
-    };
-    run(module, scalar);
+    mcc_opt::optimise(module, scalar, &settings, runner);
 
     let mut functions = std::mem::take(&mut module.functions);
     let context = Context::declared(module, &functions, &settings);
@@ -97,5 +98,5 @@ pub(crate) fn optimise(module: &mut Module, options: &Options, runner: &Runner) 
     for name in ["memcpy", "memset"] {
         module.find_or_declare(name);
     }
-    run(module, loops);
+    mcc_opt::optimise(module, loops, &settings, runner);
 }

@@ -1,6 +1,6 @@
 //! What happens around every pass: timing, printing, limiting, verifying, and naming the one that fails.
 
-use crate::Options;
+use crate::{Level, Options};
 use mcc_ir::text::Snapshot;
 use rayon::prelude::*;
 use std::any::Any;
@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 pub(crate) const FRONT_END: &str = "front-end";
 /// Fewer instructions than this are not worth starting threads for.
 const WORTH_THREADS: usize = 4000;
+/// The same at `-O0`, where an instruction takes a fraction of the time.
+const WORTH_THREADS_AT_O0: usize = 5 * WORTH_THREADS;
 
 /// The passes after which functions can be printed.
 pub fn pass_names() -> Vec<&'static str> {
@@ -98,17 +100,12 @@ impl<'a> Runner<'a> {
         (self.trace.into_inner().unwrap_or_default(), self.times.into_inner().unwrap_or_default())
     }
 
-    /// Whether functions must take their turns, so that the trace and the pass limit repeat.
-    fn is_serial(&self) -> bool {
-        self.options.pass_limit.is_some() || !self.options.print_after.is_empty()
-    }
-
-    /// Runs `work`, on one thread if functions must take their turns.
-    pub fn in_turn(&self, work: impl FnOnce() + Send) {
-        match self.is_serial().then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build()) {
-            Some(Ok(pool)) => pool.install(work),
-            _ => work(),
-        }
+    /// Whether to spread functions over threads, if they have `size` instructions in all.
+    pub fn is_parallel(&self, size: usize) -> bool {
+        // The trace and the pass limit repeat only if functions take their turns.
+        let in_turn = self.options.pass_limit.is_some() || !self.options.print_after.is_empty();
+        let least = if self.options.level == Level::O0 { WORTH_THREADS_AT_O0 } else { WORTH_THREADS };
+        !in_turn && size >= least
     }
 
     /// Applies `work` to every job, in parallel if their `size` in instructions is worth it.
@@ -118,10 +115,10 @@ impl<'a> Runner<'a> {
         size: usize,
         work: impl Fn(T) -> U + Sync + Send,
     ) -> Vec<U> {
-        if self.is_serial() || jobs.len() < 2 || size < WORTH_THREADS {
-            jobs.into_iter().map(work).collect()
-        } else {
+        if jobs.len() > 1 && self.is_parallel(size) {
             jobs.into_par_iter().map(work).collect()
+        } else {
+            jobs.into_iter().map(work).collect()
         }
     }
 

@@ -1,6 +1,6 @@
 //! Running a pipeline over a module.
 //!
-//! The functions of a stage are optimised in parallel. Each sees only facts that were fixed before
+//! The functions of a stage may be optimised in parallel. Each sees only facts that were fixed before
 //! its group started, so the result does not depend on the number of threads.
 
 use crate::analysis::alias::Aliases;
@@ -26,6 +26,11 @@ pub trait Observer: Sync {
     /// Calls `run` on `module`, or not.
     fn module_pass(&self, _name: &'static str, module: &mut Module, run: &dyn Fn(&mut Module)) {
         run(module);
+    }
+
+    /// Whether to spread functions over threads, if they have `size` values in all.
+    fn wants_threads(&self, _size: usize) -> bool {
+        false
     }
 }
 
@@ -71,9 +76,6 @@ fn function_pass(name: &str) -> FunctionPass {
     }
 }
 
-/// With fewer values than this in a group of functions, starting threads costs more than it saves.
-const PARALLEL_FROM: usize = 4000;
-
 struct Runner<'a> {
     module: &'a Module,
     passes: &'a [&'a str],
@@ -90,7 +92,7 @@ impl Runner<'_> {
                 return self.run_bottom_up(functions, &graph, context);
             }
         }
-        for_each(&mut functions, |function| run_passes(self.passes, function, &context, self.observer));
+        self.for_each(&mut functions, |function| run_passes(self.passes, function, &context, self.observer));
         functions
     }
 
@@ -104,7 +106,7 @@ impl Runner<'_> {
         let mut waiting: Vec<_> = functions.into_iter().map(Some).collect();
         for level in graph.levels() {
             let mut group: Vec<Function> = level.iter().filter_map(|&index| waiting[index].take()).collect();
-            let summaries = for_each(&mut group, |function| {
+            let summaries = self.for_each(&mut group, |function| {
                 run_passes(self.passes, function, &context, self.observer);
                 Effects::of_function(function, &Aliases::new(function, &context))
             });
@@ -115,13 +117,17 @@ impl Runner<'_> {
         }
         context.finished.into_iter().flatten().collect()
     }
-}
 
-fn for_each<T: Send>(functions: &mut [Function], work: impl Fn(&mut Function) -> T + Sync + Send) -> Vec<T> {
-    let size: usize = functions.iter().map(|function| function.values.len()).sum();
-    if functions.len() > 1 && size >= PARALLEL_FROM {
-        functions.par_iter_mut().map(work).collect()
-    } else {
-        functions.iter_mut().map(work).collect()
+    fn for_each<T: Send>(
+        &self,
+        functions: &mut [Function],
+        work: impl Fn(&mut Function) -> T + Sync + Send,
+    ) -> Vec<T> {
+        let size = functions.iter().map(|function| function.values.len()).sum();
+        if functions.len() > 1 && self.observer.wants_threads(size) {
+            functions.par_iter_mut().map(work).collect()
+        } else {
+            functions.iter_mut().map(work).collect()
+        }
     }
 }
