@@ -23,6 +23,16 @@ enum Field {
 use Field::{Fixed, Full, NonZero, Short};
 
 impl Field {
+    /// Whether a register of the right class fits.
+    fn holds(self, register: Reg) -> bool {
+        match self {
+            Fixed(implied) => register == implied,
+            Short(_) => (8..16).contains(&register.number()),
+            Full(_) => true,
+            NonZero(_) => register.number() != 0,
+        }
+    }
+
     fn insert(self, number: u8) -> u32 {
         match self {
             Fixed(_) => 0,
@@ -136,6 +146,15 @@ static FORMS: [Form; 37] = [
 ];
 
 impl Form {
+    /// A quick test that spares most forms the packing: whether the opcode and each register suit.
+    fn may_fit(&self, instruction: &Instruction) -> bool {
+        let [rd, rs1, rs2] = self.registers;
+        self.opcode == instruction.opcode
+            && rd.holds(instruction.rd)
+            && rs1.holds(instruction.rs1)
+            && rs2.holds(instruction.rs2)
+    }
+
     /// Packs the operands, dropping whatever does not fit.
     fn pack(&self, instruction: &Instruction) -> u16 {
         let registers = self.registers.iter().zip([instruction.rd, instruction.rs1, instruction.rs2]);
@@ -161,7 +180,7 @@ impl Instruction {
     pub fn compress(&self) -> Option<u16> {
         let wanted = self.compressible_spelling();
         let operands = |of: Instruction| (of.rd, of.rs1, of.rs2, of.immediate);
-        FORMS.iter().filter(|form| form.opcode == wanted.opcode).find_map(|form| {
+        FORMS.iter().filter(|form| form.may_fit(&wanted)).find_map(|form| {
             let half = form.pack(&wanted);
             (form.unpack(half).map(operands) == Some(operands(wanted))).then_some(half)
         })
