@@ -16,17 +16,27 @@ use anyhow::Result;
 use arguments::{Arguments, Subcommand};
 use mcc::ErrorKind;
 use std::process::ExitCode;
-use std::{env, panic};
+use std::{env, hint, panic};
 
 fn main() -> ExitCode {
     // A panic becomes an internal error that names the pass. Rust's own report is for mcc's developers.
     if env::var_os("MCC_BACKTRACE").is_none() {
         panic::set_hook(Box::new(|_| {}));
     }
+    keep_freed_memory();
     let result = panic::catch_unwind(execute);
     let result =
         result.unwrap_or_else(|panic| Err(mcc::Error::from_panic(&*panic, "the command line").into()));
     ExitCode::from(result.unwrap_or_else(|error| report(&error)))
+}
+
+/// Lets each stage reuse the pages that the last one freed, since page faults are much of a short run.
+///
+/// glibc's `malloc` gives a large block back to the kernel, unless it has seen a larger one freed:
+/// see "dynamic mmap threshold" in mallopt(3). This block is never touched, so it costs nothing elsewhere.
+fn keep_freed_memory() {
+    const LARGEST_KEPT: usize = 4 << 20;
+    drop(hint::black_box(Vec::<u8>::with_capacity(LARGEST_KEPT)));
 }
 
 /// Does what the command line asks, and gives the exit status.
