@@ -10,7 +10,7 @@ COMMA = ,
 CLANG ?= $(if $(shell command -v clang-22),clang-22,clang)
 PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive-7-series
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
-CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast -fuse-ld=lld
+CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast --ld-path=$$(tests/lld.sh)
 
 .PHONY: build run test matrix lint projects bench tables claims learn fuzz scale dist test-install install clean help
 
@@ -52,9 +52,9 @@ projects: build ## Build Lua, zlib, bzip2 and SQLite, and run their workloads
 # mcc is started as a process, like its peers, and one job runs at a time, so that compile times compare.
 bench: PROGRAMS ?= examples/*.mc $(TARGET)/projects
 bench: projects ## Compare cycles, code size and compile time on PROGRAMS with gcc's and clang's
-	@tests/require.sh gcc-riscv64-linux-gnu libc6-dev-riscv64-cross $(CLANG) $(subst clang,lld,$(CLANG))
+	@tests/require.sh gcc-riscv64-linux-gnu libc6-dev-riscv64-cross $(CLANG) lld
 	$(MCC) compare $(PROGRAMS) -j1 --strategy none \
-	    --compiler 'clang=$(CLANG_COMMAND)' --compiler 'gcc=$(GCC_COMMAND)' --compiler 'mcc=$(MCC) -O2'
+	    --compiler "clang=$(CLANG_COMMAND)" --compiler 'gcc=$(GCC_COMMAND)' --compiler 'mcc=$(MCC) -O2'
 
 ALLOCATORS = default,chaitin,briggs,irc,priority,ls-range,hfg,wall,linear-scan,basic,fast,pbqp,greedy
 SCHEDULERS = default,unscheduled,pre,post,balanced,superblock,region,ips,ips-bradlee,raser,td-bu,td-bu-csr,win-wong,silvera

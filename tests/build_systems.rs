@@ -1,6 +1,6 @@
 //! mcc in the builds that people already have, and beside the GNU tools.
 
-use crate::support::{Ended, Folder, MCC};
+use crate::support::{Ended, Folder, MCC, repository};
 
 const SOURCES: [(&str, &str); 3] = [
     (
@@ -109,7 +109,8 @@ fn objects_for_glibc_link_with_gcc_and_lld() {
     folder.mcc(&format!("--sysroot={root} -c a.c")).stays_quiet();
     folder.mcc(&format!("--sysroot {root} a.c")).exits_with(2).says("compile with `-c`");
     // The cross gcc looks for a linker only under its own prefix and in `-B` directories.
-    folder.write("tools/ld.lld", "#!/bin/sh\nexec \"$(command -v ld.lld-22 || command -v ld.lld)\" \"$@\"\n");
+    let finder = repository("tests/lld.sh");
+    folder.write("tools/ld.lld", format!("#!/bin/sh\nexec \"$('{}')\" \"$@\"\n", finder.display()));
     run(&folder, "chmod", "+x tools/ld.lld");
     for how in ["-static", "-pie", "-static -Btools -fuse-ld=lld", "-pie -Btools -fuse-ld=lld"] {
         folder.cross_tool("gcc", &format!("{how} a.o -lm -o a"));

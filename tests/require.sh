@@ -15,8 +15,7 @@ is_present() {
         libc6-dev-riscv64-cross) has riscv64-linux-gnu-gcc && [ -f "$(riscv64-linux-gnu-gcc -print-file-name=libc.a)" ] ;;
         libcsmith-dev) [ -f /usr/include/csmith/safe_math.h ] ;;
         llvm) has llvm-dwarfdump ;;
-        lld) has ld.lld || has ld.lld-22 ;;
-        lld-*) has "ld.$1" ;;
+        lld) "$(dirname "$0")/lld.sh" >/dev/null 2>&1 ;;
         *) has "$1" ;;
     esac
 }
@@ -41,6 +40,7 @@ Elsewhere, install the packages that give the same tools:
   libc6-dev-riscv64-cross   glibc's headers and libc.a for that compiler
   libcsmith-dev             the headers of Csmith, in /usr/include/csmith
   llvm                      llvm-dwarfdump
+  lld                       ld.lld 15 or later; on Debian 12 that takes a numbered package, such as lld-19
   the others                the programs of those names
 END
     exit 1
@@ -48,5 +48,8 @@ fi
 
 echo "Installing$missing" >&2
 as_root apt-get update -qq
+# The package without a number can be too old: see lld.sh.
+newest_lld=$(apt-cache pkgnames lld- | grep -E '^lld-[0-9]+$' | sort -V | tail -n 1)
+missing=$(echo "$missing " | sed "s/ lld / ${newest_lld:-lld} /")
 # shellcheck disable=SC2086 # The list is split into words on purpose.
 as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing
