@@ -109,9 +109,9 @@ fn objects_for_glibc_link_with_gcc_and_lld() {
     folder.mcc(&format!("--sysroot={root} -c a.c")).stays_quiet();
     folder.mcc(&format!("--sysroot {root} a.c")).exits_with(2).says("compile with `-c`");
     // The cross gcc looks for a linker only under its own prefix and in `-B` directories.
-    let finder = repository("tests/lld.sh");
-    folder.write("tools/ld.lld", format!("#!/bin/sh\nexec \"$('{}')\" \"$@\"\n", finder.display()));
-    run(&folder, "chmod", "+x tools/ld.lld");
+    let lld = Ended::of(&mut folder.command(repository("tests/lld.sh"), "")).succeeds().output;
+    std::fs::create_dir(folder.path("tools")).unwrap();
+    std::os::unix::fs::symlink(lld.trim_end(), folder.path("tools/ld.lld")).unwrap();
     for how in ["-static", "-pie", "-static -Btools -fuse-ld=lld", "-pie -Btools -fuse-ld=lld"] {
         folder.cross_tool("gcc", &format!("{how} a.o -lm -o a"));
         run(&folder, "qemu-riscv64", &format!("-L {root} a")).prints("bcgil B 1 255 5 0.84 2\n");
