@@ -1,7 +1,9 @@
 CARGO ?= cargo
 TARGET = $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc --print host-tuple)
-MCC = $(TARGET)/release/mcc
+# `quick` builds incrementally; `release` makes the binary that is measured and shipped.
+PROFILE ?= release
+MCC = $(TARGET)/$(PROFILE)/mcc
 EXAMPLE ?= examples/pressure.mc
 MCC_FUZZ = $(CARGO) run --quiet --locked -p mcc-fuzz -- --mcc $(MCC)
 
@@ -14,8 +16,8 @@ CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=
 
 .PHONY: build run test matrix lint projects bench tables claims learn fuzz scale dist test-install install clean help
 
-build: ## Build target/release/mcc
-	$(CARGO) build --release --locked -p mcc
+build: ## Build target/release/mcc; with PROFILE=quick, target/quick/mcc, which rebuilds faster
+	$(CARGO) build --profile $(PROFILE) --locked -p mcc
 
 run: build ## Build mcc, then run EXAMPLE and show where its cycles go; needs only Rust
 	$(MCC) run --stats $(EXAMPLE)
@@ -33,7 +35,7 @@ test: node_modules ## Run every test
 
 matrix: ## Run the test programs at every level, strategy, register count and architecture
 	@tests/require.sh qemu-user
-	MCC_MATRIX=full $(CARGO) test --release --locked -p mcc --test main programs::
+	MCC_MATRIX=full $(CARGO) test --profile $(PROFILE) --locked -p mcc --test main programs::
 
 # Clippy shares no build with other commands, so it would build the whole compiler for the runtime's build script.
 WITHOUT_RUNTIME = --config 'target.$(HOST).mcc_runtime.rustc-cfg=[]'
@@ -75,7 +77,7 @@ claims: build ## Try published claims about the strategies on PROGRAMS, and rewr
 	$(CARGO) run --quiet --locked -p mcc-claims -- --mcc $(MCC) --figures $(TARGET)/claims.json $(PROGRAMS)
 
 learn: ## Learn the convergent scheduler's passes on half of the programs, and judge them on the other half
-	$(CARGO) run --release --locked -p mcc-driver --example learn
+	$(CARGO) run --profile $(PROFILE) --locked -p mcc-driver --example learn
 
 fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --seed 1' says which
 	@tests/require.sh gcc csmith libcsmith-dev cvise
