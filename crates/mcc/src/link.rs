@@ -23,7 +23,7 @@ pub(crate) struct Object {
 /// Compiles or reads each input and each `-l` library. A failure does not hide the messages of the others.
 pub(crate) fn objects(inputs: &[Input], options: &Options) -> Result<Vec<Object>> {
     let libraries: Vec<_> =
-        options.libraries.iter().map(|name| find_library(name, options)).collect::<Result<_>>()?;
+        options.link.libraries.iter().map(|name| find_library(name, options)).collect::<Result<_>>()?;
     let lto = options.lto || options.backend().allocator.needs_whole_program();
     let mut units: Vec<(InputKind, Vec<Input>)> = Vec::new();
     for input in inputs.iter().chain(&libraries) {
@@ -33,7 +33,7 @@ pub(crate) fn objects(inputs: &[Input], options: &Options) -> Result<Vec<Object>
             None => units.push((kind, vec![input.clone()])),
         }
     }
-    let whole_program = lto && options.built_in_library && units.len() == 1;
+    let whole_program = lto && options.link.built_in_library && units.len() == 1;
     let results = parallel::map(&units, options.jobs, |(kind, inputs)| {
         let contents = match kind {
             InputKind::Source => compile::module(inputs, Stage::Object, options, whole_program)?,
@@ -66,7 +66,7 @@ fn find_library(name: &OsStr, options: &Options) -> Result<Input> {
     let archive = || OsString::from_iter([OsStr::new("lib"), name, OsStr::new(".a")]);
     let file = name.strip_prefix(":").map_or_else(archive, OsString::from);
     let found =
-        options.library_dirs.iter().map(|directory| directory.join(&file)).find(|path| path.is_file());
+        options.link.library_dirs.iter().map(|directory| directory.join(&file)).find(|path| path.is_file());
     found.map(Input::file).ok_or_else(|| {
         let (name, file) = (name.display(), file.display());
         Error::input(format_args!("cannot find `-l{name}`: name the directory that holds `{file}` with `-L`"))
@@ -86,14 +86,14 @@ pub(crate) fn library_names(options: &Options) -> BTreeSet<String> {
 }
 
 pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
-    if options.sysroot.is_some() && options.built_in_library {
+    if options.sysroot.is_some() && options.link.built_in_library {
         return Err(Error::usage(
             "code for another C library cannot be linked with mcc's; compile with `-c`, and link with that library's gcc",
         ));
     }
     let inputs: Vec<_> =
         objects.iter().map(|it| mcc_link::Input { name: &it.name, bytes: &it.contents.bytes }).collect();
-    let library = mcc_runtime::library(options.isa().c).iter().filter(|_| options.built_in_library);
+    let library = mcc_runtime::library(options.isa().c).iter().filter(|_| options.link.built_in_library);
     let library: Vec<_> = library.map(|&(name, bytes)| mcc_link::Input { name, bytes }).collect();
     let parts = || objects.iter().map(|object| &object.contents);
     let messages: String = parts().map(|part| part.messages.as_str()).collect();

@@ -1,6 +1,7 @@
 //! How to compile and link. Flags are gathered here, and reconciled only when a compilation starts.
 
 use crate::files::BUILT_IN_HEADERS;
+use crate::flags::linker::LinkOptions;
 use crate::{Core, Error, Result, flags};
 use mcc_driver::strategies::{Allocator, Backend, Scheduler};
 use mcc_driver::{Detail, Level, MacroOption};
@@ -30,9 +31,7 @@ pub struct Options {
     pub(crate) sysroot: Option<PathBuf>,
     pub(crate) built_in_headers: bool,
     pub(crate) last_include_dirs: Vec<PathBuf>,
-    pub(crate) built_in_library: bool,
-    pub(crate) library_dirs: Vec<PathBuf>,
-    pub(crate) libraries: Vec<OsString>,
+    pub(crate) link: LinkOptions,
     pub(crate) lto: bool,
     pub(crate) verbose_assembly: bool,
     /// `None` leaves it to the terminal.
@@ -58,9 +57,7 @@ impl Default for Options {
             sysroot: None,
             built_in_headers: true,
             last_include_dirs: Vec::new(),
-            built_in_library: true,
-            library_dirs: Vec::new(),
-            libraries: Vec::new(),
+            link: LinkOptions::default(),
             lto: false,
             verbose_assembly: false,
             colour: Some(false),

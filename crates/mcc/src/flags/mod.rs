@@ -4,6 +4,8 @@
 //! ordinary argument parser reads. A flag is applied, ignored because it cannot change what a valid
 //! program does, or refused by name.
 
+pub(crate) mod linker;
+
 use crate::{Core, DEFAULT_PROFILE, Error, Options, Result, profile};
 use clap_lex::OsStrExt;
 use mcc_driver::strategies::{Scheduler, allocators, post_schedulers, schedulers, strategies};
@@ -50,7 +52,7 @@ const GROUPS: &[(&str, &[Flag])] = &[
     ("Language", LANGUAGE),
     ("Warnings", WARNINGS),
     ("Code generation", CODE_GENERATION),
-    ("Linking", LINKING),
+    ("Linking", linker::LINKING),
     ("Looking inside", INSPECTION),
 ];
 
@@ -158,14 +160,6 @@ const SPILL_RULES: [(&str, SpillRule); 4] = [
 ];
 
 #[rustfmt::skip]
-const LINKING: &[Flag] = &[
-    path("-L <DIR>", "Search DIR for libraries", |o, dir| o.library_dirs.push(dir)),
-    value("-l <NAME>", "Link libNAME.a; -lc and -lm name the built-in library", add_library),
-    switch("-nostdlib", "Leave out the built-in library and its start-up code", |o| o.built_in_library = false),
-    value("-Wl,<OPTIONS>", "", |_, v| check_linker_options(v.text()?)),
-];
-
-#[rustfmt::skip]
 const INSPECTION: &[Flag] = &[
     switch("--verify", "Run every checker after every pass", |o| o.driver.verify = true),
     value("--print-after <PASS>", "Print each function to standard error after PASS, or after `all`", add_printed_passes),
@@ -178,7 +172,7 @@ const INSPECTION: &[Flag] = &[
 
 /// Flags that build systems pass and that need nothing done, with `*` for any ending.
 /// Some ask for what mcc does anyway; the rest permit, tune or annotate.
-const IGNORED: &str = "-g* -W* -pipe -s -static -static-libgcc -pie -no-pie -rdynamic -fuse-ld=* \
+const IGNORED: &str = "-g* -W* -pipe \
     -fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie -fplt -fno-plt -fvisibility=* \
     -ffunction-sections -fdata-sections -fno-function-sections -fno-data-sections \
     -fomit-frame-pointer -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -momit-leaf-frame-pointer \
@@ -202,12 +196,6 @@ const REFUSED: &[(&str, &str)] = &[
     ("-Wp,* -Wa,* -Xlinker -Xassembler -Xpreprocessor", "it runs no other tools"),
     ("-f* -m*", "ignoring it might change what the program does"),
 ];
-
-/// Linker options that change nothing in a static link.
-const IGNORED_BY_LINKER: &str = "--gc-sections --no-gc-sections --as-needed --no-as-needed --start-group \
-    --end-group -( -) -static -Bstatic -Bdynamic --no-undefined --relax --no-relax --build-id* --hash-style=* \
-    --sort-common --warn-* --fatal-warnings -O* -s -S --strip-* -E --export-dynamic -rpath=* -rpath-link=*";
-const IGNORED_BY_LINKER_WITH_VALUE: &str = "-z -rpath -rpath-link";
 
 pub(crate) fn take(
     options: &mut Options,
@@ -384,13 +372,6 @@ fn set_target(options: &mut Options, value: Value) -> Result<()> {
     set(&mut options.driver.isa, Isa::from_triple(value.text()?).map_err(Error::usage))
 }
 
-fn add_library(options: &mut Options, value: Value) -> Result<()> {
-    if !["c", "m", "gcc"].iter().any(|built_in| value.word == *built_in) {
-        options.libraries.push(value.word.into());
-    }
-    Ok(())
-}
-
 fn add_printed_passes(options: &mut Options, value: Value) -> Result<()> {
     for word in value.word.split(",") {
         let names = mcc_driver::pass_names().into_iter().chain(["all"]);
@@ -420,17 +401,5 @@ fn use_profile(options: &mut Options, path: &Path) -> Result<()> {
     let file = options.directory.join(path);
     options.driver.profile = Some(profile::read(&file)?.into());
     options.files.push(file);
-    Ok(())
-}
-
-fn check_linker_options(list: &str) -> Result<()> {
-    let mut words = list.split(',');
-    while let Some(word) = words.next() {
-        if is_among(IGNORED_BY_LINKER_WITH_VALUE, word) {
-            words.next();
-        } else if !is_among(IGNORED_BY_LINKER, word) {
-            return Err(Error::usage(format_args!("mcc's linker does not support `{word}`")));
-        }
-    }
     Ok(())
 }
