@@ -34,4 +34,6 @@ pub use error::Error;
 pub use item::{Address, Item, Label, Line, Modifier, ORIGINS_SECTION, Place, Width};
 pub use mcc_target::Origin;
 pub use parse::parse;
-pub use unit::{Binding, Definition, Labels, Section, SectionKind, Size, Symbol, SymbolId, SymbolKind, Unit};
+pub use unit::{
+    Binding, Definition, Labels, Section, SectionKind, Size, Symbol, SymbolId, SymbolKind, Unit, Visibility,
+};

@@ -6,7 +6,9 @@ use crate::elf::{Home, SymbolEntry};
 use crate::encode::{Referent, Relocation};
 use crate::layout::Layout;
 use crate::places::{Places, Site};
-use crate::{Address, Binding, Definition, Error, Place, Size, Symbol, SymbolId, SymbolKind, Unit};
+use crate::{
+    Address, Binding, Definition, Error, Place, Size, Symbol, SymbolId, SymbolKind, Unit, Visibility,
+};
 use cranelift_entity::EntityRef;
 use object::elf;
 use object::write::elf::Rel;
@@ -137,8 +139,12 @@ impl<'a> SymbolTable<'a> {
             SymbolKind::Function => elf::STT_FUNC,
             SymbolKind::Object => elf::STT_OBJECT,
         };
-        let other =
-            TEMPORARY.other.with_visibility(if symbol.hidden { elf::STV_HIDDEN } else { elf::STV_DEFAULT });
+        let other = TEMPORARY.other.with_visibility(match symbol.visibility {
+            Visibility::Default => elf::STV_DEFAULT,
+            Visibility::Protected => elf::STV_PROTECTED,
+            Visibility::Hidden => elf::STV_HIDDEN,
+            Visibility::Internal => elf::STV_INTERNAL,
+        });
         Ok(SymbolEntry { name: symbol.name.as_bytes(), info: binding | kind, other, home, value, size })
     }
 

@@ -14,7 +14,7 @@ use crate::object_file::STACK_NOTE;
 use crate::places::Places;
 use crate::{
     Address, Binding, Definition, Error, Item, Line, ORIGINS_SECTION, Origin, Place, Section, SectionKind,
-    Size, SymbolId, SymbolKind, Unit, Width,
+    Size, SymbolId, SymbolKind, Unit, Visibility, Width,
 };
 use cranelift_entity::EntityRef;
 use mcc_target::{Instruction, Reg, RegClass};
@@ -254,8 +254,11 @@ impl<'a> Printer<'a> {
             Binding::Global => self.statement(".globl", &own),
             Binding::Weak => self.statement(".weak", &own),
         }
-        if symbol.hidden {
-            self.statement(".hidden", &own);
+        match symbol.visibility {
+            Visibility::Default => {}
+            Visibility::Protected => self.statement(".protected", &own),
+            Visibility::Hidden => self.statement(".hidden", &own),
+            Visibility::Internal => self.statement(".internal", &own),
         }
         match symbol.kind {
             SymbolKind::Unknown => {}

@@ -22,6 +22,20 @@ pub enum Binding {
     Weak,
 }
 
+/// How a shared library treats a global symbol that it holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    /// It is exported, and a definition in another module may take its place.
+    #[default]
+    Default,
+    /// It is exported, but the library itself always uses this definition.
+    Protected,
+    /// It is not exported.
+    Hidden,
+    /// It is not exported, and no other module is given its address.
+    Internal,
+}
+
 /// What a symbol names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SymbolKind {
@@ -69,8 +83,8 @@ pub struct Symbol {
     pub name: Box<str>,
     /// Who can see it.
     pub binding: Binding,
-    /// Whether a shared library that holds it keeps it to itself.
-    pub hidden: bool,
+    /// Who can see it beyond the executable or shared library that holds it.
+    pub visibility: Visibility,
     /// What it names.
     pub kind: SymbolKind,
     /// The size of what it names.
@@ -215,6 +229,14 @@ impl Unit {
         };
         (self[symbol].kind, self[symbol].size) = (SymbolKind::Object, Size::Bytes(size));
         self.add_own_section(symbol, prefix, kind, alignment, contents);
+    }
+
+    /// Forbids the linker to shorten any of the code that the unit has so far, as `-mno-relax` asks.
+    pub fn forbid_relaxation(&mut self) {
+        for section in self.sections.iter_mut().filter(|section| section.kind == SectionKind::Code) {
+            section.items.retain(|item| !matches!(item, Item::Relax(_)));
+            section.items.insert(0, Item::Relax(false));
+        }
     }
 
     fn add_own_section(

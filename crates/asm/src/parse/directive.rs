@@ -4,7 +4,7 @@ use super::expression::Value;
 use super::sections::usual_kind;
 use super::token::Token;
 use super::{Parsed, Parser};
-use crate::{Binding, Definition, Size, Symbol, SymbolKind};
+use crate::{Binding, Definition, Size, Symbol, SymbolKind, Visibility};
 use mcc_target::Isa;
 
 impl Parser<'_> {
@@ -30,7 +30,9 @@ impl Parser<'_> {
                 }
             })?,
             ".weak" => self.mark(|symbol| symbol.binding = Binding::Weak)?,
-            ".hidden" | ".internal" => self.mark(|symbol| symbol.hidden = true)?,
+            ".protected" => self.mark(|symbol| symbol.visibility = Visibility::Protected)?,
+            ".hidden" => self.mark(|symbol| symbol.visibility = Visibility::Hidden)?,
+            ".internal" => self.mark(|symbol| symbol.visibility = Visibility::Internal)?,
             ".local" => {
                 self.list(|parser| parser.symbol().map(|symbol| _ = parser.declared_local.insert(symbol)))?
             }
@@ -42,9 +44,7 @@ impl Parser<'_> {
             ".file" if self.peek() == Token::String => self.unit.file_name = self.quoted_name().ok(),
             ".file" => self.numbered_file()?,
             ".loc" => self.location()?,
-            ".ident" | ".extern" | ".protected" | ".addrsig" | ".addrsig_sym" | ".end" => {
-                self.skip_statement()
-            }
+            ".ident" | ".extern" | ".addrsig" | ".addrsig_sym" | ".end" => self.skip_statement(),
             _ if directive.starts_with(".cfi_") => self.skip_statement(),
             _ => match self.data_directive(&directive) {
                 Some(result) => result?,
