@@ -169,3 +169,28 @@ fn unoptimised_code_and_gcc_call_each_other() {
 fn three_registers_keep_the_convention() {
     calls_agree(3, "-O2 --regs 3 --alloc irc");
 }
+
+/// gcc leaves whatever was above the `int` of a `{float, int}` structure in its register.
+#[test]
+fn the_integer_beside_a_float_is_not_taken_to_be_extended() {
+    let ours = r#"
+        #include <stdio.h>
+        struct pair { float f; int i; };
+        struct pair make(long);
+        int pass(long);
+        int take(struct pair p) { return p.i < 0 ? -1 : p.i == 5; }
+        int main(void) {
+            struct pair p = make(0x700000005);
+            printf("%d %ld %d\n", p.i == 5, (long)p.i, pass(0x700000005));
+        }
+    "#;
+    let theirs = "
+        struct pair { float f; int i; };
+        int take(struct pair);
+        struct pair make(long x) { return (struct pair){1, (int)x}; }
+        int pass(long x) { return take((struct pair){1, (int)x}); }
+    ";
+    let folder = Folder::with(&[("ours.c", ours), ("theirs.c", theirs)]);
+    folder.cross_tool("gcc", "-O2 -c theirs.c");
+    folder.mcc("run -O2 ours.c theirs.o").prints("1 5 1\n");
+}

@@ -4,6 +4,7 @@ mod abi;
 mod build_systems;
 mod command_line;
 mod debug;
+mod effects;
 mod invalid;
 mod library;
 mod programs;

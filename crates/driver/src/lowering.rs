@@ -10,6 +10,7 @@ use mcc_opt::{Context, Settings, run_passes};
 use mcc_target::RegClass;
 
 pub(crate) const LEGALISE: &str = "legalise";
+pub(crate) const SAVE_ACROSS_SETJMP: &str = "save-across-setjmp";
 pub(crate) const SELECT: &str = "select";
 
 /// What those steps share among the functions of a module.
@@ -55,6 +56,14 @@ impl<'a> Lowering<'a> {
         });
         if grew && self.options.level != Level::O0 {
             run_passes(&["simplify", "dead-code"], function, &self.context, runner);
+        }
+        if function.calls_returns_twice() {
+            runner.required_pass(
+                SAVE_ACROSS_SETJMP,
+                self.module,
+                function,
+                mcc_opt::save_across_second_returns,
+            );
         }
         runner.step(SELECT, Some(self.module.name(function.symbol)), || {
             mcc_isel::select(function, &self.symbols, &self.settings(), |function| self.objects(function))

@@ -3,7 +3,7 @@
 //! Aggregates are lowered between the scalar passes and the loop passes: inlining is easier
 //! before, and a structure that arrives in registers can stay in them only after.
 
-use crate::lowering::{LEGALISE, SELECT};
+use crate::lowering::{LEGALISE, SAVE_ACROSS_SETJMP, SELECT};
 use crate::runner::Runner;
 use crate::{Level, Options};
 use mcc_ir::{Function, Module};
@@ -13,7 +13,7 @@ use mcc_target::RegClass;
 const AGGREGATES: &str = "lower-aggregates";
 
 pub(crate) fn pass_names() -> impl Iterator<Item = &'static str> {
-    mcc_opt::PASSES.iter().map(|pass| pass.name).chain([AGGREGATES, LEGALISE, SELECT])
+    mcc_opt::PASSES.iter().map(|pass| pass.name).chain([AGGREGATES, LEGALISE, SAVE_ACROSS_SETJMP, SELECT])
 }
 
 fn pipelines(level: Level) -> (Pipeline, Pipeline) {

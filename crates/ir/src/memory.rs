@@ -105,6 +105,11 @@ impl Access {
         Access { memory, align: memory.size() as u8, volatile: false, class: TypeClass::Any, member: 0 }
     }
 
+    /// The same access, saying nothing of the type of the object.
+    pub fn untyped(self) -> Access {
+        Access { class: TypeClass::Any, member: 0, ..self }
+    }
+
     /// In bytes.
     pub fn size(self) -> u32 {
         self.memory.size()
@@ -116,7 +121,7 @@ impl Access {
     }
 
     /// Whether the two have types that one object cannot have at once. Then a load by one cannot read what
-    /// the other stored. But a store may give allocated memory a new type, so it may overwrite either.
+    /// the other stored. But a store may give memory a new type, so it may overwrite either.
     pub fn excludes(self, other: Access) -> bool {
         let typed = self.class != TypeClass::Any && other.class != TypeClass::Any;
         let members = self.member != 0 && other.member != 0;

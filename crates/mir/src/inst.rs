@@ -274,9 +274,15 @@ impl Inst {
             Op::Machine(opcode) if opcode.is_load() => {
                 self.memory.is_none_or(|memory| memory.access.volatile)
             }
-            Op::Machine(_) => self.def_count == 0,
+            Op::Machine(opcode) => opcode.has_hidden_effect() || self.def_count == 0,
             op => !matches!(op, Op::Copy | Op::Reload | Op::Constant | Op::Select { .. }),
         }
+    }
+
+    /// Whether it is a real instruction with a [hidden effect](Opcode::has_hidden_effect).
+    #[inline]
+    pub fn has_hidden_effect(&self) -> bool {
+        matches!(self.op, Op::Machine(opcode) if opcode.has_hidden_effect())
     }
 
     /// The definition and the use that save a move by sharing a register.

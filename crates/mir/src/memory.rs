@@ -20,10 +20,6 @@ pub enum Object {
 }
 
 impl Object {
-    fn is_declared(self) -> bool {
-        matches!(self, Object::Slot(..) | Object::Symbol(..))
-    }
-
     /// Whether the two can share a byte that either access writes.
     pub fn may_overlap(self, other: Object) -> bool {
         use Object::*;
@@ -68,8 +64,7 @@ impl Memory {
 
     /// The same, going only by objects and types, which hold between blocks too.
     pub fn may_share_object(&self, later: &Memory, is_store: bool) -> bool {
-        // A store may reuse memory that had another type, unless that is a declared object.
-        let keeps_type = !is_store || self.object.is_declared() || later.object.is_declared();
-        self.object.may_overlap(later.object) && !(keeps_type && self.access.excludes(later.access))
+        // Types say what a load can read, but a store may reuse memory that had another type.
+        self.object.may_overlap(later.object) && (is_store || !self.access.excludes(later.access))
     }
 }

@@ -158,7 +158,9 @@ fn verify_shape(function: &Function, inst: &Inst, defs: &[RegClass], uses: &[Reg
     let fits = match inst.op {
         Op::Machine(opcode) => return verify_machine(function, opcode, inst.immediate, defs, uses),
         Op::Select { branch, operation } => {
-            let computes = operation.result_class().is_some() && operation.memory_width().is_none();
+            let computes = operation.result_class().is_some()
+                && operation.memory_width().is_none()
+                && !operation.has_hidden_effect();
             let head_fits = uses.len() >= 3 && uses[..2] == [Int, Int] && defs == &uses[2..3];
             ensure(branch.is_branch() && computes && head_fits, "is not a well-formed select")?;
             return verify_machine(function, operation, inst.immediate, defs, &uses[3..]);
@@ -196,6 +198,10 @@ fn verify_machine(
     }
     let format = opcode.format();
     ensure(format != Format::Jump && opcode != Opcode::Jalr, "use `jump`, `call` or `return` instead")?;
+    ensure(
+        opcode != Opcode::Ecall,
+        "it uses registers that are not its operands; `call` a function instead",
+    )?;
     let fits = match immediate {
         Immediate::None => true,
         // Offsets from `sp` may be of any size, and emission builds those that are too large.

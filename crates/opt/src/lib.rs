@@ -27,6 +27,7 @@ pub mod simplify;
 pub mod transform;
 
 pub use context::Context;
+pub use control::second_return::save_across_second_returns;
 pub use pipeline::{
     LOOPS, LOOPS_BEFORE_SHAPING, LOOPS_FOR_SIZE, LOOPS_QUICK, SHAPE_EAGER, SHAPE_ROLLED, SHAPE_USUAL,
 };

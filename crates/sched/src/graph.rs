@@ -101,6 +101,7 @@ fn moves_stack_pointer(inst: &Inst) -> bool {
 /// Whether two instructions that touch memory, not both plain loads, must keep this order.
 pub(crate) fn conflict(first: &Inst, second: &Inst) -> bool {
     match (&first.memory, &second.memory) {
+        _ if first.has_hidden_effect() || second.has_hidden_effect() => true,
         (Some(a), Some(b)) if a.access.volatile && b.access.volatile => true,
         (Some(a), Some(b)) => {
             (first.def_count == 0 || second.def_count == 0) && a.may_overlap(b, second.def_count == 0)
@@ -249,6 +250,7 @@ impl Graph {
         let class = self.nodes[node].class;
         let reads = matches!(class, Class::Load | Class::FloatLoad) && inst.op != Op::Constant;
         let writes = matches!(class, Class::Store | Class::FloatStore)
+            || inst.has_hidden_effect()
             || moves_stack_pointer(inst)
             || (reads && inst.has_effect());
         if !reads && !writes {

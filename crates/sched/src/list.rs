@@ -11,8 +11,8 @@ use crate::graph::{Graph, Node, register_count, register_number};
 use crate::loop_variables::LoopVariables;
 use mcc_mir::log::{Event, Log};
 use mcc_mir::{Block, Form, Function, Inst, Op};
+use mcc_target::Core;
 use mcc_target::abi::SCRATCH;
-use mcc_target::{Core, Opcode};
 use mcc_timing::{Cycle, IssueState, Ready};
 use std::ops::Range;
 
@@ -63,7 +63,8 @@ pub trait Picker {
 /// Nothing moves across such an instruction. A value in the scratch register would not survive
 /// a pseudo-instruction moved in after it.
 pub fn is_barrier(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Entry | Op::Call(_) | Op::Machine(Opcode::Ebreak))
+    matches!(inst.op, Op::Entry | Op::Call(_))
+        || inst.has_hidden_effect()
         || inst.is_terminator()
         || inst.operands.iter().any(|operand| operand.reg == Some(SCRATCH))
 }

@@ -187,6 +187,12 @@ impl Opcode {
         matches!(self.class(), Class::Store | Class::FloatStore)
     }
 
+    /// Whether it does what neither its operands nor a plain access describe: an atomic, a fence, a trap, or
+    /// an access to a control register. It must run, and in its place.
+    pub const fn has_hidden_effect(self) -> bool {
+        matches!(self.class(), Class::Atomic | Class::System)
+    }
+
     /// Whether it is a conditional branch.
     pub const fn is_branch(self) -> bool {
         matches!(self.class(), Class::Branch)

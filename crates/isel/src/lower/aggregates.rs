@@ -74,8 +74,15 @@ fn classify(aggregate: &Aggregate, assigner: &Assigner, named: bool) -> Passing 
     Passing::Pieces { aggregate: aggregate.clone(), pieces, padded }
 }
 
+/// The psABI leaves the bits above an integer field undefined, so it travels as a whole register:
+/// an `I32` would be taken to be sign-extended.
+fn piece_type(piece: &Field) -> Type {
+    let ty = piece.memory.value_type();
+    if ty.is_float() { ty } else { Type::I64 }
+}
+
 fn piece_types(pieces: &Pieces) -> impl Iterator<Item = Type> + '_ {
-    pieces.iter().map(|piece| piece.memory.value_type())
+    pieces.iter().map(piece_type)
 }
 
 impl Plan {
@@ -147,7 +154,7 @@ impl Builder<'_> {
     fn load_pieces(&mut self, slot: Value, pieces: &Pieces) -> SmallVec<[Value; 4]> {
         let load = |&piece: &Field| {
             let (address, access) = self.piece(slot, piece);
-            self.add(Op::Load(access), piece.memory.value_type(), &[address])
+            self.add(Op::Load(access), piece_type(&piece), &[address])
         };
         pieces.iter().map(load).collect()
     }

@@ -2,7 +2,7 @@
 //!
 //! Three tests are tried in turn:
 //! 1. Constant offsets from the same pointer overlap or they do not.
-//! 2. Types and structure members may exclude each other. To move or remove a store, see [`Aliases::as_target`].
+//! 2. Types and structure members may exclude each other. To move or remove a store, see [`Location::as_target`].
 //! 3. Each pointer has a *base*, the object that it was derived from by `offset`s, selects and
 //!    block parameters. Different objects do not overlap, and a pointer of unknown origin can only
 //!    lead to an object whose address *escapes*: is stored, computed with, or kept by a callee.
@@ -15,7 +15,7 @@
 use super::effects::{Effects, Footprint, argument_bit};
 use super::library::Library;
 use crate::Context;
-use crate::transform::edit::split_address;
+use crate::transform::edit::{alignment_at, split_address};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::{Access, BinaryOp, Block, Function, Op, Parameter, Slot, Symbol, Type, TypeClass, Value};
 
@@ -85,6 +85,12 @@ impl Location {
     /// The same kind of access at any offset in the same object.
     pub fn anywhere_in_object(self) -> Location {
         Location { size: None, ..self }
+    }
+
+    /// These bytes as something to store to. Types say what a load can read, but a store may reuse
+    /// memory of any type: an allocation, a union, or an array that serves as a pool.
+    pub fn as_target(self) -> Location {
+        Location { access: None, ..self }
     }
 
     /// How far into this `inner` starts, if it is sure to lie wholly inside.
@@ -313,13 +319,6 @@ impl<'a> Aliases<'a> {
             && self.object(function, a.pointer).may_overlap(self.object(function, b.pointer))
     }
 
-    /// `location` as something to store to. Types say what a load can read, but a store may reuse memory
-    /// of any type, unless that is a declared object.
-    pub fn as_target(&self, function: &Function, location: Location) -> Location {
-        let is_declared = matches!(self.base(function, location.pointer), Base::Slot(_) | Base::Symbol(_));
-        Location { access: location.access.filter(|_| is_declared), ..location }
-    }
-
     /// Whether `location` is in data that never changes.
     pub fn is_constant(&self, function: &Function, location: &Location) -> bool {
         let base = self.base(function, location.pointer);
@@ -342,10 +341,23 @@ impl<'a> Aliases<'a> {
     pub fn may_read(&self, function: &Function, inst: Value, location: &Location) -> bool {
         match function[inst].op {
             Op::Call(_) => {
-                self.reaches(function, inst, Effects::of_call(function, self.context, inst).reads, location)
+                let effects = Effects::of_call(function, self.context, inst);
+                // If the call never comes back, a caller may go on, by `longjmp`, and read what is there now.
+                let may_leave = effects.observable && self.library(function, inst).is_none();
+                (may_leave && self.outlives_function(function, location))
+                    || self.reaches(function, inst, effects.reads, location)
             }
             _ => Location::read_by(function, inst)
                 .is_some_and(|own| self.may_overlap(function, &own, location)),
+        }
+    }
+
+    /// Whether a caller can reach `location`, if only after this function has ended.
+    fn outlives_function(&self, function: &Function, location: &Location) -> bool {
+        match self.base(function, location.pointer) {
+            Base::Slot(_) => false,
+            Base::Exclusive(root) => function[root].op == Op::Parameter || self.escapes(root),
+            _ => true,
         }
     }
 
@@ -394,13 +406,14 @@ impl Object {
     }
 }
 
-/// Whether `size` bytes at `address` can be read wherever `address` is defined: they lie inside a slot or data.
-pub fn is_always_readable(function: &Function, context: &Context, address: Value, size: u64) -> bool {
+/// Whether `access` can read at `address` wherever that is defined: it lies, aligned, inside a slot or data.
+pub fn is_always_readable(function: &Function, context: &Context, address: Value, access: Access) -> bool {
     let (pointer, offset) = split_address(function, address);
-    let extent = match function[pointer].op {
-        Op::Slot(slot) => function.slots[slot].size,
-        Op::Symbol(symbol) => context.data(symbol).map_or(0, |data| data.size),
-        _ => 0,
+    let (size, align) = match function[pointer].op {
+        Op::Slot(slot) => (function.slots[slot].size, function.slots[slot].align),
+        Op::Symbol(symbol) => context.data(symbol).map_or((0, 1), |data| (data.size, data.align)),
+        _ => return false,
     };
-    (offset as u64).checked_add(size).is_some_and(|end| end <= extent)
+    (offset as u64).checked_add(access.size().into()).is_some_and(|end| end <= size)
+        && alignment_at(align.into(), offset as u64) >= access.align.into()
 }

@@ -5,7 +5,7 @@
 
 use super::alias::{Aliases, Base};
 use crate::Context;
-use cranelift_entity::SecondaryMap;
+use crate::transform::edit::starts_cycle;
 use mcc_ir::{Block, Exit, Function, Op, Parameter, Symbol, TypeClass, Value};
 
 /// What a call may do.
@@ -156,15 +156,16 @@ impl Effects {
 
     /// Summarises a function.
     pub fn of_function(function: &Function, aliases: &Aliases) -> Effects {
-        let mut effects = Effects { observable: !can_always_return(function), ..Effects::NONE };
+        let mut effects = Effects { observable: !always_returns(function), ..Effects::NONE };
         let calls_itself = |&value: &Value| {
             function.callee(value) == Some(function.symbol) && !function.signature.has_aggregates()
         };
         for value in function.insts().filter(|value| !calls_itself(value)) {
             effects.add_inst(function, aliases, value);
         }
-        // Calling itself does nothing new, except to other objects.
+        // Calling itself does nothing new, except to other objects, but it may go on for ever.
         for call in function.insts().filter(calls_itself) {
+            effects.observable = true;
             for footprint in
                 [&mut effects.reads, &mut effects.writes].into_iter().filter(|f| f.arguments != 0)
             {
@@ -213,20 +214,10 @@ impl Effects {
     }
 }
 
-/// Whether a `return` can be reached from every block. A loop that has a way out may be assumed to take it.
-fn can_always_return(function: &Function) -> bool {
+/// Whether every path leads to a `return`. Any loop may be endless, even one that has a way out.
+fn always_returns(function: &Function) -> bool {
     let cfg = function.cfg();
-    let mut returns = SecondaryMap::<Block, bool>::new();
-    let mut work: Vec<Block> = cfg
-        .order()
-        .iter()
-        .copied()
-        .filter(|&block| function[block].terminator.exit == Exit::Return)
-        .collect();
-    while let Some(block) = work.pop() {
-        if !std::mem::replace(&mut returns[block], true) {
-            work.extend(cfg.predecessors(block));
-        }
-    }
-    cfg.order().iter().all(|&block| returns[block])
+    let may_stay =
+        |&block: &Block| starts_cycle(&cfg, block) || function[block].terminator.exit == Exit::Unreachable;
+    !cfg.order().iter().any(may_stay)
 }

@@ -4,4 +4,5 @@ pub mod alias;
 pub(crate) mod call_graph;
 pub mod effects;
 pub(crate) mod library;
+pub mod poison;
 pub mod range;

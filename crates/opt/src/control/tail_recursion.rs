@@ -24,8 +24,9 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     let mut calls: Vec<TailCall> =
         function.blocks.keys().filter_map(|block| tail_call(function, block)).collect();
-    // Each activation has slots of its own, which the next may be given pointers to.
+    // Each activation has a frame of its own, which the next may be given pointers to, or `longjmp` back into.
     if calls.is_empty()
+        || function.calls_returns_twice()
         || function.moves_stack()
         || function.uses().any(|value| matches!(function[value].op, Op::Slot(_)))
     {

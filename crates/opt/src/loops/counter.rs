@@ -4,6 +4,7 @@
 //! added. A loop is *counted* if its latch compares one, which has a constant step, with an invariant.
 
 use super::nest::Shape;
+use crate::analysis::poison::may_be_poison;
 use crate::simplify::knowledge::Knowledge;
 use crate::transform::edit::split_address;
 use crate::{Builder, Context};
@@ -104,6 +105,10 @@ impl Counter {
         )?;
         let step =
             function.as_int(variable.step).filter(|step| (1..1 << 20).contains(&step.unsigned_abs()))?;
+        // What is deduced from the promise of the step must hold for a tested copy of it too.
+        if lead == step && function[variable.next].no_signed_wrap && !function[tested].no_signed_wrap {
+            return None;
+        }
         let mut counter = Counter { variable, step, lead, condition, bound, guarded: false };
         counter.guarded = lead == step && counter.is_guarded(function, shape);
         (bound.is_none_or(|bound| shape.is_invariant(function, bound))
@@ -114,6 +119,13 @@ impl Counter {
     /// Whether it counts the same trips in every trip of the loop `outer`.
     pub fn is_invariant(&self, function: &Function, outer: &Shape) -> bool {
         self.bound.into_iter().chain([self.variable.start]).all(|value| outer.is_invariant(function, value))
+    }
+
+    /// Whether the preheader may branch on the trips. A loop that leaves early never tests its bound, which
+    /// may then be poison.
+    pub fn can_be_tested_on_entry(&self, function: &Function, shape: &Shape) -> bool {
+        let mut ends = self.bound.into_iter().chain([self.variable.start]);
+        self.guarded || shape.exits(function).len() == 1 || !ends.any(|end| may_be_poison(function, end))
     }
 
     fn is_strict(&self) -> bool {
@@ -128,8 +140,9 @@ impl Counter {
             && (self.lead == 0 || function[tested].no_signed_wrap);
         let rises = match self.condition {
             NotEqual => {
-                // Missing the bound would end in an overflow, but only if there is no other way out.
-                let is_only_way_out = || shape.exits(function).len() == 1 && !shape.has_call(function);
+                // Missing the bound would end in an overflow, but only if nothing else can end or halt the loop.
+                let is_only_way_out =
+                    || shape.innermost && shape.exits(function).len() == 1 && !shape.has_call(function);
                 return self.step.abs() == 1
                     || self.lands_on_bound(function)
                     || ((is_pointer || is_exact) && is_only_way_out());

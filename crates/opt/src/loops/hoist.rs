@@ -2,6 +2,7 @@
 //!
 //! An instruction whose operands are all defined outside the loop moves to the preheader.
 //! A load does too, if nothing in the loop may write its bytes and it cannot fault there.
+//! If it was not sure to run, it no longer says what type the memory has.
 //!
 //! A location that the loop reads and writes at one invariant address, and in no other way,
 //! is loaded before the loop and stored at each exit. In between it lives in a fresh slot,
@@ -25,16 +26,22 @@ const MOST_EXIT_STORES: usize = 32;
 pub fn run(function: &mut Function, context: &Context) {
     let Some(nest) = Nest::new(function) else { return };
     let aliases = Aliases::new(function, context);
+    let mut speculated = Vec::new();
     for shape in nest.shapes() {
-        Body::new(function, shape, &aliases).hoist(function);
+        Body::new(function, shape, &aliases).hoist(function, &mut speculated);
     }
-    if function.calls_returns_twice() {
-        return;
-    }
-    // Outer loops go first, so a location is loaded and stored as far out as it can be.
     let first_fresh = function.values.next_key();
-    for shape in nest.shapes().rev() {
-        Body::new(function, shape, &aliases).promote(function, first_fresh);
+    if !function.calls_returns_twice() {
+        // Outer loops go first, so a location is loaded and stored as far out as it can be.
+        for shape in nest.shapes().rev() {
+            Body::new(function, shape, &aliases).promote(function, first_fresh);
+        }
+    }
+    // Until now their types could be trusted, since their results matter only where they used to run.
+    for load in speculated {
+        if let Op::Load(access) = &mut function[load].op {
+            *access = access.untyped();
+        }
     }
     if function.values.next_key() != first_fresh {
         memory::sroa::run(function, context);
@@ -66,17 +73,20 @@ impl<'a> Body<'a> {
 
     /// Whether `block` is sure to run once the loop is entered.
     fn is_certain(&self, block: Block) -> bool {
-        let dominates = |exit: &EdgeId| self.shape.nest.dominators.dominates(block, exit.from);
-        !self.may_stop && self.shape.runs_every_trip(block) && self.exits.iter().all(dominates)
+        !self.may_stop && self.shape.is_sure_to_run(block, &self.exits)
     }
 
-    fn hoist(&self, function: &mut Function) {
+    /// Adds the loads that it moves, and that might not have run, to `speculated`.
+    fn hoist(&self, function: &mut Function, speculated: &mut Vec<Value>) {
         for block in self.shape.own_blocks() {
             let mut insts = std::mem::take(&mut function[block].insts);
             insts.retain(|&value| {
                 let moves = self.can_hoist(function, block, value);
                 if moves {
                     append_all(function, self.shape.preheader(), &[value]);
+                    if !function[value].op.is_pure() && !self.is_certain(block) {
+                        speculated.push(value);
+                    }
                 }
                 !moves
             });
@@ -96,14 +106,8 @@ impl<'a> Body<'a> {
                     let unwritten = |accesses: &Vec<Value>| {
                         accesses.iter().all(|&other| !self.aliases.may_write(function, other, &location))
                     };
-                    let readable = || {
-                        is_always_readable(
-                            function,
-                            self.aliases.context(),
-                            inst.args[0],
-                            access.size().into(),
-                        )
-                    };
+                    let readable =
+                        || is_always_readable(function, self.aliases.context(), inst.args[0], access);
                     self.accesses
                         .as_ref()
                         .is_some_and(|accesses| (self.is_certain(block) || readable()) && unwritten(accesses))
@@ -133,6 +137,12 @@ impl<'a> Body<'a> {
             }
             let slot = function.add_slot(access.size().into(), access.size(), None);
             let (ty, local) = (access.memory.value_type(), Access::plain(access.memory));
+            // The new load and stores may claim a type only if the loop is sure to claim it too.
+            let is_load = |inst: Value| matches!(function[inst].op, Op::Load(_));
+            let is_certain = |inst: Value| self.is_certain(function[inst].block.unwrap());
+            let typed_if = |is_sure| if is_sure { access } else { access.untyped() };
+            let loaded = typed_if(is_load(group[0]) && is_certain(group[0]));
+            let stored = typed_if(group.iter().any(|&inst| !is_load(inst) && is_certain(inst)));
             let mut builder = Builder::new(
                 function,
                 self.aliases.context(),
@@ -140,12 +150,12 @@ impl<'a> Body<'a> {
                 mcc_source::Span::NONE,
             );
             builder.span = builder.function[store].span;
-            let before = builder.load(access, ty, address);
+            let before = builder.load(loaded, ty, address);
             builder.store(local, slot, before);
             for &landing in &landings {
                 builder.block = landing;
                 let after = builder.load(local, ty, slot);
-                builder.store(access, address, after);
+                builder.store(stored, address, after);
             }
             group.into_iter().for_each(|member| function[member].args[0] = slot);
         }
@@ -187,7 +197,7 @@ impl<'a> Body<'a> {
         let is_certain_store = |&inst: &Value| {
             matches!(function[inst].op, Op::Store(_)) && self.is_certain(function[inst].block.unwrap())
         };
-        let is_writable = is_always_readable(function, self.aliases.context(), address, shared.size().into())
+        let is_writable = is_always_readable(function, self.aliases.context(), address, shared)
             && !self.aliases.is_constant(function, &location);
         let is_safe = !self.may_stop && (is_writable || group.iter().any(is_certain_store));
         // The store at the exit passes whatever comes after the last access that is sure to run.
@@ -195,7 +205,7 @@ impl<'a> Body<'a> {
             |inst: &&Value| group.contains(inst) && self.is_certain(function[**inst].block.unwrap());
         let mut passed =
             accesses.iter().rev().take_while(|inst| !is_sure(inst)).filter(|inst| !group.contains(inst));
-        let target = self.aliases.as_target(function, location);
+        let target = location.as_target();
         let keeps_order = !passed.any(|&inst| self.aliases.may_write(function, inst, &target));
         (is_safe && keeps_order && !others.iter().any(touches)).then_some((group, shared))
     }

@@ -36,6 +36,8 @@ pub(super) struct Shape<'a> {
     pub blocks: &'a [Block],
     /// Whether it holds no other cycle, not even one with two ways in, so that `blocks` is a topological order.
     pub innermost: bool,
+    /// Where, in reverse postorder, the first cycle within it starts. That one may never end.
+    first_inner_cycle: Option<u32>,
 }
 
 impl Nest {
@@ -75,6 +77,7 @@ impl Nest {
     fn shape(&self, id: Loop) -> Shape<'_> {
         let data = &self.loops[id];
         let edges = self.incoming.of(data.header);
+        let inner = data.blocks[1..].iter().find(|&&block| starts_cycle(&self.cfg, block));
         Shape {
             nest: self,
             id,
@@ -82,8 +85,8 @@ impl Nest {
             entry: edges[0],
             back: edges[1],
             blocks: &data.blocks,
-            innermost: data.innermost
-                && !data.blocks[1..].iter().any(|&block| starts_cycle(&self.cfg, block)),
+            innermost: inner.is_none(),
+            first_inner_cycle: inner.map(|&block| self.cfg.position(block)),
         }
     }
 }
@@ -155,6 +158,13 @@ impl<'a> Shape<'a> {
     /// Whether `block` runs in every iteration that goes round.
     pub fn runs_every_trip(&self, block: Block) -> bool {
         self.nest.dominators.dominates(block, self.latch())
+    }
+
+    /// Whether `block` runs once the loop is entered, provided that its calls return. `exits` are the loop's.
+    pub fn is_sure_to_run(&self, block: Block, exits: &[EdgeId]) -> bool {
+        self.runs_every_trip(block)
+            && self.first_inner_cycle.is_none_or(|inner| self.nest.cfg.position(block) <= inner)
+            && exits.iter().all(|exit| self.nest.dominators.dominates(block, exit.from))
     }
 
     /// Every instruction.

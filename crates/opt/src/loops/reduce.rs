@@ -11,6 +11,7 @@
 use super::counter::{Counter, Induction};
 use super::linear::{Analysis, Linear};
 use super::nest::{Nest, Shape};
+use crate::analysis::poison::may_be_poison;
 use crate::transform::edit::{split_address, use_counts};
 use crate::{Builder, Context, scalar};
 use mcc_ir::BinaryOp::{self, Add, Mul, Offset};
@@ -113,6 +114,15 @@ fn absorb(function: &Function, shape: &Shape, value: Value, absorbed: &mut FxHas
     }
 }
 
+/// Whether each trip loads or stores through `pointer`, which therefore cannot be poison.
+fn is_used_every_trip(function: &Function, shape: &Shape, pointer: &Induction) -> bool {
+    let blocks = shape.own_blocks().filter(|&block| shape.runs_every_trip(block));
+    blocks.flat_map(|block| &function[block].insts).any(|&inst| {
+        matches!(function[inst].op, Op::Load(_) | Op::Store(_))
+            && split_address(function, function[inst].args[0]).0 == pointer.parameter
+    })
+}
+
 /// If the counter only counts, tests another variable against its last value, or counts down to zero.
 fn replace_test(function: &mut Function, context: &Context, shape: &Shape, uses: impl Fn(Value) -> u32) {
     let Some(counter) = Counter::find(function, shape) else { return };
@@ -134,6 +144,7 @@ fn replace_test(function: &mut Function, context: &Context, shape: &Shape, uses:
         other.parameter != parameter
             && other.is_pointer(function)
             && (stride == 1 || (is_bounded && (1..1 << 20).contains(&stride)))
+            && (!may_be_poison(function, other.start) || is_used_every_trip(function, shape, other))
     };
     let heir = Induction::all(function, shape).into_iter().find(can_count);
     let span = function[shape.latch()].terminator.span;

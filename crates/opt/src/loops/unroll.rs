@@ -41,6 +41,9 @@ fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool)
         let Some(counter) = Counter::find(function, &shape).filter(|_| !shape.has_call(function)) else {
             continue;
         };
+        if !counter.can_be_tested_on_entry(function, &shape) {
+            continue;
+        }
         let budget = context.settings.unroll_budget / if shape.blocks.len() == 1 { 2 } else { 4 };
         let trips = counter.constant_trips(function, context, &shape);
         // With nothing left over, more copies cost no time.

@@ -4,6 +4,7 @@
 
 use super::nest::Nest;
 use crate::Context;
+use crate::analysis::poison::may_be_poison;
 use crate::transform::clone::Cloner;
 use crate::transform::edit::keep_only_edge;
 use crate::transform::ssa::merge_copies;
@@ -22,6 +23,12 @@ pub fn run(function: &mut Function, context: &Context) {
         };
         let Some(block) = shape.blocks.iter().copied().find(tests_invariant) else { continue };
         if shape.size(function) > context.settings.unroll_budget / 4 || shape.has_call(function) {
+            continue;
+        }
+        // The loop might have left before it came to the branch.
+        if !shape.is_sure_to_run(block, &shape.exits(function))
+            && may_be_poison(function, function[block].terminator.args[0])
+        {
             continue;
         }
         cloner.duplicate(function, shape.blocks);

@@ -23,7 +23,7 @@ use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::{Builder, Context};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::Lists;
-use mcc_ir::{Access, BinaryOp, Block, Function, Op, Type, Value};
+use mcc_ir::{Access, BinaryOp, Block, Function, Op, Type, TypeClass, Value};
 
 /// How many memory instructions and edges one search may pass.
 const BUDGET: u32 = 160;
@@ -79,6 +79,8 @@ struct Query {
 struct Source {
     value: Value,
     skip: u64,
+    /// The load, store or fill that showed it.
+    shown_by: Op,
 }
 
 enum Scan {
@@ -129,12 +131,20 @@ impl Eliminator<'_> {
         place: usize,
     ) -> bool {
         let [address, value] = [0, 1].map(|index| builder.function[store].args[index]);
-        let query = Query { block: builder.block, access, ty: builder.ty(value) };
-        let location =
-            self.aliases.as_target(builder.function, Location::accessed(builder.function, address, access));
-        matches!(builder.function[value].op, Op::Load(_))
-            && matches!(self.scan(builder.function, query.block, place, location),
-                Scan::Found(source) if source.value == value && source.skip == 0)
+        if !matches!(builder.function[value].op, Op::Load(_)) {
+            return false;
+        }
+        let location = Location::accessed(builder.function, address, access).as_target();
+        let Scan::Found(source) = self.scan(builder.function, builder.block, place, location) else {
+            return false;
+        };
+        // A store also gives memory its type, so the bytes must be known to have that type already.
+        let has_type = match source.shown_by {
+            Op::Store(earlier) => earlier == access,
+            Op::Load(earlier) => earlier == access && access.class != TypeClass::Any && access.member != 0,
+            _ => false,
+        };
+        has_type && source.value == value && source.skip == 0
     }
 
     fn loaded_value(
@@ -173,7 +183,7 @@ impl Eliminator<'_> {
                 _ => Location::written_by(function, touch.inst),
             };
             let found = |function: &Function, value, skip| {
-                Scan::Found(Source { value: function.resolve(value), skip })
+                Scan::Found(Source { value: function.resolve(value), skip, shown_by: touch.op })
             };
             match (touch.op, touched.and_then(|touched| touched.position_of(&location))) {
                 (Op::Load(access), Some(skip)) if !access.volatile => {
@@ -228,7 +238,7 @@ impl Eliminator<'_> {
         }
 
         let mut definitions = Vec::with_capacity(self.sources.len() + 1);
-        for &(block, Source { value, skip }) in &self.sources {
+        for &(block, Source { value, skip, .. }) in &self.sources {
             let converted = match builder.function[value].op {
                 Op::Int(_) | Op::Float(_) => builder.extract(value, skip, query.access.memory, query.ty),
                 _ => Some(value).filter(|&value| skip == 0 && builder.ty(value) == query.ty)?,
@@ -244,7 +254,7 @@ impl Eliminator<'_> {
         let merged = placeholder(builder.function, query.block, query.ty);
         let was_searched = |block| block == query.block || self.visited.iter().any(|entry| entry.0 == block);
         self.ssa.resolve_within(builder.function, &definitions, &[merged], was_searched);
-        Some(Source { value: builder.function.resolve(merged), skip: 0 })
+        Some(Source { value: builder.function.resolve(merged), skip: 0, shown_by: Op::Load(query.access) })
     }
 
     /// Whether a load at the end of `edge`'s source runs only when the one at `place` in its target would.

@@ -65,6 +65,7 @@ pub fn walk(function: &mut Function, context: &Context, flow: &Flow, extension: 
     }
 
     let outcomes = walk.outcomes;
+    walk.builder.merge_twins();
     for &block in flow.cfg.order() {
         match outcomes[block] {
             Outcome::Dead => function[block] = Default::default(),
@@ -157,7 +158,7 @@ impl Walk<'_, '_> {
             }
             if ty.is_int() {
                 let mut range = self.extension.parameter_range(parameter).unwrap_or(Range::full(ty));
-                if all_visited && self.builder.ranges_are_universal() {
+                if all_visited {
                     let ranges = arguments.iter().flatten().map(|&argument| self.builder.range(argument));
                     range = ranges.reduce(Range::union).map_or(range, |joined| joined.intersection(range));
                 }
@@ -171,6 +172,9 @@ impl Walk<'_, '_> {
             if count > 1 {
                 let twin = *seen.entry(arguments).or_insert(parameter);
                 if twin != parameter {
+                    // Either range may rest on a promise that only its own arguments made.
+                    let range = self.builder.range(twin).union(self.builder.range(parameter));
+                    self.builder.knowledge.define(twin, range);
                     self.builder.replace(parameter, twin);
                 }
             }

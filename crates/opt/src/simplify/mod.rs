@@ -10,6 +10,9 @@
 //! - multiplication by a power of two is a shift, and a constant shift amount is an `I32`;
 //! - an ordering against a constant other than zero is "less" or "greater or equal";
 //! - a small constant in an address is the outermost `offset`.
+//!
+//! A range says that a value is within it *or is poison*, so one that rests on `no_signed_wrap` is
+//! true only while the instruction keeps that promise. See [`Builder::merge_twins`].
 
 mod address;
 mod arithmetic;
@@ -24,7 +27,7 @@ mod select;
 use crate::Context;
 use crate::analysis::range::{Range, never_wraps};
 use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::ReservedValue;
+use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use knowledge::Knowledge;
 use mcc_ir::flow::Dominators;
 use mcc_ir::{Access, BinaryOp, Block, Condition, Function, Inst, Op, Type, UnaryOp, Value};
@@ -50,11 +53,18 @@ pub struct Builder<'a> {
 /// The instructions built so far, for reuse.
 struct Numbering<'a> {
     dominators: &'a Dominators,
-    table: FxHashMap<(Op, Type, [Value; 3]), Value>,
+    table: FxHashMap<(Op, Type, [Value; 3]), Forms>,
     /// Estimates, which only ever choose between two correct forms.
     uses: SecondaryMap<Value, u32>,
-    /// Some instruction lost `no_signed_wrap`, so ranges recorded earlier do not hold for new uses.
-    weakened: bool,
+    /// Each instruction with `no_signed_wrap` that dominates an equal one without it, and that one.
+    twins: Vec<(Value, Value)>,
+}
+
+/// The latest instructions that compute one operation.
+#[derive(Clone, Copy, Default)]
+struct Forms {
+    wrapping: PackedOption<Value>,
+    promising: PackedOption<Value>,
 }
 
 /// A pure operation that may not exist yet.
@@ -84,12 +94,16 @@ impl<'a> Builder<'a> {
     pub(crate) fn number_values(&mut self, dominators: &'a Dominators) {
         let uses = crate::transform::edit::use_counts(self.function);
         let table = FxHashMap::with_capacity_and_hasher(self.function.values.len() / 2, Default::default());
-        self.numbering = Some(Numbering { dominators, table, uses, weakened: false });
+        self.numbering = Some(Numbering { dominators, table, uses, twins: Vec::new() });
     }
 
-    /// Whether a recorded range holds for every use of its value, those made by reuse included.
-    pub(crate) fn ranges_are_universal(&self) -> bool {
-        self.numbering.as_ref().is_none_or(|numbering| !numbering.weakened)
+    /// Ends value numbering: where two instructions differ only in `no_signed_wrap`, the first drops its
+    /// promise and serves for both. That had to wait until nothing more would be deduced from the promise.
+    pub(crate) fn merge_twins(self) {
+        for (promising, wrapping) in self.numbering.into_iter().flat_map(|numbering| numbering.twins) {
+            self.function[promising].no_signed_wrap = false;
+            self.function.replace(wrapping, promising);
+        }
     }
 
     /// An integer constant.
@@ -255,15 +269,16 @@ impl<'a> Builder<'a> {
     fn reuse_or_append(&mut self, request: Request, existing: Option<Value>, range: Range) -> Value {
         let Request { op, ty, no_signed_wrap, args } = request;
         let key = key_of(op, ty, args);
-        if let Some(found) = self.find(key) {
-            let numbering = self.numbering.as_mut().expect("only a table finds anything");
-            if self.function[found].no_signed_wrap && !no_signed_wrap {
-                self.function[found].no_signed_wrap = false;
-                numbering.weakened = true;
-            }
+        let (wrapping, promising) = self.find(key);
+        if let Some(found) = wrapping.or(promising.filter(|_| no_signed_wrap)) {
             if ty.is_int() {
-                let before = if numbering.weakened { range } else { self.range(found) };
-                self.knowledge.set_here(found, range.intersection(before));
+                // The promise of the request says nothing about an instruction that does not make it.
+                let range = if wrapping.is_some() && no_signed_wrap {
+                    Range::of_operation(op, ty, false, &[self.range(args[0]), self.range(args[1])])
+                } else {
+                    range
+                };
+                self.knowledge.set_here(found, range.intersection(self.range(found)));
             }
             return found;
         }
@@ -273,16 +288,27 @@ impl<'a> Builder<'a> {
         self.function[value].block = self.block.into();
         self.function[self.block].insts.push(value);
         if let Some(numbering) = &mut self.numbering {
-            numbering.table.insert(key, value);
+            let forms = numbering.table.entry(key).or_default();
+            if no_signed_wrap {
+                forms.promising = value.into();
+            } else {
+                forms.wrapping = value.into();
+                numbering.twins.extend(promising.map(|promising| (promising, value)));
+            }
             self.knowledge.define(value, range);
         }
         value
     }
 
-    fn find(&self, key: (Op, Type, [Value; 3])) -> Option<Value> {
-        let numbering = self.numbering.as_ref()?;
-        let found = *numbering.table.get(&key)?;
-        numbering.dominators.dominates(self.function[found].block.expand()?, self.block).then_some(found)
+    /// The wrapping and the promising instruction for `key`, as far as they dominate this place.
+    fn find(&self, key: (Op, Type, [Value; 3])) -> (Option<Value>, Option<Value>) {
+        let Some(numbering) = &self.numbering else { return (None, None) };
+        let forms = numbering.table.get(&key).copied().unwrap_or_default();
+        let available = |form: PackedOption<Value>| {
+            let home = self.function[form.expand()?].block.expand()?;
+            form.expand().filter(|_| numbering.dominators.dominates(home, self.block))
+        };
+        (available(forms.wrapping), available(forms.promising))
     }
 
     /// What is known here of the integer `value`.

@@ -6,8 +6,8 @@
 
 use cranelift_entity::SecondaryMap;
 use mcc_mir::{Form, Function, Inst, InstId, Op, Operand};
+use mcc_target::Reg;
 use mcc_target::abi::SCRATCH;
-use mcc_target::{Opcode, Reg};
 
 /// Checks that `after` is `before` with each block's instructions legally reordered.
 pub fn check(before: &Function, after: &Function) -> Result<(), String> {
@@ -44,7 +44,7 @@ pub fn check(before: &Function, after: &Function) -> Result<(), String> {
 /// Why `b` may not move above `a`.
 fn dependence(function: &Function, a: &Inst, b: &Inst) -> Option<&'static str> {
     let either_way = |test: &dyn Fn(&Inst, &Inst) -> bool| test(a, b) || test(b, a);
-    if either_way(&|a, _| a.is_terminator() || matches!(a.op, Op::Entry | Op::Machine(Opcode::Ebreak))) {
+    if either_way(&|a, _| a.is_terminator() || a.op == Op::Entry || a.has_hidden_effect()) {
         Some("a control dependence")
     } else if either_way(&|a, b| overwrites(function, a, b)) {
         Some("a register dependence")

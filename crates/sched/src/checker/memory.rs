@@ -84,6 +84,9 @@ impl Entry<'_> {
     fn conflicts(&self, other: &Entry, values: &Values) -> bool {
         let (a, b) = (self.inst, other.inst);
         let (Some(a_width), Some(b_width)) = (width(a), width(b)) else { return true };
+        if a.has_hidden_effect() || b.has_hidden_effect() {
+            return true;
+        }
         let is_spill = |inst: &Inst| matches!(inst.op, Op::Spill | Op::Reload);
         if is_spill(a) || is_spill(b) {
             return a.slot() == b.slot();

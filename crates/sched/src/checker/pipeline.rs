@@ -216,7 +216,7 @@ impl Run {
 
     fn step(&mut self, inst: &Inst, operands: Vec<Value>, terms: &mut Terms) -> Result<(), String> {
         let result = match (inst.op, inst.immediate, inst.memory) {
-            (_, _, Some(memory)) if !memory.access.volatile => {
+            (_, _, Some(memory)) if !memory.access.volatile && !inst.has_hidden_effect() => {
                 (self.access(inst, memory, operands, terms), 0)
             }
             _ if inst.has_effect() || inst.op == Op::Reload => {

@@ -70,10 +70,11 @@ fn obstacle(inst: &Inst) -> Option<&'static str> {
     match inst.op {
         Op::Call(_) => Some("it calls a function"),
         Op::Spill | Op::Reload => Some("it has spill code"),
+        _ if inst.has_hidden_effect() => Some("it has an atomic, a fence or a trap"),
         Op::Machine(opcode) if opcode.memory_width().is_some() => {
             inst.memory.is_none_or(|memory| memory.access.volatile).then_some("it has a volatile access")
         }
-        _ => (inst.def_count == 0 && !inst.is_terminator()).then_some("it may trap"),
+        _ => None,
     }
 }
 
