@@ -194,12 +194,6 @@ float hypotf(float, float);
 double atan2(double, double);
 float atan2f(float, float);
 
-/* Each of these is one instruction. */
-#define sqrt(x) __builtin_sqrt(x)
-#define sqrtf(x) __builtin_sqrtf(x)
-#define fabs(x) __builtin_fabs(x)
-#define fabsf(x) __builtin_fabsf(x)
-
 #ifdef __MCC_POSIX
 #define M_E 2.71828182845904523536
 #define M_LOG2E 1.44269504088896340736

@@ -2,7 +2,8 @@
 //!
 //! Callees are compiled first. A call of a small leaf function then leaves most caller-saved
 //! registers alone, and values can stay in them instead of in saved registers or on the stack.
-//! Within a cycle of calls, and for a function that another module may replace, nothing is assumed.
+//! Within a cycle of calls, and for a function that another module may replace, nothing is assumed:
+//! a call of the latter may also go through the dynamic linker, which overwrites registers of its own.
 
 use cranelift_entity::SecondaryMap;
 use mcc_mir::{Function, Op, Symbol};

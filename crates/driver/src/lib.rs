@@ -28,6 +28,7 @@ mod tune;
 pub use mcc_debug::Detail;
 pub use mcc_emit::PROBES_SECTION;
 pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
+pub use mcc_ir::{Preemption, Visibility};
 pub use mcc_mir::{Budget, Registers};
 pub use mcc_regalloc::SpillRule;
 pub use options::{Level, Options};
@@ -37,6 +38,7 @@ pub use study::Study;
 
 use mcc_asm::Unit;
 use mcc_emit::Probes;
+use mcc_frontend::Warning;
 use mcc_source::{Diagnostic, SourceMap, Span};
 use profile::Source;
 use runner::Runner;
@@ -164,7 +166,11 @@ impl Job<'_> {
             _ => {
                 let mut module = self.front_end(paths, whole_program)?;
                 self.descriptions = std::mem::take(&mut module.descriptions);
+                if self.options.preemption != Preemption::Never {
+                    module.allow_preemption(self.options.preemption);
+                }
                 middle::optimise(&mut module, self.options, self.runner);
+                self.report(middle::unwanted_calls(&mut module))?;
                 if self.options.level == Level::O3 {
                     let (choices, warning) = tune::run(&mut module, Source(first), self.options, self.runner);
                     self.choices = Some(choices);
@@ -239,12 +245,16 @@ impl Job<'_> {
         output
     }
 
-    /// Reports any `warning`, and fails if that is an error.
+    /// Reports any `warning` about the profile, and fails if that is an error.
     fn warn(&mut self, warning: Option<Diagnostic>) -> Option<()> {
-        let diagnostic = warning.and_then(|warning| self.options.language.warnings.apply(warning));
-        let is_error = diagnostic.as_ref().is_some_and(Diagnostic::is_error);
-        self.result.diagnostics.extend(diagnostic);
-        (!is_error).then_some(())
+        let warnings = self.options.language.warnings;
+        self.report(warning.and_then(|warning| warnings.apply(Warning::CoverageMismatch, warning)))
+    }
+
+    /// Reports `diagnostics`, and fails if one is an error.
+    fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Option<()> {
+        self.result.diagnostics.extend(diagnostics);
+        (!self.result.diagnostics.iter().any(Diagnostic::is_error)).then_some(())
     }
 
     fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {
@@ -311,9 +321,13 @@ impl Job<'_> {
             return self.parse(path, mcc_ir::text::parse, mcc_ir::verify);
         }
         let Compilation { sources, diagnostics, .. } = &mut self.result;
-        let (describe, copy_parameters) =
-            (self.options.debug == Detail::Full, self.options.level == Level::O0);
-        let language = Language { describe, copy_parameters, ..self.options.language.clone() };
+        let language = Language {
+            describe: self.options.debug == Detail::Full,
+            copy_parameters: self.options.level == Level::O0,
+            builtins: self.options.builtins,
+            shared_library: self.options.preemption != Preemption::Never,
+            ..self.options.language.clone()
+        };
         let lower = || mcc_frontend::compile(path, &language, self.files, sources, diagnostics);
         let module = self.runner.step(runner::FRONT_END, None, lower)?;
         self.runner.inspect_module(runner::FRONT_END, &module);

@@ -8,7 +8,9 @@ use crate::runner::Runner;
 use crate::{Level, Options};
 use mcc_ir::{Function, Module};
 use mcc_opt::{Context, Observer, Pass, Pipeline, Settings, run_passes};
+use mcc_source::Diagnostic;
 use mcc_target::RegClass;
+use std::collections::BTreeSet;
 
 const AGGREGATES: &str = "lower-aggregates";
 
@@ -80,6 +82,23 @@ impl Observer for Runner<'_> {
     fn wants_threads(&self, size: usize) -> bool {
         self.is_parallel(size)
     }
+}
+
+/// What the attributes `error` and `warning` say about the calls that the optimiser has left.
+pub(crate) fn unwanted_calls(module: &mut Module) -> Vec<Diagnostic> {
+    let mut diagnostics = std::mem::take(&mut module.unwanted_calls);
+    if diagnostics.is_empty() {
+        return diagnostics;
+    }
+    let mut calls = BTreeSet::new();
+    for function in &module.functions {
+        for &block in function.cfg().order() {
+            let direct = function[block].insts.iter().filter(|&&inst| function.callee(inst).is_some());
+            calls.extend(direct.map(|&call| function[call].span));
+        }
+    }
+    diagnostics.retain(|diagnostic| calls.contains(&diagnostic.span));
+    diagnostics
 }
 
 pub(crate) fn optimise(module: &mut Module, options: &Options, runner: &Runner) {

@@ -1,7 +1,7 @@
 //! How to compile.
 
 use crate::strategies::Backend;
-use crate::{Budget, Detail, Language, Profile, Registers, SpillRule};
+use crate::{Budget, Detail, Language, Preemption, Profile, Registers, SpillRule};
 use mcc_target::{Core, Isa};
 use std::sync::Arc;
 
@@ -30,6 +30,8 @@ pub struct Options {
     pub level: Level,
     /// Whether undefined functions with the C library's names may be assumed to be the library's.
     pub builtins: bool,
+    /// What may take the place of an exported definition, if the code goes into a shared library.
+    pub preemption: Preemption,
     /// Names that stay global even in a whole program, because the library's own uses must find them.
     pub library_names: std::collections::BTreeSet<String>,
     /// The schedulers and the allocator. [`Backend::for_level`] gives the usual ones.
@@ -73,6 +75,7 @@ impl Options {
             language: Language::default(),
             level,
             builtins: true,
+            preemption: Preemption::Never,
             library_names: Default::default(),
             backend: Backend::for_level(level),
             registers: Registers::all(),

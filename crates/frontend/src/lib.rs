@@ -15,6 +15,7 @@
 
 mod check;
 mod dump;
+mod in_force;
 mod lex;
 pub mod limits;
 mod literal;
@@ -23,6 +24,7 @@ mod operator;
 mod options;
 mod preprocess;
 mod real;
+mod semantics;
 mod session;
 mod spelling;
 mod suggest;
@@ -30,10 +32,15 @@ mod syntax;
 mod token;
 mod tree;
 mod types;
+mod warnings;
 
-pub use options::{Files, MacroOption, Options, Warnings};
+pub use options::{Files, MacroOption, Options};
+pub use preprocess::IGNORED_PRAGMAS;
+pub use syntax::IGNORED_ATTRIBUTES;
+pub use warnings::{Warning, Warnings};
 
 use mcc_source::{Diagnostic, SourceMap};
+use preprocess::Purpose;
 use session::Session;
 use std::path::Path;
 
@@ -60,7 +67,7 @@ pub fn preprocess(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Vec<u8>> {
     let mut session = Session::new(options, map, diagnostics);
-    let tokens = preprocess::preprocess(path, files, &mut session)?;
+    let tokens = preprocess::preprocess(path, Purpose::Printing, files, &mut session)?;
     let text = || match options.lists_macros {
         true => session.macro_listing.clone().into_bytes(),
         false => preprocess::print(&tokens, &session),
@@ -83,7 +90,7 @@ pub fn dump_ast(
 
 /// Runs the stages up to the typed tree, which is given only if the program has no errors.
 fn analyse(path: &Path, files: &dyn Files, session: &mut Session<'_>) -> Option<tree::Program> {
-    let tokens = preprocess::preprocess(path, files, session)?;
+    let tokens = preprocess::preprocess(path, Purpose::Compiling, files, session)?;
     if session.has_errors() {
         return None;
     }

@@ -1,5 +1,6 @@
 //! The values of number, character and string tokens.
 
+use crate::Warning;
 use crate::lex::first_character;
 use crate::real::{Precision, Real};
 use crate::types::Integer;
@@ -100,7 +101,7 @@ pub struct Text {
     /// The elements, in little-endian order.
     pub bytes: Vec<u8>,
     /// Something suspicious that still has a meaning.
-    pub warning: Option<String>,
+    pub warning: Option<(Warning, String)>,
 }
 
 impl Text {
@@ -160,8 +161,8 @@ impl Text {
             b'\\' | b'\'' | b'"' | b'?' => letter,
             _ => {
                 let shown = first_character(text).unwrap_or(char::REPLACEMENT_CHARACTER);
-                self.warning =
-                    Some(format!("unknown escape sequence `\\{shown}`: a backslash is written `\\\\`"));
+                let message = format!("unknown escape sequence `\\{shown}`: a backslash is written `\\\\`");
+                self.warning = Some((Warning::UnknownEscapeSequence, message));
                 return Ok(text);
             }
         };
@@ -203,7 +204,10 @@ fn leading_digits(text: &[u8], radix: u32, most: usize) -> (u64, usize) {
 }
 
 /// The value and type of a character token, and perhaps a warning.
-pub fn character(spelling: &[u8]) -> Result<(i64, Integer, Option<String>), LiteralError> {
+type Character = (i64, Integer, Option<(Warning, String)>);
+
+/// Reads a character token.
+pub fn character(spelling: &[u8]) -> Result<Character, LiteralError> {
     let element = element_type(spelling);
     let mut text = Text::new(element);
     text.append(spelling)?;
@@ -212,7 +216,7 @@ pub fn character(spelling: &[u8]) -> Result<(i64, Integer, Option<String>), Lite
         (0, _) => Err("a character constant cannot be empty".into()),
         (count, Integer::Char) => {
             let several = "this character constant has several bytes: a string needs double quotes";
-            let warning = text.warning.or_else(|| (count > 1).then(|| several.into()));
+            let warning = text.warning.or_else(|| (count > 1).then(|| (Warning::Multichar, several.into())));
             Ok((Integer::Int.wrap(text.bytes.iter().fold(0, big_endian)), Integer::Int, warning))
         }
         (1, _) => Ok((element.wrap(text.bytes.iter().rev().fold(0, big_endian)), element, text.warning)),

@@ -1,6 +1,7 @@
 //! What the caller tells the front end, and how the front end reads files.
 
-use mcc_source::Diagnostic;
+use crate::{Warnings, limits};
+use mcc_ir::Visibility;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -40,30 +41,12 @@ pub enum MacroOption {
     Undefine(String),
 }
 
-/// Which warnings to give.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Warnings {
-    /// `-w`: none at all.
-    pub silent: bool,
-    /// `-Wall`: also unused and uninitialised variables, and the like.
-    pub all: bool,
-    /// `-pedantic`: also extensions to C11.
-    pub pedantic: bool,
-    /// `-Werror`: every warning given is an error.
-    pub as_errors: bool,
-}
-
-impl Warnings {
-    /// What to report for `warning`: nothing under `-w`, and an error under `-Werror`.
-    pub fn apply(self, warning: Diagnostic) -> Option<Diagnostic> {
-        (!self.silent).then(|| if self.as_errors { warning.promoted() } else { warning })
-    }
-}
-
 /// The settings of one compilation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// `-I`: searched first, in order.
+    /// `-iquote`: searched first, and only for a name in quotation marks.
+    pub quote_include_dirs: Vec<PathBuf>,
+    /// `-I`: searched next, in order.
     pub include_dirs: Vec<PathBuf>,
     /// Searched last. Files found here get no warnings.
     pub system_include_dirs: Vec<PathBuf>,
@@ -73,6 +56,14 @@ pub struct Options {
     pub first_includes: Vec<String>,
     /// `-dM`: preprocessing gives the macros that are defined at the end, instead of the text.
     pub lists_macros: bool,
+    /// Whether `??=` stands for `#`, and so on.
+    pub trigraphs: bool,
+    /// Whether undefined functions with the C library's names may be assumed to be the library's.
+    pub builtins: bool,
+    /// The visibility of a definition that is given none.
+    pub visibility: Visibility,
+    /// Whether the code may go into a shared library, where another definition may replace a global's.
+    pub shared_library: bool,
     /// Whether `a * b + c` may be rounded once.
     pub fp_contract: bool,
     /// Whether signed overflow wraps instead of being undefined.
@@ -85,22 +76,30 @@ pub struct Options {
     pub copy_parameters: bool,
     /// Which warnings to give.
     pub warnings: Warnings,
+    /// How many errors to show.
+    pub most_errors: usize,
 }
 
 impl Default for Options {
     fn default() -> Options {
         Options {
+            quote_include_dirs: Vec::new(),
             include_dirs: Vec::new(),
             system_include_dirs: Vec::new(),
             macros: Vec::new(),
             first_includes: Vec::new(),
             lists_macros: false,
+            trigraphs: false,
+            builtins: true,
+            visibility: Visibility::Default,
+            shared_library: false,
             fp_contract: true,
             wrapv: false,
             strict_aliasing: true,
             describe: false,
             copy_parameters: false,
             warnings: Warnings::default(),
+            most_errors: limits::ERRORS,
         }
     }
 }

@@ -1,17 +1,10 @@
 //! What every stage shares: the options, the names, the files and the diagnostics so far.
 
-use crate::{Options, limits};
+use crate::in_force::History;
+use crate::{Options, Warning, limits};
 use mcc_source::{Diagnostic, FileId, Name, Names, SourceMap, Span};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
-
-/// The setting under which a warning is given.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WarnWhen {
-    Always,
-    All,
-    Pedantic,
-}
 
 /// The state of one translation unit's compilation.
 pub struct Session<'a> {
@@ -23,6 +16,8 @@ pub struct Session<'a> {
     pub macro_names: Vec<Name>,
     /// Their `#define` lines, if the options ask for them.
     pub macro_listing: String,
+    /// What pragmas have put in force.
+    pub history: History,
     diagnostics: &'a mut Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
@@ -38,6 +33,7 @@ impl<'a> Session<'a> {
             system_files: FxHashSet::default(),
             macro_names: Vec::new(),
             macro_listing: String::new(),
+            history: History::new(options.warnings),
             diagnostics,
             errors: 0,
             warnings: 0,
@@ -51,9 +47,9 @@ impl<'a> Session<'a> {
     /// Records an error.
     pub fn report(&mut self, error: Diagnostic) {
         self.errors += 1;
-        if self.errors <= limits::ERRORS {
+        if self.errors <= self.options.most_errors {
             self.diagnostics.push(error);
-        } else if self.errors == limits::ERRORS + 1 {
+        } else if self.errors - 1 == self.options.most_errors {
             self.diagnostics.push(Diagnostic::error(Span::NONE, "too many errors: the rest are not shown"));
         }
     }
@@ -68,12 +64,20 @@ impl<'a> Session<'a> {
         self.report(Diagnostic::error(span, message).with_help(help));
     }
 
-    /// Records a warning, if the options ask for it and it is about the user's own code.
-    pub fn warn(&mut self, when: WarnWhen, warning: Diagnostic) {
-        if !self.wants(when) || self.is_system(warning.span) {
-            return;
-        }
-        match self.options.warnings.apply(warning) {
+    /// Records a warning, if it is wanted at its place and that is in the user's own code.
+    pub fn warn(&mut self, kind: Warning, warning: Diagnostic) {
+        self.record(self.judge(kind, warning));
+    }
+
+    /// What to report for `warning`: nothing, a warning or an error.
+    pub fn judge(&self, kind: Warning, warning: Diagnostic) -> Option<Diagnostic> {
+        let span = warning.span;
+        self.history.at(span).warnings.apply(kind, warning).filter(|_| !self.is_system(span))
+    }
+
+    /// Records what has been judged already.
+    pub fn record(&mut self, diagnostic: Option<Diagnostic>) {
+        match diagnostic {
             Some(error) if error.is_error() => self.report(error),
             Some(warning) if self.warnings < limits::WARNINGS => {
                 self.warnings += 1;
@@ -83,16 +87,28 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Records a warning that is on by default and needs no more than its message.
-    pub fn warning(&mut self, span: Span, message: impl Into<String>) {
-        self.warn(WarnWhen::Always, Diagnostic::warning(span, message));
+    /// Records a warning that needs no more than its message.
+    pub fn warning(&mut self, kind: Warning, span: Span, message: impl Into<String>) {
+        self.warn(kind, Diagnostic::warning(span, message));
+    }
+
+    /// Shows the text of `#pragma message`, which is never an error.
+    pub fn remark(&mut self, span: Span, text: String) {
+        let remark = Diagnostic::warning(span, format!("#pragma message: {text}"));
+        self.record((!self.options.warnings.silent).then_some(remark));
     }
 
     /// Notes the use of something that MC has and C11 lacks.
     pub fn extension(&mut self, span: Span, what: &str) {
-        if self.wants(WarnWhen::Pedantic) {
-            self.warning(span, format!("{what} is an extension to C11"));
+        if self.wants(Warning::Pedantic, span) {
+            self.warning(Warning::Pedantic, span, format!("{what} is an extension to C11"));
         }
+    }
+
+    /// Refuses an `option` of the attribute or the pragma `optimize`.
+    pub fn refuse_optimize(&mut self, span: Span, option: &str) {
+        let help = "ignoring it might change what the function does";
+        self.refuse(span, &format!("`optimize(\"{option}\")`"), help);
     }
 
     /// Refuses `what`, a feature of C or of GNU C that MC lacks.
@@ -105,14 +121,9 @@ impl<'a> Session<'a> {
         self.error(span, format!("{what}: the limit is {limit}"));
     }
 
-    pub fn wants(&self, when: WarnWhen) -> bool {
-        let settings = self.options.warnings;
-        !settings.silent
-            && match when {
-                WarnWhen::Always => true,
-                WarnWhen::All => settings.all,
-                WarnWhen::Pedantic => settings.pedantic,
-            }
+    /// Whether a warning of this kind would be given at `span`.
+    pub fn wants(&self, kind: Warning, span: Span) -> bool {
+        self.history.at(span).warnings.gives(kind)
     }
 
     pub fn is_system(&self, span: Span) -> bool {
@@ -129,6 +140,6 @@ impl<'a> Session<'a> {
 
     /// Whether further errors would be dropped, so that preparing them is wasted work.
     pub fn is_saturated(&self) -> bool {
-        self.errors > limits::ERRORS
+        self.errors > self.options.most_errors
     }
 }

@@ -103,6 +103,8 @@ pub enum Kind {
     EndOfMacro,
     /// The setting of `#pragma pack` from here on. The token's spelling is the number.
     Pack,
+    /// Any other pragma that speaks to the compiler. The token's spelling is the whole directive.
+    Pragma,
 
     /// Follows an identifier that names a type.
     IsType,
@@ -114,7 +116,7 @@ pub enum Kind {
     TypeWord,
     /// A storage class, a qualifier, a function specifier.
     Modifier,
-    /// One attribute without arguments.
+    /// One attribute, with any arguments that are not expressions.
     Attribute,
     /// The attribute `aligned`, before its argument.
     Aligned,

@@ -5,9 +5,10 @@
 
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::real::Real;
+use crate::semantics::Semantics;
 use crate::types::{BitField, Type, Types};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use mcc_ir::{Inlining, UnaryOp};
+use mcc_ir::{Inlining, UnaryOp, Visibility};
 use mcc_source::{Name, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -57,6 +58,12 @@ pub struct Attributes {
     pub unused: bool,
     pub used: bool,
     pub weak: bool,
+    pub visibility: Option<Visibility>,
+    pub semantics: Semantics,
+    /// The error to give for a call that the optimiser does not remove.
+    pub call_error: Option<Name>,
+    /// The warning to give for one.
+    pub call_warning: Option<Name>,
 }
 
 /// A function, or an object that lasts for the whole run.
@@ -68,7 +75,7 @@ pub struct Global {
     pub linkage: Linkage,
     pub attributes: Attributes,
     /// Whether every declaration at file scope says `inline` and none says `extern`,
-    /// so that the definition is for this file alone.
+    /// so that the definition serves only the calls in this file.
     pub inline_only: bool,
     pub referenced: bool,
     pub definition: Definition,

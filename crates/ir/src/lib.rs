@@ -37,7 +37,7 @@ pub use entities::{Block, SignatureId, Slot, Symbol, Value, Variable};
 pub use function::{Args, Attributes, BlockData, Edge, Exit, Function, Inlining, Inst, SlotData, Terminator};
 pub use memory::{Access, MemoryType, TypeClass};
 pub use merge::merge;
-pub use module::{Data, Definition, Linkage, Module, Relocation, SymbolData};
+pub use module::{Data, Definition, Linkage, Module, Preemption, Relocation, SymbolData, Visibility};
 pub use op::{BinaryOp, Condition, Op, Type, UnaryOp};
 pub use signature::{Aggregate, Field, Parameter, Signature};
 pub use verify::{LARGEST_OBJECT, verify, verify_function};

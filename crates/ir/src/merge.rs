@@ -1,6 +1,6 @@
 //! Joins modules into one, as a linker joins objects.
 
-use crate::{Linkage, Module, Op, Symbol};
+use crate::{Linkage, Module, Op, Preemption, Symbol, Visibility};
 use cranelift_entity::PrimaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,7 +21,11 @@ pub fn merge(modules: Vec<Module>, entry: Option<&str>) -> Result<Module, String
                 _ => *shared.entry(data.name.clone()).or_insert_with(|| merged.symbols.push(data.clone())),
             };
             renaming.push(new);
-            merged.symbols[new].used |= data.used;
+            let sum = &mut merged.symbols[new];
+            sum.used |= data.used;
+            sum.visibility = sum.visibility.max(data.visibility);
+            sum.preemption = sum.preemption.max(data.preemption);
+            sum.code_alignment = sum.code_alignment.max(data.code_alignment);
             let is_weak = data.linkage == Linkage::Weak;
             match (definitions[old] != crate::Definition::Elsewhere, owners.get(&new)) {
                 (true, Some((_, false))) if !is_weak => {
@@ -54,6 +58,7 @@ pub fn merge(modules: Vec<Module>, entry: Option<&str>) -> Result<Module, String
                 .for_each(|relocation| relocation.symbol = renaming[relocation.symbol]);
             merged.data.push(data);
         }
+        merged.unwanted_calls.extend(module.unwanted_calls);
         for mut description in module.descriptions {
             for object in description.objects_mut() {
                 object.symbol = object.symbol.map(|symbol| renaming[symbol]);
@@ -67,7 +72,8 @@ pub fn merge(modules: Vec<Module>, entry: Option<&str>) -> Result<Module, String
             data.name += &format!(".{}", symbol.as_u32());
         }
         if entry.is_some_and(|entry| entry != data.name) && owners.contains_key(&symbol) && !data.used {
-            data.linkage = Linkage::Local;
+            (data.linkage, data.visibility) = (Linkage::Local, Visibility::Default);
+            data.preemption = Preemption::Never;
         }
     }
     Ok(merged)

@@ -1,7 +1,8 @@
 //! A translation unit: its symbols, functions and data.
 
-use crate::{Function, Symbol, named_enum};
+use crate::{Function, Inlining, Symbol, named_enum};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use mcc_source::Diagnostic;
 
 /// Everything that goes into one object file.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,8 @@ pub struct Module {
     pub data: Vec<Data>,
     /// For a debugger, the declarations of each translation unit that went into it.
     pub descriptions: Vec<crate::debug::Description>,
+    /// Each is to be reported if a call with its span is left after optimisation.
+    pub unwanted_calls: Vec<Diagnostic>,
 }
 
 named_enum! {
@@ -27,6 +30,34 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// Who outside its executable or shared library can see a symbol. Each is stricter than the last.
+    #[derive(Default)]
+    Visibility {
+        #[default]
+        Default = "default",
+        /// All can see it, but none can pre-empt it.
+        Protected = "protected",
+        /// None can see it.
+        Hidden = "hidden",
+        /// Hidden, and not even called from outside through a pointer.
+        Internal = "internal",
+    }
+}
+
+named_enum! {
+    /// Whether the dynamic linker may bind a symbol to another definition than this module's.
+    #[derive(Default)]
+    Preemption {
+        #[default]
+        Never = "fixed",
+        /// Only to one that does the same. Its address is unknown, but its body may be inlined.
+        ByEquivalent = "equivalent",
+        /// To any other.
+        ByAnything = "preemptible",
+    }
+}
+
 /// A name and what was declared about it.
 #[derive(Clone, Debug)]
 pub struct SymbolData {
@@ -36,6 +67,36 @@ pub struct SymbolData {
     pub linkage: Linkage,
     /// Keep the definition even if nothing refers to it.
     pub used: bool,
+    /// Who can see it from another executable or shared library.
+    pub visibility: Visibility,
+    /// What the dynamic linker may put in its place.
+    pub preemption: Preemption,
+    /// For a function, the alignment in bytes that was asked for.
+    pub code_alignment: Option<u32>,
+}
+
+impl SymbolData {
+    /// A symbol of which nothing more is said.
+    pub fn new(name: impl Into<String>, linkage: Linkage) -> SymbolData {
+        SymbolData {
+            name: name.into(),
+            linkage,
+            used: false,
+            visibility: Visibility::Default,
+            preemption: Preemption::Never,
+            code_alignment: None,
+        }
+    }
+
+    /// Whether a definition that does something else may take the place of this module's.
+    pub fn may_be_replaced(&self) -> bool {
+        self.linkage == Linkage::Weak || self.preemption == Preemption::ByAnything
+    }
+
+    /// Whether the name is sure to mean this module's own code or data, if the module defines it.
+    pub fn binds_locally(&self) -> bool {
+        self.linkage != Linkage::Weak && self.preemption == Preemption::Never
+    }
 }
 
 /// A static object.
@@ -81,7 +142,26 @@ pub enum Definition {
 impl Module {
     /// Adds a symbol. The name must be new.
     pub fn declare(&mut self, name: impl Into<String>, linkage: Linkage) -> Symbol {
-        self.symbols.push(SymbolData { name: name.into(), linkage, used: false })
+        self.symbols.push(SymbolData::new(name, linkage))
+    }
+
+    /// Makes this a part of a shared library, whose exported definitions may be pre-empted like this.
+    pub fn allow_preemption(&mut self, preemption: Preemption) {
+        let definitions = self.definitions();
+        for (symbol, data) in &mut self.symbols {
+            if data.linkage == Linkage::Local || data.visibility != Visibility::Default {
+                continue;
+            }
+            // To declare a function `inline` is to allow calls to use this body.
+            let is_inline = |index: usize| {
+                matches!(self.functions[index].attributes.inlining, Inlining::Hint | Inlining::Always)
+            };
+            data.preemption = match definitions[symbol] {
+                Definition::Elsewhere => continue,
+                Definition::Function(index) if is_inline(index) => preemption.min(Preemption::ByEquivalent),
+                _ => preemption,
+            };
+        }
     }
 
     /// The symbol called `name`, declared as global if there is none. Takes linear time.

@@ -170,6 +170,7 @@ impl Options {
             (level != Level::O0, "__OPTIMIZE__"),
             (level == Level::Os, "__OPTIMIZE_SIZE__"),
             (isa.c, "__riscv_compressed"),
+            (isa.c, "__riscv_c=2000000"),
             (isa.zba, "__riscv_zba=1000000"),
             (isa.zbb, "__riscv_zbb=1000000"),
             (isa.zbs, "__riscv_zbs=1000000"),

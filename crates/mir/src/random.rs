@@ -23,9 +23,8 @@ const ARITHMETIC: [Opcode; 11] = {
 /// A module of one function, which `seed` decides. No instruction needs more than `registers`.
 pub fn module(seed: u64, registers: Registers) -> Module {
     let mut module = Module::default();
-    let [symbol, callee] = ["random", "callee"].map(|name| {
-        module.symbols.push(SymbolData { name: name.into(), linkage: Linkage::Global, used: false })
-    });
+    let [symbol, callee] =
+        ["random", "callee"].map(|name| module.symbols.push(SymbolData::new(name, Linkage::Global)));
     let mut random = Rng::with_seed(seed);
     let mut function = Function::new(symbol);
     function.calls_returns_twice = random.u8(..10) == 0;

@@ -101,12 +101,12 @@ impl<'a> Context<'a> {
 
     /// Records what a function defined here does, unless another may take its place.
     pub(crate) fn set_effects(&mut self, symbol: Symbol, effects: Effects) {
-        self.symbols[symbol].effects = (!self.is_weak(symbol)).then_some(effects);
+        self.symbols[symbol].effects = (!self.may_be_replaced(symbol)).then_some(effects);
     }
 
-    /// Whether another module may replace `symbol`, or its address may be null.
-    pub fn is_weak(&self, symbol: Symbol) -> bool {
-        self.module.symbols[symbol].linkage == Linkage::Weak
+    /// Whether another module may replace the definition of `symbol`.
+    pub fn may_be_replaced(&self, symbol: Symbol) -> bool {
+        self.module.symbols[symbol].may_be_replaced()
     }
 
     /// Whether a pointer that comes from memory, a parameter or a call can lead to `symbol`.
@@ -117,7 +117,7 @@ impl<'a> Context<'a> {
     /// The definition of `symbol`, if it is data that no other module can replace.
     pub fn data(&self, symbol: Symbol) -> Option<&'a Data> {
         match self.symbols[symbol].definition {
-            Definition::Data(index) if !self.is_weak(symbol) => Some(&self.module.data[index]),
+            Definition::Data(index) if !self.may_be_replaced(symbol) => Some(&self.module.data[index]),
             _ => None,
         }
     }
@@ -130,7 +130,8 @@ impl<'a> Context<'a> {
     /// How many bytes from the address of `symbol` are sure to be its own; `None` if the address may be null.
     pub fn known_size(&self, symbol: Symbol) -> Option<u64> {
         let is_function = matches!(self.symbols[symbol].definition, Definition::Function(_));
-        (!self.is_weak(symbol)).then(|| self.data(symbol).map_or(is_function.into(), |data| data.size))
+        let is_weak = self.module.symbols[symbol].linkage == Linkage::Weak;
+        (!is_weak).then(|| self.data(symbol).map_or(is_function.into(), |data| data.size))
     }
 
     /// What a call of `symbol` may do.
@@ -158,7 +159,9 @@ impl<'a> Context<'a> {
     /// The optimised body of a function, once a bottom-up stage has finished with it.
     pub(crate) fn body(&self, symbol: Symbol) -> Option<&Function> {
         match self.symbols[symbol].definition {
-            Definition::Function(index) if !self.is_weak(symbol) => self.finished.get(index)?.as_ref(),
+            Definition::Function(index) if !self.may_be_replaced(symbol) => {
+                self.finished.get(index)?.as_ref()
+            }
             _ => None,
         }
     }

@@ -10,7 +10,7 @@
 #define MCC_PAIR_H
 
 #include "../binary64.h"
-#include <math.h>
+#include "instructions.h"
 
 typedef struct {
     double high, low;

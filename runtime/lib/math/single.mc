@@ -1,6 +1,6 @@
 /* The functions on float. Nearly all compute in double and round the result. */
 #include "../binary32.h"
-#include <math.h>
+#include "instructions.h"
 
 #define UNARY(result, name) \
     PUBLIC result name##f(float x) { return name(x); }

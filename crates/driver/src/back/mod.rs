@@ -18,7 +18,6 @@ use crate::strategies::Method;
 use crate::tune::Choices;
 use crate::{Level, Options, middle};
 use job::{Job, Symbols, inspect};
-use mcc_ir::Linkage;
 use mcc_mir::{Function, Module};
 use passes::{AFTER_PLANNING, BEFORE_PLANNING, Context, Pass};
 
@@ -110,7 +109,7 @@ fn run_callees_first(jobs: Vec<Job>, context: Context, symbols: &Symbols, runner
             clobbers.apply(&mut job.function);
             finish(job)
         });
-        for job in done.iter().filter(|job| symbols[job.function.symbol].linkage != Linkage::Weak) {
+        for job in done.iter().filter(|job| symbols[job.function.symbol].binds_locally()) {
             clobbers.record(&job.function);
         }
         finished.extend(indices.into_iter().zip(done));

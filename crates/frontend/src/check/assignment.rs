@@ -1,8 +1,8 @@
 //! Assignment in all its forms, and the conversions that it allows (C11 6.5.16).
 
 use super::Checker;
+use crate::Warning;
 use crate::operator::Arithmetic;
-use crate::session::WarnWhen;
 use crate::syntax::ast;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Qualifiers, Type};
@@ -122,9 +122,9 @@ impl Checker<'_, '_> {
         match (self.types.pointee(from), self.types.pointee(to)) {
             _ if from.is(to) => {}
             (Some(source), Some(target)) => {
-                if let Some(problem) = self.pointer_mismatch(source, target) {
+                if let Some((kind, problem)) = self.pointer_mismatch(source, target) {
                     let message = format!("{}, {problem}", self.describe_mismatch(from, to, purpose));
-                    self.session.warn(WarnWhen::Always, Diagnostic::warning(span, message));
+                    self.session.warning(kind, span, message);
                 }
             }
             (Some(_), None) if to.is(Type::BOOL) => {}
@@ -142,16 +142,19 @@ impl Checker<'_, '_> {
     }
 
     /// What is wrong with making a pointer to `source` into a pointer to `target`.
-    fn pointer_mismatch(&mut self, source: Type, target: Type) -> Option<&'static str> {
+    fn pointer_mismatch(&mut self, source: Type, target: Type) -> Option<(Warning, &'static str)> {
         let (bare_source, bare_target) = (self.types.stripped(source), self.types.stripped(target));
         if !source.is(Type::VOID)
             && !target.is(Type::VOID)
             && !self.types.compatible(bare_source, bare_target)
         {
-            return Some("which points to a different type");
+            let [from, to] = [source, target].map(|ty| self.types.as_integer(ty).map(|kind| kind.unsigned()));
+            let is_only_sign = from.is_some() && from == to;
+            let kind = if is_only_sign { Warning::PointerSign } else { Warning::IncompatiblePointerTypes };
+            return Some((kind, "which points to a different type"));
         }
         let kept = self.types.innermost(target).has(self.types.innermost(source).qualifiers.standard());
-        (!kept).then_some("which loses a qualifier")
+        (!kept).then_some((Warning::DiscardedQualifiers, "which loses a qualifier"))
     }
 
     fn describe_mismatch(&self, from: Type, to: Type, purpose: Purpose) -> String {

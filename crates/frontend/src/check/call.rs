@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::assignment::Purpose;
+use crate::Warning;
 use crate::syntax::ast::{self, Word};
 use crate::tree::{Definition, ExprId, ExprKind, Global};
 use crate::types::{FunctionType, Type};
@@ -89,7 +90,7 @@ impl Checker<'_, '_> {
             self.session
                 .report(Diagnostic::error(place, message).with_label(declaration, "it is declared here"));
         } else {
-            self.session.warning(place, message);
+            self.session.warning(Warning::DeprecatedNonPrototype, place, message);
         }
         !function.prototyped
     }

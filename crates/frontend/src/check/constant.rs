@@ -25,7 +25,18 @@ impl Checker<'_, '_> {
         self.types.as_integer(ty).or_else(|| self.types.is_pointer(ty).then_some(Integer::UnsignedLong))
     }
 
+    /// Whether a result of type `ty` that is computed from `operand` must be rounded when the program
+    /// runs, in the mode that it has set by then.
+    fn is_rounded_at_run_time(&self, operand: ExprId, ty: Type) -> bool {
+        self.types.as_real(ty).is_some()
+            && !self.mode.folds_variables
+            && self.session.history.at(self.span(operand)).floating.accesses_environment
+    }
+
     pub(super) fn fold_conversion(&self, value: ExprId, to: Type) -> Option<ExprKind> {
+        if self.is_rounded_at_run_time(value, to) {
+            return None;
+        }
         Some(match (&self.exprs[value].kind, self.representation(to)) {
             (&ExprKind::Integer(number), Some(kind)) => ExprKind::Integer(kind.wrap(number)),
             (&ExprKind::Integer(number), None) => {
@@ -51,7 +62,7 @@ impl Checker<'_, '_> {
             (&ExprKind::Integer(a), &ExprKind::Integer(b)) => {
                 operator.apply(a, b, self.representation(ty)?).map(ExprKind::Integer)
             }
-            (ExprKind::Real(a), &ExprKind::Real(b)) => {
+            (ExprKind::Real(a), &ExprKind::Real(b)) if !self.is_rounded_at_run_time(left, ty) => {
                 a.apply(operator, b, self.types.as_real(ty)?).map(ExprKind::Real)
             }
             _ => None,

@@ -4,6 +4,7 @@ use super::Checker;
 use super::declarator::Declared;
 use super::scope::Binding;
 use super::specifiers::Specified;
+use crate::Warning;
 use crate::limits;
 use crate::syntax::ast::{self, Initialiser, SpecifierKind, Storage, Word};
 use crate::tree::{Content, ExprId, Linkage, Piece, Stmt};
@@ -20,7 +21,11 @@ impl Checker<'_, '_> {
             kind => matches!(kind, SpecifierKind::Enum(_)),
         };
         if declaration.declarators.is_empty() && !declaration.specifiers.iter().any(declares_tag) {
-            self.session.warning(specified.span, "this declaration declares nothing");
+            self.session.warning(
+                Warning::EmptyDeclaration,
+                specified.span,
+                "this declaration declares nothing",
+            );
         }
         let mut steps = self.size_statements(first_size);
         for (declarator, value) in &declaration.declarators {

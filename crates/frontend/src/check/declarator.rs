@@ -1,8 +1,9 @@
 //! Declarators: from a base type and `*name[3]` to the type of the name.
 
-use super::scope::Binding;
+use super::scope::{self, Binding};
 use super::specifiers::{Specified, qualifiers_in};
 use super::{Checker, Mode};
+use crate::Warning;
 use crate::syntax::ast::{
     self, Declarator, Derivation, Length, Modifier, Specifier, SpecifierKind, Storage, TypeName, Word,
 };
@@ -27,6 +28,9 @@ pub struct Parameter {
     pub is_register: bool,
     /// Whether its declarator has a length that is evaluated on entry to the function.
     pub has_variable_length: bool,
+    specified: Specified,
+    /// The tags and enumerators that it declares, which a function's body can use.
+    pub declared_types: scope::Types,
     pub span: Span,
 }
 
@@ -203,10 +207,12 @@ impl Checker<'_, '_> {
 
     fn parameter(&mut self, parameter: &TypeName) -> Parameter {
         let (records, postponed) = (self.types.records.len(), self.postponed_lengths);
+        let mark = self.scopes.mark();
         let specified = self.specifiers(&parameter.specifiers, false);
         if self.types.records.len() > records {
             let shown = self.show(specified.ty.unqualified());
             self.session.warning(
+                Warning::Visibility,
                 specified.span,
                 format!("{shown} is first declared here, and so exists only in this list"),
             );
@@ -222,13 +228,29 @@ impl Checker<'_, '_> {
             self.declare_unique(name, Binding::Parameter(ty));
         }
         let has_variable_length = self.postponed_lengths > postponed || self.types.is_variably_modified(ty);
-        Parameter { name, ty, is_register, has_variable_length, span: declared.span }
+        let declared_types = self.scopes.types_since(mark);
+        Parameter {
+            name,
+            ty,
+            is_register,
+            has_variable_length,
+            specified,
+            declared_types,
+            span: declared.span,
+        }
     }
 
     /// The type of a parameter inside its function, where its lengths can be evaluated.
-    pub(super) fn parameter_type(&mut self, parameter: &TypeName) -> Type {
-        let specified = self.specifiers(&parameter.specifiers, false);
-        let declared = self.derive_all(&specified, &parameter.declarator, true);
+    pub(super) fn parameter_type(&mut self, parameter: &Parameter, written: &TypeName) -> Type {
+        // A tag that the parameter defines must not be defined again, or not where the body sees it.
+        let declared = self.in_scope(|this| {
+            let specified = if this.types.is_variably_modified(parameter.specified.ty) {
+                this.specifiers(&written.specifiers, false)
+            } else {
+                parameter.specified
+            };
+            this.derive_all(&specified, &written.declarator, true)
+        });
         self.adjusted(declared.ty)
     }
 

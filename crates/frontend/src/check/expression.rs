@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::scope::Binding;
+use crate::Warning;
 use crate::operator::{Arithmetic, Binary};
 use crate::suggest;
 use crate::syntax::ast::{self, Association, ExprKind as Syntax, Measure, Operand, TypeName, Word};
@@ -199,7 +200,11 @@ impl Checker<'_, '_> {
             TypeKind::VariableArray(..) if measure == Measure::Size => return self.size_of(ty, span),
             TypeKind::VariableArray(..) => Some(0),
             TypeKind::Void | TypeKind::Function(_) => {
-                self.session.warning(span, format!("{} has no size, so 1 is used", self.show(ty)));
+                self.session.warning(
+                    Warning::PointerArithmetic,
+                    span,
+                    format!("{} has no size, so 1 is used", self.show(ty)),
+                );
                 Some(1)
             }
             _ => self.complete_size(ty, span, "this operand"),

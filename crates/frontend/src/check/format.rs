@@ -1,8 +1,8 @@
 //! Warnings about the formats of `printf` and `scanf` and their kin.
 
 use super::Checker;
+use crate::Warning;
 use crate::real::Precision;
-use crate::session::WarnWhen;
 use crate::tree::ExprId;
 use crate::types::{Integer, Type, TypeKind};
 use mcc_source::{Diagnostic, Name};
@@ -37,9 +37,11 @@ impl Checker<'_, '_> {
             _ => return,
         };
         let Some((&format, values)) = arguments[named - 1..].split_first() else { return };
-        if let Some(text) = self.string_contents(format).filter(|_| self.session.wants(WarnWhen::Always)) {
+        if let Some(text) =
+            self.string_contents(format).filter(|_| self.session.wants(Warning::Format, self.span(format)))
+        {
             for warning in self.format_warnings(text, format, values, family) {
-                self.session.warn(WarnWhen::Always, warning);
+                self.session.warn(Warning::Format, warning);
             }
         }
     }

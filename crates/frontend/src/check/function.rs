@@ -7,6 +7,7 @@ use super::scope::Binding;
 use super::stack::Regions;
 use super::switch::SwitchState;
 use super::usage::Usage;
+use crate::Warning;
 use crate::syntax::ast::{self, Derivation, StmtKind, Storage, TypeName, Word};
 use crate::tree::{Definition, Function, Label, Local, LocalId, Stmt};
 use crate::types::{FunctionType, Type};
@@ -110,7 +111,7 @@ impl Checker<'_, '_> {
             );
         }
         if self.session.names.bytes(word.name) == b"main" && !signature.result.is(Type::INT) {
-            self.session.warning(word.span, "`main` should return `int`");
+            self.session.warning(Warning::Main, word.span, "`main` should return `int`");
         }
     }
 
@@ -139,8 +140,9 @@ impl Checker<'_, '_> {
     }
 
     fn declare_parameter(&mut self, parameter: &Parameter, written: &TypeName, local: LocalId) {
+        self.scopes.declare_again(&parameter.declared_types);
         if parameter.has_variable_length {
-            self.body().locals[local].ty = self.parameter_type(written);
+            self.body().locals[local].ty = self.parameter_type(parameter, written);
         }
         self.note_declaration(local, parameter.is_register, true);
         self.body().usage[local].written = true;

@@ -7,12 +7,12 @@ use super::declarator::Declared;
 use super::scope::Binding;
 use super::specifiers::Specified;
 use super::{Checker, Mode};
-use crate::session::WarnWhen;
+use crate::Warning;
 use crate::syntax::ast::{Initialiser, Storage, Word};
 use crate::tree::{Attributes, Definition, Global, GlobalId, Linkage, Piece};
 use crate::types::{Type, TypeKind};
 use mcc_ir::Inlining;
-use mcc_source::{Diagnostic, Name, Span};
+use mcc_source::{Name, Span};
 
 impl Checker<'_, '_> {
     pub(super) fn add_global(
@@ -58,6 +58,11 @@ impl Checker<'_, '_> {
         sum.unused |= new.unused;
         sum.used |= new.used;
         sum.weak |= new.weak;
+        sum.call_error = new.call_error.or(sum.call_error);
+        sum.call_warning = new.call_warning.or(sum.call_warning);
+        let pragmas = self.session.history.at(word.span);
+        sum.visibility = new.visibility.or(sum.visibility).or(pragmas.visibility);
+        sum.semantics = new.semantics.or(sum.semantics).or(pragmas.semantics);
         if self.scopes.at_file_level() {
             global.inline_only &= specified.inline && specified.storage != Some(Storage::Extern);
         }
@@ -160,7 +165,11 @@ impl Checker<'_, '_> {
         let Global { name, ty, span, linkage, .. } = self.globals[id];
         match self.types.kind(ty) {
             TypeKind::Array(element, None) if linkage == Linkage::External => {
-                self.session.warning(span, "this array has no length, so it gets one element");
+                self.session.warning(
+                    Warning::TentativeArray,
+                    span,
+                    "this array has no length, so it gets one element",
+                );
                 self.globals[id].ty = self.types.array_of(element, Some(1));
             }
             TypeKind::Array(_, None) | TypeKind::Record(_)
@@ -189,15 +198,19 @@ impl Checker<'_, '_> {
                 continue;
             };
             let excused = attributes.unused || attributes.used || attributes.inlining != Inlining::Default;
-            let (when, problem) = match (linkage, definition) {
+
+            let (kind, problem) = match (linkage, definition) {
                 (Linkage::External, _) => continue,
                 (_, Definition::Elsewhere) if referenced => {
-                    (WarnWhen::Always, "is `static` and used, but never defined")
+                    (Warning::UndefinedInternal, "is `static` and used, but never defined")
                 }
-                _ if !referenced && !excused && !self.is_in_header(span) => (WarnWhen::All, "is never used"),
-                _ => continue,
+                _ if referenced || excused || self.is_in_header(span) => continue,
+                _ if self.types.is_function(self.globals[id].ty) => {
+                    (Warning::UnusedFunction, "is never used")
+                }
+                _ => (Warning::UnusedVariable, "is never used"),
             };
-            self.session.warn(when, Diagnostic::warning(span, format!("{} {problem}", self.quote(name))));
+            self.session.warning(kind, span, format!("{} {problem}", self.quote(name)));
         }
     }
 

@@ -8,6 +8,7 @@
 
 use super::Checker;
 use super::assignment::Purpose;
+use crate::Warning;
 use crate::limits;
 use crate::syntax::ast::{self, Designator, Initialiser, List};
 use crate::tree::{Content, Definition, ExprId, ExprKind, GlobalId, Piece};
@@ -152,6 +153,7 @@ impl Checker<'_, '_> {
         // The terminator alone may be left out.
         if given - unit > room {
             self.session.warning(
+                Warning::ExcessInitialisers,
                 self.span(value),
                 format!("this string is too long for {}, and is cut short", self.show(part.ty)),
             );
@@ -217,7 +219,11 @@ impl Checker<'_, '_> {
                 );
             }
             Some((_, Initialiser::List(inner))) => {
-                self.session.warning(inner.span, "too many braces around a single value");
+                self.session.warning(
+                    Warning::BracesAroundScalar,
+                    inner.span,
+                    "too many braces around a single value",
+                );
                 return self.scalar_list(part, inner, output);
             }
             Some((_, Initialiser::Expr(expr))) => self.value(*expr),
@@ -262,6 +268,7 @@ impl Checker<'_, '_> {
                 while self.is_entered_by(part.ty, item) {
                     if self.types.size(part.ty) == Some(0) {
                         self.session.warning(
+                            Warning::ExcessInitialisers,
                             span,
                             format!("{} is empty, so this value is dropped", self.show(part.ty)),
                         );

@@ -4,6 +4,7 @@
 //! jumps are checked at the end of the function.
 
 use super::Checker;
+use crate::Warning;
 use crate::suggest;
 use crate::syntax::ast::{self, Word};
 use crate::tree::{ExprId, Label, Stmt};
@@ -106,7 +107,11 @@ impl Checker<'_, '_> {
         if self.body().switch.is_some()
             && suggest::nearest(&self.session.text(word.name), ["default"]).is_some()
         {
-            self.session.warning(word.span, "this is an ordinary label: did you mean `default`?");
+            self.session.warning(
+                Warning::UnusedLabel,
+                word.span,
+                "this is an ordinary label: did you mean `default`?",
+            );
         }
         Stmt::Label(label, word.span)
     }

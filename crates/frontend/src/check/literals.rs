@@ -1,6 +1,7 @@
 //! Numbers, characters and strings as expressions. Equal strings share one static object.
 
 use super::Checker;
+use crate::Warning;
 use crate::literal::{self, Number, Text};
 use crate::real::Precision;
 use crate::syntax::ast::Word;
@@ -18,6 +19,7 @@ impl Checker<'_, '_> {
             Ok(Number::Integer(value, kind)) => {
                 if !kind.holds(value.into()) {
                     self.session.warning(
+                        Warning::ImplicitlyUnsignedLiteral,
                         span,
                         "this number is too large for `long`, so it is unsigned: add the suffix `u`",
                     );
@@ -27,7 +29,11 @@ impl Checker<'_, '_> {
             }
             Ok(Number::Real(value, precision)) => {
                 if value.is_infinite() && precision != Precision::Quad {
-                    self.session.warning(span, "this number is too large for its type, and becomes infinity");
+                    self.session.warning(
+                        Warning::Overflow,
+                        span,
+                        "this number is too large for its type, and becomes infinity",
+                    );
                 }
                 self.node(ExprKind::Real(value), Type::real(precision), span)
             }
@@ -38,7 +44,9 @@ impl Checker<'_, '_> {
     pub(super) fn character(&mut self, spelling: Name, span: Span) -> ExprId {
         match literal::character(self.session.names.bytes(spelling)) {
             Ok((value, kind, warning)) => {
-                warning.into_iter().for_each(|message| self.session.warning(span, message));
+                if let Some((kind, message)) = warning {
+                    self.session.warning(kind, span, message);
+                }
                 self.integer(value, Type::integer(kind), span)
             }
             Err(message) => self.reject(span, message),
@@ -57,7 +65,9 @@ impl Checker<'_, '_> {
             if let Err(message) = text.append(self.session.names.bytes(part.name)) {
                 return self.reject(part.span, message);
             }
-            text.warning.take().into_iter().for_each(|message| self.session.warning(part.span, message));
+            if let Some((kind, message)) = text.warning.take() {
+                self.session.warning(kind, part.span, message);
+            }
         }
         text.push(0);
         self.string_object(text.bytes, element, Qualifiers::NONE, span)

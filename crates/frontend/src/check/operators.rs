@@ -1,8 +1,8 @@
 //! The operators that compute a value from values (C11 6.5.2 to 6.5.15).
 
 use super::Checker;
+use crate::Warning;
 use crate::operator::{Arithmetic, Comparison, Logical};
-use crate::session::WarnWhen;
 use crate::syntax::ast::{self, Unary};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Type, TypeKind};
@@ -112,6 +112,7 @@ impl Checker<'_, '_> {
             && self.is_plainly_run(self.span(place))
         {
             self.session.warning(
+                Warning::ArrayBounds,
                 self.span(place),
                 format!("the index {index} is outside this array, whose indices are 0 to {}", length - 1),
             );
@@ -200,9 +201,14 @@ impl Checker<'_, '_> {
             (self.exprs[right].as_integer(), self.types.as_integer(ty), checked)
         {
             if number == 0 && matches!(operator, Arithmetic::Divide | Arithmetic::Remainder) {
-                self.session.warning(span, "division by zero");
+                self.session.warning(Warning::DivisionByZero, span, "division by zero");
             } else if operator.is_shift() && number as u64 >= kind.bits().into() {
-                self.session.warning(span, format!("{} cannot be shifted by {number} bits", self.show(ty)));
+                let kind = if number < 0 { Warning::ShiftCountNegative } else { Warning::ShiftCountOverflow };
+                self.session.warning(
+                    kind,
+                    span,
+                    format!("{} cannot be shifted by {number} bits", self.show(ty)),
+                );
             }
         }
         Some((ty, right))
@@ -274,11 +280,15 @@ impl Checker<'_, '_> {
             && (self.points_to_void(pointer) || self.points_to_void(other));
         if self.common_pointee(left, right).is_none() && !(operator.is_equality() && (has_null || has_void)) {
             let (left, right) = (self.show(self.ty(left)), self.show(self.ty(right)));
-            self.session.warning(span, format!("this compares {left} with {right}"));
+            self.session.warning(
+                Warning::CompareDistinctPointerTypes,
+                span,
+                format!("this compares {left} with {right}"),
+            );
         } else if !has_null && self.string_contents(left).or(self.string_contents(right)).is_some() {
             let warning =
                 Diagnostic::warning(span, "this compares the address of a string, not its characters");
-            self.session.warn(WarnWhen::Always, warning.with_help("call `strcmp`"));
+            self.session.warn(Warning::Address, warning.with_help("call `strcmp`"));
         }
         Some(self.ty(pointer))
     }
@@ -367,6 +377,7 @@ impl Checker<'_, '_> {
                 let common = self.common_pointee(then, otherwise);
                 if common.is_none() && !x.is(Type::VOID) && !y.is(Type::VOID) {
                     self.session.warning(
+                        Warning::PointerTypeMismatch,
                         span,
                         format!("the branches of `?:` are {} and {}", self.show(a), self.show(b)),
                     );

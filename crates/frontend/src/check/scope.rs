@@ -67,6 +67,14 @@ impl<T: Copy> Table<T> {
         self.hidden.iter().rev().filter_map(|&(name, _)| Some((name, self.get(name)?.meaning)))
     }
 
+    /// The declarations that have been made since there were `count`, and are still in scope.
+    fn since(&self, count: usize) -> impl Iterator<Item = (Word, T)> + '_ {
+        self.hidden[count..].iter().filter_map(|&(name, _)| {
+            let entry = self.get(name)?;
+            Some((Word { name, span: entry.span }, entry.meaning))
+        })
+    }
+
     fn open(&mut self) {
         self.marks.push(self.hidden.len());
     }
@@ -85,7 +93,40 @@ pub struct Scopes {
     pub tags: Table<Type>,
 }
 
+/// A point in the declarations of a scope.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    ordinary: usize,
+    tags: usize,
+}
+
+/// Tags and enumerators, kept after their scope has closed so that they can be declared again.
+pub struct Types {
+    enumerators: Vec<(Word, Binding)>,
+    tags: Vec<(Word, Type)>,
+}
+
 impl Scopes {
+    pub fn mark(&self) -> Mark {
+        Mark { ordinary: self.ordinary.hidden.len(), tags: self.tags.hidden.len() }
+    }
+
+    /// The tags and enumerators that have been declared since `mark`.
+    pub fn types_since(&self, mark: Mark) -> Types {
+        let enumerators =
+            self.ordinary.since(mark.ordinary).filter(|entry| matches!(entry.1, Binding::Constant(..)));
+        Types { enumerators: enumerators.collect(), tags: self.tags.since(mark.tags).collect() }
+    }
+
+    pub fn declare_again(&mut self, types: &Types) {
+        for &(word, binding) in &types.enumerators {
+            self.ordinary.declare(word, binding);
+        }
+        for &(word, ty) in &types.tags {
+            self.tags.declare(word, ty);
+        }
+    }
+
     pub fn open(&mut self) {
         self.ordinary.open();
         self.tags.open();

@@ -140,6 +140,12 @@ impl Checker<'_, '_> {
             SpecifierKind::Modifier(Modifier::Used) => sum.used = true,
             SpecifierKind::Modifier(Modifier::Weak) => sum.weak = true,
             SpecifierKind::Modifier(Modifier::ReturnsTwice) => sum.returns_twice = true,
+            SpecifierKind::Modifier(Modifier::Visibility(visibility)) => sum.visibility = Some(visibility),
+            SpecifierKind::Modifier(Modifier::Optimize(semantics)) => {
+                sum.semantics = semantics.or(sum.semantics)
+            }
+            SpecifierKind::Modifier(Modifier::CallError(message)) => sum.call_error = Some(message),
+            SpecifierKind::Modifier(Modifier::CallWarning(message)) => sum.call_warning = Some(message),
             SpecifierKind::Modifier(Modifier::Qualifier(_)) => {}
             _ => self.session.error(specifier.span, "this specifier is not allowed here"),
         }
@@ -187,12 +193,14 @@ pub fn qualifiers_in(list: &[Specifier]) -> Qualifiers {
 /// Takes the attributes straight after a definition's `}`, which belong to the type.
 fn take_attributes<'l>(list: &mut &'l [Specifier], is_definition: bool) -> &'l [Specifier] {
     let of_type = |specifier: &&Specifier| {
-        use Modifier::{Packed, Qualifier, Unused, Used};
+        use Modifier::{Packed, Qualifier, Unused, Used, Visibility};
         is_definition
             && matches!(
                 specifier.kind,
                 SpecifierKind::Aligned(_)
-                    | SpecifierKind::Modifier(Packed | Unused | Used | Qualifier(Qualifiers::MAY_ALIAS))
+                    | SpecifierKind::Modifier(
+                        Packed | Unused | Used | Visibility(_) | Qualifier(Qualifiers::MAY_ALIAS)
+                    )
             )
     };
     list.split_off(..list.iter().take_while(of_type).count()).unwrap_or_default()

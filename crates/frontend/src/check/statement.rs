@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::assignment::Purpose;
-use crate::session::WarnWhen;
+use crate::Warning;
 use crate::syntax::ast::{self, Modifier, SpecifierKind, StmtKind, Storage};
 use crate::tree::{ExprId, ExprKind, Label, Loop, Stmt};
 use crate::types::Type;
@@ -90,7 +90,7 @@ impl Checker<'_, '_> {
         if !self.session.map.is_from_macro(self.span(value)) {
             let message = format!("the result of this `{}` is not used", comparison.symbol());
             let warning = Diagnostic::warning(self.span(value), message).with_help("to assign, write `=`");
-            self.session.warn(WarnWhen::Always, warning);
+            self.session.warn(Warning::UnusedValue, warning);
         }
         value
     }
@@ -102,7 +102,7 @@ impl Checker<'_, '_> {
         {
             let warning = Diagnostic::warning(span, "this condition assigns with `=`")
                 .with_help("to compare, write `==`; to assign, put a second pair of parentheses around it");
-            self.session.warn(WarnWhen::Always, warning);
+            self.session.warn(Warning::Parentheses, warning);
         }
         self.condition(expr)
     }
@@ -117,7 +117,7 @@ impl Checker<'_, '_> {
         if let (ast::Stmt { kind: StmtKind::Empty, span }, None) = (&self.unit.stmts[then], otherwise)
             && span.start == self.span(condition).end + 1
         {
-            self.session.warning(*span, "this `;` is the whole body of the `if`");
+            self.session.warning(Warning::EmptyBody, *span, "this `;` is the whole body of the `if`");
         }
         let mut branch = |branch| Box::new(self.in_scope(|this| this.statement(branch)));
         Stmt::If(condition, branch(then), otherwise.map(branch))
@@ -194,6 +194,7 @@ impl Checker<'_, '_> {
             && matches!(self.exprs[place].kind, ExprKind::Local(_))
         {
             self.session.warning(
+                Warning::ReturnLocalAddress,
                 self.span(value),
                 "this returns the address of a local variable, which ends with the call",
             );

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::stack::Region;
+use crate::Warning;
 use crate::syntax::ast;
 use crate::tree::{Case, Label, Stmt, Switch};
 use crate::types::Integer;
@@ -47,7 +48,7 @@ impl Checker<'_, '_> {
         let low = bound(low)?;
         let high = high.map_or(Some(low), bound)?;
         if high < low {
-            self.session.warning(span, "this range of cases is empty");
+            self.session.warning(Warning::EmptyCaseRange, span, "this range of cases is empty");
             return None;
         }
         let label = self.case_label(span)?;

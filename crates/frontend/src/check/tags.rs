@@ -3,6 +3,7 @@
 use super::Checker;
 use super::scope::Binding;
 use super::specifiers::{Specified, qualifiers_in};
+use crate::Warning;
 use crate::limits;
 use crate::syntax::ast::{self, Member, Specifier, SpecifierKind, TagHead};
 use crate::tree::Attributes;
@@ -150,7 +151,7 @@ impl Checker<'_, '_> {
         if fields.is_empty() && specifiers.iter().any(is_anonymous) {
             requests.push(self.field(&specified, &ast::Declarator::default(), None));
         } else if fields.is_empty() {
-            self.session.warning(specified.span, "this declares no member");
+            self.session.warning(Warning::EmptyDeclaration, specified.span, "this declares no member");
         }
         for (declarator, width) in fields {
             requests.push(self.field(&specified, declarator, *width));

@@ -6,7 +6,7 @@
 //! warning is given only where it is right.
 
 use super::Checker;
-use crate::session::WarnWhen;
+use crate::Warning;
 use crate::tree::{ExprId, ExprKind, Label, LocalId};
 use mcc_source::Diagnostic;
 
@@ -53,24 +53,23 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn check_usage(&mut self) {
-        let Some(function) = self.function.as_ref().filter(|_| self.session.wants(WarnWhen::All)) else {
-            return;
-        };
+        let Some(function) = &self.function else { return };
         for (id, local) in &function.locals {
             let (Some(name), usage) = (local.name, function.usage[id]) else { continue };
-            let name = self.quote(name);
-            let warning = match usage.early_read {
+            match usage.early_read {
                 // A `goto` may run the text in any order.
                 Some((read, _)) if function.labels.has_no_gotos() => {
-                    Diagnostic::warning(self.span(read), format!("{name} is used before it is initialised"))
-                        .with_label(local.span, "give it a value here")
+                    let message = format!("{} is used before it is initialised", self.quote(name));
+                    let warning = Diagnostic::warning(self.span(read), message)
+                        .with_label(local.span, "give it a value here");
+                    self.session.warn(Warning::Uninitialised, warning);
                 }
                 _ if !usage.mentioned && !usage.may_be_unused => {
-                    Diagnostic::warning(local.span, format!("the variable {name} is never used"))
+                    let message = format!("the variable {} is never used", self.quote(name));
+                    self.session.warning(Warning::UnusedVariable, local.span, message);
                 }
-                _ => continue,
-            };
-            self.session.warn(WarnWhen::All, warning);
+                _ => {}
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The operations on a `va_list`, which is a `void *` to the next argument.
 
 use super::Checker;
+use crate::Warning;
 use crate::syntax::ast::{self, TypeName};
 use crate::tree::{ExprId, Intrinsic};
 use crate::types::Type;
@@ -31,6 +32,7 @@ impl Checker<'_, '_> {
         let passed = self.types.promote_argument(ty);
         if self.types.size(passed) != self.types.size(ty) {
             self.session.warning(
+                Warning::Varargs,
                 name.span,
                 format!(
                     "{} is passed as {}, so `va_arg` should ask for that",

@@ -91,11 +91,12 @@ impl Builder<'_, '_, '_> {
 
     /// Evaluates `expr` as an operand of `operator`.
     pub fn term(&mut self, operator: Arithmetic, expr: ExprId) -> Term {
-        let fuses = self.unit.session.options.fp_contract
-            && matches!(operator, Arithmetic::Add | Arithmetic::Subtract);
+        let is_sum = matches!(operator, Arithmetic::Add | Arithmetic::Subtract);
         match self.program.exprs[expr].kind {
             ExprKind::Arithmetic(Arithmetic::Multiply, left, right)
-                if fuses && (self.ty(expr).is(Type::FLOAT) || self.ty(expr).is(Type::DOUBLE)) =>
+                if is_sum
+                    && (self.ty(expr).is(Type::FLOAT) || self.ty(expr).is(Type::DOUBLE))
+                    && self.may_contract(expr) =>
             {
                 Term::Product(self.value(left), self.value(right))
             }
@@ -150,7 +151,7 @@ impl Builder<'_, '_, '_> {
         let result = self.binary(operation, left, right);
         // Shifts are left unmarked: programs rely on `1 << 31`, and gcc defines it.
         let can_overflow = matches!(operation, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
-        self.function[result].no_signed_wrap = can_overflow && is_signed && !self.unit.session.options.wrapv;
+        self.function[result].no_signed_wrap = can_overflow && is_signed && !self.wraps();
         result
     }
 

@@ -2,8 +2,9 @@
 
 use super::Unit;
 use super::place::Place;
+use crate::Warning;
 use crate::real::Precision;
-use crate::session::WarnWhen;
+use crate::semantics::Semantics;
 use crate::tree::{self, ExprId, GlobalId, Label, Local, LocalId, Program};
 use crate::types::{Qualifiers, STACK_ALIGNMENT, Type, TypeKind, Types};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -26,6 +27,7 @@ pub struct Builder<'u, 'a, 's> {
     pub dispatch: Option<Block>,
     /// Where to write the result, if it is a record.
     pub result: Option<Place>,
+    semantics: Semantics,
 }
 
 pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tree::Function) -> ir::Function {
@@ -44,6 +46,7 @@ pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tre
         labels: SecondaryMap::new(),
         dispatch: None,
         result: None,
+        semantics: global.attributes.semantics,
     };
     builder.function.attributes.inlining = global.attributes.inlining;
     builder.function.trail.is_wanted = builder.unit.session.options.describe;
@@ -116,12 +119,12 @@ impl Builder<'_, '_, '_> {
         let has_result = !self.function.signature.results.is_empty();
         if has_result
             && name != "main"
-            && self.unit.session.wants(WarnWhen::Always)
+            && self.unit.session.wants(Warning::ReturnType, end)
             && self.function.cfg().is_reachable(self.block)
         {
             let warning =
                 Diagnostic::warning(end, format!("`{name}` can reach its end without returning a value"));
-            self.unit.session.warn(WarnWhen::Always, warning.with_help("add a `return` for every path"));
+            self.unit.session.warn(Warning::ReturnType, warning.with_help("add a `return` for every path"));
         }
         let ty = self.function.signature.result_types().next();
         let zero = ty.map(|ty| self.function.zero(ty));
@@ -139,6 +142,23 @@ impl Builder<'_, '_, '_> {
         }
     }
 
+    /// Whether signed overflow wraps in this function.
+    pub fn wraps(&self) -> bool {
+        self.semantics.wrapv.unwrap_or(self.unit.session.options.wrapv)
+    }
+
+    /// Whether this function's accesses of different types may be assumed not to overlap.
+    pub fn has_strict_aliasing(&self) -> bool {
+        self.semantics.strict_aliasing.unwrap_or(self.unit.session.options.strict_aliasing)
+    }
+
+    /// Whether the `product` may be fused with a sum, and so not be rounded.
+    pub fn may_contract(&self, product: ExprId) -> bool {
+        let session = &self.unit.session;
+        let by_pragma = session.history.at(self.program.exprs[product].span).floating.contract;
+        by_pragma.or(self.semantics.fp_contract).unwrap_or(session.options.fp_contract)
+    }
+
     pub fn ty(&self, expr: ExprId) -> Type {
         self.program.exprs[expr].ty
     }
@@ -152,6 +172,9 @@ impl Builder<'_, '_, '_> {
     }
 
     pub fn emit(&mut self, op: Op, ty: ir::Type, args: &[Value]) -> Value {
+        if self.must_stay_in_place(op, ty, args) {
+            return self.emit_in_place(op, ty, args);
+        }
         self.function.append(self.block, Inst::new(op, ty, args, self.span))
     }
 

@@ -1,10 +1,12 @@
 //! Calls and signatures. The back end applies the calling convention; this only describes the types to it.
 
 use super::builder::Builder;
+use crate::Warning;
 use crate::real::Precision;
 use crate::tree::{ExprId, ExprKind, GlobalId};
 use crate::types::{FunctionType, Type, TypeKind};
 use mcc_ir::{self as ir, Aggregate, Args, Field, MemoryType, Op, Parameter, Signature, UnaryOp, Value};
+use mcc_source::Diagnostic;
 use smallvec::SmallVec;
 
 /// No convention passes more scalars of one aggregate in floating-point registers.
@@ -89,7 +91,14 @@ impl Builder<'_, '_, '_> {
         let mut signature = self.signature(function, arguments.iter().map(|&argument| exprs[argument].ty));
         signature.returns_twice = global.is_some_and(|global| self.returns_twice(global));
 
-        let mut args = Args::from_slice(&[self.value(callee)]);
+        let target = match global {
+            Some(global) => {
+                self.note_unwanted_call(global);
+                self.function.address(self.unit.symbol(global))
+            }
+            None => self.value(callee),
+        };
+        let mut args = Args::from_slice(&[target]);
         let result = types
             .is_held_in_memory(function.result)
             .then(|| self.allocate(function.result, types.alignment(function.result), None).base);
@@ -118,20 +127,33 @@ impl Builder<'_, '_, '_> {
 
     /// A record that is the result of side effects is copied at once: a later argument may change the original.
     fn argument(&mut self, argument: ExprId) -> Value {
-        let (value, ty) = (self.value(argument), self.ty(argument));
-        if !self.types.is_held_in_memory(ty)
-            || matches!(self.program.exprs[argument].kind, ExprKind::Load(_) | ExprKind::Call(..))
-        {
-            return value;
+        match self.program.exprs[argument].kind {
+            ExprKind::Load(_) => self.value(argument),
+            _ => self.preserved_value(argument),
         }
-        let copy = self.allocate(ty, self.types.alignment(ty), None);
-        self.store(copy, value);
-        copy.base
     }
 
+    /// The function that `callee` names, as `f` or as `*f`.
     fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
         let ExprKind::Address(place) = self.program.exprs[callee].kind else { return None };
-        if let ExprKind::Global(global) = self.program.exprs[place].kind { Some(global) } else { None }
+        match self.program.exprs[place].kind {
+            ExprKind::Global(global) => Some(global),
+            ExprKind::Dereference(pointer) => self.direct_callee(pointer),
+            _ => None,
+        }
+    }
+
+    /// Prepares what the attributes `error` and `warning` have to say about the call being lowered.
+    fn note_unwanted_call(&mut self, callee: GlobalId) {
+        let (global, session) = (&self.program.globals[callee], &*self.unit.session);
+        let Some(reason) = global.attributes.call_error.or(global.attributes.call_warning) else { return };
+        let name = global.name.map(|name| session.text(name)).unwrap_or_default();
+        let message = format!("`{name}` should not be called: {}", session.text(reason));
+        let diagnostic = match global.attributes.call_error {
+            Some(_) => Some(Diagnostic::error(self.span, message)),
+            None => session.judge(Warning::AttributeWarning, Diagnostic::warning(self.span, message)),
+        };
+        self.unit.module.unwanted_calls.extend(diagnostic);
     }
 
     /// The instruction that does the whole work of a library function.
@@ -146,9 +168,10 @@ impl Builder<'_, '_, '_> {
         (function.result == ty && function.parameters == [ty] && !function.variadic).then_some(operation)
     }
 
-    /// Headers do not mark these functions for a compiler that they do not know.
+    /// Headers do not mark these functions for a compiler that they do not know. To assume it is always
+    /// safe, so `-fno-builtin` makes no difference.
     fn returns_twice(&self, callee: GlobalId) -> bool {
-        let name = self.unit.library_name(callee).unwrap_or_default();
+        let name = self.unit.undefined_name(callee).unwrap_or_default();
         self.program.globals[callee].attributes.returns_twice
             || matches!(
                 name,

@@ -10,7 +10,8 @@ use crate::types::Type;
 use mcc_ir::{self as ir, Block, Edge, Op, Terminator, Value};
 
 impl Builder<'_, '_, '_> {
-    /// The value of `expr`. That of a record is its address.
+    /// The value of `expr`. That of a record is the address of a temporary, or else of an object that
+    /// the expression only reads. C lets such a read wait until the value is used.
     pub fn value(&mut self, expr: ExprId) -> Value {
         self.within(expr, |this| this.compute(expr))
     }
@@ -85,7 +86,10 @@ impl Builder<'_, '_, '_> {
                 self.discard(left);
                 self.value(right)
             }
-            ExprKind::Assign(place, value) => self.assign(place, value),
+            ExprKind::Assign(place, value) => {
+                let value = self.assign(place, value);
+                self.preserve(value, ty)
+            }
             ExprKind::Update { place, operator, operand, domain, postfix } => {
                 self.update(place, operator, operand, domain, postfix)
             }
@@ -93,8 +97,9 @@ impl Builder<'_, '_, '_> {
             ExprKind::Intrinsic(intrinsic, ref arguments) => self.intrinsic(intrinsic, arguments, ty),
             ExprKind::Statements(ref body, value) => {
                 self.statement(body);
-                let nothing = self.nothing();
-                value.map_or(nothing, |value| self.value(value))
+                let Some(value) = value else { return self.nothing() };
+                let value = self.value(value);
+                self.preserve(value, ty)
             }
             ExprKind::Error
             | ExprKind::Global(_)
@@ -113,9 +118,35 @@ impl Builder<'_, '_, '_> {
             ExprKind::Load(place) if !self.unit.is_volatile(self.ty(place)) => {
                 self.place(place);
             }
+            ExprKind::Assign(place, value) => {
+                self.within(expr, |this| this.assign(place, value));
+            }
+            ExprKind::Comma(left, right) => {
+                self.discard(left);
+                self.discard(right);
+            }
             _ => {
                 self.value(expr);
             }
+        }
+    }
+
+    /// `value` of type `ty`, where no later side effect can change it: a record goes to a new temporary.
+    pub fn preserve(&mut self, value: Value, ty: Type) -> Value {
+        if self.types.as_record(ty).is_none() {
+            return value;
+        }
+        let copy = self.allocate(ty.unqualified(), self.types.alignment(ty), None);
+        self.store(copy, value);
+        copy.base
+    }
+
+    /// The value of `expr`, which no later side effect can change.
+    pub fn preserved_value(&mut self, expr: ExprId) -> Value {
+        let value = self.value(expr);
+        match self.program.exprs[expr].kind {
+            ExprKind::Call(..) | ExprKind::Assign(..) | ExprKind::Statements(..) => value,
+            _ => self.preserve(value, self.ty(expr)),
         }
     }
 

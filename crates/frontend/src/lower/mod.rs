@@ -13,6 +13,7 @@ mod builder;
 mod call;
 mod control;
 mod describe;
+mod environment;
 mod expression;
 mod intrinsic;
 mod long_double;
@@ -35,6 +36,7 @@ pub fn lower(program: &Program, session: &mut Session<'_>) -> Module {
         session,
         module: Module::default(),
         symbols: SecondaryMap::new(),
+        external_twins: FxHashMap::default(),
         routines: FxHashMap::default(),
         wanted: Vec::new(),
     };
@@ -60,6 +62,12 @@ pub fn lower(program: &Program, session: &mut Session<'_>) -> Module {
         }
         done += 1;
     }
+    // The external definition has the right to the name.
+    for id in unit.external_twins.keys() {
+        if let Some(inline) = unit.symbols[*id] {
+            unit.module.symbols[inline].name += ".inline";
+        }
+    }
     functions.sort_by_key(|(id, _)| id.as_u32());
     unit.module.functions = functions.into_iter().map(|(_, function)| function).collect();
     if unit.session.options.describe {
@@ -83,6 +91,8 @@ struct Unit<'a, 's> {
     session: &'a mut Session<'s>,
     module: Module,
     symbols: SecondaryMap<GlobalId, Option<Symbol>>,
+    /// See [`Unit::address_symbol`].
+    external_twins: FxHashMap<GlobalId, Symbol>,
     routines: FxHashMap<&'static str, Symbol>,
     /// The globals that have a symbol, in the order that they got it.
     wanted: Vec<GlobalId>,
@@ -106,10 +116,35 @@ impl Unit<'_, '_> {
             (false, false) => ir::Linkage::Global,
         };
         let symbol = self.module.declare(name, linkage);
-        self.module.symbols[symbol].used = global.attributes.used;
+        let data = &mut self.module.symbols[symbol];
+        data.used = global.attributes.used;
+        if linkage != ir::Linkage::Local {
+            // `-fvisibility=` says nothing of what is defined elsewhere.
+            let is_defined = !matches!(global.definition, Definition::Elsewhere);
+            let unstated = if is_defined { self.session.options.visibility } else { ir::Visibility::Default };
+            data.visibility = global.attributes.visibility.unwrap_or(unstated);
+        }
+        if matches!(global.definition, Definition::Function(_)) {
+            data.code_alignment = global.attributes.alignment.map(|alignment| alignment as u32);
+        }
         self.symbols[id] = Some(symbol);
         self.wanted.push(id);
         symbol
+    }
+
+    /// The symbol whose address `id` has. An inline definition is only another way to make calls: the
+    /// function has one address, that of its external definition in another file (C11 6.7.4).
+    fn address_symbol(&mut self, id: GlobalId) -> Symbol {
+        let global = &self.program.globals[id];
+        let Some(name) = global.name.filter(|_| global.linkage == Linkage::External && is_local(global))
+        else {
+            return self.symbol(id);
+        };
+        *self.external_twins.entry(id).or_insert_with(|| {
+            let symbol = self.module.declare(self.session.text(name), ir::Linkage::Global);
+            self.module.symbols[symbol].visibility = global.attributes.visibility.unwrap_or_default();
+            symbol
+        })
     }
 
     /// The symbol of a function that lowering calls, which the program may declare too.
@@ -134,7 +169,7 @@ impl Unit<'_, '_> {
         let is_constant = element.has(Qualifiers::CONST) && !self.is_volatile(element);
         let relocations = data.addresses.iter().map(|&(offset, address)| ir::Relocation {
             offset,
-            symbol: self.symbol(address.global),
+            symbol: self.address_symbol(address.global),
             addend: address.offset,
         });
         let relocations = relocations.collect();
@@ -159,8 +194,10 @@ impl Unit<'_, '_> {
     fn global_alignment(&self, id: GlobalId) -> u64 {
         let global = &self.program.globals[id];
         let required = self.program.types.alignment(global.ty).max(global.attributes.alignment.unwrap_or(1));
+        // A definition that takes the place of this one need not be better aligned than its type.
+        let is_exported = self.session.options.shared_library && global.linkage == Linkage::External;
         match global.definition {
-            Definition::Data(_) | Definition::Tentative if !global.attributes.weak => {
+            Definition::Data(_) | Definition::Tentative if !global.attributes.weak && !is_exported => {
                 self.chosen_alignment(global.ty, required)
             }
             _ => required,
@@ -172,8 +209,13 @@ impl Unit<'_, '_> {
         if self.program.types.size(ty) >= Some(WORD) { required.max(WORD) } else { required }
     }
 
-    /// The name of `id`, if it is an external name that this file does not define.
+    /// The name of `id`, if that may be taken to mean the C library's function.
     fn library_name(&self, id: GlobalId) -> Option<&[u8]> {
+        self.undefined_name(id).filter(|_| self.session.options.builtins)
+    }
+
+    /// The name of `id`, if it is an external name that this file does not define.
+    fn undefined_name(&self, id: GlobalId) -> Option<&[u8]> {
         let global = &self.program.globals[id];
         let name = global.name.filter(|_| matches!(global.definition, Definition::Elsewhere))?;
         Some(self.session.names.bytes(name))

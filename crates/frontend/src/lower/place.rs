@@ -4,7 +4,7 @@ use super::builder::Builder;
 use crate::tree::{Content, ExprId, ExprKind, GlobalId, Piece};
 use crate::types::{BitField, Integer, Qualifiers, Type, TypeKind};
 use mcc_ir::{self as ir, Access, BinaryOp, MemoryType, Op, TypeClass, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
 /// Copies and fills gain nothing from a greater alignment.
@@ -71,7 +71,7 @@ impl Builder<'_, '_, '_> {
     }
 
     fn global(&mut self, global: GlobalId) -> Place {
-        let address = self.function.address(self.unit.symbol(global));
+        let address = self.function.address(self.unit.address_symbol(global));
         Place {
             alignment: self.unit.global_alignment(global),
             ..self.place_at(address, self.program.globals[global].ty)
@@ -105,7 +105,14 @@ impl Builder<'_, '_, '_> {
     }
 
     fn member(&mut self, base: ExprId, index: u32, ty: Type) -> Place {
-        let (whole, field) = (self.place(base), self.types.field(self.ty(base), index));
+        // An array in a value such as `c ? a : b` is used through a pointer, and perhaps much later.
+        let whole = if self.types.is_scalar(ty) || self.program.exprs[base].kind.is_place() {
+            self.place(base)
+        } else {
+            let address = self.preserved_value(base);
+            self.place_at(address, self.ty(base))
+        };
+        let field = self.types.field(self.ty(base), index);
         let in_union = self.types.layout(self.ty(base)).is_some_and(|layout| layout.is_union);
         // An array of no elements exists to overlay what follows it.
         let name = field
@@ -143,8 +150,7 @@ impl Builder<'_, '_, '_> {
 
     fn access(&mut self, place: Place) -> Access {
         let memory = self.memory_type(place.ty);
-        let untyped =
-            place.punned || place.ty.has(Qualifiers::MAY_ALIAS) || !self.unit.session.options.strict_aliasing;
+        let untyped = place.punned || place.ty.has(Qualifiers::MAY_ALIAS) || !self.has_strict_aliasing();
         let class = match (self.types.kind(place.ty), self.types.as_integer(place.ty).map(Integer::size)) {
             _ if untyped => TypeClass::Any,
             (TypeKind::Pointer(_), _) => TypeClass::Pointer,
@@ -230,6 +236,7 @@ impl Builder<'_, '_, '_> {
         let qualifiers = self.types.innermost(whole.ty).qualifiers;
         // A range designator repeats an expression, which must still run only once.
         let mut evaluated = FxHashMap::default();
+        let repeated = self.repeated_records(pieces);
         for piece in pieces {
             // Pieces do not say whether they are inside a union.
             let mut part = Place { offset: whole.offset + piece.offset, punned: true, ..whole };
@@ -237,7 +244,9 @@ impl Builder<'_, '_, '_> {
                 Content::Value(expr, bits) => {
                     (part.ty, part.bits) = (self.ty(expr), bits);
                     part.ty.qualifiers = qualifiers;
-                    let value = *evaluated.entry(expr).or_insert_with(|| self.value(expr));
+                    let value = *evaluated.entry(expr).or_insert_with(|| {
+                        if repeated.contains(&expr) { self.preserved_value(expr) } else { self.value(expr) }
+                    });
                     self.store(part, value);
                 }
                 Content::Copy(global, length) => {
@@ -247,6 +256,20 @@ impl Builder<'_, '_, '_> {
                 Content::Zero(length) => self.clear(part, length),
             }
         }
+    }
+
+    /// The records that are the value of several `pieces`. The pieces between those may have side effects.
+    fn repeated_records(&self, pieces: &[Piece]) -> FxHashSet<ExprId> {
+        let (mut seen, mut repeated) = (FxHashSet::default(), FxHashSet::default());
+        for piece in pieces {
+            if let Content::Value(expr, _) = piece.content
+                && self.types.as_record(self.ty(expr)).is_some()
+                && !seen.insert(expr)
+            {
+                repeated.insert(expr);
+            }
+        }
+        repeated
     }
 
     /// Whether `pieces` set all of `size` bytes, one after another.

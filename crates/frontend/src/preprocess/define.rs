@@ -1,7 +1,7 @@
 //! Macro definitions: `#define`, and the table of what is defined.
 
 use super::Preprocessor;
-use crate::session::WarnWhen;
+use crate::Warning;
 use crate::token::{Kind, Token};
 use mcc_source::{Diagnostic, Name, Names, Span};
 use rustc_hash::FxHashMap;
@@ -149,7 +149,7 @@ impl Preprocessor<'_, '_> {
             let message = format!("the macro `{}` is redefined", self.session.text(name.name));
             let warning =
                 Diagnostic::warning(name.span, message).with_label(earlier.name, "the earlier definition");
-            self.session.warn(WarnWhen::Always, warning);
+            self.session.warn(Warning::MacroRedefined, warning);
         }
         let line = || format!("#define {}\n", self.joined(&[&[name], rest].concat()));
         definition.listing = self.session.options.lists_macros.then(line);

@@ -1,8 +1,8 @@
 //! Directives: choosing which one a line is, and the conditional ones.
 
 use super::{Preprocessor, Result};
-use crate::session::WarnWhen;
 use crate::token::{Kind, Token};
+use crate::warnings::Warning;
 use crate::{literal, suggest};
 use mcc_source::{Diagnostic, Span};
 
@@ -89,7 +89,7 @@ impl Preprocessor<'_, '_> {
             Some(Directive::Line) => self.renumber(whole, rest)?,
             Some(Directive::Error) => self.session.error(whole, format!("#error {}", self.joined(rest))),
             Some(Directive::Warning) => {
-                self.session.warning(whole, format!("#warning {}", self.joined(rest)))
+                self.session.warning(Warning::Cpp, whole, format!("#warning {}", self.joined(rest)))
             }
             Some(Directive::Pragma) => self.pragma(rest)?,
             Some(Directive::Ignored) => {}
@@ -143,7 +143,8 @@ impl Preprocessor<'_, '_> {
         if let Some(extra) = rest.get(1) {
             let warning =
                 Diagnostic::warning(extra.span, "only one name is tested: the rest of the line is ignored");
-            self.session.warn(WarnWhen::Always, warning.with_help("write `#if defined(A) && defined(B)`"));
+            self.session
+                .warn(Warning::ExtraTokens, warning.with_help("write `#if defined(A) && defined(B)`"));
         }
         Ok(self.macros.get(name.name).is_some() == (test == Test::Defined))
     }

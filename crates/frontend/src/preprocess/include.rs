@@ -7,6 +7,7 @@ use super::directive::Conditional;
 use super::{Fatal, Preprocessor, Result};
 use crate::lex::{self, LexError};
 use crate::token::{Kind, Token};
+use crate::warnings::Warning;
 use crate::{limits, literal, suggest};
 use mcc_source::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -84,6 +85,23 @@ enum Search {
     Missing,
 }
 
+/// `text` with `#` for `??=`, and so on (C11 5.2.1.1).
+fn replace_trigraphs(mut text: &[u8]) -> Vec<u8> {
+    let mut result = Vec::with_capacity(text.len());
+    while let Some(&first) = text.first() {
+        if let [b'?', b'?', third, ..] = text
+            && let Some(index) = b"=(/)'<!>-".iter().position(|known| known == third)
+        {
+            result.push(b"#[\\]^{|}~"[index]);
+            text = &text[3..];
+        } else {
+            result.push(first);
+            text = &text[1..];
+        }
+    }
+    result
+}
+
 impl Preprocessor<'_, '_> {
     pub(super) fn open_main(&mut self, path: &Path) -> Result<()> {
         match self.files.read(path) {
@@ -102,6 +120,7 @@ impl Preprocessor<'_, '_> {
     }
 
     fn open_file(&mut self, origin: Origin, bytes: Vec<u8>, from: Span) -> Result<()> {
+        let bytes = if self.session.options.trigraphs { replace_trigraphs(&bytes) } else { bytes };
         let name = origin.path.to_string_lossy();
         let fits = bytes.len() <= limits::FILE_BYTES;
         let Some(file) = fits.then(|| self.session.map.add_file(&name, bytes, from)).flatten() else {
@@ -141,6 +160,14 @@ impl Preprocessor<'_, '_> {
     pub(super) fn read_only_once(&mut self) {
         let identity = self.files.identity(&self.file().origin.path.clone());
         self.headers.once.insert(identity);
+    }
+
+    /// `#pragma GCC system_header`, which means nothing in the main file.
+    pub(super) fn make_system_header(&mut self, word: Token) {
+        if !self.session.map.include_chain(word.span).is_empty() {
+            self.file().origin.system = true;
+            self.session.system_files.extend(self.session.map.file_of(word.span));
+        }
     }
 
     /// `#include`, or `#include_next`.
@@ -199,7 +226,7 @@ impl Preprocessor<'_, '_> {
             }
         };
         if let Some(extra) = operands.get(last + 1) {
-            self.session.warning(extra.span, "text after the header name is ignored");
+            self.session.warning(Warning::ExtraTokens, extra.span, "text after the header name is ignored");
         }
         Ok(HeaderName { text, quoted, span: operands[0].span.to(operands[last].span) })
     }
@@ -211,11 +238,22 @@ impl Preprocessor<'_, '_> {
         let beside = current.path.parent().filter(|_| quoted && !next);
         let beside =
             beside.map(|path| Origin { path: path.into(), next_directory: 0, system: current.system });
-        let listed = options.include_dirs.iter().chain(&options.system_include_dirs).enumerate();
-        let listed = listed.skip(if next { current.next_directory } else { 0 }).map(|(index, path)| Origin {
+        let own_count = options.quote_include_dirs.len() + options.include_dirs.len();
+        let first = match (next, quoted) {
+            (true, true) => current.next_directory,
+            (true, false) => current.next_directory.max(options.quote_include_dirs.len()),
+            (false, true) => 0,
+            (false, false) => options.quote_include_dirs.len(),
+        };
+        let listed = options
+            .quote_include_dirs
+            .iter()
+            .chain(&options.include_dirs)
+            .chain(&options.system_include_dirs);
+        let listed = listed.enumerate().skip(first).map(|(index, path)| Origin {
             path: path.clone(),
             next_directory: index + 1,
-            system: index >= options.include_dirs.len(),
+            system: index >= own_count,
         });
         beside.into_iter().chain(listed).collect()
     }
@@ -248,7 +286,9 @@ impl Preprocessor<'_, '_> {
         let search = self.search(&header, false);
         let text = header.text.as_str();
         if matches!(search, Ok(Search::Found(..))) {
-            return format!("it is beside this file: write `#include \"{text}\"`");
+            return format!(
+                "it is beside this file, or in a directory of `-iquote`: write `#include \"{text}\"`"
+            );
         }
         match text {
             "iostream" | "cstdio" | "cstdlib" | "cstring" | "cmath" | "string" | "vector"

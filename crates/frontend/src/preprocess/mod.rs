@@ -12,8 +12,10 @@ mod include;
 mod pragma;
 mod predefined;
 mod print;
+mod settings;
 
 pub use print::print;
+pub use settings::IGNORED_PRAGMAS;
 
 use crate::session::Session;
 use crate::token::{Kind, Token};
@@ -24,8 +26,21 @@ use mcc_source::Span;
 use pragma::Pragmas;
 use std::path::Path;
 
+/// What the tokens are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Compiling,
+    /// The pragmas that speak to the compiler are kept, for whichever one reads the text.
+    Printing,
+}
+
 /// The tokens of the file at `path`. Gives nothing after an error that leaves the rest meaningless.
-pub fn preprocess(path: &Path, files: &dyn Files, session: &mut Session<'_>) -> Option<Vec<Token>> {
+pub fn preprocess(
+    path: &Path,
+    purpose: Purpose,
+    files: &dyn Files,
+    session: &mut Session<'_>,
+) -> Option<Vec<Token>> {
     let macros = Macros::new(&mut session.names);
     let mut preprocessor = Preprocessor {
         session,
@@ -35,11 +50,12 @@ pub fn preprocess(path: &Path, files: &dyn Files, session: &mut Session<'_>) -> 
         macros,
         headers: Headers::default(),
         pragmas: Pragmas::default(),
+        saved: settings::Saved::default(),
         spent: Spent::default(),
         in_condition: false,
         owed: Spacing::default(),
     };
-    preprocessor.run(path).ok()
+    preprocessor.run(path, purpose).ok()
 }
 
 /// An error has been reported, and preprocessing cannot go on.
@@ -73,6 +89,7 @@ struct Preprocessor<'a, 's> {
     macros: Macros,
     headers: Headers,
     pragmas: Pragmas,
+    saved: settings::Saved,
     spent: Spent,
     /// Whether an `#if` is being expanded, so that `defined` is an operator.
     in_condition: bool,
@@ -80,7 +97,7 @@ struct Preprocessor<'a, 's> {
 }
 
 impl Preprocessor<'_, '_> {
-    fn run(&mut self, path: &Path) -> Result<Vec<Token>> {
+    fn run(&mut self, path: &Path, purpose: Purpose) -> Result<Vec<Token>> {
         self.open_main(path)?;
         self.open_text("<command line>", predefined::command_line(self.session.options), false)?;
         self.open_text("<built in>", predefined::target(), true)?;
@@ -89,12 +106,16 @@ impl Preprocessor<'_, '_> {
             let token = self.next_expanded()?;
             if token.kind == Kind::End {
                 self.close_file();
+            } else if token.kind == Kind::Pragma && purpose == Purpose::Compiling {
+                self.obey(token);
             } else if output.len() < limits::TOKENS {
+                self.note_settings(token);
                 output.push(token);
             } else {
                 return self.over_limit(token.span, "the program has too many tokens", limits::TOKENS);
             }
         }
+        self.session.history.complete();
         self.session.macro_names = self.macros.names().collect();
         let listings = self.macros.names().filter_map(|name| self.macros.get(name)?.listing.as_deref());
         self.session.macro_listing = listings.collect();
@@ -117,6 +138,7 @@ impl Preprocessor<'_, '_> {
             }
             let token = self.file().advance();
             if token.kind != Kind::Hash || !token.starts_line {
+                self.check_poison(token);
                 return Ok(token);
             }
             self.directive(token)?;

@@ -1,11 +1,13 @@
-//! `#pragma` and `_Pragma`. A pragma that mcc does not know is ignored, as C requires.
+//! `#pragma` and `_Pragma`. Those that speak to the preprocessor are obeyed at once. Any other becomes
+//! a token, which [`super::settings`] obeys or `-E` prints.
 
 use super::define::Macro;
 use super::{Preprocessor, Result};
 use crate::token::{Kind, Token};
+use crate::warnings::Warning;
 use crate::{lex, literal};
 use mcc_source::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// The state that pragmas save and restore.
@@ -16,6 +18,8 @@ pub struct Pragmas {
     /// Each with the label that it was pushed under.
     saved_packings: Vec<(u8, Option<Name>)>,
     saved_macros: FxHashMap<Name, Vec<Option<Rc<Macro>>>>,
+    /// The names that `#pragma GCC poison` has forbidden.
+    poisoned: FxHashSet<Name>,
 }
 
 impl Preprocessor<'_, '_> {
@@ -59,12 +63,48 @@ impl Preprocessor<'_, '_> {
                 }
             }
             (b"pack" | b"push_macro" | b"pop_macro", _) => {
-                self.session.warning(word.span, "this pragma is malformed, and is ignored");
+                self.session.warning(Warning::Pragmas, word.span, "this pragma is malformed, and is ignored");
             }
-            (b"weak", _) => self.session.refuse(word.span, "`#pragma weak`", "use `__attribute__((weak))`"),
-            _ => {}
+            (b"GCC", _) => return self.gcc_pragma(tokens),
+            (b"message", _) => {
+                let text = self.expand_all(rest)?;
+                return self.pass_on(&[&[word], &text[..]].concat());
+            }
+            _ => return self.pass_on(tokens),
         }
         Ok(())
+    }
+
+    /// A pragma whose first token is `GCC`.
+    fn gcc_pragma(&mut self, tokens: &[Token]) -> Result<()> {
+        let [_, word, ref operands @ ..] = *tokens else { return self.pass_on(tokens) };
+        match self.spelling(word) {
+            b"system_header" => self.make_system_header(word),
+            b"poison" => {
+                let names = operands.iter().filter(|name| name.kind == Kind::Identifier);
+                self.pragmas.poisoned.extend(names.map(|name| name.name));
+            }
+            b"error" => self.session.error(word.span, self.joined(operands)),
+            b"warning" => self.session.warning(Warning::Cpp, word.span, self.joined(operands)),
+            _ => return self.pass_on(tokens),
+        }
+        Ok(())
+    }
+
+    /// Puts the pragma into the output, as one token.
+    fn pass_on(&mut self, tokens: &[Token]) -> Result<()> {
+        let text = format!("#pragma {}", self.joined(tokens));
+        let token = self.make_token(Kind::Pragma, text.as_bytes(), tokens[0].span)?;
+        self.pending.push(token);
+        Ok(())
+    }
+
+    /// Reports `token`, just read from a file, if it is a name that must not be used.
+    pub(super) fn check_poison(&mut self, token: Token) {
+        if self.pragmas.poisoned.contains(&token.name) {
+            let message = format!("`#pragma GCC poison` has forbidden `{}`", self.session.text(token.name));
+            self.session.error(token.span, message);
+        }
     }
 
     fn quoted_name(&mut self, string: Token) -> Name {
@@ -89,7 +129,9 @@ impl Preprocessor<'_, '_> {
             Some(b"push") => saved.push((*current, label)),
             Some(b"pop") => match saved.iter().rposition(|entry| label.is_none() || entry.1 == label) {
                 Some(index) => *current = saved.split_off(index)[0].0,
-                None => self.session.warning(word.span, "this `pop` has no matching `push`"),
+                None => {
+                    self.session.warning(Warning::Pragmas, word.span, "this `pop` has no matching `push`")
+                }
             },
             Some(_) => {}
         }

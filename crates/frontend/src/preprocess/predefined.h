@@ -20,6 +20,16 @@
 #define __riscv_xlen 64
 #define __riscv_flen 64
 #define __riscv_float_abi_double 1
+#define __riscv_arch_test 1
+#define __riscv_i 2001000
+#define __riscv_m 2000000
+#define __riscv_a 2001000
+#define __riscv_f 2002000
+#define __riscv_d 2002000
+#define __riscv_zicsr 2000000
+#define __riscv_zifencei 2000000
+#define __riscv_zmmul 1000000
+#define __riscv_atomic 1
 #define __riscv_mul 1
 #define __riscv_div 1
 #define __riscv_muldiv 1

@@ -16,8 +16,13 @@ pub fn print(tokens: &[Token], session: &Session<'_>) -> Vec<u8> {
     let mut previous: Option<Token> = None;
     for &token in tokens {
         let spelling = session.names.bytes(token.name);
-        if token.kind == Kind::Pack {
-            text.extend_from_slice(&[b"\n#pragma pack(", spelling, b")"].concat());
+        if matches!(token.kind, Kind::Pack | Kind::Pragma) {
+            text.push(b'\n');
+            if token.kind == Kind::Pack {
+                text.extend_from_slice(&[b"#pragma pack(", spelling, b")"].concat());
+            } else {
+                text.extend_from_slice(spelling);
+            }
             (place, previous) = (None, None);
             continue;
         }

@@ -4,8 +4,10 @@
 //! `1 + 1 + …` can be would overflow the stack when dropped.
 
 use crate::operator::{Arithmetic, Binary};
+use crate::semantics::Semantics;
 use crate::types::Qualifiers;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use mcc_ir::Visibility;
 use mcc_source::{Name, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -214,7 +216,7 @@ pub enum Storage {
     Register,
 }
 
-/// A specifier or attribute of one word that is not a type.
+/// A specifier or attribute that is not a type, and holds no expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Modifier {
     Storage(Storage),
@@ -228,6 +230,12 @@ pub enum Modifier {
     Used,
     Weak,
     ReturnsTwice,
+    Visibility(Visibility),
+    Optimize(Semantics),
+    /// The attribute `error`, with its message.
+    CallError(Name),
+    /// The attribute `warning`, with its message.
+    CallWarning(Name),
 }
 
 /// What structures, unions and enumerations have in common.

@@ -164,7 +164,31 @@ impl<'a> Builder<'a> {
     pub fn enter_function(&self, declarator: &Declarator, start: u32, body: u32) {
         self.declare_name(&[], declarator, start);
         if let Some(Derivation::Function { parameters, .. }) = declarator.derivations.first() {
-            parameters.iter().for_each(|parameter| self.declare_name(&[], &parameter.declarator, body));
+            for parameter in parameters {
+                self.declare_enumerators(&parameter.specifiers, body);
+                self.declare_name(&[], &parameter.declarator, body);
+            }
+        }
+    }
+
+    /// Declares the enumerators that `specifiers` define, also among the members of a structure.
+    fn declare_enumerators(&self, specifiers: &[Specifier], position: u32) {
+        for specifier in specifiers {
+            match &specifier.kind {
+                SpecifierKind::Enum(definition) => {
+                    for &(word, _) in definition.enumerators.iter().flatten() {
+                        self.declare(word, false, position);
+                    }
+                }
+                SpecifierKind::Record(record) => {
+                    for member in record.members.iter().flatten() {
+                        if let Member::Fields(specifiers, _) = member {
+                            self.declare_enumerators(specifiers, position);
+                        }
+                    }
+                }
+                _ => {}
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 //! thus needs no error rules, and no half-parsed scope is ever left open.
 
 pub mod ast;
+mod attributes;
 mod build;
 mod feed;
 mod prepare;
@@ -17,7 +18,8 @@ lalrpop_util::lalrpop_mod!(
     "/syntax/grammar.rs"
 );
 
-pub use prepare::{is_known_attribute, keywords};
+pub use attributes::{IGNORED_ATTRIBUTES, is_known_attribute};
+pub use prepare::keywords;
 pub use stray::look_alike_advice;
 
 use crate::session::Session;

@@ -6,7 +6,7 @@
 //! A harmless attribute thus vanishes, and may be written anywhere.
 
 use super::ast::{Modifier, SpecifierKind, Storage, TypeWord};
-use super::stray;
+use super::{attributes, stray};
 use crate::limits;
 use crate::session::Session;
 use crate::token::{Kind, Token};
@@ -95,49 +95,6 @@ const KEYWORDS: &[(&str, Keyword)] = &[
     ("__auto_type", Keyword::Refused("`__auto_type`", "use `typeof`")),
 ];
 
-const FLAG_ATTRIBUTES: [(&str, Modifier); 10] = [
-    ("packed", Modifier::Packed),
-    ("noinline", Modifier::NoInline),
-    ("noipa", Modifier::NoInline),
-    ("always_inline", Modifier::AlwaysInline),
-    ("noreturn", Modifier::NoReturn),
-    ("unused", Modifier::Unused),
-    ("used", Modifier::Used),
-    ("weak", Modifier::Weak),
-    ("returns_twice", Modifier::ReturnsTwice),
-    ("may_alias", Modifier::Qualifier(Qualifiers::MAY_ALIAS)),
-];
-
-/// Hints and checks, whose absence leaves a program's meaning as it is.
-const HARMLESS_ATTRIBUTES: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold const \
-    deprecated designated_init error externally_visible fallthrough fastcall flatten format format_arg \
-    gcc_struct hot leaf malloc no_instrument_function no_sanitize no_sanitize_address no_stack_protector \
-    noclone nocommon nonnull nonstring nothrow optimize pure returns_nonnull sentinel stdcall target \
-    visibility warn_unused_result warning";
-
-/// Attributes that change a program's meaning in a way that mcc does not implement.
-const REFUSED_ATTRIBUTES: &str = "alias cleanup common constructor destructor gnu_inline ifunc interrupt \
-    mode ms_struct naked scalar_storage_order section transparent_union weakref";
-
-/// `name` without the underscores of the `__name__` spelling.
-fn bare(name: &str) -> &str {
-    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
-}
-
-fn is_listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
-}
-
-fn flag_attribute(name: &str) -> Option<Modifier> {
-    FLAG_ATTRIBUTES.into_iter().find(|(flag, _)| *flag == name).map(|(_, modifier)| modifier)
-}
-
-/// Whether mcc accepts the attribute `name`.
-pub fn is_known_attribute(name: &str) -> bool {
-    let name = bare(name);
-    name == "aligned" || flag_attribute(name).is_some() || is_listed(HARMLESS_ATTRIBUTES, name)
-}
-
 /// The keywords of standard C, as candidates for a misspelt word.
 pub fn keywords<'a>() -> impl Iterator<Item = &'a str> {
     KEYWORDS.iter().filter_map(|(spellings, _)| spellings.split(' ').next())
@@ -149,6 +106,7 @@ pub struct Input {
     pub tokens: Vec<Token>,
     /// The setting of `#pragma pack` at each `}` where there is one.
     pub packings: FxHashMap<Span, u64>,
+    /// What each [`Kind::Attribute`] token means, by its spelling.
     pub attributes: FxHashMap<Name, Modifier>,
     keywords: Vec<Option<Keyword>>,
 }
@@ -289,22 +247,22 @@ impl Preparer<'_, '_> {
 
     fn attribute(&mut self, token: Token, arguments: Option<&[Token]>) {
         let text = self.session.text(token.name).into_owned();
-        let name = bare(&text);
+        let (name, arguments) = (attributes::bare(&text), arguments.unwrap_or_default());
         if name == "aligned" {
             self.input.tokens.push(Token { kind: Kind::Aligned, ..token });
             self.input.tokens.push(Token::marker(Kind::OpenParen, token.span));
-            self.translate(arguments.unwrap_or_default());
+            self.translate(arguments);
             self.input.tokens.push(Token::marker(Kind::CloseParen, token.span));
-        } else if let Some(modifier) = flag_attribute(name) {
-            self.input.attributes.insert(token.name, modifier);
-            self.input.tokens.push(Token { kind: Kind::Attribute, ..token });
-        } else if name.contains("vector") {
-            self.session.refuse(token.span, &format!("vector types (`{name}`)"), "use an array and a loop");
-        } else if is_listed(REFUSED_ATTRIBUTES, name) {
-            let help = "ignoring it would change the program's meaning, so the code must do without it";
-            self.session.refuse(token.span, &format!("the attribute `{name}`"), help);
-        } else if !is_listed(HARMLESS_ATTRIBUTES, name) {
-            self.session.warning(token.span, format!("the attribute `{name}` is unknown, and is ignored"));
+        } else if let Some(modifier) = attributes::meaning(name, arguments, token.span, self.session) {
+            // Other arguments have another meaning, so they are part of the spelling.
+            let mut spelling = text.as_bytes().to_vec();
+            for argument in arguments {
+                spelling.push(b' ');
+                spelling.extend_from_slice(self.session.names.bytes(argument.name));
+            }
+            let name = self.session.names.intern(&spelling);
+            self.input.attributes.insert(name, modifier);
+            self.input.tokens.push(Token { kind: Kind::Attribute, name, ..token });
         }
     }
 }

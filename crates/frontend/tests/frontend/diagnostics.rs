@@ -161,7 +161,7 @@ fn warning_options() {
         [none, Warnings { all: true, ..none }, Warnings { pedantic: true, ..none }].map(count),
         [1, 2, 2]
     );
-    assert!(outcome(Warnings { as_errors: true, ..none }).result.is_none());
+    assert!(outcome(Warnings { as_errors: true, all: true, ..none }).result.is_none());
 }
 
 #[test]

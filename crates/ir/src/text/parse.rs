@@ -7,7 +7,7 @@ use crate::{
 use crate::{
     Inst, Linkage, MemoryType, Module, Op, Parameter, Relocation, Signature, Symbol, Terminator, Type,
 };
-use crate::{TypeClass, UnaryOp, Value, Variable};
+use crate::{Preemption, TypeClass, UnaryOp, Value, Variable, Visibility};
 use mcc_source::Span;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -117,8 +117,15 @@ impl<'a> Parser<'a> {
     fn item(&mut self) -> Parsed<()> {
         if let Some(linkage) = self.tokens.take_word(Linkage::from_name) {
             let symbol = self.symbol()?;
-            self.module.symbols[symbol].linkage = linkage;
-            self.module.symbols[symbol].used = self.tokens.eat("used");
+            let data = &mut self.module.symbols[symbol];
+            data.linkage = linkage;
+            data.used = self.tokens.eat("used");
+            data.visibility = self.tokens.take_word(Visibility::from_name).unwrap_or_default();
+            data.preemption = self.tokens.take_word(Preemption::from_name).unwrap_or_default();
+            if self.tokens.eat("align") {
+                let valid = |word: &str| word.parse::<u32>().ok().filter(|bytes| bytes.is_power_of_two());
+                data.code_alignment = Some(self.tokens.word("a power of two", valid)?);
+            }
             Ok(())
         } else if self.tokens.eat("data") {
             self.data(false)

@@ -1,7 +1,7 @@
 //! From IR to text. Values and blocks are renumbered in the order printed.
 
 use crate::{Access, Block, Data, Edge, Exit, Function, Inlining, Linkage, Module, Op, Parameter, Signature};
-use crate::{Type, TypeClass, Value};
+use crate::{Preemption, SymbolData, Type, TypeClass, Value, Visibility};
 use cranelift_entity::SecondaryMap;
 use mcc_source::Span;
 use std::collections::BTreeSet;
@@ -10,8 +10,11 @@ use std::fmt::{self, Display, Formatter};
 /// The text of a whole module.
 pub fn print(module: &Module) -> String {
     let mut text = String::new();
-    for symbol in module.symbols.values().filter(|symbol| symbol.linkage != Linkage::Global || symbol.used) {
-        text += &format!("{} @{}{}\n", symbol.linkage, symbol.name, if symbol.used { " used" } else { "" });
+    for symbol in module.symbols.values() {
+        let facts = symbol_facts(symbol);
+        if symbol.linkage != Linkage::Global || !facts.is_empty() {
+            text += &format!("{} @{}{facts}\n", symbol.linkage, symbol.name);
+        }
     }
     for data in &module.data {
         text += &print_data(module, data);
@@ -21,6 +24,21 @@ pub fn print(module: &Module) -> String {
         text += &print_function(module, function);
     }
     text
+}
+
+/// What is unusual about a symbol, each fact after a space.
+fn symbol_facts(symbol: &SymbolData) -> String {
+    let mut facts = String::from(if symbol.used { " used" } else { "" });
+    if symbol.visibility != Visibility::Default {
+        facts += &format!(" {}", symbol.visibility);
+    }
+    if symbol.preemption != Preemption::Never {
+        facts += &format!(" {}", symbol.preemption);
+    }
+    if let Some(alignment) = symbol.code_alignment {
+        facts += &format!(" align {alignment}");
+    }
+    facts
 }
 
 fn print_data(module: &Module, data: &Data) -> String {

@@ -2,7 +2,7 @@
 
 use super::{Selector, class_of};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{self as ir, Access, BinaryOp, Linkage, MemoryType, Slot, Symbol, Type, Value};
+use mcc_ir::{self as ir, Access, BinaryOp, MemoryType, Slot, Symbol, Type, Value};
 use mcc_mir::{Immediate, Memory, Object, Op, Operand, SlotData, SlotKind};
 use mcc_target::{Opcode, RegClass, fits_immediate, low_part};
 use smallvec::SmallVec;
@@ -34,7 +34,7 @@ impl Symbols {
             .map(|data| (data.symbol, if data.size <= SMALL_DATA { Reach::Small } else { Reach::Here }));
         let mut reach = SecondaryMap::new();
         for (symbol, how) in
-            functions.chain(data).filter(|(symbol, _)| module.symbols[*symbol].linkage != Linkage::Weak)
+            functions.chain(data).filter(|(symbol, _)| module.symbols[*symbol].binds_locally())
         {
             reach[symbol] = how;
         }

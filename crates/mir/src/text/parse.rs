@@ -85,7 +85,7 @@ impl<'a> Body<'a> {
 impl<'a> Parser<'a> {
     fn symbol(&mut self) -> Parsed<Symbol> {
         let name = self.tokens.take_symbol().ok_or_else(|| self.tokens.error("expected `@name`"))?;
-        let data = || SymbolData { name: name.into(), linkage: Linkage::Global, used: false };
+        let data = || SymbolData::new(name, Linkage::Global);
         Ok(*self.symbols.entry(name.into()).or_insert_with(|| self.module.symbols.push(data())))
     }
 

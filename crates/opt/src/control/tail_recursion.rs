@@ -19,7 +19,10 @@ struct TailCall {
 /// Turns self tail calls into jumps.
 pub fn run(function: &mut Function, context: &Context) {
     let signature = &function.signature;
-    if signature.has_aggregates() || signature.variadic_from.is_some() || context.is_weak(function.symbol) {
+    if signature.has_aggregates()
+        || signature.variadic_from.is_some()
+        || context.may_be_replaced(function.symbol)
+    {
         return;
     }
     let mut calls: Vec<TailCall> =

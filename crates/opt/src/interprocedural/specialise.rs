@@ -103,7 +103,7 @@ impl Specialiser {
         };
         let key = (symbol, caller[call].args[1..].iter().enumerate().filter_map(known).collect::<Vec<_>>());
         let is_fixed =
-            module.symbols[symbol].linkage != Linkage::Weak && callee.attributes.inlining != Inlining::Never;
+            !module.symbols[symbol].may_be_replaced() && callee.attributes.inlining != Inlining::Never;
         if key.1.is_empty() || !is_fixed || caller.signatures[signature] != callee.signature {
             return None;
         }

@@ -1,0 +1,3 @@
+double sqrt(double x) { return 42; }
+double fabs(double x) { return 43; }
+void abort(void) {}
