@@ -19,15 +19,22 @@ struct Input {
     name: &'static str,
     size: usize,
     write: fn(usize) -> String,
+    levels: &'static [&'static str],
 }
 
-const INPUTS: [Input; 6] = [
-    Input { name: "statements", size: 50_000, write: statements },
-    Input { name: "functions", size: 20_000, write: functions },
-    Input { name: "else-if", size: 10_000, write: else_if },
-    Input { name: "switch", size: 10_000, write: switch },
-    Input { name: "live-values", size: 2_000, write: live_values },
-    Input { name: "initialiser", size: 1_000_000, write: initialiser },
+const USUAL: &[&str] = &["-O2"];
+const BOTH: &[&str] = &["-O2", "-O3"];
+
+const INPUTS: [Input; 9] = [
+    Input { name: "statements", size: 50_000, write: statements, levels: USUAL },
+    Input { name: "functions", size: 20_000, write: functions, levels: USUAL },
+    Input { name: "else-if", size: 10_000, write: else_if, levels: USUAL },
+    Input { name: "switch", size: 10_000, write: switch, levels: USUAL },
+    Input { name: "live-values", size: 2_000, write: live_values, levels: USUAL },
+    Input { name: "initialiser", size: 1_000_000, write: initialiser, levels: USUAL },
+    Input { name: "ladder", size: 4_000, write: ladder, levels: BOTH },
+    Input { name: "live-branches", size: 2_000, write: live_branches, levels: BOTH },
+    Input { name: "call-chain", size: 4_000, write: call_chain, levels: BOTH },
 ];
 
 const HUGE_ARRAY: &str =
@@ -56,22 +63,24 @@ struct Cost {
 impl Scale {
     /// Prints the table, and tells whether every input is within bounds.
     pub fn run(&self, compiler: &Compiler) -> Result<bool> {
-        println!("| Input | Size | Seconds, tenth | Whole | Ratio | MB, tenth | Whole | Ratio |");
-        println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+        println!("| Input | Level | Size | Seconds, tenth | Whole | Ratio | MB, tenth | Whole | Ratio |");
+        println!("|---|---|--:|--:|--:|--:|--:|--:|--:|");
         let mut all_within = true;
         let is_chosen =
             |input: &&Input| self.inputs.is_empty() || self.inputs.iter().any(|it| it == input.name);
-        for Input { name, size, write } in INPUTS.iter().filter(is_chosen) {
-            let measure = |size| self.measure(compiler, &format!("{name}-{size}"), &write(size));
-            let (tenth, whole) = (measure(size / 10)?, measure(*size)?);
-            let (time, memory) = (whole.seconds / tenth.seconds, whole.megabytes / tenth.megabytes);
-            println!(
-                "| {name} | {size} | {:.2} | {:.2} | {time:.1} | {:.0} | {:.0} | {memory:.1} |",
-                tenth.seconds, whole.seconds, tenth.megabytes, whole.megabytes
-            );
-            all_within &= time.max(memory) <= MAX_RATIO;
+        for Input { name, size, write, levels } in INPUTS.iter().filter(is_chosen) {
+            for level in *levels {
+                let measure = |size| self.measure(compiler, &format!("{name}-{size}"), &write(size), level);
+                let (tenth, whole) = (measure(size / 10)?, measure(*size)?);
+                let (time, memory) = (whole.seconds / tenth.seconds, whole.megabytes / tenth.megabytes);
+                println!(
+                    "| {name} | {level} | {size} | {:.2} | {:.2} | {time:.1} | {:.0} | {:.0} | {memory:.1} |",
+                    tenth.seconds, whole.seconds, tenth.megabytes, whole.megabytes
+                );
+                all_within &= time.max(memory) <= MAX_RATIO;
+            }
         }
-        let Cost { seconds, megabytes } = self.measure(compiler, "huge-array", HUGE_ARRAY)?;
+        let Cost { seconds, megabytes } = self.measure(compiler, "huge-array", HUGE_ARRAY, "-O2")?;
         println!("\n`static char a[1 << 30];` builds in {seconds:.2} s and {megabytes:.0} MB.");
         if !all_within {
             println!("A ratio is above {MAX_RATIO}.");
@@ -79,18 +88,19 @@ impl Scale {
         Ok(all_within && seconds <= AT_ONCE.seconds && megabytes <= AT_ONCE.megabytes)
     }
 
-    fn measure(&self, compiler: &Compiler, name: &str, program: &str) -> Result<Cost> {
+    fn measure(&self, compiler: &Compiler, name: &str, program: &str, level: &str) -> Result<Cost> {
         let directory = self.directory.join(name);
         fs::create_dir_all(&directory)?;
         fs::write(directory.join(PROGRAM), program)?;
-        let costs = (0..self.repeats).map(|_| build(compiler, &directory)).collect::<Result<Vec<_>>>()?;
+        let costs =
+            (0..self.repeats).map(|_| build(compiler, &directory, level)).collect::<Result<Vec<_>>>()?;
         Ok(costs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("there is a repeat"))
     }
 }
 
-fn build(compiler: &Compiler, directory: &Path) -> Result<Cost> {
+fn build(compiler: &Compiler, directory: &Path, level: &str) -> Result<Cost> {
     let mut mcc = process::limited(&compiler.path, directory, 120);
-    let ended = mcc.args(["-O2", "-j1", PROGRAM, "-o", "program"]).spawn()?.wait4()?;
+    let ended = mcc.args([level, "-j1", PROGRAM, "-o", "program"]).spawn()?.wait4()?;
     ensure!(ended.status.success(), "building {} failed ({})", directory.display(), ended.status);
     let usage = ended.rusage;
     Ok(Cost { seconds: (usage.utime + usage.stime).as_secs_f64(), megabytes: usage.maxrss as f64 / 1e6 })
@@ -147,4 +157,31 @@ fn live_values(size: usize) -> String {
 fn initialiser(size: usize) -> String {
     let elements = repeat(size, |i| format!("{},", i * 7919 % 1_000_003));
     program(&format!("unsigned table[] = {{\n{elements}}};"), "x = table[x];\n")
+}
+
+/// Resources that are taken one by one, and given back by a ladder of labels.
+fn ladder(size: usize) -> String {
+    let take = repeat(size, |i| format!("void *p{i} = get({i}); if (!p{i}) goto failed{i};"));
+    let give_back = repeat(size, |i| format!("put(p{0}); failed{0}:;", size - 1 - i));
+    // They are weak, so the compiler cannot rely on these bodies.
+    let callees =
+        "__attribute__((weak)) void *get(int i) { return 0; }\n__attribute__((weak)) void put(void *p) {}";
+    program(&format!("{callees}\nint f(void) {{\n{take}{give_back}return 0;\n}}"), "")
+}
+
+/// Many variables, all live across as many branches in a loop.
+fn live_branches(size: usize) -> String {
+    let loads = repeat(size, |i| format!("int v{i} = p[{i}];"));
+    let tests = repeat(size, |i| format!("if (p[{i}]) v{i} += v{} / 3;", (7 * i + 1) % size));
+    let uses = repeat(size, |i| format!("^ v{i}"));
+    program(&format!("int f(int *p) {{\n{loads}while (*p++) {{\n{tests}}}\nreturn 0\n{uses};\n}}"), "")
+}
+
+/// Static functions, each called once by the next.
+fn call_chain(size: usize) -> String {
+    let link = |i: usize| {
+        format!("static int f{}(int x) {{ if (x > {i}) g += x; return f{i}(x ^ {i}) + 1; }}", i + 1)
+    };
+    let first = "int g;\nstatic int f0(int x) { return x + g; }";
+    program(&format!("{first}\n{}int top(int x) {{ return f{size}(x); }}", repeat(size, link)), "")
 }
