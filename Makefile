@@ -14,7 +14,7 @@ PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast --ld-path=$$(tests/lld.sh)
 
-.PHONY: build run test matrix lint projects bench tables claims learn fuzz scale dist test-install install clean help
+.PHONY: build run test matrix lint projects bench tables claims learn fuzz fuzz-coverage scale dist test-install install clean help
 
 build: ## Build target/release/mcc; with PROFILE=quick, target/quick/mcc, which rebuilds faster
 	$(CARGO) build --profile $(PROFILE) --locked -p mcc
@@ -80,8 +80,12 @@ learn: ## Learn the convergent scheduler's passes on half of the programs, and j
 	$(CARGO) run --profile $(PROFILE) --locked -p mcc-driver --example learn
 
 fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --seed 1' says which
-	@tests/require.sh gcc csmith libcsmith-dev cvise
+	@tests/require.sh gcc gcc-riscv64-linux-gnu csmith libcsmith-dev cvise
 	$(MCC_FUZZ) run $(FUZZ)
+
+fuzz-coverage: ## Count the lines of opt, isel and emit that the same programs reach
+	@tests/require.sh gcc gcc-riscv64-linux-gnu csmith libcsmith-dev
+	CARGO='$(CARGO)' crates/fuzz/coverage.sh $(TARGET)/coverage $(FUZZ)
 
 scale: build ## Check that ten times the input costs at most 15 times the time and memory
 	$(MCC_FUZZ) scale

@@ -1,7 +1,7 @@
 //! A failure, kept in a directory of its own, and its reduction by C-Vise.
 
 use crate::compiler::{Compiler, Fault};
-use crate::{PROGRAM, csmith, oracle, process};
+use crate::{PROGRAM, csmith, oracle, partner, process};
 use anyhow::{Context, Result, ensure};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -22,6 +22,9 @@ impl Failure {
     pub fn keep(&self, directory: &Path, kept: &Path, expected: &str, report: &str) -> Result<()> {
         fs::create_dir_all(kept)?;
         fs::copy(directory.join(PROGRAM), kept.join(PROGRAM))?;
+        if partner::is_named(&self.flags) {
+            fs::copy(directory.join(partner::OBJECT), kept.join(partner::OBJECT))?;
+        }
         self.keep_notes(kept, expected, report)
     }
 
@@ -43,6 +46,9 @@ impl Failure {
 /// Whether the program in the current directory is defined, and fails like the one in `kept`.
 pub fn is_interesting(compiler: &Compiler, kept: &Path) -> Result<bool> {
     let (failure, here) = (Failure::read(kept)?, Path::new("."));
+    if partner::build_if_named(&failure.flags, here).is_err() {
+        return Ok(false);
+    }
     let run = compiler.run(here, &failure.flags)?;
     let fails_alike =
         |expected: &str| Fault::of(&run, expected).is_some_and(|it| it.summary == failure.summary);
@@ -59,8 +65,13 @@ pub fn reduce(compiler: &Compiler, kept: &Path) -> Result<()> {
     let (failure, kept) = (Failure::read(kept)?, kept.canonicalize()?);
     let directory = kept.join("reduced");
     fs::create_dir_all(&directory)?;
-    let preprocess = ["-E", PROGRAM, csmith::INCLUDE];
-    let program = process::output_of(Command::new(&compiler.path).args(preprocess).current_dir(&kept))?;
+    // Preprocessing would remove the marks between a program's two halves.
+    let program = if partner::is_named(&failure.flags) {
+        fs::read_to_string(kept.join(PROGRAM))?
+    } else {
+        let preprocess = ["-E", PROGRAM, csmith::INCLUDE];
+        process::output_of(Command::new(&compiler.path).args(preprocess).current_dir(&kept))?
+    };
     let lines: Vec<_> = program.lines().filter(|line| !line.starts_with("# ")).collect();
     fs::write(directory.join(PROGRAM), lines.join("\n"))?;
     oracle::guarded_output(&directory).context("the program may be undefined")?;
@@ -74,6 +85,7 @@ pub fn reduce(compiler: &Compiler, kept: &Path) -> Result<()> {
     ensure!(cvise.status()?.success(), "cvise failed");
 
     let expected = oracle::guarded_output(&directory)?;
+    partner::build_if_named(&failure.flags, &directory)?;
     let pass = compiler.guilty_pass(&directory, &failure.flags, &expected)?;
     println!("{}: {pass}", directory.join(PROGRAM).display());
     failure.keep_notes(&directory, &expected, &pass)

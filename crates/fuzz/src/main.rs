@@ -8,8 +8,10 @@ mod csmith;
 mod failure;
 mod generate;
 mod oracle;
+mod partner;
 mod process;
 mod scale;
+mod source;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -35,7 +37,7 @@ enum Task {
     /// Compare mcc with gcc on random programs
     Run(campaign::Campaign),
     /// Print the program for a seed
-    Show { source: campaign::Source, seed: u64 },
+    Show { source: source::Source, seed: u64 },
     /// Shrink a kept failure with C-Vise
     Reduce { failure: PathBuf },
     /// Answer C-Vise: does the program in the current directory still fail in this way?
@@ -61,7 +63,7 @@ fn run(arguments: &Arguments) -> Result<bool> {
         Task::Run(campaign) => campaign.run(&compiler()?),
         Task::Show { source, seed } => {
             let program = source.program(*seed, tempfile::tempdir()?.path())?;
-            print!("{}", program.context("Csmith gives no program of a usable size for this seed")?);
+            print!("{}", program.context("Csmith gives no program of a usable size for this seed")?.text);
             Ok(true)
         }
         Task::Reduce { failure } => failure::reduce(&compiler()?, failure).map(|()| true),

@@ -56,14 +56,18 @@ pub fn guarded_output(directory: &Path) -> Result<String> {
         process::output_of(process::limited("./oracle", directory, 2).env("ASAN_OPTIONS", "detect_leaks=0"))
     };
     let guarded = output(&format!("-O0 -ftrivial-auto-var-init=pattern {GUARDS}"))?;
-    let optimised = output("-O1 -ftrivial-auto-var-init=zero -Werror=uninitialized")?;
+    // When it optimises, gcc itself can lose a variable that has not changed since `setjmp`.
+    // The first mention of that function is its declaration.
+    let calls_setjmp = fs::read_to_string(directory.join(PROGRAM))?.matches("_setjmp").count() > 1;
+    let level = if calls_setjmp { "-O0" } else { "-O1" };
+    let optimised = output(&format!("{level} -ftrivial-auto-var-init=zero -Werror=uninitialized"))?;
     ensure!(guarded == optimised, "gcc's builds of the program disagree");
     Ok(guarded)
 }
 
 fn gcc(directory: &Path) -> Command {
     let mut gcc = process::limited("gcc", directory, 60);
-    gcc.args(DIALECT).args([PROGRAM, "-o", "oracle"]);
+    gcc.args(DIALECT).args([PROGRAM, "-o", "oracle", "-lm"]);
     // RV64's `long double` is binary128, and x86's is not.
     gcc.args(cfg!(target_arch = "x86_64").then_some("-mlong-double-128"));
     gcc
@@ -72,6 +76,8 @@ fn gcc(directory: &Path) -> Command {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::Source;
+    use clap::ValueEnum;
 
     fn directory_with(program: &str) -> TempDir {
         let directory = tempfile::tempdir().unwrap();
@@ -81,9 +87,12 @@ mod tests {
 
     #[test]
     fn generated_programs_are_defined() {
-        for seed in 0..4 {
-            let output = guarded_output(directory_with(&crate::generate::program(seed)).path());
-            assert!(!output.unwrap().is_empty());
+        for source in Source::value_variants().iter().filter(|&&source| source != Source::Csmith) {
+            for seed in 0..2 {
+                let program = source.program(seed, Path::new(".")).unwrap().unwrap();
+                let output = guarded_output(directory_with(&program.text).path());
+                assert!(!output.unwrap().is_empty(), "{source}-{seed}");
+            }
         }
     }
 

@@ -4,7 +4,10 @@
 //! A program is a few pure *helpers* and a few *kernels*. `main` calls each kernel [`RUNS`] times with
 //! different hidden inputs, and prints a checksum of its variables and of the arrays after each call.
 //! Expressions have no side effects, so their order of evaluation does not matter.
+//!
+//! The generators in [`aimed`] use the same tools to write smaller programs, each for one part of the compiler.
 
+pub mod aimed;
 mod calls;
 mod expressions;
 mod loops;
@@ -27,12 +30,26 @@ const LENGTH: i128 = 64;
 /// How far into its array a pointer may start.
 const SLACK: i128 = 4;
 
+/// A program to test with.
+pub struct Program {
+    pub text: String,
+    /// What mcc must be given besides a random configuration.
+    pub flags: &'static str,
+}
+
+impl Program {
+    /// A program that needs no flags.
+    pub fn plain(text: String) -> Program {
+        Program { text, flags: "" }
+    }
+}
+
 /// The program for `seed`.
-pub fn program(seed: u64) -> String {
+pub fn program(seed: u64) -> Program {
     let mut random = Rng::with_seed(seed);
     let real_percent = [0, 0, 15, 50][random.usize(..4)];
     let has_rarities = random.u32(..3) == 0;
-    Generator { random, real_percent, has_rarities, ..Generator::default() }.program()
+    Program::plain(Generator { random, real_percent, has_rarities, ..Generator::default() }.program())
 }
 
 /// An array, or a pointer into one.

@@ -70,7 +70,13 @@ impl Type {
         std::cmp::max_by_key(self.promoted(), other.promoted(), rank)
     }
 
-    fn unsigned(self) -> Type {
+    /// The signed type as wide as this one is once promoted.
+    pub fn signed(self) -> Type {
+        if self.bits == 64 { Type::LONG } else { Type::INT }
+    }
+
+    /// The unsigned type as wide as this one is once promoted.
+    pub fn unsigned(self) -> Type {
         if self.bits == 64 { Type::UNSIGNED_LONG } else { Type::UNSIGNED }
     }
 }
