@@ -75,13 +75,14 @@ impl<'a, 's> Machine<'a, 's> {
                 (128 + cause.signal(), Some(Crash::new(cause, &addresses, self.executable)))
             }
         };
+        self.linux.finish(&mut self.memory);
         self.discard_code();
         let statistics = Statistics::new(&self.profile, self.executable, self.options.core);
         Outcome {
             status,
             crash,
             statistics,
-            profile: self.profile,
+            profile: self.profile.as_linked(self.executable.base),
             missing_system_calls: self.linux.missing_calls,
         }
     }

@@ -195,6 +195,16 @@ impl Memory {
         Some((used as u64 / PAGE) as u32)
     }
 
+    /// The bytes of a mapped page, whatever its protection, as the kernel sees them.
+    pub fn contents(&mut self, number: u64) -> Option<&mut [u8]> {
+        let mut page = *self.pages.get(&number)?;
+        if page.frame.is_none() {
+            page.frame = self.free_frames.pop().or_else(|| self.new_frame());
+            self.pages.insert(number, page);
+        }
+        Some(&mut self.frames[page.frame? as usize * PAGE as usize..][..PAGE as usize])
+    }
+
     pub fn protection(&self, address: u64) -> Option<Protection> {
         self.pages.get(&(address / PAGE)).map(|page| page.protection)
     }

@@ -5,7 +5,7 @@ use crate::executable::Executable;
 use mcc_timing::Cost;
 use std::collections::BTreeMap;
 
-/// Execution counts by address. Code that a program makes as it runs is left out.
+/// Execution counts by address, as the executable gives it. Code that a program makes as it runs is left out.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     counts: BTreeMap<u64, u64>,
@@ -32,6 +32,13 @@ impl Profile {
     /// code around it.
     pub fn cycles(&self) -> impl Iterator<Item = (u64, u64)> {
         self.cycles.iter().map(|(&address, &cycles)| (address, cycles))
+    }
+
+    /// The same counts by the addresses in the file, for a program that was loaded `base` bytes higher.
+    pub(crate) fn as_linked(&self, base: u64) -> Profile {
+        let lowered =
+            |table: &BTreeMap<u64, u64>| table.iter().map(|(at, n)| (at.wrapping_sub(base), *n)).collect();
+        Profile { counts: lowered(&self.counts), cycles: lowered(&self.cycles), ..self.clone() }
     }
 
     /// Takes in the complete runs of a block.

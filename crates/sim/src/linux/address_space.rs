@@ -1,14 +1,22 @@
 //! System calls that map memory.
 
-use super::Reply;
+use super::descriptor::OpenFile;
 use super::errno::Errno;
+use super::file_maps::{EVERYTHING, FileMap, FileMaps};
+use super::{Reply, flags};
+use crate::Access;
 use crate::loader::MAPPINGS;
 use crate::memory::{Memory, PAGE, Protection, pages_of};
 use std::ops::Range;
+use std::rc::Rc;
 
 const MAP_SHARED: u64 = 0x01;
+const MAP_TYPE: u64 = 0x0f;
 const MAP_FIXED: u64 = 0x10;
-const MAP_ANONYMOUS: u64 = 0x20;
+pub(super) const MAP_ANONYMOUS: u64 = 0x20;
+const MAP_GROWSDOWN: u64 = 0x100;
+const MAP_HUGETLB: u64 = 0x4_0000;
+const MAP_FIXED_NOREPLACE: u64 = 0x10_0000;
 const MREMAP_MAYMOVE: u64 = 1;
 const MADV_DONTNEED: u64 = 4;
 
@@ -17,11 +25,12 @@ pub(super) struct AddressSpace {
     /// Where the search for room starts. Freed addresses are not used again until the space wraps
     /// round, so a stale pointer faults.
     next_mapping: u64,
+    pub files: FileMaps,
 }
 
 impl AddressSpace {
     pub fn new(heap: u64) -> AddressSpace {
-        AddressSpace { heap: heap..heap, next_mapping: MAPPINGS }
+        AddressSpace { heap: heap..heap, next_mapping: MAPPINGS, files: FileMaps::default() }
     }
 
     /// Moves the end of the heap if it can, and returns where that now is.
@@ -36,33 +45,97 @@ impl AddressSpace {
         self.heap.end
     }
 
-    /// A file is mapped by copying it in with `fill`, so stores cannot reach it.
+    /// `file` is what to map and from which offset, unless the memory is anonymous.
     pub fn mmap(
         &mut self,
-        address: u64,
-        length: u64,
-        protection: u64,
-        flags: u64,
+        [address, length, protection, flags]: [u64; 4],
+        file: Option<(Rc<OpenFile>, u64)>,
         memory: &mut Memory,
-        fill: impl FnOnce(u64, &mut Memory) -> Reply,
     ) -> Reply {
-        let protection = Protection(protection as u8);
-        let is_file = flags & MAP_ANONYMOUS == 0;
-        if length == 0 {
+        let protection = Protection(protection as u8 & Protection::ALL.0);
+        if length == 0 || !(1..=3).contains(&(flags & MAP_TYPE)) || flags & MAP_GROWSDOWN != 0 {
             return Err(Errno::Invalid);
-        } else if is_file && flags & MAP_SHARED != 0 && protection.allows(crate::Access::Write) {
-            return Err(Errno::NoDevice);
+        } else if flags & MAP_HUGETLB != 0 {
+            return Err(Errno::NoMemory);
         }
-        let pages =
-            if flags & MAP_FIXED != 0 { aligned(address, length)? } else { self.find_room(length, memory)? };
-        memory.unmap(pages.clone());
-        if is_file {
-            memory.map(pages.clone(), Protection::DATA)?;
-            fill(pages.start * PAGE, memory).inspect_err(|_| memory.unmap(pages.clone()))?;
+        let is_fixed = flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) != 0;
+        let pages = if is_fixed { aligned(address, length)? } else { self.find_room(length, memory)? };
+        if flags & MAP_FIXED_NOREPLACE != 0 && memory.last_mapped(pages.clone()).is_some() {
+            return Err(Errno::Exists);
         }
+        let (is_shared, is_writable) = (flags & MAP_SHARED != 0, protection.allows(Access::Write));
+        let map =
+            file.map(|(open, offset)| FileMap { pages: pages.clone(), open, offset, is_shared, is_writable });
+        if let Some(map) = &map {
+            if !map.offset.is_multiple_of(PAGE) || (map.offset as i64) < 0 {
+                return Err(Errno::Invalid);
+            } else if map.open.access_mode() == flags::WRITE_ONLY {
+                return Err(Errno::Access);
+            } else if map.open.file().is_err() || map.open.listing.borrow().is_some() {
+                return Err(Errno::NoDevice);
+            }
+            self.files.check(map, &pages)?;
+            self.files.store(&map.open, &EVERYTHING, memory)?;
+        }
+        self.unmap(pages.clone(), memory)?;
         memory.map(pages.clone(), protection)?;
+        if let Some(map) = map {
+            map.fill(memory).inspect_err(|_| memory.unmap(pages.clone()))?;
+            self.files.add(map);
+        }
         self.note_mapped(&pages);
         Ok(pages.start * PAGE)
+    }
+
+    fn unmap(&mut self, pages: Range<u64>, memory: &mut Memory) -> Result<(), Errno> {
+        self.files.store_pages(&pages, memory)?;
+        self.files.forget(&pages);
+        memory.unmap(pages);
+        Ok(())
+    }
+
+    pub fn munmap(&mut self, address: u64, length: u64, memory: &mut Memory) -> Reply {
+        if length == 0 {
+            return Err(Errno::Invalid);
+        }
+        self.unmap(aligned(address, length)?, memory).map(|()| 0)
+    }
+
+    pub fn mprotect(&mut self, address: u64, length: u64, protection: u64, memory: &mut Memory) -> Reply {
+        flags::only(protection, Protection::ALL.0.into())?;
+        let (pages, protection) = (mapped(address, length, memory)?, Protection(protection as u8));
+        for mut map in self.files.within(&pages).into_iter().filter(|_| protection.allows(Access::Write)) {
+            map.is_writable = true;
+            self.files.check(&map, &map.pages)?;
+            self.files.forget(&map.pages);
+            self.files.add(map);
+        }
+        memory.map(pages, protection)?;
+        Ok(0)
+    }
+
+    /// Only `MADV_DONTNEED` has an effect that a program can see: the pages read as they did at first.
+    pub fn madvise(&mut self, address: u64, length: u64, advice: u64, memory: &mut Memory) -> Reply {
+        // The others that are accepted concern only speed, core dumps and child processes.
+        if !matches!(advice, 0..=4 | 8 | 10..=23) {
+            return Err(Errno::Invalid);
+        }
+        let pages = mapped(address, length, memory)?;
+        if advice == MADV_DONTNEED {
+            self.files.store_pages(&pages, memory)?;
+            for page in pages.clone() {
+                let protection = memory.protection(page * PAGE).ok_or(Errno::NoMemory)?;
+                memory.unmap(page..page + 1);
+                memory.map(page..page + 1, protection)?;
+            }
+            self.files.within(&pages).iter().try_for_each(|map| map.fill(memory))?;
+        }
+        Ok(0)
+    }
+
+    pub fn msync(&self, address: u64, length: u64, flags: u64, memory: &mut Memory) -> Reply {
+        flags::only(flags, 7)?; // MS_ASYNC, MS_INVALIDATE, MS_SYNC
+        self.files.store_pages(&mapped(address, length, memory)?, memory).map(|()| 0)
     }
 
     pub fn mremap(
@@ -80,17 +153,35 @@ impl AddressSpace {
         let protection =
             memory.protection(address).filter(|_| memory.is_all_mapped(old.clone())).ok_or(Errno::Fault)?;
         if new.end <= old.end {
-            memory.unmap(new.end..old.end);
-            return Ok(address);
-        } else if extend(old.end..new.end, protection, memory) {
-            return Ok(address);
-        } else if flags & MREMAP_MAYMOVE == 0 {
-            return Err(Errno::NoMemory);
+            return self.unmap(new.end..old.end, memory).map(|()| address);
         }
-        let room = self.find_room(length, memory)?;
-        memory.map(room.start + (old.end - old.start)..room.end, protection)?;
-        memory.relocate(old, room.start);
-        self.note_mapped(&room);
+        let grown = self.files.within(&old).pop().map(|map| FileMap { pages: new.clone(), ..map });
+        if let Some(map) = &grown {
+            // As on Linux, the old pages must all be of one mapping.
+            if self.files.within(&old)[0].pages != old {
+                return Err(Errno::Fault);
+            }
+            self.files.check(map, &old)?;
+        }
+        let kept = old.end - old.start;
+        let mut room = new.clone();
+        if !extend(old.end..new.end, protection, memory) {
+            if flags & MREMAP_MAYMOVE == 0 {
+                return Err(Errno::NoMemory);
+            }
+            room = self.find_room(length, memory)?;
+            memory.map(room.start + kept..room.end, protection)?;
+            memory.relocate(old.clone(), room.start);
+            self.note_mapped(&room);
+        }
+        if let Some(map) = grown {
+            self.files.forget(&old);
+            self.files.add(FileMap { pages: room.clone(), ..map });
+            self.files
+                .within(&(room.start + kept..room.end))
+                .iter()
+                .try_for_each(|added| added.fill(memory))?;
+        }
         Ok(room.start * PAGE)
     }
 
@@ -122,26 +213,6 @@ fn aligned(address: u64, length: u64) -> Result<Range<u64>, Errno> {
 fn mapped(address: u64, length: u64, memory: &Memory) -> Result<Range<u64>, Errno> {
     let pages = aligned(address, length)?;
     if memory.is_all_mapped(pages.clone()) { Ok(pages) } else { Err(Errno::NoMemory) }
-}
-
-pub(super) fn munmap(address: u64, length: u64, memory: &mut Memory) -> Reply {
-    memory.unmap(aligned(address, length)?);
-    Ok(0)
-}
-
-pub(super) fn mprotect(address: u64, length: u64, protection: u64, memory: &mut Memory) -> Reply {
-    memory.map(mapped(address, length, memory)?, Protection(protection as u8))?;
-    Ok(0)
-}
-
-/// Only `MADV_DONTNEED` has an effect that a program can see: the pages read as zeros again.
-pub(super) fn madvise(address: u64, length: u64, advice: u64, memory: &mut Memory) -> Reply {
-    for page in mapped(address, length, memory)?.filter(|_| advice == MADV_DONTNEED) {
-        let protection = memory.protection(page * PAGE).ok_or(Errno::NoMemory)?;
-        memory.unmap(page..page + 1);
-        memory.map(page..page + 1, protection)?;
-    }
-    Ok(0)
 }
 
 pub(super) fn flush_icache(memory: &mut Memory) -> Reply {

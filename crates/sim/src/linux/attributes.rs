@@ -2,19 +2,21 @@
 
 use super::Reply;
 use super::errno::Errno;
+use super::flags::AT_NO_FOLLOW;
+use super::host::{self, NewTime};
 use crate::loader::USER;
 use crate::memory::Memory;
-use std::fs::{File, FileTimes};
-use std::time::{Duration, SystemTime};
+use std::path::Path;
 
-/// Only the permission bits are set, and off Unix only the owner's right to write.
-pub(super) fn set_mode(file: &File, mode: u64) -> Reply {
-    let mut permissions = file.metadata()?.permissions();
-    #[cfg(unix)]
-    std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, mode as u32 & 0o777);
-    #[cfg(not(unix))]
-    permissions.set_readonly(mode & 0o200 == 0);
-    file.set_permissions(permissions)?;
+/// The bits of a mode that are not the file's kind.
+pub(super) const PERMISSIONS: u32 = 0o7777;
+
+/// These stand in place of a time's nanoseconds.
+const UTIME_NOW: u64 = (1 << 30) - 1;
+const UTIME_OMIT: u64 = (1 << 30) - 2;
+
+pub(super) fn set_mode(path: &Path, mode: u64) -> Reply {
+    std::fs::set_permissions(path, host::permissions(&path.metadata()?, mode as u32 & PERMISSIONS))?;
     Ok(0)
 }
 
@@ -25,16 +27,16 @@ pub(super) fn set_owner(owner: u64, group: u64) -> Reply {
 }
 
 /// `address` holds the times of access and of modification, or is null for the present.
-pub(super) fn set_times(file: &File, address: u64, memory: &mut Memory) -> Reply {
-    let mut time_at = |offset: u64| {
-        if address == 0 {
-            return Ok(SystemTime::now());
-        }
-        let mut word = |at: u64| memory.load(address.wrapping_add(offset + at)).map(u64::from_le_bytes);
-        let (seconds, nanoseconds) = (word(0)?, word(8)?);
-        let since = (nanoseconds < 1_000_000_000).then(|| Duration::new(seconds, nanoseconds as u32));
-        since.and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since)).ok_or(Errno::Invalid)
+pub(super) fn set_times(path: &Path, address: u64, flags: u64, memory: &mut Memory) -> Reply {
+    let follows_links = flags & AT_NO_FOLLOW == 0;
+    if follows_links { path.metadata() } else { path.symlink_metadata() }?;
+    let words = if address == 0 { [0, UTIME_NOW, 0, UTIME_NOW] } else { memory.read_words(address)? };
+    let time = |seconds: u64, nanoseconds: u64| match nanoseconds {
+        UTIME_NOW => Ok(NewTime::Now),
+        UTIME_OMIT => Ok(NewTime::Unchanged),
+        0..1_000_000_000 => Ok(NewTime::At(seconds as i64, nanoseconds as u32)),
+        _ => Err(Errno::Invalid),
     };
-    file.set_times(FileTimes::new().set_accessed(time_at(0)?).set_modified(time_at(16)?))?;
+    host::set_times(path, follows_links, [time(words[0], words[1])?, time(words[2], words[3])?])?;
     Ok(0)
 }

@@ -49,7 +49,13 @@ impl Clock {
         Ok(0)
     }
 
-    pub fn gettimeofday(&self, address: u64, memory: &mut Memory) -> Reply {
+    pub fn getres(&self, clock: u64, address: u64, memory: &mut Memory) -> Reply {
+        self.read(clock)?;
+        write_if_wanted(address, &[0, 1], memory)
+    }
+
+    pub fn gettimeofday(&self, address: u64, zone: u64, memory: &mut Memory) -> Reply {
+        write_if_wanted(zone, &[0], memory)?;
         write_if_wanted(address, &timeval(self.date()), memory)
     }
 
@@ -59,9 +65,13 @@ impl Clock {
         Ok(ticks(self.elapsed()))
     }
 
-    pub fn getrusage(&self, address: u64, memory: &mut Memory) -> Reply {
+    pub fn getrusage(&self, whose: u64, address: u64, memory: &mut Memory) -> Reply {
         let mut usage = [0; 18];
-        usage[..2].copy_from_slice(&timeval(self.busy()));
+        match whose as i32 {
+            0 | 1 => usage[..2].copy_from_slice(&timeval(self.busy())), // RUSAGE_SELF, RUSAGE_THREAD
+            -1 => {}                                                    // RUSAGE_CHILDREN
+            _ => return Err(Errno::Invalid),
+        }
         write_if_wanted(address, &usage, memory)
     }
 
@@ -74,15 +84,12 @@ impl Clock {
         if (seconds as i64) < 0 || nanoseconds >= 1_000_000_000 {
             return Err(Errno::Invalid);
         }
-        let from = if flags & TIMER_ABSTIME != 0 { self.read(clock)? } else { Duration::ZERO };
+        let now = self.read(clock)?;
+        let from = if flags & TIMER_ABSTIME != 0 { now } else { Duration::ZERO };
         self.slept =
             self.slept.saturating_add(Duration::new(seconds, nanoseconds as u32).saturating_sub(from));
         Ok(0)
     }
-}
-
-pub(super) fn getres(address: u64, memory: &mut Memory) -> Reply {
-    write_if_wanted(address, &[0, 1], memory)
 }
 
 fn timeval(time: Duration) -> [u64; 2] {

@@ -1,56 +1,91 @@
 //! The table of open files, and the system calls that use it.
 
-use super::Reply;
 use super::errno::Errno;
-use super::paths::Status;
+use super::flags::{self, ACCESS_MODE, APPEND, CLOSE_ON_EXEC, NO_BLOCKING, READ_ONLY, WRITE_ONLY};
+use super::status::Status;
+use super::{Reply, host};
 use crate::Streams;
 use crate::memory::Memory;
-use std::cell::Cell;
-use std::fs::{File, OpenOptions};
+use std::cell::{Cell, RefCell};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 /// Few enough that one guest cannot use up the host's.
 pub(super) const MAX_DESCRIPTORS: usize = 256;
 /// Data passes through a host buffer of at most this size.
 const CHUNK: u64 = 1 << 16;
-const MAX_VECTORS: u64 = 1024;
 
-const ACCESS_MODE: u64 = 3;
-const READ_ONLY: u64 = 0;
-const WRITE_ONLY: u64 = 1;
-const CREATE: u64 = 0o100;
-const EXCLUSIVE: u64 = 0o200;
-const TRUNCATE: u64 = 0o1000;
-const APPEND: u64 = 0o2000;
-const DIRECTORY: u64 = 0o200_000;
 const UNLOCKED: u16 = 2;
 const TCGETS: u64 = 0x5401;
 
 enum Target {
     /// Standard input, output or error, by its usual number.
     Stream(usize),
-    File(File),
+    /// A file, and where it was found.
+    File(File, PathBuf),
 }
 
 /// What duplicated descriptors share.
 pub(super) struct OpenFile {
     target: Target,
     flags: Cell<u64>,
+    /// The device and the inode, if it is a plain file.
+    pub identity: Option<[u64; 2]>,
+    /// How far a directory has been read.
+    pub listing: RefCell<Option<super::listing::Listing>>,
 }
 
 impl OpenFile {
     pub fn file(&self) -> Result<&File, Errno> {
         match &self.target {
-            Target::File(file) => Ok(file),
+            Target::File(file, _) => Ok(file),
             Target::Stream(_) => Err(Errno::NotSeekable),
         }
     }
+
+    /// A name by which the host finds the file. The standard streams have none.
+    pub fn path(&self) -> Result<PathBuf, Errno> {
+        match &self.target {
+            Target::File(file, path) => Ok(host::path_of(file, path)),
+            Target::Stream(_) => Err(Errno::NotPermitted),
+        }
+    }
+
+    /// The same, for what must be a directory.
+    pub fn directory(&self) -> Result<PathBuf, Errno> {
+        let path = self.path().ok().filter(|path| path.is_dir()).ok_or(Errno::NotDirectory)?;
+        Ok(path.canonicalize()?)
+    }
+
+    pub fn access_mode(&self) -> u64 {
+        self.flags.get() & ACCESS_MODE
+    }
+
+    /// `F_SETFL`, which can change only these two of the flags that the simulator has.
+    fn set_flags(&self, new: u64) -> Reply {
+        match &self.target {
+            _ if new & flags::LACKING != 0 => return Err(Errno::Invalid),
+            Target::File(file, _) => host::set_blocking(file, new & NO_BLOCKING == 0)?,
+            // There is no way to ask standard input whether it has anything yet.
+            Target::Stream(0) if new & NO_BLOCKING != 0 => return Err(Errno::Invalid),
+            Target::Stream(_) => {}
+        }
+        self.flags.update(|old| old & !(APPEND | NO_BLOCKING) | new & (APPEND | NO_BLOCKING));
+        Ok(0)
+    }
+}
+
+#[derive(Clone)]
+struct Descriptor {
+    open: Rc<OpenFile>,
+    /// There is no `exec`, but a program can still ask.
+    closes_on_exec: bool,
 }
 
 pub(super) struct Descriptors<'a> {
-    table: Vec<Option<Rc<OpenFile>>>,
+    table: Vec<Option<Descriptor>>,
     streams: Streams<'a>,
     terminals: [bool; 3],
 }
@@ -59,50 +94,66 @@ impl<'a> Descriptors<'a> {
     pub fn new(streams: Streams<'a>, terminals: [bool; 3]) -> Descriptors<'a> {
         let mut table = vec![None; MAX_DESCRIPTORS];
         for (number, flags) in [READ_ONLY, WRITE_ONLY, WRITE_ONLY].into_iter().enumerate() {
-            table[number] = Some(Rc::new(OpenFile { target: Target::Stream(number), flags: flags.into() }));
+            let target = Target::Stream(number);
+            let open = OpenFile { target, flags: flags.into(), identity: None, listing: None.into() };
+            table[number] = Some(Descriptor { open: Rc::new(open), closes_on_exec: false });
         }
         Descriptors { table, streams, terminals }
     }
 
-    fn slot(&mut self, descriptor: u64) -> Result<&mut Option<Rc<OpenFile>>, Errno> {
+    fn slot(&mut self, descriptor: u64) -> Result<&mut Option<Descriptor>, Errno> {
         self.table.get_mut(descriptor as u32 as usize).ok_or(Errno::BadDescriptor)
     }
 
-    pub fn get(&mut self, descriptor: u64) -> Result<Rc<OpenFile>, Errno> {
-        self.slot(descriptor)?.clone().ok_or(Errno::BadDescriptor)
+    pub fn get(&self, descriptor: u64) -> Result<Rc<OpenFile>, Errno> {
+        let slot = self.table.get(descriptor as u32 as usize).and_then(Option::as_ref);
+        slot.map(|it| it.open.clone()).ok_or(Errno::BadDescriptor)
     }
 
-    fn get_unless(&mut self, descriptor: u64, wrong_mode: u64) -> Result<Rc<OpenFile>, Errno> {
+    fn get_unless(&self, descriptor: u64, wrong_mode: u64) -> Result<Rc<OpenFile>, Errno> {
         Some(self.get(descriptor)?)
-            .filter(|open| open.flags.get() & ACCESS_MODE != wrong_mode)
+            .filter(|open| open.access_mode() != wrong_mode)
             .ok_or(Errno::BadDescriptor)
     }
 
     /// Gives `open` the first free descriptor from `least` on.
-    fn insert(&mut self, open: Rc<OpenFile>, least: usize) -> Reply {
+    fn insert(&mut self, open: Rc<OpenFile>, least: usize, closes_on_exec: bool) -> Reply {
         let free =
             (least..MAX_DESCRIPTORS).find(|&index| self.table[index].is_none()).ok_or(Errno::TooManyFiles)?;
-        self.table[free] = Some(open);
+        self.table[free] = Some(Descriptor { open, closes_on_exec });
         Ok(free as u64)
     }
 
-    pub fn open(&mut self, path: &Path, flags: u64, mode: u64) -> Reply {
-        if let Some(number) =
-            ["/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().position(|name| path == Path::new(name))
-        {
-            return self.dup(number as u64);
+    pub fn open(&mut self, path: &Path, flags: u64, mode: u32) -> Reply {
+        if flags & flags::UNNAMED != 0 {
+            // The C library falls back on a file with a name.
+            return Err(Errno::NotSupported);
+        } else if flags & flags::LACKING != 0 || flags & ACCESS_MODE == ACCESS_MODE {
+            return Err(Errno::Invalid);
         }
-        // There `self` would be the host, whose memory is not the guest's to touch.
-        if path.canonicalize().is_ok_and(|real| real.starts_with("/proc")) {
+        let closes_on_exec = flags & CLOSE_ON_EXEC != 0;
+        let (file, path) = if let Some(number) = descriptor_named(path) {
+            let open = self.get(number).map_err(|_| Errno::NoEntry)?;
+            match &open.target {
+                Target::Stream(_) => return self.insert(open, 0, closes_on_exec),
+                Target::File(_, path) => (host::open(&open.path()?, flags, mode)?, path.clone()),
+            }
+        } else if path.canonicalize().is_ok_and(|real| real.starts_with("/proc")) {
+            // There `self` would be the host, whose memory is not the guest's to touch.
             return Err(Errno::Access);
-        }
-        // This also refuses `O_TMPFILE`, so that the C library falls back on a named file.
-        if flags & DIRECTORY != 0 {
-            return Err(if path.metadata()?.is_dir() { Errno::IsDirectory } else { Errno::NotDirectory });
-        }
-        let file = open_options(flags, mode).open(path)?;
-        let flags = (flags & (ACCESS_MODE | APPEND)).into();
-        self.insert(Rc::new(OpenFile { target: Target::File(file), flags }), 0)
+        } else {
+            (host::open(path, flags, mode)?, path.to_owned())
+        };
+        let status = host::status(&file.metadata()?);
+        let lasting =
+            ACCESS_MODE | APPEND | NO_BLOCKING | flags::SYNCHRONOUS | flags::DIRECTORY | flags::NO_FOLLOW;
+        let open = OpenFile {
+            target: Target::File(file, path),
+            flags: (flags & lasting).into(),
+            identity: (status.kind() == Status::FILE).then_some(status.identity),
+            listing: (status.kind() == Status::DIRECTORY).then(Default::default).into(),
+        };
+        self.insert(Rc::new(open), 0, closes_on_exec)
     }
 
     pub fn close(&mut self, descriptor: u64) -> Reply {
@@ -110,31 +161,43 @@ impl<'a> Descriptors<'a> {
     }
 
     pub fn dup(&mut self, descriptor: u64) -> Reply {
-        let open = self.get(descriptor)?;
-        self.insert(open, 0)
+        self.insert(self.get(descriptor)?, 0, false)
     }
 
-    pub fn dup3(&mut self, from: u64, to: u64) -> Reply {
+    pub fn dup3(&mut self, from: u64, to: u64, flags: u64) -> Reply {
+        flags::only(flags, CLOSE_ON_EXEC)?;
         if from == to {
             return Err(Errno::Invalid);
         }
-        *self.slot(to)? = Some(self.get(from)?);
+        *self.slot(to)? =
+            Some(Descriptor { open: self.get(from)?, closes_on_exec: flags & CLOSE_ON_EXEC != 0 });
         Ok(to)
     }
 
     pub fn fcntl(&mut self, descriptor: u64, command: u64, argument: u64, memory: &mut Memory) -> Reply {
-        let open = self.get(descriptor)?;
+        let Descriptor { open, closes_on_exec } =
+            self.slot(descriptor)?.as_mut().ok_or(Errno::BadDescriptor)?;
         match command {
-            0 | 1030 => self.insert(open, argument as u32 as usize), // F_DUPFD, F_DUPFD_CLOEXEC
-            1 | 2 => Ok(0),            // F_GETFD, F_SETFD: there is no exec to close on
-            3 => Ok(open.flags.get()), // F_GETFL
-            4 => {
-                open.flags.update(|flags| flags & ACCESS_MODE | argument & APPEND); // F_SETFL
+            // F_DUPFD, F_DUPFD_CLOEXEC
+            0 | 1030 if (argument as u32 as usize) < MAX_DESCRIPTORS => {
+                let open = open.clone();
+                self.insert(open, argument as u32 as usize, command == 1030)
+            }
+            1 => Ok((*closes_on_exec).into()), // F_GETFD
+            2 => {
+                *closes_on_exec = argument & 1 != 0; // F_SETFD
                 Ok(0)
             }
+            3 => Ok(open.flags.get()),     // F_GETFL
+            4 => open.set_flags(argument), // F_SETFL
             // F_GETLK, F_SETLK, F_SETLKW: the guest is the only process, so no lock is ever in its way.
             5 => Ok(memory.write(argument, &UNLOCKED.to_le_bytes()).map(|()| 0)?),
-            6 | 7 => Ok(0),
+            6 | 7 => match (u16::from_le_bytes(memory.load(argument)?), open.access_mode()) {
+                // A lock for reading (0) or for writing (1) needs that access.
+                (0, WRITE_ONLY) | (1, READ_ONLY) => Err(Errno::BadDescriptor),
+                (0..=UNLOCKED, _) => Ok(0),
+                _ => Err(Errno::Invalid),
+            },
             _ => Err(Errno::Invalid),
         }
     }
@@ -153,23 +216,34 @@ impl<'a> Descriptors<'a> {
     pub fn fstat(&mut self, descriptor: u64, address: u64, memory: &mut Memory) -> Reply {
         let status = match &self.get(descriptor)?.target {
             Target::Stream(number) => Status::of_stream(self.terminals[*number]),
-            Target::File(file) => Status::of(&file.metadata()?),
+            Target::File(file, _) => host::status(&file.metadata()?),
         };
         status.write(address, memory)
     }
 
     pub fn lseek(&mut self, descriptor: u64, offset: u64, origin: u64) -> Reply {
+        let open = self.get(descriptor)?;
+        if let Some(listing) = &mut *open.listing.borrow_mut() {
+            return listing.seek(offset, origin);
+        }
         let position = match origin {
             0 if offset as i64 >= 0 => SeekFrom::Start(offset),
             1 => SeekFrom::Current(offset as i64),
             2 => SeekFrom::End(offset as i64),
             _ => return Err(Errno::Invalid),
         };
-        Ok(self.get(descriptor)?.file()?.seek(position)?)
+        Ok(open.file()?.seek(position)?)
     }
 
     pub fn ftruncate(&mut self, descriptor: u64, length: u64) -> Reply {
-        self.get_unless(descriptor, READ_ONLY)?.file()?.set_len(length)?;
+        if (length as i64) < 0 {
+            return Err(Errno::Invalid);
+        }
+        let open = self.get(descriptor)?;
+        if open.identity.is_none() || open.access_mode() == READ_ONLY {
+            return Err(Errno::Invalid);
+        }
+        open.file()?.set_len(length)?;
         Ok(0)
     }
 
@@ -180,8 +254,12 @@ impl<'a> Descriptors<'a> {
 
     pub fn read(&mut self, descriptor: u64, address: u64, length: u64, memory: &mut Memory) -> Reply {
         let open = self.get_unless(descriptor, WRITE_ONLY)?;
-        // A stream gives what it has; asking again could block.
-        let length = if open.file().is_ok() { length } else { length.min(CHUNK) };
+        if open.listing.borrow().is_some() {
+            return Err(Errno::IsDirectory);
+        }
+        // A stream or a pipe gives what it has; asking again could block.
+        let can_seek = || open.file().is_ok_and(|mut file| file.stream_position().is_ok());
+        let length = if open.identity.is_some() || can_seek() { length } else { length.min(CHUNK) };
         in_chunks(address, length, |address, buffer| {
             let count = match open.file() {
                 Ok(mut file) => file.read(buffer)?,
@@ -197,7 +275,7 @@ impl<'a> Descriptors<'a> {
         let mut file = open.file();
         let writer: &mut dyn Write = match (&mut file, &open.target) {
             (Ok(file), _) => {
-                if open.flags.get() & APPEND != 0 {
+                if open.flags.get() & APPEND != 0 && length > 0 {
                     // What cannot seek, such as a pipe, appends anyway.
                     file.seek(SeekFrom::End(0)).ok();
                 }
@@ -208,64 +286,23 @@ impl<'a> Descriptors<'a> {
         };
         in_chunks(address, length, |address, buffer| {
             memory.read(address, buffer)?;
+            if open.file().is_ok() {
+                return Ok(writer.write(buffer)?);
+            }
             writer.write_all(buffer)?;
             writer.flush()?;
             Ok(buffer.len())
         })
     }
-
-    /// `readv` or `writev`, as one `transfer` for each of the `count` buffers listed at `vectors`.
-    pub fn vectored(
-        &mut self,
-        transfer: fn(&mut Self, u64, u64, u64, &mut Memory) -> Reply,
-        descriptor: u64,
-        vectors: u64,
-        count: u64,
-        memory: &mut Memory,
-    ) -> Reply {
-        if count > MAX_VECTORS {
-            return Err(Errno::Invalid);
-        }
-        let mut total = 0;
-        for index in 0..count {
-            let [address, length] = memory.read_words(vectors.wrapping_add(16 * index))?;
-            let done = transfer(self, descriptor, address, length, memory)?;
-            total += done;
-            if done < length {
-                break;
-            }
-        }
-        Ok(total)
-    }
-
-    /// Runs `transfer` at `offset` in a file, and puts the file's position back.
-    pub fn at_offset(
-        &mut self,
-        descriptor: u64,
-        offset: u64,
-        transfer: impl FnOnce(&mut Self) -> Reply,
-    ) -> Reply {
-        let position = self.lseek(descriptor, 0, 1)?;
-        self.lseek(descriptor, offset, 0)?;
-        let reply = transfer(self);
-        self.lseek(descriptor, position, 0)?;
-        reply
-    }
 }
 
-#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has permission bits"))]
-fn open_options(flags: u64, mode: u64) -> OpenOptions {
-    let mut options = OpenOptions::new();
-    // Rust will not create a file without write access; the descriptor's flags still forbid writing.
-    options
-        .read(flags & ACCESS_MODE != WRITE_ONLY)
-        .write(flags & (ACCESS_MODE | CREATE | TRUNCATE) != 0)
-        .create(flags & CREATE != 0)
-        .create_new(flags & CREATE != 0 && flags & EXCLUSIVE != 0)
-        .truncate(flags & TRUNCATE != 0);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode as u32 & 0o777);
-    options
+/// The guest's descriptor that `path` stands for, if it is one of Linux's names for one.
+fn descriptor_named(path: &Path) -> Option<u64> {
+    let path = path.to_str()?;
+    match ["/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().position(|name| *name == path) {
+        Some(number) => Some(number as u64),
+        None => path.strip_prefix("/dev/fd/").or(path.strip_prefix("/proc/self/fd/"))?.parse().ok(),
+    }
 }
 
 /// Repeats `transfer` until one falls short. An error counts only if nothing has been moved yet.

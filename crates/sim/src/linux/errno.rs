@@ -9,6 +9,7 @@ pub(super) enum Errno {
     NoEntry = 2,
     NoProcess = 3,
     InputOutput = 5,
+    NoAddress = 6,
     BadDescriptor = 9,
     Again = 11,
     NoMemory = 12,
@@ -23,15 +24,22 @@ pub(super) enum Errno {
     Invalid = 22,
     TooManyFiles = 24,
     NotTerminal = 25,
+    TextBusy = 26,
     FileTooLarge = 27,
     NoSpace = 28,
     NotSeekable = 29,
     ReadOnly = 30,
+    TooManyLinks = 31,
     BrokenPipe = 32,
     Range = 34,
+    Deadlock = 35,
     NameTooLong = 36,
     NoSystemCall = 38,
     NotEmpty = 39,
+    Loop = 40,
+    NotSupported = 95,
+    TimedOut = 110,
+    Quota = 122,
 }
 
 impl From<Fault> for Errno {
@@ -49,6 +57,15 @@ impl From<OutOfMemory> for Errno {
 /// Goes by the kind, since the host's own numbers need not be Linux's.
 impl From<io::Error> for Errno {
     fn from(error: io::Error) -> Errno {
+        // These have no kind of their own.
+        #[cfg(unix)]
+        match rustix::io::Errno::from_io_error(&error) {
+            Some(rustix::io::Errno::PERM) => return Errno::NotPermitted,
+            Some(rustix::io::Errno::NXIO) => return Errno::NoAddress,
+            Some(rustix::io::Errno::MFILE) => return Errno::TooManyFiles,
+            Some(rustix::io::Errno::LOOP) => return Errno::Loop,
+            _ => {}
+        }
         match error.kind() {
             ErrorKind::NotFound => Errno::NoEntry,
             ErrorKind::WouldBlock => Errno::Again,
@@ -67,6 +84,10 @@ impl From<io::Error> for Errno {
             ErrorKind::BrokenPipe => Errno::BrokenPipe,
             ErrorKind::InvalidFilename => Errno::NameTooLong,
             ErrorKind::DirectoryNotEmpty => Errno::NotEmpty,
+            ErrorKind::ExecutableFileBusy => Errno::TextBusy,
+            ErrorKind::TooManyLinks => Errno::TooManyLinks,
+            ErrorKind::QuotaExceeded => Errno::Quota,
+            ErrorKind::Unsupported => Errno::NotSupported,
             _ => Errno::InputOutput,
         }
     }

@@ -1,17 +1,25 @@
-//! The part of Linux that a single-threaded static program needs, on top of Rust's `std`.
+//! The part of Linux that a single-threaded static program needs.
 //!
 //! Files are the host's own. Everything else is made up and the same on every run: the process's
 //! identity, its random bytes, and a clock that ticks one nanosecond for each instruction. Only the
 //! date at the start comes from the host.
+//!
+//! A call, or a flag of one, is obeyed or fails with an error number. Only hints are passed over.
 
 mod address_space;
 mod attributes;
 mod clock;
 mod descriptor;
 mod errno;
+mod file_maps;
+mod files;
+mod flags;
+mod host;
+mod listing;
 mod paths;
 mod process;
 pub(crate) mod signal;
+mod status;
 
 use crate::cpu::Cpu;
 use crate::loader::USER;
@@ -22,10 +30,9 @@ use clock::Clock;
 use descriptor::Descriptors;
 use errno::Errno;
 use mcc_target::Reg;
-use paths::Paths;
+use paths::{CURRENT_DIRECTORY, Paths};
 use signal::Signals;
 use std::collections::BTreeSet;
-use std::fs::File;
 
 pub(crate) const RT_SIGRETURN: u64 = 139;
 const PROCESS_ID: u64 = 1000;
@@ -77,7 +84,7 @@ impl<'a> Linux<'a> {
             number => {
                 let reply = self.dispatch(number, arguments, memory);
                 if reply == Err(Errno::BrokenPipe) {
-                    self.signals.raise(signal::PIPE);
+                    let _ = self.signals.raise(signal::PIPE, signal::SENT_TO_PROCESS);
                 }
                 cpu[Reg::A0] = reply.unwrap_or_else(|errno| (errno as u64).wrapping_neg());
             }
@@ -86,69 +93,77 @@ impl<'a> Linux<'a> {
     }
 
     fn dispatch(&mut self, number: u64, [a, b, c, d, e, f]: [u64; 6], memory: &mut Memory) -> Reply {
-        let Linux { descriptors, paths, address_space, clock, signals, .. } = self;
         match number {
-            17 => paths.getcwd(a, b, memory),
-            23 => descriptors.dup(a),
-            24 => descriptors.dup3(a, b),
-            25 => descriptors.fcntl(a, b, c, memory),
-            29 => descriptors.ioctl(a, b, c, memory),
-            34 => paths::mkdir(&paths.resolve(a, b, memory)?),
-            35 => paths::unlink(&paths.resolve(a, b, memory)?, c),
-            46 => descriptors.ftruncate(a, b),
-            48 | 439 => paths::access(&paths.resolve(a, b, memory)?, c),
-            49 => paths.chdir(a, memory),
-            52 => attributes::set_mode(descriptors.get(a)?.file()?, b),
-            53 => attributes::set_mode(&File::open(paths.resolve(a, b, memory)?)?, c),
-            55 => descriptors.get(a).and_then(|_| attributes::set_owner(b, c)),
-            56 => descriptors.open(&paths.resolve(a, b, memory)?, c, d),
-            57 => descriptors.close(a),
-            62 => descriptors.lseek(a, b, c),
-            63 => descriptors.read(a, b, c, memory),
-            64 => descriptors.write(a, b, c, memory),
-            65 => descriptors.vectored(Descriptors::read, a, b, c, memory),
-            66 => descriptors.vectored(Descriptors::write, a, b, c, memory),
-            67 => descriptors.at_offset(a, d, |descriptors| descriptors.read(a, b, c, memory)),
-            68 => descriptors.at_offset(a, d, |descriptors| descriptors.write(a, b, c, memory)),
-            78 => paths::readlink(&paths.resolve(a, b, memory)?, c, d, memory),
-            79 if d & paths::EMPTY_PATH != 0 && memory.load(b)? == [0] => descriptors.fstat(a, c, memory),
-            79 => paths::stat(&paths.resolve(a, b, memory)?, c, d, memory),
-            80 => descriptors.fstat(a, b, memory),
-            82 | 83 => descriptors.fsync(a),
-            88 => attributes::set_times(&File::open(paths.resolve(a, b, memory)?)?, c, memory),
-            276 => paths::rename(&paths.resolve(a, b, memory)?, &paths.resolve(c, d, memory)?, e),
+            17 => self.paths.getcwd(a, b, memory),
+            23 => self.descriptors.dup(a),
+            24 => self.descriptors.dup3(a, b, c),
+            25 => self.descriptors.fcntl(a, b, c, memory),
+            29 => self.descriptors.ioctl(a, b, c, memory),
+            34 => self.paths.mkdir(&self.path(a, b, memory)?, c),
+            35 => paths::unlink(&self.path(a, b, memory)?, c),
+            46 => self.truncate(a, b, memory),
+            48 => self.access([a, b, c, 0], memory),
+            49 => self.paths.chdir(&self.path(CURRENT_DIRECTORY, a, memory)?),
+            50 => self.paths.chdir(&self.descriptors.get(a)?.directory()?),
+            52 => attributes::set_mode(&self.descriptors.get(a)?.path()?, b),
+            53 => attributes::set_mode(&self.path(a, b, memory)?, c),
+            55 => self.descriptors.get(a).and_then(|_| attributes::set_owner(b, c)),
+            56 => self.open([a, b, c, d], memory),
+            57 => self.descriptors.close(a),
+            61 => listing::read(&*self.descriptors.get(a)?, b, c, memory),
+            62 => self.descriptors.lseek(a, b, c),
+            63 => self.read([a, b, c], memory),
+            64 => self.write([a, b, c], memory),
+            65 => self.vectored(Linux::read, [a, b, c], memory),
+            66 => self.vectored(Linux::write, [a, b, c], memory),
+            67 => self.at_offset(Linux::read, [a, b, c, d], memory),
+            68 => self.at_offset(Linux::write, [a, b, c, d], memory),
+            78 => paths::readlink(&self.path(a, b, memory)?, c, d, memory),
+            79 => self.stat([a, b, c, d], memory),
+            80 => self.descriptors.fstat(a, b, memory),
+            82 | 83 => self.sync(a, memory),
+            88 => self.set_times([a, b, c, d], memory),
+            166 => self.paths.umask(a),
+            276 => paths::rename(&self.path(a, b, memory)?, &self.path(c, d, memory)?, e),
+            439 => self.access([a, b, c, d], memory),
 
-            214 => Ok(address_space.brk(a, memory)),
-            215 => address_space::munmap(a, b, memory),
-            216 => address_space.mremap(a, b, c, d, memory),
-            222 => address_space.mmap(a, b, c, d, memory, |start, memory| {
-                descriptors.at_offset(e, f, |descriptors| descriptors.read(e, start, b, memory))
-            }),
-            226 => address_space::mprotect(a, b, c, memory),
-            233 => address_space::madvise(a, b, c, memory),
+            214 => Ok(self.address_space.brk(a, memory)),
+            215 => self.address_space.munmap(a, b, memory),
+            216 => self.address_space.mremap(a, b, c, d, memory),
+            222 if d & address_space::MAP_ANONYMOUS != 0 => {
+                self.address_space.mmap([a, b, c, d], None, memory)
+            }
+            222 => self.address_space.mmap([a, b, c, d], Some((self.descriptors.get(e)?, f)), memory),
+            226 => self.address_space.mprotect(a, b, c, memory),
+            227 => self.address_space.msync(a, b, c, memory),
+            233 => self.address_space.madvise(a, b, c, memory),
             259 => address_space::flush_icache(memory),
 
-            101 => clock.nanosleep(a, memory),
-            113 => clock.gettime(a, b, memory),
-            114 => clock::getres(b, memory),
-            115 => clock.clock_nanosleep(a, b, c, memory),
-            153 => clock.times(a, memory),
-            165 => clock.getrusage(b, memory),
-            169 => clock.gettimeofday(a, memory),
+            98 => process::futex([a, b, c, d], &mut self.clock, memory),
+            101 => self.clock.nanosleep(a, memory),
+            113 => self.clock.gettime(a, b, memory),
+            114 => self.clock.getres(a, b, memory),
+            115 => self.clock.clock_nanosleep(a, b, c, memory),
+            153 => self.clock.times(a, memory),
+            165 => self.clock.getrusage(a, b, memory),
+            169 => self.clock.gettimeofday(a, b, memory),
 
-            129 | 130 => signals.kill(a, b),
-            131 => signals.kill(b, c),
-            134 => signals.sigaction(a, b, c, memory),
-            135 => signals.sigprocmask(a, b, c, memory),
+            129 => self.signals.kill(a, b, signal::SENT_TO_PROCESS),
+            130 => self.signals.kill(a, b, signal::SENT_TO_THREAD),
+            131 if a != PROCESS_ID => Err(Errno::NoProcess),
+            131 => self.signals.kill(b, c, signal::SENT_TO_THREAD),
+            134 | 135 if d != signal::SET_SIZE => Err(Errno::Invalid),
+            134 => self.signals.sigaction(a, b, c, memory),
+            135 => self.signals.sigprocmask(a, b, c, memory),
 
             96 | 172 | 178 => Ok(PROCESS_ID), // set_tid_address, getpid, gettid
             173 => Ok(1),                     // getppid
             174..=177 => Ok(USER),            // getuid, geteuid, getgid, getegid
-            98 | 99 | 124 => Ok(0),           // futex, set_robust_list, sched_yield: there is one thread
+            99 | 124 => Ok(0),                // set_robust_list, sched_yield: there is one thread
             160 => process::uname(a, memory),
-            163 => process::getrlimit(a, b, memory),
-            261 => process::getrlimit(b, d, memory),
-            278 => process::getrandom(&mut self.random, a, b, memory),
+            163 => process::prlimit([0, a, 0, b], memory),
+            261 => process::prlimit([a, b, c, d], memory),
+            278 => process::getrandom(&mut self.random, [a, b, c], memory),
             _ => {
                 self.missing_calls.extend(u16::try_from(number).ok());
                 Err(Errno::NoSystemCall)

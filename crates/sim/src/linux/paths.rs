@@ -1,42 +1,73 @@
 //! System calls that name files. The guest has its own working directory, so that several can run
 //! in one host process.
 
-use super::Reply;
+use super::attributes::{self, PERMISSIONS};
+use super::descriptor::Descriptors;
 use super::errno::Errno;
-use crate::loader::USER;
-use crate::memory::{Memory, PAGE};
-use std::fs::{self, Metadata};
+use super::flags::{self, AT_EFFECTIVE_USER, AT_EMPTY_PATH, AT_NO_FOLLOW, AT_REMOVE_DIRECTORY};
+use super::{Reply, host};
+use crate::memory::Memory;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-pub(super) const EMPTY_PATH: u64 = 0x1000;
-const CURRENT_DIRECTORY: i32 = -100;
-const NO_FOLLOW: u64 = 0x100;
-const REMOVE_DIRECTORY: u64 = 0x200;
+/// `AT_FDCWD`: a path starts at the working directory.
+pub(super) const CURRENT_DIRECTORY: u64 = -100i64 as u64;
 const NO_REPLACE: u64 = 1;
-const WRITE_OK: u64 = 2;
 const PATH_MAX: u64 = 4096;
+/// What the guest is told of the host's `umask`, which cannot be read without changing it.
+const USUAL_MASK: u32 = 0o022;
 
 pub(super) struct Paths {
     directory: PathBuf,
+    /// The permissions that new files go without. Until the guest sets them, the host's apply.
+    mask: Option<u32>,
 }
 
 impl Paths {
     pub fn new(directory: Option<&Path>) -> Paths {
         let directory = directory.unwrap_or(Path::new("."));
-        Paths { directory: std::path::absolute(directory).unwrap_or_else(|_| directory.to_owned()) }
+        Paths {
+            directory: std::path::absolute(directory).unwrap_or_else(|_| directory.to_owned()),
+            mask: None,
+        }
     }
 
-    /// The host's path for the string at `address`. Relative paths can start only at `AT_FDCWD`.
-    pub fn resolve(&self, base: u64, address: u64, memory: &mut Memory) -> Result<PathBuf, Errno> {
+    /// The host's path for the string at `address`. A relative one starts at the descriptor `base`.
+    pub fn resolve(
+        &self,
+        base: u64,
+        address: u64,
+        descriptors: &Descriptors,
+        memory: &mut Memory,
+    ) -> Result<PathBuf, Errno> {
         let name = read_string(address, memory)?;
         if name.is_empty() {
             Err(Errno::NoEntry)
-        } else if name[0] != b'/' && base as i32 != CURRENT_DIRECTORY {
-            Err(Errno::NotDirectory)
+        } else if name[0] == b'/' || base as u32 == CURRENT_DIRECTORY as u32 {
+            Ok(self.directory.join(host::path(name)))
         } else {
-            Ok(self.directory.join(host_name(name)))
+            Ok(descriptors.get(base)?.directory()?.join(host::path(name)))
         }
+    }
+
+    pub fn umask(&mut self, mask: u64) -> Reply {
+        Ok(self.mask.replace(mask as u32 & 0o777).unwrap_or(USUAL_MASK).into())
+    }
+
+    /// Calls `make` with the permissions for a new file at `path`, and sees that the file gets them.
+    pub fn create(&self, path: &Path, mode: u64, make: impl FnOnce(u32) -> Reply) -> Reply {
+        let mode = mode as u32 & PERMISSIONS & !self.mask.unwrap_or(0);
+        // The host's own mask may take away more than the guest's.
+        let needs_correction = self.mask.is_some() && !path.exists();
+        let reply = make(mode)?;
+        if needs_correction {
+            attributes::set_mode(path, mode.into())?;
+        }
+        Ok(reply)
+    }
+
+    pub fn mkdir(&self, path: &Path, mode: u64) -> Reply {
+        self.create(path, mode, |mode| Ok(host::make_directory(path, mode).map(|()| 0)?))
     }
 
     pub fn getcwd(&self, address: u64, size: u64, memory: &mut Memory) -> Reply {
@@ -48,11 +79,12 @@ impl Paths {
         Ok(name.len() as u64)
     }
 
-    pub fn chdir(&mut self, address: u64, memory: &mut Memory) -> Reply {
-        let directory = self.resolve(CURRENT_DIRECTORY as u64, address, memory)?.canonicalize()?;
+    pub fn chdir(&mut self, path: &Path) -> Reply {
+        let directory = path.canonicalize()?;
         if !directory.is_dir() {
             return Err(Errno::NotDirectory);
         }
+        host::access(&directory, 1)?;
         self.directory = directory;
         Ok(0)
     }
@@ -69,28 +101,9 @@ fn read_string(address: u64, memory: &mut Memory) -> Result<Vec<u8>, Errno> {
     Err(Errno::NameTooLong)
 }
 
-#[cfg(unix)]
-fn host_name(name: Vec<u8>) -> PathBuf {
-    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(name).into()
-}
-
-#[cfg(not(unix))]
-fn host_name(name: Vec<u8>) -> PathBuf {
-    match &*String::from_utf8_lossy(&name) {
-        "/dev/null" => r"\\.\NUL".into(),
-        name => {
-            name.strip_prefix("/tmp/").map_or_else(|| name.into(), |rest| std::env::temp_dir().join(rest))
-        }
-    }
-}
-
-pub(super) fn mkdir(path: &Path) -> Reply {
-    fs::create_dir(path)?;
-    Ok(0)
-}
-
 pub(super) fn unlink(path: &Path, flags: u64) -> Reply {
-    if flags & REMOVE_DIRECTORY != 0 {
+    flags::only(flags, AT_REMOVE_DIRECTORY)?;
+    if flags & AT_REMOVE_DIRECTORY != 0 {
         fs::remove_dir(path)?;
     } else if path.symlink_metadata()?.is_dir() {
         // Hosts differ on this error, and C's `remove` depends on it.
@@ -110,11 +123,19 @@ pub(super) fn rename(from: &Path, to: &Path, flags: u64) -> Reply {
     Ok(0)
 }
 
-pub(super) fn access(path: &Path, mode: u64) -> Reply {
-    if path.metadata()?.permissions().readonly() && mode & WRITE_OK != 0 { Err(Errno::Access) } else { Ok(0) }
+pub(super) fn access(path: &Path, mode: u64, flags: u64) -> Reply {
+    flags::only(flags, AT_EFFECTIVE_USER | AT_NO_FOLLOW | AT_EMPTY_PATH)?;
+    // A link itself permits everything.
+    if flags & AT_NO_FOLLOW == 0 || !path.is_symlink() {
+        host::access(path, mode)?;
+    }
+    Ok(0)
 }
 
 pub(super) fn readlink(path: &Path, address: u64, size: u64, memory: &mut Memory) -> Reply {
+    if size as i32 <= 0 {
+        return Err(Errno::Invalid);
+    }
     // These links describe the host, and following them would make runs differ between hosts.
     if path.starts_with("/proc") {
         return Err(Errno::NoEntry);
@@ -126,77 +147,6 @@ pub(super) fn readlink(path: &Path, address: u64, size: u64, memory: &mut Memory
 }
 
 pub(super) fn stat(path: &Path, address: u64, flags: u64, memory: &mut Memory) -> Reply {
-    let metadata = if flags & NO_FOLLOW != 0 { path.symlink_metadata() } else { path.metadata() };
-    Status::of(&metadata?).write(address, memory)
-}
-
-/// The fields of `struct stat` that every host can supply.
-#[derive(Default)]
-pub(super) struct Status {
-    /// The device and the inode, by which programs tell whether two files are one.
-    identity: [u64; 2],
-    mode: u64,
-    size: u64,
-    modified: u64,
-}
-
-impl Status {
-    const PIPE: u64 = 0o010_000;
-    const DEVICE: u64 = 0o020_000;
-    const DIRECTORY: u64 = 0o040_000;
-    const FILE: u64 = 0o100_000;
-    const LINK: u64 = 0o120_000;
-
-    pub fn of_stream(is_terminal: bool) -> Status {
-        Status { mode: if is_terminal { Status::DEVICE } else { Status::PIPE } | 0o600, ..Status::default() }
-    }
-
-    pub fn of(metadata: &Metadata) -> Status {
-        let kind = match metadata.file_type() {
-            kind if kind.is_file() => Status::FILE,
-            kind if kind.is_dir() => Status::DIRECTORY,
-            kind if kind.is_symlink() => Status::LINK,
-            _ => Status::DEVICE,
-        };
-        let modified =
-            metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-        #[cfg(unix)]
-        let (identity, permissions) = {
-            use std::os::unix::fs::MetadataExt;
-            ([metadata.dev(), metadata.ino()], u64::from(metadata.mode() & 0o777))
-        };
-        #[cfg(not(unix))]
-        let (identity, permissions) = ([0; 2], if metadata.permissions().readonly() { 0o555 } else { 0o755 });
-        Status {
-            identity,
-            mode: kind | permissions,
-            size: metadata.len(),
-            modified: modified.unwrap_or_default().as_secs(),
-        }
-    }
-
-    pub fn write(&self, address: u64, memory: &mut Memory) -> Reply {
-        let Status { identity: [device, inode], mode, size, modified } = *self;
-        let (one_link, owners, blocks) = (1 << 32, USER << 32 | USER, size.div_ceil(512));
-        let fields = [
-            device,
-            inode,
-            one_link | mode,
-            owners,
-            0,
-            0,
-            size,
-            PAGE,
-            blocks,
-            modified,
-            0,
-            modified,
-            0,
-            modified,
-            0,
-            0,
-        ];
-        memory.write_words(address, &fields)?;
-        Ok(0)
-    }
+    let metadata = if flags & AT_NO_FOLLOW != 0 { path.symlink_metadata() } else { path.metadata() };
+    host::status(&metadata?).write(address, memory)
 }

@@ -1,11 +1,14 @@
 //! System calls that describe the process and its machine.
 
-use super::{Reply, write_if_wanted};
+use super::clock::Clock;
+use super::errno::Errno;
+use super::{PROCESS_ID, Reply, flags, write_if_wanted};
 use crate::loader::STACK_SIZE;
 use crate::memory::Memory;
 
 const RLIMIT_STACK: u64 = 3;
 const RLIMIT_NOFILE: u64 = 7;
+const RLIMIT_COUNT: u64 = 16;
 /// `getrandom` may give fewer bytes than were asked for.
 const MAX_RANDOM: u64 = 1 << 16;
 
@@ -15,16 +18,56 @@ pub(super) fn uname(address: u64, memory: &mut Memory) -> Reply {
     Ok(0)
 }
 
-pub(super) fn getrlimit(resource: u64, address: u64, memory: &mut Memory) -> Reply {
+/// The limits are fixed, so an attempt to change one fails.
+pub(super) fn prlimit([process, resource, new, old]: [u64; 4], memory: &mut Memory) -> Reply {
+    if process != 0 && process != PROCESS_ID {
+        return Err(Errno::NoProcess);
+    }
     let limit = match resource {
         RLIMIT_STACK => STACK_SIZE,
         RLIMIT_NOFILE => super::descriptor::MAX_DESCRIPTORS as u64,
-        _ => u64::MAX,
+        ..RLIMIT_COUNT => u64::MAX,
+        _ => return Err(Errno::Invalid),
     };
-    write_if_wanted(address, &[limit, limit], memory)
+    if new != 0 && memory.read_words(new)? != [limit, limit] {
+        return Err(Errno::NotPermitted);
+    }
+    write_if_wanted(old, &[limit, limit], memory)
 }
 
-pub(super) fn getrandom(random: &mut fastrand::Rng, address: u64, length: u64, memory: &mut Memory) -> Reply {
+/// There is no other thread to wake, or to be woken by.
+pub(super) fn futex(
+    [address, operation, expected, timeout]: [u64; 4],
+    clock: &mut Clock,
+    memory: &mut Memory,
+) -> Reply {
+    const WAIT: u64 = 0;
+    const WAKE: u64 = 1;
+    const WAIT_BITSET: u64 = 9;
+    const WAKE_BITSET: u64 = 10;
+    const ON_REAL_TIME: u64 = 256;
+    match operation & 127 {
+        WAKE | WAKE_BITSET => Ok(0),
+        WAIT | WAIT_BITSET if u32::from_le_bytes(memory.load(address)?) != expected as u32 => {
+            Err(Errno::Again)
+        }
+        WAIT | WAIT_BITSET if timeout == 0 => Err(Errno::Deadlock),
+        kind @ (WAIT | WAIT_BITSET) => {
+            let (is_monotonic, is_absolute) = (operation & ON_REAL_TIME == 0, kind == WAIT_BITSET);
+            clock.clock_nanosleep(is_monotonic.into(), is_absolute.into(), timeout, memory)?;
+            Err(Errno::TimedOut)
+        }
+        _ => Err(Errno::NoSystemCall),
+    }
+}
+
+pub(super) fn getrandom(
+    random: &mut fastrand::Rng,
+    [address, length, flags]: [u64; 3],
+    memory: &mut Memory,
+) -> Reply {
+    // The three flags choose among sources and whether to wait, and this source is always ready.
+    flags::only(flags, 7)?;
     let mut bytes = vec![0; length.min(MAX_RANDOM) as usize];
     random.fill(&mut bytes);
     memory.write(address, &bytes)?;

@@ -7,7 +7,7 @@ use super::errno::Errno;
 use super::{Ending, PROCESS_ID, Reply, write_if_wanted};
 use crate::Cause;
 use crate::cpu::Cpu;
-use crate::loader::SIGNAL_RETURN;
+use crate::loader::{SIGNAL_RETURN, USER};
 use crate::memory::{Fault, Memory};
 use mcc_target::Reg;
 
@@ -25,13 +25,28 @@ const UNCATCHABLE: u64 = bit(KILL) | bit(STOP);
 /// `SIGCHLD`, `SIGCONT`, `SIGURG`, `SIGWINCH`, and the four that stop, since nobody could resume.
 const HARMLESS: [u8; 8] = [17, 18, 19, 20, 21, 22, 23, 28];
 
+/// From this number up, a signal that is sent twice arrives twice.
+const FIRST_REAL_TIME: u8 = 32;
+const QUEUE_LIMIT: usize = 1024;
+/// The bytes in a set of signals.
+pub(super) const SET_SIZE: u64 = 8;
+
+/// Values of `si_code`, which says why a signal came.
+pub(super) const SENT_TO_PROCESS: i32 = 0;
+pub(super) const SENT_TO_THREAD: i32 = -6;
+const SEGV_ACCERR: i32 = 2;
+/// `SEGV_MAPERR`, `BUS_ADRALN`, `ILL_ILLOPC` and `TRAP_BRKPT` are all the first of their signals' codes.
+const USUAL_TRAP: i32 = 1;
+
 const DEFAULT: u64 = 0;
 const IGNORE: u64 = 1;
 const SA_NODEFER: u64 = 0x4000_0000;
 const SA_RESETHAND: u64 = 0x8000_0000;
 
 /// Positions in the saved frame, in words: a `siginfo_t` and then a `ucontext_t`.
-const FAULT_ADDRESS: usize = 2;
+const CODE: usize = 1;
+/// The address of a trap, or the process and user that sent a signal.
+const DETAIL: usize = 2;
 const CONTEXT: usize = 16;
 const SAVED_MASK: usize = CONTEXT + 5;
 /// The program counter takes the place of `zero`.
@@ -64,29 +79,32 @@ pub(crate) struct Signals {
     /// Indexed by the signal's number.
     actions: [Action; COUNT + 1],
     blocked: u64,
-    pending: u64,
+    /// Each signal with its code, in order of arrival.
+    pending: Vec<(u8, i32)>,
 }
 
 impl Default for Signals {
     fn default() -> Signals {
-        Signals { actions: [Action::default(); COUNT + 1], blocked: 0, pending: 0 }
+        Signals { actions: [Action::default(); COUNT + 1], blocked: 0, pending: Vec::new() }
     }
 }
 
 impl Signals {
-    pub(super) fn raise(&mut self, signal: u8) {
-        self.pending |= bit(signal);
+    pub(super) fn raise(&mut self, signal: u8, code: i32) -> Reply {
+        if signal >= FIRST_REAL_TIME && self.pending.len() >= QUEUE_LIMIT {
+            return Err(Errno::Again);
+        } else if signal >= FIRST_REAL_TIME || self.pending.iter().all(|&(other, _)| other != signal) {
+            self.pending.push((signal, code));
+        }
+        Ok(0)
     }
 
     /// The only process that a guest can see is itself.
-    pub(super) fn kill(&mut self, process: u64, signal: u64) -> Reply {
+    pub(super) fn kill(&mut self, process: u64, signal: u64, code: i32) -> Reply {
         if process != PROCESS_ID && process != 0 {
             return Err(Errno::NoProcess);
         }
-        if signal != 0 {
-            self.raise(checked(signal)?);
-        }
-        Ok(0)
+        if signal == 0 { Ok(0) } else { self.raise(checked(signal)?, code) }
     }
 
     pub(super) fn sigaction(&mut self, signal: u64, new: u64, old: u64, memory: &mut Memory) -> Reply {
@@ -98,6 +116,9 @@ impl Signals {
             }
             let [handler, flags, mask] = memory.read_words(new)?;
             self.actions[usize::from(signal)] = Action { handler, flags, mask };
+            if handler == IGNORE || (handler == DEFAULT && HARMLESS.contains(&signal)) {
+                self.pending.retain(|&(other, _)| other != signal);
+            }
         }
         write_if_wanted(old, &[previous.handler, previous.flags, previous.mask], memory)
     }
@@ -121,16 +142,23 @@ impl Signals {
     }
 
     pub(super) fn deliver_pending(&mut self, cpu: &mut Cpu, memory: &mut Memory) -> Result<(), Ending> {
-        while self.pending & !self.blocked != 0 {
-            let signal = (self.pending & !self.blocked).trailing_zeros() as u8 + 1;
-            self.pending &= !bit(signal);
+        while let Some(index) = self.next_to_deliver() {
+            let (signal, code) = self.pending.remove(index);
             match self.actions[usize::from(signal)].handler {
                 DEFAULT if !HARMLESS.contains(&signal) => return Err(Ending::Crash(Cause::Signal(signal))),
                 DEFAULT | IGNORE => {}
-                _ => self.enter_handler(signal, 0, cpu, memory).map_err(bad_frame)?,
+                _ => self
+                    .enter_handler(signal, code, USER << 32 | PROCESS_ID, cpu, memory)
+                    .map_err(bad_frame)?,
             }
         }
         Ok(())
+    }
+
+    /// The place in the queue of the lowest signal that is not blocked.
+    fn next_to_deliver(&self) -> Option<usize> {
+        let free = (0..self.pending.len()).filter(|&index| self.blocked & bit(self.pending[index].0) == 0);
+        free.min_by_key(|&index| self.pending[index].0)
     }
 
     /// A trap cannot be ignored or put off: unless a handler can run now, it is fatal.
@@ -147,19 +175,23 @@ impl Signals {
             | Cause::MisalignedAtomic { address } => address,
             _ => cpu.pc,
         };
-        self.enter_handler(signal, address, cpu, memory).map_err(|_| Ending::Crash(cause))
+        let code =
+            if matches!(cause, Cause::BadAccess { is_mapped: true, .. }) { SEGV_ACCERR } else { USUAL_TRAP };
+        self.enter_handler(signal, code, address, cpu, memory).map_err(|_| Ending::Crash(cause))
     }
 
     fn enter_handler(
         &mut self,
         signal: u8,
-        address: u64,
+        code: i32,
+        detail: u64,
         cpu: &mut Cpu,
         memory: &mut Memory,
     ) -> Result<(), Fault> {
         let mut frame = [0; FRAME_WORDS];
         frame[0] = signal.into();
-        frame[FAULT_ADDRESS] = address;
+        frame[CODE] = (code as u32).into();
+        frame[DETAIL] = detail;
         frame[SAVED_MASK] = self.blocked;
         frame[SAVED_REGISTERS..SAVED_CONTROL].copy_from_slice(&cpu.registers[..Reg::COUNT]);
         frame[SAVED_REGISTERS] = cpu.pc;

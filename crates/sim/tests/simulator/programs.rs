@@ -14,6 +14,41 @@ fn the_c_library_works_as_under_qemu() {
 }
 
 #[test]
+fn flags_of_system_calls_are_obeyed_as_under_qemu() {
+    let program = Program::from_c(include_str!("programs/system_calls.c"));
+    let run = program.run_as_qemu_does(&[], b"");
+    assert!(run.output.starts_with(b"signal 11, code 1, from here 0\nsignal 11, code 2,"));
+    assert!(run.outcome.missing_system_calls.is_empty(), "{:?}", run.outcome.missing_system_calls);
+
+    let options = program.options(&[]);
+    program.simulate(&options, b"");
+    assert!(std::fs::read(options.directory.unwrap().join("mapped")).unwrap().starts_with(b"Esrst"));
+}
+
+#[test]
+fn what_the_simulator_cannot_do_fails() {
+    let program = Program::from_c(
+        r#"#define _GNU_SOURCE
+        #include <errno.h>
+        #include <fcntl.h>
+        #include <stdio.h>
+        #include <sys/mman.h>
+        #include <sys/resource.h>
+        #define SHOW(call) printf("%d ", (long)(call) == -1 ? errno : 0)
+        int main(void) {
+            int file = open("file", O_CREAT | O_RDWR, 0600);
+            char *map = mmap(0, 1, PROT_WRITE, MAP_SHARED, file, 0);
+            SHOW(mmap(0, 1, PROT_READ, MAP_SHARED, file, 0));
+            SHOW(mmap(map, 1, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, file, 0));
+            SHOW(setrlimit(RLIMIT_NOFILE, &(struct rlimit){9, 9}));
+            SHOW(open("file", O_PATH));
+            SHOW(fcntl(0, F_SETFL, O_NONBLOCK));
+        }"#,
+    );
+    assert_eq!(program.simulate(&program.options(&[]), b"").output, b"19 17 1 22 22 ");
+}
+
+#[test]
 fn malloc_fails_at_the_memory_limit_and_freed_memory_comes_back() {
     let program = Program::from_c(
         "#include <stdlib.h>

@@ -1,0 +1,128 @@
+//! The system calls on files that involve more than one table: paths, descriptors and mappings.
+
+use super::errno::Errno;
+use super::file_maps::EVERYTHING;
+use super::flags::{self, AT_EMPTY_PATH, AT_NO_AUTOMOUNT, AT_NO_FOLLOW};
+use super::{Linux, Reply, attributes, paths};
+use crate::memory::Memory;
+use std::path::PathBuf;
+
+const MAX_VECTORS: u64 = 1024;
+const FROM_START: u64 = 0;
+const FROM_HERE: u64 = 1;
+
+/// [`Linux::read`] or [`Linux::write`].
+type Transfer<T> = fn(&mut T, [u64; 3], &mut Memory) -> Reply;
+
+impl Linux<'_> {
+    pub(super) fn path(&self, base: u64, address: u64, memory: &mut Memory) -> Result<PathBuf, Errno> {
+        self.paths.resolve(base, address, &self.descriptors, memory)
+    }
+
+    pub(super) fn open(&mut self, [base, name, flags, mode]: [u64; 4], memory: &mut Memory) -> Reply {
+        let path = self.path(base, name, memory)?;
+        let mut open = |mode| self.descriptors.open(&path, flags, mode);
+        let descriptor =
+            if flags & flags::CREATE != 0 { self.paths.create(&path, mode, open)? } else { open(0)? };
+        if flags & flags::TRUNCATE != 0 {
+            self.address_space.files.load(&*self.descriptors.get(descriptor)?, &EVERYTHING, memory)?;
+        }
+        Ok(descriptor)
+    }
+
+    pub(super) fn stat(&mut self, [base, name, address, flags]: [u64; 4], memory: &mut Memory) -> Reply {
+        flags::only(flags, AT_NO_FOLLOW | AT_NO_AUTOMOUNT | AT_EMPTY_PATH)?;
+        if flags & AT_EMPTY_PATH != 0 && memory.load(name)? == [0] {
+            return self.descriptors.fstat(base, address, memory);
+        }
+        paths::stat(&self.path(base, name, memory)?, address, flags, memory)
+    }
+
+    pub(super) fn access(&self, [base, name, mode, flags]: [u64; 4], memory: &mut Memory) -> Reply {
+        flags::only(mode, 7)?;
+        paths::access(&self.path(base, name, memory)?, mode & 7, flags)
+    }
+
+    /// `utimensat`. Without a name it is `futimens`.
+    pub(super) fn set_times(&self, [base, name, times, flags]: [u64; 4], memory: &mut Memory) -> Reply {
+        flags::only(flags, if name == 0 { 0 } else { AT_NO_FOLLOW })?;
+        let path =
+            if name == 0 { self.descriptors.get(base)?.path()? } else { self.path(base, name, memory)? };
+        attributes::set_times(&path, times, flags, memory)
+    }
+
+    pub(super) fn truncate(&mut self, descriptor: u64, length: u64, memory: &mut Memory) -> Reply {
+        self.descriptors.ftruncate(descriptor, length)?;
+        self.address_space.files.load(&*self.descriptors.get(descriptor)?, &(length..u64::MAX), memory)?;
+        Ok(0)
+    }
+
+    pub(super) fn sync(&mut self, descriptor: u64, memory: &mut Memory) -> Reply {
+        self.address_space.files.store(&*self.descriptors.get(descriptor)?, &EVERYTHING, memory)?;
+        self.descriptors.fsync(descriptor)
+    }
+
+    pub(super) fn read(&mut self, [descriptor, address, length]: [u64; 3], memory: &mut Memory) -> Reply {
+        let open = self.descriptors.get(descriptor)?;
+        if self.address_space.files.is_shared(&open) {
+            let start = self.descriptors.lseek(descriptor, 0, FROM_HERE)?;
+            self.address_space.files.store(&open, &(start..start.saturating_add(length)), memory)?;
+        }
+        self.descriptors.read(descriptor, address, length, memory)
+    }
+
+    pub(super) fn write(&mut self, [descriptor, address, length]: [u64; 3], memory: &mut Memory) -> Reply {
+        let count = self.descriptors.write(descriptor, address, length, memory)?;
+        let open = self.descriptors.get(descriptor)?;
+        if self.address_space.files.is_shared(&open) {
+            let end = self.descriptors.lseek(descriptor, 0, FROM_HERE)?;
+            self.address_space.files.load(&open, &(end.saturating_sub(count)..end), memory)?;
+        }
+        Ok(count)
+    }
+
+    /// `readv` or `writev`, as one `transfer` for each of the `count` buffers listed at `vectors`.
+    pub(super) fn vectored(
+        &mut self,
+        transfer: Transfer<Self>,
+        [descriptor, vectors, count]: [u64; 3],
+        memory: &mut Memory,
+    ) -> Reply {
+        self.descriptors.get(descriptor)?;
+        if count > MAX_VECTORS {
+            return Err(Errno::Invalid);
+        }
+        let mut total = 0;
+        for index in 0..count {
+            let [address, length] = memory.read_words(vectors.wrapping_add(16 * index))?;
+            let done = transfer(self, [descriptor, address, length], memory)?;
+            total += done;
+            if done < length {
+                break;
+            }
+        }
+        Ok(total)
+    }
+
+    /// `pread` or `pwrite`: runs `transfer` at `offset` in a file, and puts the file's position back.
+    pub(super) fn at_offset(
+        &mut self,
+        transfer: Transfer<Self>,
+        [descriptor, address, length, offset]: [u64; 4],
+        memory: &mut Memory,
+    ) -> Reply {
+        if (offset as i64) < 0 {
+            return Err(Errno::Invalid);
+        }
+        let position = self.descriptors.lseek(descriptor, 0, FROM_HERE)?;
+        self.descriptors.lseek(descriptor, offset, FROM_START)?;
+        let reply = transfer(self, [descriptor, address, length], memory);
+        self.descriptors.lseek(descriptor, position, FROM_START)?;
+        reply
+    }
+
+    /// Brings shared files up to date, as the process ends. Nobody is left to be told of an error.
+    pub fn finish(&self, memory: &mut Memory) {
+        let _ = self.address_space.files.store_pages(&EVERYTHING, memory);
+    }
+}
