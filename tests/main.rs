@@ -1,12 +1,14 @@
 //! The tests of mcc as a whole, in one binary with a module for each topic.
 
 mod abi;
+mod assembling;
 mod build_systems;
 mod command_line;
 mod debug;
 mod effects;
 mod invalid;
 mod library;
+mod linking;
 mod programs;
 mod released;
 mod support;

@@ -108,21 +108,40 @@ impl Builder {
         target_name: &str,
         symbol_table: u32,
         relocations: &[Rel],
+        is_in_group: bool,
     ) {
         let mut contents = Vec::with_capacity(relocations.len() * self.encoder.rel_size(true) as usize);
         for relocation in relocations {
             self.encoder.relocation(&mut contents, true, relocation);
         }
-        let header = SectionHeader {
+        let mut header = SectionHeader {
             sh_link: symbol_table,
             sh_info: target,
             ..self.encoder.relocation_section_header(true)
         };
+        if is_in_group {
+            header.sh_flags |= elf::SHF_GROUP;
+        }
         self.add_section(format!(".rela{target_name}").as_bytes(), header, &contents);
     }
 
-    /// Completes the file. `entry` is `None` for an object.
-    pub fn finish(mut self, entry: Option<u64>, compressed: bool, segments: &[ProgramHeader]) -> Vec<u8> {
+    /// Adds a group of the sections `members`, named by the symbol with the index `name`.
+    pub fn add_group(&mut self, symbol_table: u32, name: u32, is_comdat: bool, members: &[u32]) {
+        let flags = if is_comdat { elf::GRP_COMDAT.0 } else { 0 };
+        let contents: Vec<u8> = [flags].iter().chain(members).flat_map(|word| word.to_le_bytes()).collect();
+        let header =
+            SectionHeader { sh_link: symbol_table, sh_info: name, ..self.encoder.comdat_section_header() };
+        self.add_section(b".group", header, &contents);
+    }
+
+    /// Completes the file. `flags` are those beside the calling convention's, which is always LP64D.
+    pub fn finish(
+        mut self,
+        kind: elf::FileType,
+        entry: u64,
+        flags: elf::FileFlags,
+        segments: &[ProgramHeader],
+    ) -> Vec<u8> {
         let shstrtab_index = self.next_section();
         // The table of names holds its own name too.
         let names = [&self.section_names[..], b".shstrtab\0"].concat();
@@ -139,12 +158,11 @@ impl Builder {
         for header in &self.headers {
             self.encoder.section_header(&mut self.bytes, header);
         }
-        let extension = if compressed { elf::EF_RISCV_RVC } else { elf::FileFlags(0) };
         let header = FileHeader {
-            e_type: if entry.is_some() { elf::ET_EXEC } else { elf::ET_REL },
+            e_type: kind,
             e_machine: elf::EM_RISCV,
-            e_entry: entry.unwrap_or(0),
-            e_flags: elf::EF_RISCV_FLOAT_ABI_DOUBLE | extension,
+            e_entry: entry,
+            e_flags: elf::EF_RISCV_FLOAT_ABI_DOUBLE | flags,
             ..FileHeader::default()
         };
         let mut front = Vec::new();

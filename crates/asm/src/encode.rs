@@ -3,9 +3,10 @@
 //! The linker deletes bytes when it shortens a call or an address, so a distance is written down as
 //! final only if nothing that it spans can shrink. Every other distance also gets a relocation.
 
+use crate::frames::UNWIND_SECTION;
 use crate::layout::{Layout, Reach, Slot, far_scratch, opposite_branch};
 use crate::places::{Places, Site};
-use crate::{Address, Error, Item, Modifier, Origin, Place, SectionKind, Unit, Width};
+use crate::{Address, Error, Item, Modifier, Origin, Padding, Place, SectionKind, Unit, Width};
 use mcc_target::{Format, Instruction, Opcode, Reg};
 use object::elf::{self, RelocationType};
 
@@ -53,7 +54,14 @@ pub(crate) fn encode_section(
         };
     }
     let output = Encoded { bytes: Vec::with_capacity(layout.size() as usize), ..Encoded::default() };
-    let mut encoder = Encoder { places, layouts, section: index, slot: layout.slots[0], output };
+    let mut encoder = Encoder {
+        places,
+        layouts,
+        section: index,
+        is_unwind_table: section.name == UNWIND_SECTION,
+        slot: layout.slots[0],
+        output,
+    };
     for (position, item) in section.items.iter().enumerate() {
         encoder.slot = layout.slots[position];
         let size = layout.size_of(position);
@@ -62,6 +70,10 @@ pub(crate) fn encode_section(
                 if layout.slots[position + 1].shrinkable_before > encoder.slot.shrinkable_before =>
             {
                 encoder.code_padding(size, alignment - layout.granule);
+            }
+            Item::Align(_) | Item::Pad(Padding { filler: None, .. }) if section.kind == SectionKind::Code => {
+                encoder.zeros(size % layout.granule);
+                encoder.nops(size - size % layout.granule);
             }
             _ => encoder.item(item, size)?,
         }
@@ -74,6 +86,7 @@ struct Encoder<'a> {
     places: &'a Places<'a>,
     layouts: &'a [Layout],
     section: usize,
+    is_unwind_table: bool,
     /// The slot of the item being encoded.
     slot: Slot,
     output: Encoded,
@@ -102,6 +115,9 @@ impl Encoder<'_> {
             }
             Item::Bytes(ref bytes) => self.output.bytes.extend_from_slice(bytes),
             Item::Zeros(_) | Item::Align(_) => self.zeros(size),
+            Item::Pad(padding) => {
+                self.output.bytes.resize((self.here() + size) as usize, padding.filler.unwrap_or(0))
+            }
             Item::Pointer(width, address) => self.pointer(width, address)?,
             Item::Difference(width, plus, minus) => self.difference(width, plus, minus)?,
             Item::Origin(origin) => self.output.origins.push((self.here(), origin)),
@@ -259,6 +275,16 @@ impl Encoder<'_> {
             self.output.bytes.extend(&value.to_le_bytes()[..width as usize]);
             return Ok(());
         }
+        // Linkers take an unwinding table apart, and expect one relocation on each address in it.
+        let is_here = |site: Site| site.section == self.section && self.offset_of(site) == self.here() as i64;
+        if self.is_unwind_table
+            && width == Width::Word
+            && self.places.resolve_final(minus.into()).is_some_and(is_here)
+        {
+            self.refer_to(elf::R_RISCV_32_PCREL, plus);
+            self.zeros(width as u64);
+            return Ok(());
+        }
         let (add, subtract) = match width {
             Width::Byte => (elf::R_RISCV_ADD8, elf::R_RISCV_SUB8),
             Width::Half => (elf::R_RISCV_ADD16, elf::R_RISCV_SUB16),
@@ -275,8 +301,12 @@ impl Encoder<'_> {
     fn code_padding(&mut self, size: u64, reserved: u64) {
         self.zeros(size - reserved);
         self.relocate(elf::R_RISCV_ALIGN, Referent::Nothing, reserved as i64);
+        self.nops(reserved);
+    }
+
+    fn nops(&mut self, size: u64) {
         let start = self.output.bytes.len();
-        self.zeros(reserved);
+        self.zeros(size);
         fill_with_nops(&mut self.output.bytes[start..]);
     }
 }

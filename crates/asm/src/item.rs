@@ -88,7 +88,7 @@ impl Modifier {
 pub const ORIGINS_SECTION: &str = ".mcc.origins";
 
 /// The size of a datum. The discriminant is that size in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     /// 8 bits.
     Byte = 1,
@@ -118,6 +118,25 @@ pub struct Line {
     pub is_statement: Option<bool>,
     /// Whether a breakpoint on the function belongs here.
     pub ends_prologue: bool,
+}
+
+/// An alignment with conditions, as in `.balign 16, 0xff, 7`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Padding {
+    /// A power of two.
+    pub alignment: u64,
+    /// The byte to pad with, in place of zeros or no-operations.
+    pub filler: Option<u8>,
+    /// If more bytes than this are needed, there is no padding at all.
+    pub limit: u64,
+}
+
+impl Padding {
+    /// Its size when it starts at `offset`.
+    pub fn size_at(self, offset: u64) -> u64 {
+        let needed = offset.wrapping_neg() % self.alignment;
+        if needed <= self.limit { needed } else { 0 }
+    }
 }
 
 /// One piece of a section.
@@ -184,6 +203,9 @@ pub enum Item {
     Difference(Width, Address, Place),
     /// Padding to a multiple of this power of two: no-operations in code, zeros elsewhere.
     Align(u64),
+    /// Padding that the linker cannot redo, since a relocation has no room for a filler or a limit.
+    /// So the section that holds it is never shortened.
+    Pad(Padding),
     /// Gives the next instruction an origin.
     Origin(Origin),
     /// Leaves no trace in text or object. It lets the maker of a unit find the items that follow.
@@ -246,6 +268,7 @@ impl Item {
         match self {
             Item::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
             Item::Zeros(_) | Item::Align(_) => true,
+            Item::Pad(padding) => padding.filler.unwrap_or(0) == 0,
             _ => self.data_size() == Some(0),
         }
     }

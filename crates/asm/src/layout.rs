@@ -7,11 +7,12 @@
 //!
 //! The linker only ever deletes bytes, so what reaches here still reaches there. For that reason
 //! alignment in code reserves its largest padding, and leaves the excess for the linker to delete.
+//! A *rigid* section is one that the linker may not shorten at all, so its padding is exact.
 //!
 //! Cost: a bounded number of passes over the items.
 
 use crate::places::Places;
-use crate::{Address, Error, Item, SectionKind, Unit};
+use crate::{Address, Error, Item, Padding, SectionKind, Unit};
 use mcc_target::{Instruction, Opcode, Reg};
 
 const ROUNDS: usize = 12;
@@ -115,10 +116,21 @@ pub(crate) fn opposite_branch(
     }
 }
 
+/// Whether a section has padding that must stay as it is, or forbids relaxation from start to end.
+fn is_rigid(items: &[Item]) -> bool {
+    let takes_room = |item: &&Item| item.data_size().is_none() && !matches!(item, Item::Align(_));
+    let mut before_code = items.iter().take_while(|item| !takes_room(item));
+    let never_relaxes =
+        before_code.any(|item| *item == Item::Relax(false)) && !items.contains(&Item::Relax(true));
+    never_relaxes || items.iter().any(|item| matches!(item, Item::Pad(_)))
+}
+
 struct Planner<'a> {
     items: &'a [Item],
     name: &'a str,
     is_code: bool,
+    /// Whether the linker decides the size of each alignment.
+    linker_aligns: bool,
     layout: Layout,
     /// The size of each item, except for padding that depends on its offset.
     sizes: Vec<u64>,
@@ -130,10 +142,12 @@ impl<'a> Planner<'a> {
         let section = &unit.sections[index];
         let is_code = section.kind == SectionKind::Code;
         let count = section.items.len();
+        let is_rigid = is_rigid(&section.items);
         let mut planner = Planner {
             items: &section.items,
             name: &section.name,
             is_code,
+            linker_aligns: is_code && !is_rigid,
             layout: Layout {
                 granule,
                 slots: Vec::with_capacity(count + 1),
@@ -142,8 +156,13 @@ impl<'a> Planner<'a> {
             sizes: Vec::with_capacity(count),
             branches: Vec::new(),
         };
-        let mut slot =
-            Slot { offset: 0, shrinkable_before: 0, reach: Reach::Plain, compress: unit.isa.c, relax: true };
+        let mut slot = Slot {
+            offset: 0,
+            shrinkable_before: 0,
+            reach: Reach::Plain,
+            compress: unit.isa.c,
+            relax: !is_rigid,
+        };
         let mut at_start = true;
         for (position, item) in section.items.iter().enumerate() {
             planner.layout.slots.push(slot);
@@ -159,7 +178,7 @@ impl<'a> Planner<'a> {
                 Item::Branch { target, .. } | Item::Jump { target, .. } => {
                     (planner.add_branch(position, target, places, index), false)
                 }
-                Item::Align(alignment) => {
+                Item::Align(alignment) | Item::Pad(Padding { alignment, .. }) => {
                     let reserved = planner.add_alignment(alignment, at_start)?;
                     (reserved, reserved > 0)
                 }
@@ -167,7 +186,7 @@ impl<'a> Planner<'a> {
             };
             match *item {
                 Item::Compress(on) => slot.compress = on,
-                Item::Relax(on) => slot.relax = on,
+                Item::Relax(on) => slot.relax = on && !is_rigid,
                 _ => {}
             }
             planner.sizes.push(size);
@@ -184,7 +203,7 @@ impl<'a> Planner<'a> {
             return Err(Error(format!("`{}` cannot be aligned to {alignment} bytes", self.name)));
         }
         self.layout.alignment = self.layout.alignment.max(alignment);
-        Ok(if self.is_code && !at_start { alignment.saturating_sub(self.layout.granule) } else { 0 })
+        Ok(if self.linker_aligns && !at_start { alignment.saturating_sub(self.layout.granule) } else { 0 })
     }
 
     /// Gives the branch at `item` its first form, and returns that form's size.
@@ -251,11 +270,13 @@ impl<'a> Planner<'a> {
         for (index, item) in self.items.iter().enumerate() {
             if let Item::Align(alignment) = *item {
                 // In code, only the part below an instruction's size is certain before linking.
-                offset = offset.next_multiple_of(if self.is_code {
+                offset = offset.next_multiple_of(if self.linker_aligns {
                     alignment.min(self.layout.granule)
                 } else {
                     alignment
                 });
+            } else if let Item::Pad(padding) = *item {
+                offset += padding.size_at(offset);
             }
             offset = offset.saturating_add(self.sizes[index]);
             if offset > SIZE_LIMIT {

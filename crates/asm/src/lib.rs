@@ -20,18 +20,20 @@
 pub mod elf;
 mod encode;
 mod error;
+mod frames;
 mod item;
 mod layout;
 mod object_file;
 mod parse;
 mod places;
+mod section_details;
 mod symbol_table;
 mod text;
 mod unit;
 
 pub use encode::fill_with_nops;
 pub use error::Error;
-pub use item::{Address, Item, Label, Line, Modifier, ORIGINS_SECTION, Place, Width};
+pub use item::{Address, Item, Label, Line, Modifier, ORIGINS_SECTION, Padding, Place, Width};
 pub use mcc_target::Origin;
 pub use parse::parse;
 pub use unit::{

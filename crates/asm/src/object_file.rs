@@ -4,14 +4,19 @@ use crate::elf::Builder;
 use crate::encode::{Encoded, Referent, Relocation, encode_section};
 use crate::layout::Layout;
 use crate::places::Places;
+use crate::section_details::{FLAGS, Group};
 use crate::symbol_table::SymbolTable;
+use crate::unit::Attribute;
 use crate::{Error, ORIGINS_SECTION, SectionKind, Unit};
-use mcc_target::Isa;
 use object::write::elf::{AttributesWriter, SectionHeader};
 use object::{Endianness, elf};
+use std::collections::BTreeMap;
 
 /// The empty section that tells GNU `ld` that the stack need not be executable.
 pub(crate) const STACK_NOTE: &str = ".note.GNU-stack";
+
+/// The tag of the attribute that names the extensions.
+pub(crate) const ARCHITECTURE_TAG: u64 = 5;
 
 /// The most initialised bytes in one object. PC-relative addresses reach no further.
 const CONTENTS_LIMIT: u64 = 1 << 31;
@@ -32,7 +37,7 @@ impl Unit {
         let mut origins = Encoded::default();
         for (index, (section, layout)) in self.sections.iter().zip(&layouts).enumerate() {
             let encoded = encode_section(self, &places, &layouts, index)?;
-            let (name, header) = (section.name.as_bytes(), section_header(section.kind, layout.alignment));
+            let (name, header) = (section.name.as_bytes(), self.header_of(index, layout, &places)?);
             match section.kind {
                 SectionKind::Zero => {
                     file.add_header(name, SectionHeader { sh_size: layout.size(), ..header })
@@ -53,13 +58,50 @@ impl Unit {
         self.add_notes(&mut file);
 
         let mut table = SymbolTable::new(self, &places, &layouts);
-        let rows = table.number(&relocations)?;
+        // The file's indices of the sections in each group.
+        let mut groups = BTreeMap::<Group, Vec<u32>>::new();
+        for index in self.section_details.keys().copied() {
+            if let Some(group) = self.group_of(index) {
+                groups.entry(group).or_default().push(index as u32 + 1);
+            }
+        }
+        let rows = table.number(&relocations, &groups)?;
         let symbol_table = file.next_section();
         file.add_symbols(&table.entries);
         for (index, rows) in rows.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
-            file.add_relocations(index as u32 + 1, relocations[index].0, symbol_table, rows);
+            let members = self.group_of(index).and_then(|group| groups.get_mut(&group));
+            let is_in_group = members.map(|members| members.push(file.next_section())).is_some();
+            file.add_relocations(index as u32 + 1, relocations[index].0, symbol_table, rows, is_in_group);
         }
-        Ok(file.finish(None, self.instruction_granule() == 2, &[]))
+        for (group, members) in groups {
+            file.add_group(symbol_table, table.number_of(group.name), group.is_comdat, &members);
+        }
+        let flags = if self.instruction_granule() == 2 { elf::EF_RISCV_RVC } else { elf::FileFlags(0) };
+        Ok(file.finish(elf::ET_REL, 0, flags, &[]))
+    }
+
+    fn group_of(&self, section: usize) -> Option<Group> {
+        self.section_details.get(&section)?.identity.group
+    }
+
+    fn header_of(&self, section: usize, layout: &Layout, places: &Places) -> Result<SectionHeader, Error> {
+        let mut header = section_header(self.sections[section].kind, layout.alignment);
+        let Some(details) = self.section_details.get(&section) else { return Ok(header) };
+        for (_, flag) in FLAGS.into_iter().filter(|(letter, _)| details.flags.contains(letter)) {
+            header.sh_flags |= flag;
+        }
+        if details.is_note {
+            header.sh_type = elf::SHT_NOTE;
+        }
+        if details.identity.group.is_some() {
+            header.sh_flags |= elf::SHF_GROUP;
+        }
+        if let Some(subject) = details.identity.subject {
+            let undefined = || Error(format!("{} is never defined", places.describe(subject.into())));
+            header.sh_flags |= elf::SHF_LINK_ORDER;
+            header.sh_link = places.resolve(subject.into()).ok_or_else(undefined)?.section as u32 + 1;
+        }
+        Ok(header)
     }
 
     fn add_notes(&self, file: &mut Builder) {
@@ -68,7 +110,7 @@ impl Unit {
             file.add_section(STACK_NOTE.as_bytes(), unloaded.clone(), &[]);
         }
         let header = SectionHeader { sh_type: elf::SHT_RISCV_ATTRIBUTES, ..unloaded };
-        file.add_section(b".riscv.attributes", header, &attributes(self.isa));
+        file.add_section(b".riscv.attributes", header, &attributes(self));
     }
 }
 
@@ -79,6 +121,7 @@ fn section_header(kind: SectionKind, alignment: u64) -> SectionHeader {
         SectionKind::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
         SectionKind::Data => (elf::SHT_PROGBITS, writable),
         SectionKind::Zero => (elf::SHT_NOBITS, writable),
+        SectionKind::PreinitArray => (elf::SHT_PREINIT_ARRAY, writable),
         SectionKind::InitArray => (elf::SHT_INIT_ARRAY, writable),
         SectionKind::FiniArray => (elf::SHT_FINI_ARRAY, writable),
         SectionKind::Unloaded => (elf::SHT_PROGBITS, elf::SectionFlags(0)),
@@ -101,9 +144,9 @@ fn add_origins(origins: &mut Encoded, section: usize, encoded: &Encoded) {
     }
 }
 
-/// The attribute that tells a disassembler which extensions to expect.
-fn attributes(isa: Isa) -> Vec<u8> {
-    const TAG_ARCHITECTURE: u64 = 5;
+/// The attributes, one of which tells a disassembler which extensions to expect.
+fn attributes(unit: &Unit) -> Vec<u8> {
+    let isa = unit.isa;
     let optional = |present: bool, name: &'static str| if present { name } else { "" };
     let architecture = [
         "rv64i2p1_m2p0_a2p1_f2p2_d2p2",
@@ -116,8 +159,15 @@ fn attributes(isa: Isa) -> Vec<u8> {
     let mut writer = AttributesWriter::new(Endianness::Little);
     writer.start_subsection(b"riscv");
     writer.start_subsubsection(elf::Tag_File);
-    writer.write_attribute_tag(TAG_ARCHITECTURE);
-    writer.write_attribute_string(architecture.concat().as_bytes());
+    let mut attributes = unit.attributes.clone();
+    attributes.insert(ARCHITECTURE_TAG, Attribute::Text(architecture.concat()));
+    for (tag, value) in attributes {
+        writer.write_attribute_tag(tag);
+        match value {
+            Attribute::Number(number) => writer.write_attribute_integer(number),
+            Attribute::Text(text) => writer.write_attribute_string(text.as_bytes()),
+        }
+    }
     writer.end_subsubsection();
     writer.end_subsection();
     writer.data()

@@ -6,12 +6,14 @@ use crate::elf::{Home, SymbolEntry};
 use crate::encode::{Referent, Relocation};
 use crate::layout::Layout;
 use crate::places::{Places, Site};
+use crate::section_details::Group;
 use crate::{
     Address, Binding, Definition, Error, Place, Size, Symbol, SymbolId, SymbolKind, Unit, Visibility,
 };
 use cranelift_entity::EntityRef;
 use object::elf;
 use object::write::elf::Rel;
+use std::collections::BTreeMap;
 
 /// The object's symbols: the unit's own, and a temporary one for each label that a relocation needs.
 pub(crate) struct SymbolTable<'a> {
@@ -44,7 +46,11 @@ impl<'a> SymbolTable<'a> {
     }
 
     /// Fills the table, locals first as ELF demands, and returns the relocations in ELF's terms.
-    pub fn number(&mut self, sections: &[(&str, Vec<Relocation>)]) -> Result<Vec<Vec<Rel>>, Error> {
+    pub fn number(
+        &mut self,
+        sections: &[(&str, Vec<Relocation>)],
+        groups: &BTreeMap<Group, Vec<u32>>,
+    ) -> Result<Vec<Vec<Rel>>, Error> {
         let all = || sections.iter().flat_map(|(_, relocations)| relocations);
         let mut used = vec![false; self.unit.symbols().len()];
         let mut temporaries = Vec::new();
@@ -56,9 +62,21 @@ impl<'a> SymbolTable<'a> {
                 Referent::Offset { section, offset } => temporaries.push(self.add_temporary(section, offset)),
             }
         }
+        // A group is named by a symbol. One that serves only for that must not become an undefined global.
+        let mut group_homes = BTreeMap::new();
+        for (group, members) in groups {
+            if !std::mem::replace(&mut used[group.name.index()], true) {
+                group_homes.insert(group.name, Home::Section(members[0]));
+            }
+        }
         let mut named = Vec::new();
         for (id, symbol) in self.unit.symbols() {
-            let entry = self.entry(id, symbol)?;
+            let mut entry = self.entry(id, symbol)?;
+            if let Some(&home) = group_homes.get(&id)
+                && (entry.home, symbol.binding) == (Home::Special(elf::SHN_UNDEF), Binding::Local)
+            {
+                entry = SymbolEntry { name: entry.name, home, ..TEMPORARY };
+            }
             let is_wanted = entry.home != Home::Special(elf::SHN_UNDEF) && !symbol.name.starts_with(".L");
             if is_wanted || used[id.index()] || symbol.binding != Binding::Local {
                 named.push((id, entry));
@@ -79,6 +97,11 @@ impl<'a> SymbolTable<'a> {
             Rel { r_offset: relocation.offset, r_sym, r_type: relocation.kind, r_addend: relocation.addend }
         };
         Ok(sections.iter().map(|(_, relocations)| relocations.iter().map(&mut row).collect()).collect())
+    }
+
+    /// The index in the file of a symbol that the table holds.
+    pub fn number_of(&self, symbol: SymbolId) -> u32 {
+        self.numbers[symbol.index()]
     }
 
     fn add(&mut self, entry: SymbolEntry<'a>) -> u32 {

@@ -12,9 +12,11 @@
 use crate::layout::{Layout, Reach, Slot, far_scratch, opposite_branch};
 use crate::object_file::STACK_NOTE;
 use crate::places::Places;
+use crate::section_details::Details;
+use crate::unit::Attribute;
 use crate::{
-    Address, Binding, Definition, Error, Item, Line, ORIGINS_SECTION, Origin, Place, Section, SectionKind,
-    Size, SymbolId, SymbolKind, Unit, Visibility, Width,
+    Address, Binding, Definition, Error, Item, Line, ORIGINS_SECTION, Origin, Padding, Place, Section,
+    SectionKind, Size, SymbolId, SymbolKind, Unit, Visibility, Width,
 };
 use cranelift_entity::EntityRef;
 use mcc_target::{Instruction, Reg, RegClass};
@@ -34,8 +36,12 @@ impl Unit {
         let names = Names { unit: self, label_prefix: &label_prefix };
         let mut printer = Printer::new(names);
         printer.prologue();
-        for (section, layout) in self.sections.iter().zip(&layouts) {
-            printer.section(section, layout)?;
+        for (index, (section, layout)) in self.sections.iter().zip(&layouts).enumerate() {
+            printer.section(
+                section,
+                self.section_details.get(&index).unwrap_or(&Details::default()),
+                layout,
+            )?;
         }
         printer.epilogue(&places);
         Ok(printer.text)
@@ -176,6 +182,14 @@ impl<'a> Printer<'a> {
             self.statement(".file", quoted(file_name.as_bytes()));
         }
         self.statement(".attribute", format_args!("arch, \"{}\"", unit.isa));
+        for (tag, value) in &unit.attributes {
+            match value {
+                Attribute::Number(number) => self.statement(".attribute", format_args!("{tag}, {number}")),
+                Attribute::Text(text) => {
+                    self.statement(".attribute", format_args!("{tag}, {}", quoted(text.as_bytes())))
+                }
+            }
+        }
         // This makes `la` go through the global offset table.
         self.statement(".option", "pic");
         for (index, file) in unit.source_files.iter().enumerate() {
@@ -204,31 +218,48 @@ impl<'a> Printer<'a> {
             self.size(id);
         }
         if !self.origins.is_empty() {
-            self.section_header(ORIGINS_SECTION, SectionKind::Unloaded);
+            self.section_header(ORIGINS_SECTION, SectionKind::Unloaded, &Details::default());
             for (index, origin) in std::mem::take(&mut self.origins).into_iter().enumerate() {
                 self.statement(".quad", format_args!("{}b; .byte {}", index + 1, origin as u8));
             }
         }
-        self.section_header(STACK_NOTE, SectionKind::Unloaded);
+        if unit.sections.iter().all(|section| section.name != STACK_NOTE) {
+            self.section_header(STACK_NOTE, SectionKind::Unloaded, &Details::default());
+        }
     }
 
-    fn section_header(&mut self, section: &str, kind: SectionKind) {
+    fn section_header(&mut self, section: &str, kind: SectionKind, details: &Details) {
         let (flags, kind) = match kind {
             SectionKind::Code => ("ax", "progbits"),
             SectionKind::ReadOnly => ("a", "progbits"),
             SectionKind::Data => ("aw", "progbits"),
             SectionKind::Zero => ("aw", "nobits"),
+            SectionKind::PreinitArray => ("aw", "preinit_array"),
             SectionKind::InitArray => ("aw", "init_array"),
             SectionKind::FiniArray => ("aw", "fini_array"),
             SectionKind::Unloaded => ("", "progbits"),
         };
         let section: &dyn Display = if section == STACK_NOTE { &section } else { &name(section) };
-        self.statement(".section", format_args!("{section}, \"{flags}\", @{kind}"));
+        let mut flags = format!("{flags}{}", details.flags.escape_ascii());
+        let mut rest = String::from(if details.is_note { "note" } else { kind });
+        if let Some(subject) = details.identity.subject {
+            flags.push('o');
+            rest += &format!(", {}", self.names.of(subject));
+        }
+        if let Some(group) = details.identity.group {
+            flags.push('G');
+            rest +=
+                &format!(", {}{}", self.names.of(group.name), if group.is_comdat { ", comdat" } else { "" });
+        }
+        if let Some(number) = details.identity.number {
+            rest += &format!(", unique, {number}");
+        }
+        self.statement(".section", format_args!("{section}, \"{flags}\", @{rest}"));
     }
 
-    fn section(&mut self, section: &Section, layout: &Layout) -> Result<(), Error> {
+    fn section(&mut self, section: &Section, details: &Details, layout: &Layout) -> Result<(), Error> {
         self.raw("");
-        self.section_header(&section.name, section.kind);
+        self.section_header(&section.name, section.kind, details);
         let has_options = section.items.iter().any(|item| matches!(item, Item::Compress(_) | Item::Relax(_)));
         if has_options {
             self.statement(".option", "push");
@@ -318,6 +349,10 @@ impl<'a> Printer<'a> {
                 self.statement(data_directive(width), format_args!("{}-{}", names.of(plus), names.of(minus)));
             }
             Item::Align(alignment) => self.statement(".balign", alignment),
+            Item::Pad(Padding { alignment, filler, limit }) => {
+                let filler = filler.map_or(String::new(), |byte| byte.to_string());
+                self.statement(".balign", format_args!("{alignment},{filler},{limit}"));
+            }
             Item::Line(Line { file, number, is_statement, ends_prologue }) => {
                 let prologue = if ends_prologue { " prologue_end" } else { "" };
                 let statement = is_statement.map_or("", |is| if is { " is_stmt 1" } else { " is_stmt 0" });

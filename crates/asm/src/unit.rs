@@ -1,9 +1,11 @@
 //! An assembly file as data: symbols, and sections of [`Item`]s.
 
+use crate::section_details::Details;
 use crate::{Address, Item, Label, Place};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use mcc_target::Isa;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// A symbol of a [`Unit`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -104,6 +106,8 @@ pub enum SectionKind {
     Data,
     /// Variables that start as zero, and take no room in the file.
     Zero,
+    /// Addresses of functions to run before any of an `InitArray`.
+    PreinitArray,
     /// Addresses of functions to run before `main`.
     InitArray,
     /// Addresses of functions to run at exit.
@@ -141,6 +145,17 @@ pub struct Unit {
     by_name: FxHashMap<Box<str>, SymbolId>,
     label_count: usize,
     pub(crate) label_names: FxHashMap<Label, String>,
+    /// What `.section` said beyond the kind, by the section's index.
+    pub(crate) section_details: BTreeMap<usize, Details>,
+    /// What `.attribute` said beyond the architecture, by tag.
+    pub(crate) attributes: BTreeMap<u64, Attribute>,
+}
+
+/// The value of a RISC-V attribute: a number if its tag is even, and otherwise a string.
+#[derive(Clone, Debug)]
+pub(crate) enum Attribute {
+    Number(u64),
+    Text(String),
 }
 
 /// Consecutive labels, from [`Unit::new_labels`].

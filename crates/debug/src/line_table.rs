@@ -69,7 +69,7 @@ fn add_sequence(unit: &mut Unit, section: usize, table: &mut Contents) -> Option
                 rows.add(label, line);
                 *item = Item::Label(label);
             }
-            Item::Align(_) | Item::Bytes(_) | Item::Zeros(_) => rows.since = NEAR,
+            Item::Align(_) | Item::Pad(_) | Item::Bytes(_) | Item::Zeros(_) => rows.since = NEAR,
             _ => rows.since += 1,
         }
     }

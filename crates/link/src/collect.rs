@@ -3,10 +3,11 @@
 //! Only what stays needs its symbols defined. Unloaded sections describe the program without being
 //! part of it, so they keep nothing alive.
 
-use crate::program::{Part, Program, SectionId, SymbolId, Value, text};
+use crate::frames::{self, Table};
+use crate::program::{Part, Program, Section, SectionId, SymbolId, Value, text};
 use crate::relocation::{self, Kind, Plan};
-use crate::resolve::ENTRY;
-use crate::{Error, Errors};
+use crate::{Error, Errors, resolve};
+use cranelift_entity::SecondaryMap;
 use object::elf;
 use rustc_hash::FxHashMap;
 
@@ -18,21 +19,37 @@ const EXPLAINED_LIMIT: usize = 100;
 
 /// Marks the live sections and reads their relocations. Returns the entry point.
 pub fn keep_reachable(program: &mut Program) -> Result<SymbolId, Errors> {
-    let entry = program.global(ENTRY);
+    let entry_name = resolve::entry(&program.options);
+    let entry = program.global(entry_name);
     let Value::Within(first, _) = program.symbols[entry].value else {
-        return Err(Error::Undefined { symbol: text(ENTRY), references: Vec::new() }.into());
+        return Err(Error::Undefined { symbol: text(entry_name), references: Vec::new() }.into());
     };
-    // The library always describes its frames, which is of use only beside a description of the program.
-    let is_described = program.sections.values().any(|section| section.name == b".debug_info");
-    let roots = program.sections.iter().filter(|(_, section)| {
-        section.retained
-            || (section.part == Part::Unloaded && (is_described || section.name != b".debug_frame"))
-    });
-    let mut pending: Vec<SectionId> = roots.map(|(id, _)| id).chain([first]).collect();
+
+    // Some sections describe another, and stay if it does.
+    let mut companions = SecondaryMap::<SectionId, Vec<SectionId>>::new();
+    let mut tables = Vec::new();
+    for id in program.sections.keys() {
+        if program.sections[id].part == Part::Frames {
+            let table = Table::read(program, id)?;
+            for (function, needed) in table.dependencies(program) {
+                companions[function].push(needed);
+            }
+            tables.push(table);
+        } else if let Some(subject) = program.sections[id].subject {
+            companions[subject].push(id);
+        }
+    }
+
+    let mut pending = roots(program);
+    pending.push(first);
     while let Some(id) = pending.pop() {
-        if std::mem::replace(&mut program.sections[id].live, true) {
+        // An unwinding table is kept record by record, below.
+        if program.sections[id].part == Part::Frames
+            || std::mem::replace(&mut program.sections[id].live, true)
+        {
             continue;
         }
+        pending.extend(&companions[id]);
         let relocations = relocation::read(program, id)?;
         let section = &mut program.sections[id];
         for relocation in &relocations {
@@ -40,12 +57,16 @@ pub fn keep_reachable(program: &mut Program) -> Result<SymbolId, Errors> {
                 _ if relocation.kind == Kind::Align => {
                     section.alignment = section.alignment.max(relocation.alignment())
                 }
-                Value::Within(target, _) if section.part != Part::Unloaded => pending.push(target),
+                Value::Within(target, _) if section.part.is_loaded() => pending.push(target),
                 _ => {}
             }
         }
         section.relocations = relocations;
     }
+    for table in tables {
+        table.keep_live_records(program);
+    }
+    frames::terminate(program);
     Errors::check(undefined_symbols(program))?;
     for id in program.sections.keys() {
         if program.sections[id].part == Part::Unloaded && program.sections[id].name.starts_with(b".mcc.") {
@@ -55,11 +76,25 @@ pub fn keep_reachable(program: &mut Program) -> Result<SymbolId, Errors> {
     Ok(entry)
 }
 
+/// The sections that stay though nothing refers to them.
+fn roots(program: &Program) -> Vec<SectionId> {
+    // The library always describes its frames, which is of use only beside a description of the program.
+    let is_described = program.sections.values().any(|section| section.name == b".debug_info");
+    let is_root = |section: &Section| match (section.part.is_loaded(), program.files[section.file].is_library)
+    {
+        (true, true) => section.retained,
+        (true, false) => section.retained || !program.options.collect_garbage,
+        (false, true) => is_described || section.name != b".debug_frame",
+        (false, false) => true,
+    };
+    program.sections.iter().filter(|(_, section)| is_root(section)).map(|(id, _)| id).collect()
+}
+
 fn undefined_symbols(program: &Program) -> Vec<Error> {
     let mut users: Vec<(SymbolId, Vec<(SectionId, u64)>)> = Vec::new();
     let mut positions = FxHashMap::default();
-    for (id, section) in program.sections.iter().filter(|(_, section)| section.part != Part::Unloaded) {
-        for relocation in &section.relocations {
+    for (id, section) in program.sections.iter().filter(|(_, section)| section.is_loaded()) {
+        for relocation in section.relocations.iter().filter(|it| it.kind != Kind::Dependency) {
             let symbol = &program.symbols[relocation.symbol];
             // The nameless symbol at index zero stands for no symbol.
             let may_be_absent = symbol.info.st_bind() == elf::STB_WEAK || symbol.name.is_empty();

@@ -9,30 +9,36 @@
 //! The order serves relaxation. Constants come before the code, so their addresses are low and do
 //! not move as the code shrinks. Variables do move, but all together, so their distances from `gp`
 //! are fixed from the start; and the smallest, which are the most numerous, lie nearest to it.
+//!
+//! A section with a name of the programmer's own keeps it, and lies in its part on the side away from `gp`.
 
 use crate::Error;
-use crate::program::{Part, Program, Section, SectionId, Symbol, SymbolId, Value};
+use crate::classify::{is_backward_list, keeps_its_name};
+use crate::landmarks::Landmark;
+use crate::options::SMALLEST_PAGE;
+use crate::program::{Part, Program, Section, SectionId, SymbolId, Value};
 use mcc_asm::elf::Builder;
 use object::elf;
 use object::write::elf::ProgramHeader;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// The address of the file's first byte. Linux keeps lower ones unmapped.
-const BASE: u64 = 0x10000;
-const PAGE: u64 = 4096;
+/// The address of the file's first byte, unless the kernel chooses it. Linux keeps lower ones unmapped.
+const FIXED_BASE: u64 = 0x10000;
 /// The span that a 12-bit offset from `gp` covers.
 const GP_WINDOW: u64 = 4096;
 const FILE_LIMIT: u64 = 1 << 31;
 
-/// Three loaded segments, and one that says that the stack is not executable.
-pub const SEGMENT_COUNT: usize = 4;
-
 /// The parts that are loaded, with the names of their sections.
-const LOADED: [(Part, &str); 9] = [
+const LOADED: [(Part, &str); 13] = [
+    (Part::Note, ".note"),
     (Part::ReadOnly, ".rodata"),
+    (Part::Frames, ".eh_frame"),
     (Part::PreinitArray, ".preinit_array"),
     (Part::InitArray, ".init_array"),
     (Part::FiniArray, ".fini_array"),
+    (Part::Dynamic, ".dynamic"),
+    (Part::Pointers, ".rela.dyn"),
     (Part::Code, ".text"),
     (Part::Data, ".data"),
     (Part::SmallData, ".sdata"),
@@ -40,45 +46,8 @@ const LOADED: [(Part, &str); 9] = [
     (Part::Zero, ".bss"),
 ];
 
-/// An address that only the linker knows.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Landmark {
-    Base,
-    Start(Part),
-    End(Part),
-    GlobalPointer,
-}
-
-const LANDMARKS: [(&str, Landmark); 13] = [
-    ("__global_pointer$", Landmark::GlobalPointer),
-    ("__executable_start", Landmark::Base),
-    ("__ehdr_start", Landmark::Base),
-    ("__preinit_array_start", Landmark::Start(Part::PreinitArray)),
-    ("__preinit_array_end", Landmark::End(Part::PreinitArray)),
-    ("__init_array_start", Landmark::Start(Part::InitArray)),
-    ("__init_array_end", Landmark::End(Part::InitArray)),
-    ("__fini_array_start", Landmark::Start(Part::FiniArray)),
-    ("__fini_array_end", Landmark::End(Part::FiniArray)),
-    ("_etext", Landmark::End(Part::Code)),
-    ("_edata", Landmark::End(Part::SmallData)),
-    ("__bss_start", Landmark::Start(Part::SmallZero)),
-    ("_end", Landmark::End(Part::Zero)),
-];
-
-/// Defines the linker's own symbols, where no input has. [`Layout::assign`] gives them their values.
-pub fn provide_symbols(program: &mut Program) -> Vec<(SymbolId, Landmark)> {
-    let mut provided = Vec::new();
-    for (name, landmark) in LANDMARKS {
-        let id = program.global(name.as_bytes());
-        let symbol = &mut program.symbols[id];
-        if symbol.value == Value::Undefined {
-            *symbol =
-                Symbol { info: elf::STB_GLOBAL | elf::STT_NOTYPE, value: Value::Absolute(0), ..*symbol };
-            provided.push((id, landmark));
-        }
-    }
-    provided
-}
+/// Constructors have priorities from 0 to this.
+const LAST_PRIORITY: i64 = 65535;
 
 /// A section of the executable.
 pub struct Group<'a> {
@@ -92,35 +61,58 @@ pub struct Group<'a> {
 }
 
 pub struct Layout<'a> {
-    /// One for each loaded part, in order, and then the unloaded sections.
+    /// In order of part. Every loaded part has at least one, which may be empty.
     pub groups: Vec<Group<'a>>,
+    /// The three loaded segments: constants, code and variables.
     pub segments: Vec<ProgramHeader>,
     pub global_pointer: u64,
-    provided: Vec<(SymbolId, Landmark)>,
+    base: u64,
+    provided: Vec<(SymbolId, Landmark<'a>)>,
 }
 
 impl<'a> Layout<'a> {
     /// Orders the live sections.
-    pub fn new(program: &Program<'a>, provided: Vec<(SymbolId, Landmark)>) -> Layout<'a> {
+    pub fn new(program: &Program<'a>, provided: Vec<(SymbolId, Landmark<'a>)>) -> Layout<'a> {
         let group =
             |part, name| Group { name, part, members: Vec::new(), alignment: 1, addresses: 0..0, offset: 0 };
         let mut groups = Vec::from(LOADED.map(|(part, name)| group(part, name.as_bytes())));
-        let mut unloaded = rustc_hash::FxHashMap::default();
+        let mut named = FxHashMap::default();
         for (id, section) in program.sections.iter().filter(|(_, section)| section.live) {
-            let index = match section.part {
-                Part::Unloaded => *unloaded.entry(section.name).or_insert(groups.len()),
-                part => part as usize,
+            let index = match keeps_its_name(section) {
+                true => *named.entry((section.part as usize, section.name)).or_insert(groups.len()),
+                false => section.part as usize,
             };
             if index == groups.len() {
-                groups.push(group(Part::Unloaded, section.name));
+                groups.push(group(section.part, section.name));
             }
             groups[index].members.push(id);
             groups[index].alignment = groups[index].alignment.max(section.alignment);
         }
-        for group in &mut groups {
+        // A named section stays in the order of the inputs, since a program may walk through it.
+        for group in &mut groups[..LOADED.len()] {
             group.members.sort_by_key(|&id| rank(&program.sections[id]));
         }
-        Layout { groups, segments: Vec::new(), global_pointer: 0, provided }
+        groups.sort_by_key(|group| (group.part, group.name == b".data"));
+        let base =
+            if program.options.position_independent { 0 } else { FIXED_BASE.max(program.options.page_size) };
+        Layout { groups, segments: Vec::new(), global_pointer: 0, base, provided }
+    }
+
+    pub fn groups_of(&self, part: Part) -> impl Iterator<Item = &Group<'a>> {
+        self.groups.iter().filter(move |group| group.part == part)
+    }
+
+    /// The groups that have a program header of their own.
+    pub fn advertised_groups(&self) -> impl Iterator<Item = &Group<'a>> {
+        self.groups_of(Part::Note)
+            .chain(self.groups_of(Part::Dynamic))
+            .filter(|group| !group.members.is_empty())
+    }
+
+    /// The most program headers that there can be: those, the loaded segments, one for the stack,
+    /// and one for what is read-only after relocation.
+    pub fn segment_count(&self, program: &Program) -> usize {
+        self.advertised_groups().count() + 3 + 1 + usize::from(program.options.position_independent)
     }
 
     /// The symbol `__global_pointer$`, if the linker chooses its value.
@@ -131,11 +123,13 @@ impl<'a> Layout<'a> {
     /// Gives every section an address, from its present size.
     pub fn assign(&mut self, program: &mut Program) -> Result<(), Error> {
         self.segments.clear();
-        self.add_segment(program, Part::ReadOnly, Part::FiniArray, elf::PF_R)?;
+        // A position-independent executable corrects the pointers among its constants as it starts.
+        let constants = if program.options.position_independent { elf::PF_R | elf::PF_W } else { elf::PF_R };
+        self.add_segment(program, Part::Note, Part::Pointers, constants)?;
         self.add_segment(program, Part::Code, Part::Code, elf::PF_R | elf::PF_X)?;
         self.add_segment(program, Part::Data, Part::Zero, elf::PF_R | elf::PF_W)?;
         let mut unloaded_size = 0;
-        for group in &mut self.groups[LOADED.len()..] {
+        for group in self.groups.iter_mut().filter(|group| !group.part.is_loaded()) {
             unloaded_size += group.place(program, 0)?;
         }
         if self.file_end() + unloaded_size > FILE_LIMIT {
@@ -143,10 +137,12 @@ impl<'a> Layout<'a> {
         }
         self.global_pointer = self.choose_global_pointer();
         for &(id, landmark) in &self.provided {
-            program.symbols[id].value = Value::Absolute(match landmark {
-                Landmark::Base => BASE,
+            program.symbols[id].value = Value::Landmark(match landmark {
+                Landmark::Base => self.base,
                 Landmark::Start(part) => self.addresses(part).start,
                 Landmark::End(part) => self.addresses(part).end,
+                Landmark::SectionStart(name) => self.addresses_of_section(name).start,
+                Landmark::SectionEnd(name) => self.addresses_of_section(name).end,
                 Landmark::GlobalPointer => self.global_pointer,
             });
         }
@@ -158,8 +154,15 @@ impl<'a> Layout<'a> {
         self.segments.last().map_or(0, |last| last.p_offset + last.p_filesz)
     }
 
-    fn addresses(&self, part: Part) -> &Range<u64> {
-        &self.groups[part as usize].addresses
+    /// The extent of a loaded part.
+    pub fn addresses(&self, part: Part) -> Range<u64> {
+        let extents = self.groups_of(part).map(|group| group.addresses.clone());
+        extents.reduce(|first, last| first.start..last.end).expect("every loaded part has a group")
+    }
+
+    fn addresses_of_section(&self, name: &[u8]) -> Range<u64> {
+        let group = self.groups.iter().find(|group| group.name == name && group.part.holds_program());
+        group.expect("a section that has landmarks is retained").addresses.clone()
     }
 
     /// Places the parts `first..=last` on pages of their own, without padding the file to a page.
@@ -170,16 +173,18 @@ impl<'a> Layout<'a> {
         last: Part,
         p_flags: elf::ProgramFlags,
     ) -> Result<(), Error> {
-        let file_end = self.file_end();
-        let groups = &mut self.groups[first as usize..=last as usize];
+        let (file_end, page) = (self.file_end(), program.options.page_size.max(SMALLEST_PAGE));
+        let header_size = Builder::header_size(self.segment_count(program));
+        let groups: Vec<_> =
+            self.groups.iter_mut().filter(|group| (first..=last).contains(&group.part)).collect();
         // With the start this aligned, the padding inside the segment does not depend on where it is.
         let alignment = groups.iter().map(|group| group.alignment).fold(1, u64::max);
         let (p_offset, p_vaddr, mut address) = match self.segments.last() {
-            None => (0, BASE, BASE + Builder::header_size(SEGMENT_COUNT)),
+            None => (0, self.base, self.base + header_size),
             Some(previous) => {
-                let offset = file_end.next_multiple_of(alignment.min(PAGE));
-                let start = (previous.p_vaddr + previous.p_memsz).next_multiple_of(alignment.max(PAGE))
-                    + offset % PAGE;
+                let offset = file_end.next_multiple_of(alignment.min(page));
+                let start = (previous.p_vaddr + previous.p_memsz).next_multiple_of(alignment.max(page))
+                    + offset % page;
                 (offset, start, start)
             }
         };
@@ -201,7 +206,7 @@ impl<'a> Layout<'a> {
             p_paddr: p_vaddr,
             p_filesz,
             p_memsz,
-            p_align: PAGE,
+            p_align: page,
         });
         Ok(())
     }
@@ -240,11 +245,14 @@ fn rank(section: &Section) -> i64 {
     match section.part {
         Part::ReadOnly | Part::SmallZero | Part::Zero => size,
         Part::Data | Part::SmallData => -size,
-        Part::Code | Part::Unloaded => 0,
-        // `.init_array.101` runs before `.init_array.200`, and plain `.init_array` last.
-        Part::PreinitArray | Part::InitArray | Part::FiniArray => {
-            let suffix = section.name.rsplit(|&byte| byte == b'.').next();
-            suffix.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()).unwrap_or(i64::MAX)
-        }
+        Part::PreinitArray | Part::InitArray | Part::FiniArray => priority(section.name).unwrap_or(i64::MAX),
+        _ => 0,
     }
+}
+
+/// `.init_array.101` runs before `.init_array.200`, and plain `.init_array` last.
+fn priority(name: &[u8]) -> Option<i64> {
+    let suffix = name.rsplit(|&byte| byte == b'.').next()?;
+    let number = i64::from(str::from_utf8(suffix).ok()?.parse::<u32>().ok()?);
+    Some(if is_backward_list(name) { LAST_PRIORITY - number } else { number })
 }

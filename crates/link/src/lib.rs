@@ -5,19 +5,27 @@
 //! | Step | Module | Job |
 //! |---|---|---|
 //! | 1 | `resolve` | Load the objects, and the archive members that they need; give each name one definition |
-//! | 2 | `collect` | Keep the sections that `_start` can reach |
-//! | 3 | `layout` | Order the sections and give them addresses |
-//! | 4 | `relax` | Shorten calls and address computations, and lay out again |
-//! | 5 | `output` | Copy the sections, apply their relocations (`patch`), add the symbol table |
+//! | 2 | `landmarks` | Define the names that only the linker knows, such as `_end` |
+//! | 3 | `collect` | Keep the sections that `_start` can reach, and their unwinding tables (`frames`) |
+//! | 4 | `layout` | Order the sections and give them addresses |
+//! | 5 | `relax` | Shorten calls and address computations, and lay out again |
+//! | 6 | `output` | Copy the sections, apply their relocations (`patch`), add the symbol table |
 //!
-//! It knows nothing of C and touches no files. Thread-local storage is refused, and unwinding
-//! tables are dropped.
+//! It knows nothing of C and touches no files. Thread-local storage and indirect functions are
+//! refused. `classify` lists the few kinds of section that are left out, each with its reason.
 
+mod attributes;
+mod build_id;
+mod classify;
 mod collect;
 mod error;
+mod frames;
+mod landmarks;
 mod layout;
+mod options;
 mod output;
 mod patch;
+mod pie;
 mod program;
 mod read;
 mod relax;
@@ -25,6 +33,7 @@ mod relocation;
 mod resolve;
 
 pub use error::{Error, Errors, Reference};
+pub use options::{BuildId, Options, Strip};
 
 /// An object or an archive.
 #[derive(Clone, Copy, Debug)]
@@ -42,17 +51,23 @@ pub struct Input<'a> {
 /// that the first archive to offer a symbol supplies it. Any definition in `inputs` silently
 /// replaces one in `library`.
 ///
-/// The linker defines `__global_pointer$`, `_end`, `_edata`, `__bss_start`, `_etext`,
-/// `__executable_start`, and `__init_array_start` and `__init_array_end` with their `preinit` and
-/// `fini` counterparts. It uses `gp` only if the program refers to `__global_pointer$`, which
+/// The linker defines `__global_pointer$`, `_end`, `__init_array_start`, `__start_NAME` and the other
+/// names of `landmarks`. It uses `gp` only if the program refers to `__global_pointer$`, which
 /// start-up code does in order to set that register.
 ///
 /// A section named `.mcc.*` is read as a list of records, each starting with an eight-byte
 /// relocated address. Records about code that was dropped are dropped with it.
-pub fn link(inputs: &[Input], library: &[Input]) -> Result<Vec<u8>, Errors> {
-    let mut program = resolve::load(inputs, library)?;
-    let provided = layout::provide_symbols(&mut program);
+pub fn link(inputs: &[Input], library: &[Input], options: &Options) -> Result<Vec<u8>, Errors> {
+    let relocator = options.position_independent.then(pie::relocator);
+    let mut library = library.to_vec();
+    library.extend(relocator.as_deref().map(|bytes| Input { name: program::OWN_FILE, bytes }));
+
+    let mut program = resolve::load(inputs, &library, options)?;
+    classify::unify_named_sections(&mut program)?;
+    let provided = landmarks::provide(&mut program);
     let entry = collect::keep_reachable(&mut program)?;
+    build_id::reserve(&mut program);
+    pie::reserve_tables(&mut program)?;
     let mut layout = layout::Layout::new(&program, provided);
     relax::relax(&mut program, &mut layout)?;
     Ok(output::write(&program, &layout, entry)?)

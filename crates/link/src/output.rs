@@ -1,22 +1,27 @@
 //! Writing the executable.
 
-use crate::layout::{Group, Layout, SEGMENT_COUNT};
+use crate::layout::{Group, Layout};
 use crate::program::{Part, Program, SectionId, SymbolId, Value};
-use crate::{Error, patch};
+use crate::{Error, Strip, build_id, frames, patch, pie};
 use cranelift_entity::SecondaryMap;
 use mcc_asm::elf::{Builder, Home, SymbolEntry};
-use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
+use object::{LittleEndian, elf};
 
 pub fn write(program: &Program, layout: &Layout, entry: SymbolId) -> Result<Vec<u8>, Error> {
-    let mut file = Builder::new(SEGMENT_COUNT);
+    let mut file = Builder::new(layout.segment_count(program));
     file.bytes().resize(layout.file_end() as usize, 0);
     let mut homes = SecondaryMap::new();
     for group in layout.groups.iter().filter(|group| !group.members.is_empty()) {
         group.members.iter().for_each(|&id| homes[id] = file.next_section());
         let mut header = section_header(group);
-        if group.part == Part::Unloaded {
-            header.sh_offset = file.bytes().len() as u64;
+        if group.part == Part::Dynamic {
+            // Tools expect this table to have strings, though it needs none. They come after the groups.
+            header.sh_link =
+                layout.groups.iter().filter(|group| !group.members.is_empty()).count() as u32 + 1;
+        }
+        if !group.part.is_loaded() {
+            header.sh_offset = (file.bytes().len() as u64).next_multiple_of(group.alignment.min(8));
             file.bytes().resize((header.sh_offset + header.sh_size) as usize, 0);
         }
         if !group.part.is_zero() {
@@ -24,14 +29,37 @@ pub fn write(program: &Program, layout: &Layout, entry: SymbolId) -> Result<Vec<
         }
         file.add_header(group.name, header);
     }
-    if !program.attributes.is_empty() {
+    if program.options.position_independent {
+        let header = SectionHeader { sh_type: elf::SHT_STRTAB, sh_addralign: 1, ..SectionHeader::default() };
+        file.add_section(b".dynstr", header, &[0]);
+    }
+    if let Some(attributes) = program.attributes.to_section() {
         let header =
             SectionHeader { sh_type: elf::SHT_RISCV_ATTRIBUTES, sh_addralign: 1, ..SectionHeader::default() };
-        file.add_section(b".riscv.attributes", header, program.attributes);
+        file.add_section(b".riscv.attributes", header, &attributes);
     }
-    file.add_symbols(&symbol_table(program, &homes));
-    let compressed = program.files.values().any(|file| file.compressed);
-    Ok(file.finish(Some(program.address_of(entry, 0) as u64), compressed, &segments(layout)))
+    if program.options.strip != Strip::Symbols {
+        file.add_symbols(&symbol_table(program, &homes));
+    }
+    let kind = if program.options.position_independent { elf::ET_DYN } else { elf::ET_EXEC };
+    let entry = program.address_of(entry, 0) as u64;
+    let mut bytes = file.finish(kind, entry, file_flags(program), &segments(program, layout));
+    build_id::fill(program, layout, &mut bytes);
+    Ok(bytes)
+}
+
+/// The executable needs of a processor whatever any of its files needs.
+fn file_flags(program: &Program) -> elf::FileFlags {
+    let mut flags = elf::FileFlags(0);
+    for file in program.files.values() {
+        if file.compressed {
+            flags |= elf::EF_RISCV_RVC;
+        }
+        if file.needs_store_order {
+            flags |= elf::EF_RISCV_TSO;
+        }
+    }
+    flags
 }
 
 /// Copies the members of `group` to the start of `bytes`, and relocates them.
@@ -41,11 +69,17 @@ fn fill(program: &Program, layout: &Layout, group: &Group, bytes: &mut [u8]) -> 
         let bytes =
             &mut bytes[(section.address - group.addresses.start) as usize..][..section.final_size() as usize];
         let mut filled = 0;
-        for piece in section.deletions.remainder(section.bytes) {
+        for piece in section.deletions.remainder(&section.bytes) {
             bytes[filled..][..piece.len()].copy_from_slice(piece);
             filled += piece.len();
         }
         patch::relocate(program, id, layout.global_pointer, bytes)?;
+        match section.part {
+            Part::Frames => frames::repoint(section, bytes),
+            Part::Dynamic => bytes.copy_from_slice(&pie::dynamic_table(layout)),
+            Part::Pointers => bytes.copy_from_slice(&pie::pointer_table(program)),
+            _ => {}
+        }
     }
     Ok(())
 }
@@ -56,15 +90,24 @@ fn section_header(group: &Group) -> SectionHeader {
         Part::InitArray => elf::SHT_INIT_ARRAY,
         Part::FiniArray => elf::SHT_FINI_ARRAY,
         Part::SmallZero | Part::Zero => elf::SHT_NOBITS,
+        Part::Note | Part::UnloadedNote => elf::SHT_NOTE,
+        Part::Dynamic => elf::SHT_DYNAMIC,
+        Part::Pointers => elf::SHT_RELA,
         _ => elf::SHT_PROGBITS,
     };
     let sh_flags = match group.part {
-        Part::Unloaded => elf::SectionFlags(0),
+        part if !part.is_loaded() => elf::SectionFlags(0),
         Part::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
         part if part.is_writable() => elf::SHF_ALLOC | elf::SHF_WRITE,
         _ => elf::SHF_ALLOC,
     };
+    let sh_entsize = match group.part {
+        Part::Dynamic => size_of::<elf::Dyn64<LittleEndian>>() as u64,
+        Part::Pointers => size_of::<elf::Rela64<LittleEndian>>() as u64,
+        _ => 0,
+    };
     SectionHeader {
+        sh_entsize,
         sh_type,
         sh_flags,
         sh_addr: group.addresses.start,
@@ -75,18 +118,44 @@ fn section_header(group: &Group) -> SectionHeader {
     }
 }
 
-fn segments(layout: &Layout) -> Vec<ProgramHeader> {
-    let stack = ProgramHeader {
+fn segments(program: &Program, layout: &Layout) -> Vec<ProgramHeader> {
+    let options = &program.options;
+    let mut segments: Vec<_> =
+        layout.segments.iter().filter(|segment| segment.p_memsz > 0).cloned().collect();
+    if options.position_independent {
+        let constants = &mut segments[0];
+        // The kernel chooses an address that is as aligned as any segment asks.
+        let loaded = layout.groups.iter().filter(|group| group.part.is_loaded());
+        constants.p_align = loaded.map(|group| group.alignment).fold(constants.p_align, u64::max);
+        let relro =
+            ProgramHeader { p_type: elf::PT_GNU_RELRO, p_flags: elf::PF_R, p_align: 1, ..constants.clone() };
+        segments.push(relro);
+    }
+    for group in layout.advertised_groups() {
+        let size = group.addresses.end - group.addresses.start;
+        segments.push(ProgramHeader {
+            p_type: if group.part == Part::Note { elf::PT_NOTE } else { elf::PT_DYNAMIC },
+            p_flags: elf::PF_R,
+            p_offset: group.offset,
+            p_vaddr: group.addresses.start,
+            p_paddr: group.addresses.start,
+            p_filesz: size,
+            p_memsz: size,
+            p_align: group.alignment,
+        });
+    }
+    let is_executable = options.executable_stack.unwrap_or(program.needs_executable_stack);
+    segments.push(ProgramHeader {
         p_type: elf::PT_GNU_STACK,
-        p_flags: elf::PF_R | elf::PF_W,
+        p_flags: if is_executable { elf::PF_R | elf::PF_W | elf::PF_X } else { elf::PF_R | elf::PF_W },
         p_offset: 0,
         p_vaddr: 0,
         p_paddr: 0,
         p_filesz: 0,
-        p_memsz: 0,
+        p_memsz: options.stack_size,
         p_align: mcc_target::abi::STACK_ALIGNMENT,
-    };
-    layout.segments.iter().filter(|segment| segment.p_memsz > 0).cloned().chain([stack]).collect()
+    });
+    segments
 }
 
 /// The named symbols that survive, locals first. `homes` gives each section's index in the output.
@@ -104,14 +173,7 @@ fn symbol_table<'a>(program: &Program<'a>, homes: &SecondaryMap<SectionId, u32>)
                 }
                 _ => (Home::Special(elf::SHN_ABS), symbol.size),
             };
-            SymbolEntry {
-                name: symbol.name,
-                info: symbol.info,
-                other: elf::SymbolOther(0),
-                home,
-                value,
-                size,
-            }
+            SymbolEntry { name: symbol.name, info: symbol.info, other: symbol.other, home, value, size }
         })
         .collect();
     entries.sort_by_key(|entry| entry.info.st_bind() != elf::STB_LOCAL);

@@ -4,7 +4,7 @@
 //! table becomes a computation of the address itself.
 
 use crate::Error;
-use crate::program::{Part, Program, Section, SectionId, text};
+use crate::program::{Program, Section, SectionId, text};
 use crate::relax::{direct_jump, short_upper};
 use crate::relocation::{Field, Kind, Plan, Relocation};
 use mcc_target::{Format, Instruction, Opcode, Reg, high_part, low_part};
@@ -50,7 +50,7 @@ struct Patcher<'a> {
 
 impl Patcher<'_> {
     fn target(&self, relocation: &Relocation) -> i64 {
-        if self.section.part == Part::Unloaded && !self.program.survives(relocation.symbol) {
+        if !self.section.part.is_loaded() && !self.program.survives(relocation.symbol) {
             // Debuggers ignore code at zero, but in these two lists a zero would end the list.
             return matches!(self.section.name, b".debug_ranges" | b".debug_loc").into();
         }
@@ -59,6 +59,12 @@ impl Patcher<'_> {
 
     fn distance(&self, relocation: &Relocation) -> i64 {
         self.target(relocation).wrapping_sub(self.section.address_of(relocation.offset) as i64)
+    }
+
+    /// Whether the code will move and its target will not, as with a weak symbol that is absent.
+    /// Such an address cannot be computed from the program counter.
+    fn is_fixed(&self, relocation: &Relocation) -> bool {
+        self.program.options.position_independent && !self.program.moves(relocation.symbol)
     }
 
     /// Patches the start of `bytes`.
@@ -93,6 +99,11 @@ impl Patcher<'_> {
             (Kind::High | Kind::PcrelHigh | Kind::GotHigh, Plan::ShortUpper) => {
                 put(bytes, short_upper(self.section, relocation, target).map(u16::to_le_bytes))
             }
+            (Kind::PcrelHigh | Kind::GotHigh, _) if self.is_fixed(relocation) => {
+                rewrite(bytes, |auipc| Some(Instruction { opcode: Opcode::Lui, ..auipc }))?;
+                set_immediate(bytes, Format::Upper, high_part(target))
+            }
+            (Kind::Dependency, _) => Ok(()),
             (Kind::High, _) => set_immediate(bytes, Format::Upper, high_part(target)),
             (Kind::PcrelHigh | Kind::GotHigh, _) => {
                 set_immediate(bytes, Format::Upper, high_part(distance()))
@@ -129,6 +140,7 @@ impl Patcher<'_> {
         match high.plan {
             Plan::ThroughGp => self.add_to_gp(bytes, format, self.target(high)),
             Plan::ShortUpper => set_immediate(bytes, format, low_part(self.target(high))),
+            _ if self.is_fixed(high) => set_immediate(bytes, format, low_part(self.target(high))),
             _ => set_immediate(bytes, format, low_part(self.distance(high))),
         }
     }

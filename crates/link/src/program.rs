@@ -3,11 +3,16 @@
 //! Input bytes are never changed. Relaxation only lists what to leave out, in [`Deletions`], so
 //! offsets keep their input meaning until an address is asked for.
 
+use crate::attributes::Attributes;
 use crate::relocation::Relocation;
-use crate::{Error, Reference};
+use crate::{Error, Options, Reference};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use object::{LittleEndian, elf};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+/// What messages call the source of the sections that the linker makes.
+pub const OWN_FILE: &str = "the linker";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
@@ -23,19 +28,26 @@ entity_impl!(SymbolId);
 
 #[derive(Default)]
 pub struct Program<'a> {
+    pub options: Options,
     pub files: PrimaryMap<FileId, File>,
     pub sections: PrimaryMap<SectionId, Section<'a>>,
     /// Every local symbol, and one symbol for each global name.
     pub symbols: PrimaryMap<SymbolId, Symbol<'a>>,
     pub globals: FxHashMap<&'a [u8], SymbolId>,
-    /// The longest RISC-V attributes of any input: those that name the most extensions.
-    pub attributes: &'a [u8],
+    pub attributes: Attributes,
+    /// Whether some object runs code on the stack, as gcc's nested functions do.
+    pub needs_executable_stack: bool,
 }
 
+#[derive(Default)]
 pub struct File {
     pub name: String,
     /// Whether its code may use compressed instructions.
     pub compressed: bool,
+    /// Whether its code relies on total store ordering.
+    pub needs_store_order: bool,
+    /// Whether it is part of the built-in library, not one of the user's inputs.
+    pub is_library: bool,
     /// What each index of its own symbol table stands for.
     pub symbols: Vec<SymbolId>,
 }
@@ -43,20 +55,36 @@ pub struct File {
 /// The parts of an executable, in the order in which they are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
+    Note,
     ReadOnly,
+    /// Unwinding tables.
+    Frames,
     PreinitArray,
     InitArray,
     FiniArray,
+    /// The two tables of a position-independent executable.
+    Dynamic,
+    Pointers,
     Code,
     Data,
     SmallData,
     SmallZero,
     Zero,
-    /// Debugging information and mcc's own records.
+    /// Debugging information, mcc's own records, and whatever else is there for tools.
     Unloaded,
+    UnloadedNote,
 }
 
 impl Part {
+    pub fn is_loaded(self) -> bool {
+        self < Part::Unloaded
+    }
+
+    /// Whether it holds the program's own functions, constants or variables.
+    pub fn holds_program(self) -> bool {
+        self == Part::ReadOnly || (Part::Code..=Part::Zero).contains(&self)
+    }
+
     pub fn is_writable(self) -> bool {
         (Part::Data..=Part::Zero).contains(&self)
     }
@@ -75,12 +103,14 @@ pub struct Section<'a> {
     pub name: &'a [u8],
     pub part: Part,
     /// Empty if the section is all zeros.
-    pub bytes: &'a [u8],
+    pub bytes: Cow<'a, [u8]>,
     /// The size before relaxation.
     pub size: u64,
     pub alignment: u64,
     /// Whether to keep it even if nothing refers to it.
     pub retained: bool,
+    /// The section that this one describes, and stays with.
+    pub subject: Option<SectionId>,
     pub raw_relocations: &'a [elf::Rela64<LittleEndian>],
     /// Whether it goes into the executable. Only then do the fields below mean anything.
     pub live: bool,
@@ -97,16 +127,22 @@ impl<'a> Section<'a> {
             file,
             name,
             part,
-            bytes: &[],
+            bytes: Cow::Borrowed(&[]),
             size,
             alignment,
             retained: false,
+            subject: None,
             raw_relocations: &[],
             live: false,
             relocations: Vec::new(),
             deletions: Deletions::default(),
             address: 0,
         }
+    }
+
+    /// Whether it will be in the running program's memory.
+    pub fn is_loaded(&self) -> bool {
+        self.live && self.part.is_loaded()
     }
 
     /// The size after relaxation.
@@ -167,6 +203,8 @@ impl Deletions {
 pub enum Value {
     Undefined,
     Absolute(u64),
+    /// An address that the layout gives, such as the end of the data.
+    Landmark(u64),
     /// An offset in a section of the input.
     Within(SectionId, u64),
     /// A place in a section that the linker ignores.
@@ -177,6 +215,8 @@ pub enum Value {
 pub struct Symbol<'a> {
     pub name: &'a [u8],
     pub info: elf::SymbolInfo,
+    /// The visibility.
+    pub other: elf::SymbolOther,
     pub value: Value,
     pub size: u64,
 }
@@ -184,8 +224,24 @@ pub struct Symbol<'a> {
 impl<'a> Program<'a> {
     /// The global symbol called `name`. A new one is undefined, and weak until something needs it.
     pub fn global(&mut self, name: &'a [u8]) -> SymbolId {
-        let symbol = Symbol { name, info: elf::STB_WEAK | elf::STT_NOTYPE, value: Value::Undefined, size: 0 };
+        let (info, other) = (elf::STB_WEAK | elf::STT_NOTYPE, elf::SymbolOther(0));
+        let symbol = Symbol { name, info, other, value: Value::Undefined, size: 0 };
         *self.globals.entry(name).or_insert_with(|| self.symbols.push(symbol))
+    }
+
+    /// Adds a live section that no input has.
+    pub fn add_own_section(&mut self, name: &'a [u8], part: Part, alignment: u64, bytes: Vec<u8>) {
+        let file = self.files.push(File { name: OWN_FILE.into(), ..File::default() });
+        let section = Section::new(file, name, part, bytes.len() as u64, alignment);
+        self.sections.push(Section { bytes: bytes.into(), live: true, ..section });
+    }
+
+    /// Whether the address of `symbol` depends on where the program is loaded.
+    pub fn moves(&self, symbol: SymbolId) -> bool {
+        match self.symbols[symbol].value {
+            Value::Within(section, _) => self.sections[section].part.is_loaded(),
+            value => matches!(value, Value::Landmark(_)),
+        }
     }
 
     /// The section that defines `symbol`, if one does.
@@ -200,7 +256,7 @@ impl<'a> Program<'a> {
     pub fn survives(&self, symbol: SymbolId) -> bool {
         match self.symbols[symbol].value {
             Value::Within(section, _) => self.sections[section].live,
-            Value::Absolute(_) => true,
+            Value::Absolute(_) | Value::Landmark(_) => true,
             Value::Undefined | Value::Discarded => false,
         }
     }
@@ -214,7 +270,7 @@ impl<'a> Program<'a> {
                 return self.sections[section].address_of(offset.wrapping_add_signed(addend)) as i64;
             }
             Value::Within(section, offset) => self.sections[section].address_of(offset),
-            Value::Absolute(address) => address,
+            Value::Absolute(address) | Value::Landmark(address) => address,
             Value::Undefined | Value::Discarded => 0,
         };
         address.wrapping_add_signed(addend) as i64

@@ -1,17 +1,21 @@
 //! Reading objects and archives. Nothing in them is trusted.
 
+use crate::classify::{UNREADABLE_COMPRESSION, part_of};
 use crate::program::{FileId, Part, Program, Section, SectionId, Symbol, Value, text};
-use crate::{Error, Input};
+use crate::{Error, Input, Options};
 use object::read::archive::{ArchiveFile, ArchiveMember};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, archive, elf};
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 
-type Header = elf::FileHeader64<LE>;
+pub type Header = elf::FileHeader64<LE>;
 
 /// Bounds that keep all arithmetic on addresses far from overflow.
 const SIZE_LIMIT: u64 = 1 << 40;
 pub const ALIGNMENT_LIMIT: u64 = 1 << 28;
+/// The most that a compressed section may grow to.
+const EXPANSION_LIMIT: usize = 1 << 31;
 
 /// What is wrong with an input whose name the caller knows.
 pub struct Fault(Cow<'static, str>);
@@ -28,7 +32,7 @@ impl Fault {
     }
 }
 
-fn refuse<T>(reason: impl Into<Cow<'static, str>>) -> Result<T, Fault> {
+pub fn refuse<T>(reason: impl Into<Cow<'static, str>>) -> Result<T, Fault> {
     Err(Fault(reason.into()))
 }
 
@@ -89,8 +93,8 @@ impl<'a> Object<'a> {
         Ok(Object { name, bytes, flags: header.e_flags(LE), sections, symbols })
     }
 
-    pub fn is_compressed(&self) -> bool {
-        self.flags.0 & elf::EF_RISCV_RVC.0 != 0
+    pub fn has_flag(&self, flag: elf::FileFlags) -> bool {
+        self.flags.0 & flag.0 != 0
     }
 
     /// The global names that it defines.
@@ -100,21 +104,33 @@ impl<'a> Object<'a> {
     }
 
     /// Adds the sections to `program`, and returns what each index of the section table became.
+    /// `groups` holds the names of the COMDAT groups that are already loaded.
     pub fn add_sections(
         &self,
         program: &mut Program<'a>,
         file: FileId,
+        groups: &mut FxHashSet<&'a [u8]>,
     ) -> Result<Vec<Option<SectionId>>, Fault> {
-        // Debugging sections refer to each other, so they are all readable or all useless.
-        let can_debug = !self.sections.iter().any(|header| has_flag(header, elf::SHF_COMPRESSED));
+        let repeated = self.repeated_sections(groups)?;
         let mut ids = Vec::with_capacity(self.sections.len());
-        for header in self.sections.iter() {
-            if header.sh_type(LE) == elf::SHT_RISCV_ATTRIBUTES
-                && header.sh_size(LE) > program.attributes.len() as u64
-            {
-                program.attributes = header.data(LE, self.bytes)?;
+        for (index, header) in self.sections.iter().enumerate() {
+            let name = self.sections.section_name(LE, header)?;
+            if header.sh_type(LE) == elf::SHT_RISCV_ATTRIBUTES {
+                program.attributes.merge(header.data(LE, self.bytes)?)?;
+            } else if name == b".note.GNU-stack" {
+                program.needs_executable_stack |= has_flag(header, elf::SHF_EXECINSTR);
             }
-            ids.push(self.section(header, file, can_debug)?.map(|section| program.sections.push(section)));
+            let section = if repeated.contains(&index) {
+                None
+            } else {
+                self.section(header, name, file, &program.options)?
+            };
+            ids.push(section.map(|section| program.sections.push(section)));
+        }
+        for (header, id) in self.sections.iter().zip(&ids) {
+            if let Some(id) = id.filter(|_| has_flag(header, elf::SHF_LINK_ORDER)) {
+                program.sections[id].subject = ids.get(header.sh_link(LE) as usize).copied().flatten();
+            }
         }
         for header in self.sections.iter() {
             if header.sh_type(LE) == elf::SHT_REL || header.sh_type(LE) == elf::SHT_CREL {
@@ -133,17 +149,43 @@ impl<'a> Object<'a> {
         Ok(ids)
     }
 
+    /// The indices of the sections of which an earlier object has a copy. A compiler puts what many
+    /// files may define, such as an inline function, in a COMDAT group, and the first of each name is kept.
+    fn repeated_sections(&self, groups: &mut FxHashSet<&'a [u8]>) -> Result<FxHashSet<usize>, Fault> {
+        let mut repeated = FxHashSet::default();
+        for (index, header) in self.sections.iter().enumerate() {
+            let name = self.sections.section_name(LE, header)?;
+            if let Some((flags, members)) = header.group(LE, self.bytes)? {
+                if flags.contains(elf::GRP_COMDAT) && !groups.insert(self.group_name(header)?) {
+                    repeated.extend(members.iter().map(|member| member.get(LE) as usize));
+                }
+            } else if name.starts_with(b".gnu.linkonce.") && !groups.insert(name) {
+                repeated.insert(index);
+            }
+        }
+        Ok(repeated)
+    }
+
+    /// A group is named by a symbol, and a section's own symbol by that section.
+    fn group_name(&self, group: &elf::SectionHeader64<LE>) -> Result<&'a [u8], Fault> {
+        let index = SymbolIndex(group.sh_info(LE) as usize);
+        let symbol = self.symbols.symbol(index)?;
+        Ok(match self.symbols.symbol_section(LE, symbol, index)? {
+            Some(section) if symbol.st_type() == elf::STT_SECTION => {
+                self.sections.section_name(LE, self.sections.section(section)?)?
+            }
+            _ => self.symbols.symbol_name(LE, symbol)?,
+        })
+    }
+
     fn section(
         &self,
         header: &elf::SectionHeader64<LE>,
+        name: &'a [u8],
         file: FileId,
-        can_debug: bool,
+        options: &Options,
     ) -> Result<Option<Section<'a>>, Fault> {
-        let name = self.sections.section_name(LE, header)?;
-        let Some(part) = part_of(header, name)? else { return Ok(None) };
-        if name.starts_with(b".debug_") && !can_debug {
-            return Ok(None);
-        }
+        let Some(part) = part_of(header, name, options)? else { return Ok(None) };
         let size = header.sh_size(LE);
         if part == Part::Code
             && size > 0
@@ -153,8 +195,18 @@ impl<'a> Object<'a> {
         }
         let mut section =
             Section::new(file, name, part, size, checked_alignment(name, size, header.sh_addralign(LE))?);
-        section.bytes = header.data(LE, self.bytes)?;
-        section.retained = part.is_function_array() || has_flag(header, elf::SHF_GNU_RETAIN);
+        section.bytes = header.data(LE, self.bytes)?.into();
+        if let Some((compression, ..)) = header.compression(LE, self.bytes)? {
+            section.bytes = expand(compression, &section.bytes[size_of_val(compression)..])?.into();
+            section.size = section.bytes.len() as u64;
+            section.alignment = checked_alignment(name, section.size, compression.ch_addralign.get(LE))?;
+        }
+        if part.is_function_array() {
+            // Start-up code calls every word of these lists, so there can be no padding among them.
+            section.alignment = 8;
+        }
+        section.retained =
+            part.is_function_array() || part == Part::Note || has_flag(header, elf::SHF_GNU_RETAIN);
         Ok(Some(section))
     }
 
@@ -181,10 +233,16 @@ impl<'a> Object<'a> {
             None if raw.is_absolute(LE) => Value::Absolute(number),
             None => Value::Undefined,
         };
+        if name == b"__gnu_lto_slim" {
+            return refuse(
+                "it holds only gcc's intermediate code; compile it with `-ffat-lto-objects` or without `-flto`",
+            );
+        }
         if raw.st_type() == elf::STT_GNU_IFUNC {
             return refuse(format!("`{}` is an indirect function, and those are not supported", text(name)));
         }
-        let symbol = Symbol { name, info: raw.st_info(), value, size: raw.st_size(LE) };
+        let symbol =
+            Symbol { name, info: raw.st_info(), other: raw.st_other(), value, size: raw.st_size(LE) };
         if raw.is_common(LE) && !raw.is_local() {
             return Ok(Declared::Common(symbol, checked_alignment(name, symbol.size, number)?));
         }
@@ -192,7 +250,7 @@ impl<'a> Object<'a> {
     }
 }
 
-fn has_flag(header: &elf::SectionHeader64<LE>, flag: elf::SectionFlags) -> bool {
+pub fn has_flag(header: &elf::SectionHeader64<LE>, flag: elf::SectionFlags) -> bool {
     header.sh_flags(LE).0 & flag.0 != 0
 }
 
@@ -204,34 +262,10 @@ fn checked_alignment(name: &[u8], size: u64, alignment: u64) -> Result<u64, Faul
     Ok(alignment)
 }
 
-/// Where a section belongs, or `None` if the executable has no use for it.
-fn part_of(header: &elf::SectionHeader64<LE>, name: &[u8]) -> Result<Option<Part>, Fault> {
-    let named = |family: &str| {
-        name.strip_prefix(family.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
-    };
-    let kind = header.sh_type(LE);
-    if !has_flag(header, elf::SHF_ALLOC) {
-        let is_wanted = kind == elf::SHT_PROGBITS && (named(".mcc") || name.starts_with(b".debug_"));
-        return Ok(is_wanted.then_some(Part::Unloaded));
+fn expand(header: &elf::CompressionHeader64<LE>, compressed: &[u8]) -> Result<Vec<u8>, Fault> {
+    if header.ch_type.get(LE) != elf::ELFCOMPRESS_ZLIB {
+        return refuse(UNREADABLE_COMPRESSION);
     }
-    if has_flag(header, elf::SHF_TLS) {
-        return refuse("thread-local storage is not supported");
-    }
-    let (writable, executable) = (has_flag(header, elf::SHF_WRITE), has_flag(header, elf::SHF_EXECINSTR));
-    Ok(Some(match kind {
-        _ if writable && executable => {
-            return refuse(format!("section `{}` is both writable and executable", text(name)));
-        }
-        elf::SHT_NOBITS if named(".sbss") => Part::SmallZero,
-        elf::SHT_NOBITS => Part::Zero,
-        _ if kind == elf::SHT_NOTE || named(".eh_frame") => return Ok(None),
-        _ if kind == elf::SHT_PREINIT_ARRAY || named(".preinit_array") => Part::PreinitArray,
-        _ if kind == elf::SHT_INIT_ARRAY || named(".init_array") => Part::InitArray,
-        _ if kind == elf::SHT_FINI_ARRAY || named(".fini_array") => Part::FiniArray,
-        _ if executable => Part::Code,
-        _ if named(".sdata") || named(".srodata") => Part::SmallData,
-        // Only a dynamic loader would write to `.data.rel.ro`.
-        _ if writable && !named(".data.rel.ro") => Part::Data,
-        _ => Part::ReadOnly,
-    }))
+    miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(compressed, EXPANSION_LIMIT)
+        .or_else(|_| refuse("a compressed section is damaged"))
 }

@@ -22,9 +22,15 @@ const SHRINKING_ROUNDS: usize = 4;
 /// Plans every relocation, and leaves `layout` final.
 pub fn relax(program: &mut Program, layout: &mut Layout) -> Result<(), Error> {
     for id in program.sections.keys() {
-        plan_deletions(program, id)?;
+        // An unwinding table has already lost its dead records, and holds nothing else to delete.
+        if program.sections[id].part != Part::Frames {
+            plan_deletions(program, id)?;
+        }
     }
     layout.assign(program)?;
+    if !program.options.relax {
+        return Ok(());
+    }
     plan_addresses(program, layout)?;
     layout.assign(program)?;
     for round in 0.. {
@@ -51,7 +57,7 @@ fn replan(
     choose: impl Fn(&Program, &Section, &Relocation) -> Plan,
 ) -> Result<bool, Error> {
     let mut changed = Vec::new();
-    for &id in &layout.groups[Part::Code as usize].members {
+    for &id in layout.groups_of(Part::Code).flat_map(|group| &group.members) {
         for index in 0..program.sections[id].relocations.len() {
             let section = &program.sections[id];
             let relocation = &section.relocations[index];
@@ -75,8 +81,8 @@ fn plan_addresses(program: &mut Program, layout: &Layout) -> Result<(), Error> {
             .filter(|section| section.part == Part::Code)
             .flat_map(|section| &section.relocations)
     };
-    let gp_is_set =
-        layout.global_pointer_symbol().is_some_and(|gp| all().any(|relocation| relocation.symbol == gp));
+    let gp_is_set = program.options.use_global_pointer
+        && layout.global_pointer_symbol().is_some_and(|gp| all().any(|relocation| relocation.symbol == gp));
     let near_gp = |program: &Program, relocation: &Relocation| {
         gp_is_set
             && program.section_of(relocation.symbol).is_some_and(|section| section.part.is_writable())
@@ -94,6 +100,7 @@ fn plan_addresses(program: &mut Program, layout: &Layout) -> Result<(), Error> {
         Kind::PcrelHigh | Kind::GotHigh if near_gp(program, relocation) => Plan::ThroughGp,
         Kind::High | Kind::PcrelHigh | Kind::GotHigh
             if program.files[section.file].compressed
+                && !program.options.position_independent
                 && program
                     .section_of(relocation.symbol)
                     .is_some_and(|section| section.part == Part::ReadOnly)

@@ -1,6 +1,7 @@
 //! Relocations, translated from the psABI's numbers into what each one does, and checked.
 
 use crate::Error;
+use crate::classify::is_backward_list;
 use crate::program::{Program, SectionId, SymbolId, Value};
 use crate::read::ALIGNMENT_LIMIT;
 use mcc_target::Format;
@@ -44,6 +45,8 @@ pub enum Kind {
     PcrelLow(Format, u32),
     /// As many bytes of no-operations as the addend says, of which only enough to align should stay.
     Align,
+    /// Changes nothing, but keeps its symbol's section in the program.
+    Dependency,
 }
 
 /// What relaxation has decided about a relocation.
@@ -84,6 +87,7 @@ impl Relocation {
             Kind::Address(bits) => (bits / 8).into(),
             Kind::CompressedTransfer => 2,
             Kind::Call => 8,
+            Kind::Dependency => 0,
             Kind::Align => self.addend as u64,
             _ => 4,
         }
@@ -125,6 +129,7 @@ fn kind_of(number: elf::RelocationType) -> Option<Kind> {
         elf::R_RISCV_PCREL_LO12_I => Kind::PcrelLow(Format::Immediate, 0),
         elf::R_RISCV_PCREL_LO12_S => Kind::PcrelLow(Format::Store, 0),
         elf::R_RISCV_ALIGN => Kind::Align,
+        elf::R_RISCV_NONE => Kind::Dependency,
         _ => return None,
     })
 }
@@ -136,7 +141,7 @@ pub fn read(program: &Program, id: SectionId) -> Result<Vec<Relocation>, Error> 
     let mut relocations: Vec<Relocation> = Vec::with_capacity(section.raw_relocations.len());
     for raw in section.raw_relocations {
         let (offset, addend, number) = (raw.r_offset(LE), raw.r_addend(LE), raw.r_type(LE, false));
-        if number == elf::R_RISCV_RELAX || number == elf::R_RISCV_NONE {
+        if number == elf::R_RISCV_RELAX || (number == elf::R_RISCV_NONE && raw.r_sym(LE, false) == 0) {
             if let Some(marked) = relocations.last_mut().filter(|last| last.offset == offset) {
                 marked.relaxable |= number == elf::R_RISCV_RELAX;
             }
@@ -153,6 +158,15 @@ pub fn read(program: &Program, id: SectionId) -> Result<Vec<Relocation>, Error> 
             return Err(bad("has a relocation outside its contents"));
         }
         relocations.push(relocation);
+    }
+    if section.part.is_function_array() && is_backward_list(section.name) {
+        let is_all_addresses = relocations.iter().all(|relocation| relocation.kind == Kind::Address(64));
+        if !is_all_addresses || 8 * relocations.len() != section.bytes.len() {
+            return Err(bad("holds something other than the addresses of functions"));
+        }
+        for relocation in &mut relocations {
+            relocation.offset = section.size - 8 - relocation.offset;
+        }
     }
     relocations.sort_by_key(|relocation| relocation.offset);
     for index in 0..relocations.len() {
@@ -181,7 +195,7 @@ fn find_high_part(
     }
     let offset = offset.wrapping_add_signed(low.addend);
     let first = relocations.partition_point(|relocation| relocation.offset < offset);
-    // An empty alignment may share the offset.
-    let mut there = (first..relocations.len()).take(2).filter(|&index| relocations[index].offset == offset);
+    // An empty alignment or a dependency may share the offset.
+    let mut there = (first..relocations.len()).take(3).filter(|&index| relocations[index].offset == offset);
     there.find(|&index| matches!(relocations[index].kind, Kind::PcrelHigh | Kind::GotHigh))
 }

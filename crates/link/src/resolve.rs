@@ -5,14 +5,16 @@
 
 use crate::program::{File, FileId, Part, Program, Section, Symbol, SymbolId, Value, text};
 use crate::read::{self, Declared, Fault, Object};
-use crate::{Error, Errors, Input};
+use crate::{Error, Errors, Input, Options, pie};
 use cranelift_entity::SecondaryMap;
 use object::elf;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// The symbol where execution starts.
-pub const ENTRY: &[u8] = b"_start";
+pub fn entry(options: &Options) -> &'static [u8] {
+    if options.position_independent { pie::ENTRY } else { b"_start" }
+}
 
 /// The largest common symbol that counts as small data.
 const SMALL_COMMON: u64 = 8;
@@ -44,12 +46,18 @@ struct Resolver<'a> {
     claims: SecondaryMap<SymbolId, Option<Claim>>,
     needed: VecDeque<SymbolId>,
     duplicates: Vec<Error>,
+    groups: FxHashSet<&'a [u8]>,
 }
 
 /// Loads the objects among `inputs`, and all the members that they need.
-pub fn load<'a>(inputs: &[Input<'a>], library: &[Input<'a>]) -> Result<Program<'a>, Errors> {
+pub fn load<'a>(
+    inputs: &[Input<'a>],
+    library: &[Input<'a>],
+    options: &Options,
+) -> Result<Program<'a>, Errors> {
     let mut resolver = Resolver::default();
-    resolver.need(ENTRY);
+    resolver.program.options = options.clone();
+    resolver.need(entry(options));
     let mut members = Vec::new();
     let mut offers = FxHashMap::default();
     let from_user = inputs.iter().map(|input| (input, Source::User));
@@ -80,10 +88,14 @@ pub fn load<'a>(inputs: &[Input<'a>], library: &[Input<'a>]) -> Result<Program<'
 
 impl<'a> Resolver<'a> {
     fn add(&mut self, object: &Object<'a>, source: Source) -> Result<(), Fault> {
-        let file =
-            File { name: object.name.to_string(), compressed: object.is_compressed(), symbols: Vec::new() };
-        let file = self.program.files.push(file);
-        let sections = object.add_sections(&mut self.program, file)?;
+        let file = self.program.files.push(File {
+            name: object.name.to_string(),
+            compressed: object.has_flag(elf::EF_RISCV_RVC),
+            needs_store_order: object.has_flag(elf::EF_RISCV_TSO),
+            is_library: source == Source::Library,
+            symbols: Vec::new(),
+        });
+        let sections = object.add_sections(&mut self.program, file, &mut self.groups)?;
         let claim = |strength| Claim { source, strength, file };
         let symbols = object.symbols(&sections).map(|declared| {
             Ok(match declared? {
@@ -92,8 +104,9 @@ impl<'a> Resolver<'a> {
                 }
                 Declared::Plain(symbol) => match (symbol.info.st_bind(), symbol.value) {
                     (elf::STB_LOCAL, _) => self.program.symbols.push(symbol),
-                    (elf::STB_WEAK, Value::Undefined) => self.program.global(symbol.name),
-                    (_, Value::Undefined) => self.need(symbol.name),
+                    // A definition in a repeated group refers to the copy that was kept.
+                    (elf::STB_WEAK, Value::Undefined | Value::Discarded) => self.program.global(symbol.name),
+                    (_, Value::Undefined | Value::Discarded) => self.need(symbol.name),
                     (elf::STB_GLOBAL, _) => self.define(symbol, claim(Strength::Strong)),
                     _ => self.define(symbol, claim(Strength::Weak)),
                 },
@@ -116,8 +129,9 @@ impl<'a> Resolver<'a> {
     fn define(&mut self, symbol: Symbol<'a>, claim: Claim) -> SymbolId {
         let id = self.program.global(symbol.name);
         let rank = |claim: Claim| (claim.source, claim.strength);
+        let must_be_alone = claim.strength == Strength::Strong && !self.program.options.allow_duplicates;
         match self.claims[id] {
-            Some(earlier) if rank(earlier) == rank(claim) && claim.strength == Strength::Strong => {
+            Some(earlier) if rank(earlier) == rank(claim) && must_be_alone => {
                 let files = [earlier.file, claim.file].map(|file| self.program.files[file].name.clone());
                 self.duplicates.push(Error::Duplicate { symbol: text(symbol.name), files });
             }

@@ -11,7 +11,7 @@ use std::panic::catch_unwind;
 /// Compiles the sources among `inputs`, and links everything with the built-in library into a
 /// static executable.
 pub fn build(inputs: &[Input], options: &Options) -> Result<Output> {
-    link(&objects(inputs, options)?, options)
+    link_with(&objects(inputs, options)?, options, &options.link.for_linker())
 }
 
 /// An object or an archive, ready to link.
@@ -22,8 +22,15 @@ pub(crate) struct Object {
 
 /// Compiles or reads each input and each `-l` library. A failure does not hide the messages of the others.
 pub(crate) fn objects(inputs: &[Input], options: &Options) -> Result<Vec<Object>> {
-    let libraries: Vec<_> =
-        options.link.libraries.iter().map(|name| find_library(name, options)).collect::<Result<_>>()?;
+    let mut libraries = Vec::new();
+    for name in &options.link.libraries {
+        match find_library(name, options) {
+            Ok(library) => libraries.push(library),
+            // The built-in library has the routines that gcc's code usually calls.
+            Err(_) if name == "gcc" => {}
+            Err(error) => return Err(error),
+        }
+    }
     let lto = options.lto || options.backend().allocator.needs_whole_program();
     let mut units: Vec<(InputKind, Vec<Input>)> = Vec::new();
     for input in inputs.iter().chain(&libraries) {
@@ -85,7 +92,16 @@ pub(crate) fn library_names(options: &Options) -> BTreeSet<String> {
     names
 }
 
+/// Links a program that is only to be measured. Counts are by function, so it keeps its symbols.
 pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
+    link_with(
+        objects,
+        options,
+        &mcc_link::Options { strip: mcc_link::Strip::Nothing, ..options.link.for_linker() },
+    )
+}
+
+fn link_with(objects: &[Object], options: &Options, settings: &mcc_link::Options) -> Result<Output> {
     if options.sysroot.is_some() && options.link.built_in_library {
         return Err(Error::usage(
             "code for another C library cannot be linked with mcc's; compile with `-c`, and link with that library's gcc",
@@ -97,7 +113,7 @@ pub(crate) fn link(objects: &[Object], options: &Options) -> Result<Output> {
     let library: Vec<_> = library.map(|&(name, bytes)| mcc_link::Input { name, bytes }).collect();
     let parts = || objects.iter().map(|object| &object.contents);
     let messages: String = parts().map(|part| part.messages.as_str()).collect();
-    let linked = catch_unwind(|| mcc_link::link(&inputs, &library));
+    let linked = catch_unwind(|| mcc_link::link(&inputs, &library, settings));
     let linked = linked.map_err(|panic| Error::from_panic(&*panic, "the linker"))?;
     Ok(Output {
         bytes: linked.map_err(|errors| explain(&errors).after(&messages))?,

@@ -33,6 +33,9 @@ impl Outcome {
         let file = object::File::parse(executable).map_err(Error::input)?;
         let symbols = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0);
         let names: BTreeMap<_, _> = symbols.filter_map(|it| Some((it.address(), it.name().ok()?))).collect();
+        if names.is_empty() {
+            return Err(Error::input("a profile needs the names of the functions; link without `-s`"));
+        }
         let probes = probes::count(&file, self)?;
         // Static functions of files with one path may agree in name and checksum. They share their counts.
         let mut blocks = BTreeMap::<_, Vec<u64>>::new();

@@ -3,7 +3,7 @@
 use super::expression::Value;
 use super::token::Token;
 use super::{Parsed, Parser};
-use crate::{Address, Definition, Item, SectionKind, Size, SymbolKind, Width};
+use crate::{Address, Definition, Item, Padding, SectionKind, Size, SymbolKind, Width};
 
 /// The largest alignment, as a power of two.
 const ALIGNMENT_BITS: i64 = 28;
@@ -111,14 +111,23 @@ impl Parser<'_> {
 
     /// Finishes an alignment directive, which may also give a filler and a limit on the padding.
     fn align(&mut self, alignment: u64) -> Parsed<()> {
-        if self.eat(b',') && self.peek() != Token::Punctuation(b',') {
-            self.number_between(0, 0)?;
+        let mut filler = None;
+        if self.eat(b',') && !matches!(self.peek(), Token::Punctuation(b',') | Token::End) {
+            filler = Some(self.number_between(-128, 255)? as u8);
         }
-        // Aligning even where that takes more than the limit does no harm.
-        if self.eat(b',') {
-            self.number()?;
-        }
-        self.push(Item::Align(alignment))
+        let stated_limit = if self.eat(b',') { self.number_between(0, i64::MAX)? as u64 } else { 0 };
+        // A limit of zero is no limit.
+        let limit = if stated_limit == 0 { alignment } else { stated_limit };
+        let is_plain = match self.current_section().kind {
+            // As in GNU `as`, the linker aligns code that it may shorten, and it knows of no limit.
+            SectionKind::Code => filler.is_none() && (self.options.relax || limit >= alignment - 1),
+            _ => filler.unwrap_or(0) == 0 && limit >= alignment - 1,
+        };
+        self.push(if is_plain {
+            Item::Align(alignment)
+        } else {
+            Item::Pad(Padding { alignment, filler, limit })
+        })
     }
 
     /// Reads `symbol, size[, alignment]`.

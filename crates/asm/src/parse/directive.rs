@@ -4,8 +4,35 @@ use super::expression::Value;
 use super::sections::usual_kind;
 use super::token::Token;
 use super::{Parsed, Parser};
-use crate::{Binding, Definition, Size, Symbol, SymbolKind, Visibility};
+use crate::object_file::ARCHITECTURE_TAG;
+use crate::unit::Attribute;
+use crate::{Binding, Definition, Item, SectionKind, Size, Symbol, SymbolKind, Visibility};
 use mcc_target::Isa;
+
+/// The directives that are read and dropped, each with the reason why that is harmless.
+const IGNORED: &[(&str, &str)] = &[
+    (".extern", "every symbol that a file uses and does not define is external"),
+    (".addrsig", "it only permits a linker to give equal functions one address"),
+    (".addrsig_sym", "it makes an exception to `.addrsig`"),
+    (".option csr-check", "it turns on a warning about privileged registers, which are always refused"),
+    (".option no-csr-check", "it turns that warning off"),
+];
+
+/// The names and tags of the attributes of the psABI.
+const ATTRIBUTES: &[(&str, u64)] = &[
+    ("stack_align", 4),
+    ("arch", ARCHITECTURE_TAG),
+    ("unaligned_access", 6),
+    ("priv_spec", 8),
+    ("priv_spec_minor", 10),
+    ("priv_spec_revision", 12),
+    ("atomic_abi", 14),
+    ("x3_reg_usage", 16),
+];
+
+fn is_ignored(directive: &str) -> bool {
+    IGNORED.iter().any(|(name, _reason)| *name == directive)
+}
 
 impl Parser<'_> {
     pub(super) fn directive(&mut self) -> Parsed<()> {
@@ -33,9 +60,7 @@ impl Parser<'_> {
             ".protected" => self.mark(|symbol| symbol.visibility = Visibility::Protected)?,
             ".hidden" => self.mark(|symbol| symbol.visibility = Visibility::Hidden)?,
             ".internal" => self.mark(|symbol| symbol.visibility = Visibility::Internal)?,
-            ".local" => {
-                self.list(|parser| parser.symbol().map(|symbol| _ = parser.declared_local.insert(symbol)))?
-            }
+            ".local" => self.list(Self::local_symbol)?,
             ".type" => self.symbol_type()?,
             ".size" => self.symbol_size()?,
             ".set" | ".equ" | ".equiv" => self.assignment(b',')?,
@@ -44,8 +69,10 @@ impl Parser<'_> {
             ".file" if self.peek() == Token::String => self.unit.file_name = self.quoted_name().ok(),
             ".file" => self.numbered_file()?,
             ".loc" => self.location()?,
-            ".ident" | ".extern" | ".addrsig" | ".addrsig_sym" | ".end" => self.skip_statement(),
-            _ if directive.starts_with(".cfi_") => self.skip_statement(),
+            ".ident" => self.identification()?,
+            ".end" => self.has_ended = true,
+            _ if is_ignored(&directive) => self.skip_statement(),
+            _ if let Some(name) = directive.strip_prefix(".cfi_") => self.frame_directive(name)?,
             _ => match self.data_directive(&directive) {
                 Some(result) => result?,
                 None => {
@@ -59,6 +86,24 @@ impl Parser<'_> {
     /// Applies `change` to each symbol of a list.
     fn mark(&mut self, change: fn(&mut Symbol)) -> Parsed<()> {
         self.list(|parser| parser.symbol().map(|symbol| change(&mut parser.unit[symbol])))
+    }
+
+    fn local_symbol(&mut self) -> Parsed<()> {
+        let symbol = self.symbol()?;
+        self.unit[symbol].binding = Binding::Local;
+        self.declared_local.insert(symbol);
+        Ok(())
+    }
+
+    /// Adds a string to `.comment`, where tools look for what made a file.
+    fn identification(&mut self) -> Parsed<()> {
+        let mut text = self.string()?;
+        text.push(0);
+        self.sections.save();
+        self.sections.switch_to(&mut self.unit, ".comment", SectionKind::Unloaded);
+        let pushed = self.push(Item::Bytes(text));
+        self.sections.restore();
+        pushed
     }
 
     fn symbol_type(&mut self) -> Parsed<()> {
@@ -120,7 +165,7 @@ impl Parser<'_> {
             option @ ("rvc" | "norvc") => self.options.isa.c = option == "rvc",
             option @ ("relax" | "norelax") => self.options.relax = option == "relax",
             option @ ("pic" | "nopic") => self.options.pic = option == "pic",
-            "csr-check" | "no-csr-check" => {}
+            option if is_ignored(&format!(".option {option}")) => {}
             "push" => self.saved_options.push(self.options),
             "pop" if let Some(saved) = self.saved_options.pop() => self.options = saved,
             "pop" => return self.fail_since(start, "there is no `.option push` to undo"),
@@ -162,11 +207,21 @@ impl Parser<'_> {
     }
 
     fn attribute(&mut self) -> Parsed<()> {
-        if !matches!(&*self.raw_operand(), "arch" | "5" | "Tag_RISCV_arch") {
-            self.skip_statement();
+        let start = self.position;
+        let name = self.raw_operand();
+        let known = ATTRIBUTES.iter().find(|(known, _)| *known == name.trim_start_matches("Tag_RISCV_"));
+        let Some(tag) = known.map(|(_, tag)| *tag).or(name.parse().ok()) else {
+            return self.fail_since(start, format!("the attribute `{name}` is not supported"));
+        };
+        self.expect(b',')?;
+        if tag != ARCHITECTURE_TAG {
+            let value = match tag % 2 {
+                0 => Attribute::Number(self.number_between(0, i64::MAX)? as u64),
+                _ => Attribute::Text(self.quoted_name()?),
+            };
+            self.unit.attributes.insert(tag, value);
             return Ok(());
         }
-        self.expect(b',')?;
         let start = self.position;
         let isa = Isa::from_march(&self.quoted_name()?)
             .or_else(|error| self.fail_since(start, error.to_string()))?;

@@ -1,13 +1,14 @@
 //! Assembly text to a [`Unit`], in the dialect of GNU `as`.
 //!
 //! The text is read one statement at a time, so an error costs only its own line. Macros and
-//! conditional assembly are not supported. Directives that carry only unwinding information
-//! are accepted and dropped.
+//! conditional assembly are not supported. A directive is obeyed, or refused by name, or is in the
+//! table of `directive.rs` with the reason why it changes nothing.
 
 mod cursor;
 mod data;
 mod directive;
 mod expression;
+mod frames;
 mod instruction;
 mod lines;
 mod operand;
@@ -39,12 +40,13 @@ pub fn parse(sources: &SourceMap, file: FileId, isa: Isa) -> Result<Unit, Vec<Di
             errors.extend(parser.statement().err().map(|failure| parser.diagnostic(failure)));
             parser.tokens.clear();
             parser.position = 0;
-            if errors.len() == ERROR_LIMIT {
+            if errors.len() == ERROR_LIMIT || parser.has_ended {
                 break;
             }
         }
     }
     if errors.is_empty() {
+        errors.extend(parser.finish_frames().err().map(|failure| parser.diagnostic(failure)));
         errors.extend(
             parser.undefined_labels().into_iter().take(ERROR_LIMIT).map(|failure| parser.diagnostic(failure)),
         );
@@ -94,6 +96,9 @@ struct Parser<'a> {
     declared_local: FxHashSet<SymbolId>,
     /// What the last `is_stmt` of a `.loc` said.
     is_statement: Option<bool>,
+    frames: frames::Frames,
+    /// Whether `.end` has been read.
+    has_ended: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -112,6 +117,8 @@ impl<'a> Parser<'a> {
             awaited: FxHashMap::default(),
             declared_local: FxHashSet::default(),
             is_statement: None,
+            frames: frames::Frames::default(),
+            has_ended: false,
         }
     }
 

@@ -6,6 +6,8 @@
 
 use super::token::Token;
 use super::{Parsed, Parser};
+use crate::object_file::STACK_NOTE;
+use crate::section_details::{Details, FLAGS, Group, Identity};
 use crate::{Item, Place, Section, SectionKind, Unit};
 use rustc_hash::FxHashMap;
 
@@ -26,7 +28,7 @@ struct Tail {
 
 #[derive(Default)]
 pub struct Sections {
-    by_name: FxHashMap<String, usize>,
+    by_name: FxHashMap<(String, Identity), usize>,
     tails: Vec<Tail>,
     positions: FxHashMap<Place, Position>,
     current: usize,
@@ -43,8 +45,15 @@ impl Sections {
 
     /// Continues the section called `name`, or starts it.
     pub fn switch_to(&mut self, unit: &mut Unit, name: &str, kind: SectionKind) {
-        let section = *self.by_name.entry(name.to_owned()).or_insert_with(|| {
+        self.switch_to_detailed(unit, name, kind, Details::default());
+    }
+
+    fn switch_to_detailed(&mut self, unit: &mut Unit, name: &str, kind: SectionKind, details: Details) {
+        let section = *self.by_name.entry((name.to_owned(), details.identity.clone())).or_insert_with(|| {
             let section = unit.sections.len();
+            if details != Details::default() {
+                unit.section_details.insert(section, details);
+            }
             unit.sections.push(Section { name: name.to_owned(), kind, items: Vec::new() });
             self.tails.push(Tail {
                 position: Position { section, run: 0, offset: 0 },
@@ -54,6 +63,11 @@ impl Sections {
             section
         });
         self.previous = std::mem::replace(&mut self.current, section);
+    }
+
+    /// The index of the section being filled.
+    pub fn current(&self) -> usize {
+        self.current
     }
 
     pub fn swap_with_previous(&mut self) {
@@ -82,6 +96,10 @@ impl Sections {
 }
 
 impl Parser<'_> {
+    pub(super) fn current_section(&self) -> &Section {
+        &self.unit.sections[self.sections.current]
+    }
+
     /// Appends `item` to the current section.
     pub(super) fn push(&mut self, item: Item) -> Parsed<()> {
         let current = self.sections.current;
@@ -100,6 +118,10 @@ impl Parser<'_> {
             (Item::Align(alignment), _) if section.kind != SectionKind::Code && position.run == 0 => {
                 position.offset = position.offset.wrapping_add(alignment - 1) & !(alignment - 1);
             }
+            (Item::Pad(padding), _) if section.kind != SectionKind::Code && position.run == 0 => {
+                position.offset = position.offset.wrapping_add(padding.size_at(position.offset));
+            }
+            (Item::Pad(_), _) if section.kind != SectionKind::Code => position.run += 1,
             (Item::Align(_), _) => position.run += 1,
             _ => {
                 position.run += 1;
@@ -130,7 +152,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads the operands of `.section`: a name, and perhaps flags and a type.
+    /// Reads the operands of `.section`: a name, and perhaps flags, a type, and what the flags call for.
     pub(super) fn section(&mut self) -> Parsed<()> {
         let start = self.position;
         let name =
@@ -144,12 +166,33 @@ impl Parser<'_> {
         {
             return self.fail_since(start, "thread-local storage is not supported");
         }
-        let kind = match (stated_type.trim_start_matches(['@', '%']), usual_kind(&name), flags) {
+        let letters = flags.clone().unwrap_or_default();
+        if let Some(unknown) = letters.iter().find(|letter| !b"awxReoGMS".contains(letter)) {
+            return self.fail_since(
+                start,
+                format!("the section flag `{}` is not supported", unknown.escape_ascii()),
+            );
+        }
+        let stated_type = stated_type.trim_matches(['@', '%', '"']);
+        if !["", "progbits", "nobits", "note", "preinit_array", "init_array", "fini_array"]
+            .contains(&stated_type)
+        {
+            return self.fail_since(start, format!("the section type `{stated_type}` is not supported"));
+        }
+        let kind = match (stated_type, usual_kind(&name), flags) {
             ("nobits", ..) => SectionKind::Zero,
-            ("init_array" | "preinit_array", ..) => SectionKind::InitArray,
+            ("preinit_array", ..) => SectionKind::PreinitArray,
+            ("init_array", ..) => SectionKind::InitArray,
             ("fini_array", ..) => SectionKind::FiniArray,
             (_, usual, None)
-            | ("", usual @ (SectionKind::Zero | SectionKind::InitArray | SectionKind::FiniArray), _) => usual,
+            | (
+                "",
+                usual @ (SectionKind::Zero
+                | SectionKind::PreinitArray
+                | SectionKind::InitArray
+                | SectionKind::FiniArray),
+                _,
+            ) => usual,
             (.., Some(flags)) => match [b'a', b'w', b'x'].map(|flag| flags.contains(&flag)) {
                 [_, true, true] => {
                     return self.fail_since(start, "a section cannot be both writable and executable");
@@ -160,10 +203,45 @@ impl Parser<'_> {
                 _ => SectionKind::ReadOnly,
             },
         };
-        // What follows only allows a linker to merge equal contents.
-        self.skip_statement();
-        self.sections.switch_to(&mut self.unit, &name, kind);
+        let is_implied = |letter: u8| kind != SectionKind::Unloaded && b"wx".contains(&letter);
+        let flags = FLAGS.map(|(letter, _)| letter).into_iter();
+        let details = Details {
+            flags: flags.filter(|&letter| letters.contains(&letter) && !is_implied(letter)).collect(),
+            is_note: stated_type == "note"
+                || (stated_type.is_empty() && in_family(&name, &[".note"]) && name != STACK_NOTE),
+            identity: self.section_identity(&letters)?,
+        };
+        self.sections.switch_to_detailed(&mut self.unit, &name, kind, details);
         Ok(())
+    }
+
+    /// Reads the operands that follow a section's type.
+    fn section_identity(&mut self, flags: &[u8]) -> Parsed<Identity> {
+        let mut identity = Identity::default();
+        // `M` and `S` only allow a linker to merge equal entries, of this size.
+        if flags.contains(&b'M') && self.eat(b',') {
+            self.number()?;
+        }
+        if flags.contains(&b'o') {
+            self.expect(b',')?;
+            identity.subject = Some(self.symbol()?);
+        }
+        if flags.contains(&b'G') {
+            self.expect(b',')?;
+            identity.group = Some(Group { name: self.symbol()?, is_comdat: false });
+        }
+        while self.eat(b',') {
+            let start = self.position;
+            match (&*self.raw_operand(), &mut identity.group) {
+                ("comdat", Some(group)) => group.is_comdat = true,
+                ("unique", _) => {
+                    self.expect(b',')?;
+                    identity.number = Some(self.number_between(0, u32::MAX.into())? as u32);
+                }
+                _ => return self.fail_since(start, "expected `unique`, or `comdat` after a group's name"),
+            }
+        }
+        Ok(identity)
     }
 }
 
@@ -177,12 +255,13 @@ fn in_family(name: &str, families: &[&str]) -> bool {
 
 /// The kind that a section has by its name alone.
 pub fn usual_kind(name: &str) -> SectionKind {
-    let kinds: [(&[&str], SectionKind); 6] = [
+    let kinds: [(&[&str], SectionKind); 7] = [
         (&[".text", ".init", ".fini"], SectionKind::Code),
-        (&[".rodata", ".srodata"], SectionKind::ReadOnly),
-        (&[".data", ".sdata"], SectionKind::Data),
+        (&[".rodata", ".srodata", ".eh_frame"], SectionKind::ReadOnly),
+        (&[".data", ".sdata", ".ctors", ".dtors"], SectionKind::Data),
         (&[".bss", ".sbss"], SectionKind::Zero),
-        (&[".init_array", ".preinit_array"], SectionKind::InitArray),
+        (&[".preinit_array"], SectionKind::PreinitArray),
+        (&[".init_array"], SectionKind::InitArray),
         (&[".fini_array"], SectionKind::FiniArray),
     ];
     kinds

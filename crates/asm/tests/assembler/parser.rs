@@ -50,6 +50,16 @@ fn errors_point_at_their_cause() {
         (".bss; nop", 7, "only zeros"),
         (".balign 3", 9, "power of two"),
         (".section .tbss", 10, "thread-local"),
+        (".section .a, \"aq\"", 10, "flag `q` is not supported"),
+        (".section .a, \"a\", @unwind", 10, "type `unwind` is not supported"),
+        (".attribute colour, 1", 12, "`colour` is not supported"),
+        (".cfi_offset ra, -8", 1, "needs a `.cfi_startproc`"),
+        (".cfi_startproc", 1, "no `.cfi_endproc`"),
+        (".cfi_startproc; .cfi_offset ra, 3", 17, "multiple of 4"),
+        (".cfi_startproc; .cfi_restore_state", 17, "no `.cfi_remember_state`"),
+        (".cfi_startproc; .cfi_window_save", 17, "`.cfi_window_save` is not supported"),
+        (".cfi_startproc; .cfi_lsda 1, x", 27, "encoding"),
+        (".cfi_startproc; .data; .cfi_endproc", 24, "not in the section"),
         (&nested, 109, "nested too deeply"),
     ] {
         let errors = parse(format!("nop\n{line}\n").as_bytes(), Isa::RV64GC).err().unwrap_or_default();

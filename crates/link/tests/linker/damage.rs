@@ -3,7 +3,7 @@
 use crate::foreign::compile;
 use crate::tools::gnu;
 use crate::{START, archive, link_texts, link_with, object};
-use mcc_link::Input;
+use mcc_link::{Input, Options};
 
 #[test]
 fn unsuitable_files_are_refused_by_name() {
@@ -29,7 +29,7 @@ fn unsuitable_files_are_refused_by_name() {
 
 #[test]
 fn damaged_files_never_panic() {
-    let [main, other] = compile("-c -O2 -fno-pie -falign-labels=8 -g1");
+    let [main, other] = compile("-c -O2 -fno-pie -falign-labels=8 -g1 -funwind-tables");
     let origins = "1: call main; 2: nop; .section .mcc.origins; .quad 1b; .byte 1; .quad 2b; .byte 2";
     let originals = [main, other, archive(&[&format!("{START}; {origins}"), "unused: ret"])];
     let mut random = fastrand::Rng::with_seed(4);
@@ -47,8 +47,10 @@ fn damaged_files_never_panic() {
                 _ => victim[at & !7..].iter_mut().take(8).for_each(|byte| *byte = 0xff),
             }
         }
+        let options = Options { position_independent: random.u8(..8) == 0, ..Options::default() };
         linked += usize::from(
-            mcc_link::link(&files.each_ref().map(|bytes| Input { name: "file", bytes }), &[]).is_ok(),
+            mcc_link::link(&files.each_ref().map(|bytes| Input { name: "file", bytes }), &[], &options)
+                .is_ok(),
         );
     }
     assert!((500..9500).contains(&linked), "{linked} were linked");

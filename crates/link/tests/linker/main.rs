@@ -30,7 +30,7 @@ fn link_with(files: &[Vec<u8>], library: &[Vec<u8>]) -> Result<Vec<u8>, Errors> 
     let start = object(START);
     let library: Vec<_> =
         library.iter().chain([&start]).map(|bytes| Input { name: "library", bytes }).collect();
-    mcc_link::link(&inputs, &library)
+    mcc_link::link(&inputs, &library, &Default::default())
 }
 
 fn link_texts(texts: &[&str]) -> Result<Vec<u8>, Errors> {

@@ -22,7 +22,10 @@ fn undefined_symbols_are_named_with_their_users() {
         link_texts(&[]).unwrap_err().to_string(),
         "undefined symbol `main`, used by `_start` in library"
     );
-    assert_eq!(mcc_link::link(&[], &[]).unwrap_err().to_string(), "undefined symbol `_start`");
+    assert_eq!(
+        mcc_link::link(&[], &[], &Default::default()).unwrap_err().to_string(),
+        "undefined symbol `_start`"
+    );
 }
 
 #[test]

@@ -1,0 +1,37 @@
+//! What `.section` can say of a section beyond its kind. Only hand-written text and other compilers need it.
+
+use crate::SymbolId;
+use object::elf;
+
+/// The flag letters that a section's kind may not imply.
+pub const FLAGS: [(u8, elf::SectionFlags); 4] = [
+    (b'w', elf::SHF_WRITE),
+    (b'x', elf::SHF_EXECINSTR),
+    (b'R', elf::SHF_GNU_RETAIN),
+    (b'e', elf::SHF_EXCLUDE),
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Details {
+    /// Letters of [`FLAGS`].
+    pub flags: Vec<u8>,
+    pub is_note: bool,
+    pub identity: Identity,
+}
+
+/// What tells two sections of one name apart.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// A symbol in the section that this one describes, and is dropped with.
+    pub subject: Option<SymbolId>,
+    pub group: Option<Group>,
+    pub number: Option<u32>,
+}
+
+/// Sections that the linker keeps or drops together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Group {
+    pub name: SymbolId,
+    /// Whether the linker keeps only the first group of this name among all its inputs.
+    pub is_comdat: bool,
+}

@@ -1,0 +1,66 @@
+//! The choices that a link can be given.
+
+/// The smallest page that RV64 Linux has.
+pub(crate) const SMALLEST_PAGE: u64 = 4096;
+
+/// How to link.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Whether to shorten calls and address computations.
+    pub relax: bool,
+    /// Whether relaxation may reach variables through `gp`.
+    pub use_global_pointer: bool,
+    /// Whether to drop the sections of the inputs that nothing refers to.
+    pub collect_garbage: bool,
+    /// Whether the first of two definitions wins, where that would be an error.
+    pub allow_duplicates: bool,
+    /// Whether the executable can be loaded at any address.
+    pub position_independent: bool,
+    /// What to leave out.
+    pub strip: Strip,
+    /// Whether code can run on the stack. `None` leaves it to the inputs.
+    pub executable_stack: Option<bool>,
+    /// The size of stack to ask the loader for, or zero.
+    pub stack_size: u64,
+    /// The largest page on which the executable must load: a power of two, at most 256 MiB.
+    pub page_size: u64,
+    /// The note by which tools match an executable with its debugging information.
+    pub build_id: Option<BuildId>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            relax: true,
+            use_global_pointer: true,
+            collect_garbage: true,
+            allow_duplicates: false,
+            position_independent: false,
+            strip: Strip::Nothing,
+            executable_stack: None,
+            stack_size: 0,
+            page_size: SMALLEST_PAGE,
+            build_id: None,
+        }
+    }
+}
+
+/// What an executable goes without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strip {
+    /// It has everything.
+    Nothing,
+    /// The debugging information.
+    Debugging,
+    /// That, and the symbol table.
+    Symbols,
+}
+
+/// Where a build ID comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BuildId {
+    /// This many bytes, at most 32, of a hash of the executable.
+    Hash(usize),
+    /// These bytes.
+    Given(Vec<u8>),
+}

@@ -1,0 +1,157 @@
+//! mcc's assembler beside GNU `as`, on directives whose effects show only to other tools or after linking.
+
+use crate::linking::inspect;
+use crate::support::{Ended, Folder, repository};
+
+/// Assembles `text` three ways: with GNU `as`, with mcc, and with mcc by way of its own `-S`.
+fn assembled(text: &str) -> (Folder, [&'static str; 2]) {
+    let folder = Folder::with(&[("in.s", text)]);
+    folder.cross_tool("as", "-march=rv64gc in.s -o theirs.o");
+    folder.mcc("-c in.s -o ours.o").stays_quiet();
+    folder.mcc("-S in.s -o again.s").stays_quiet();
+    folder.mcc("-c again.s").stays_quiet();
+    (folder, ["ours.o", "again.o"])
+}
+
+#[test]
+fn an_alignment_keeps_to_its_limit_and_its_filler() {
+    let text = ".data\n.byte 1\n.p2align 4,,3\n.byte 2\n.balign 4,0xaa\n.byte 3\n.balign 8,0xbb,2\n.byte 4\n\
+        .p2align 3,-1,2\n.byte 5\n.balign 16,,0\nend: .word end - . + 1\n.balign 16,\n\
+        .text\n.globl _start\n_start: nop\n.balign 8,0xcc\nret\n\
+        .option norelax\n.p2align 4,,4\nret\n.p2align 4,,4\nret\n.balign 16,0\n";
+    let (folder, objects) = assembled(text);
+    let contents = |object: &str| {
+        folder.cross_tool("ld", &format!("-Ttext=0x10000 -Tdata=0x20000 {object}"));
+        inspect(&folder, "objdump", "-s -j .data -j .text a.out")
+    };
+    let expected = contents("theirs.o");
+    assert!(expected.contains("0102aaaa 0304ffff 05000000"), "{expected}");
+    for object in objects {
+        assert_eq!(contents(object), expected);
+    }
+}
+
+#[test]
+fn filled_padding_in_code_stays_aligned_when_linked() {
+    let text = ".globl main\nmain: mv t2, ra\ncall leaf\nlla a0, leaf\nandi a0, a0, 63\njr t2\n.balign 64, 0\nleaf: ret\n";
+    Folder::with(&[("main.s", text)]).mcc("run main.s").succeeds();
+}
+
+/// The rows of the unwinding tables of an executable, with each address as an instruction's number.
+fn frame_rows(folder: &Folder, executable: &str) -> Vec<String> {
+    let code = inspect(folder, "objdump", &format!("-d {executable}"));
+    let (mut function, mut names) = ((String::new(), 0), std::collections::BTreeMap::new());
+    for line in code.lines() {
+        if let Some((_, name)) = line.strip_suffix(">:").and_then(|line| line.split_once('<')) {
+            function = (name.to_owned(), 0);
+        } else if let Some(Ok(address)) =
+            line.split_once(": ").map(|(start, _)| u64::from_str_radix(start, 16))
+        {
+            names.insert(address, format!("{}+{}", function.0, function.1));
+            function.1 += 1;
+        }
+    }
+    let tables = inspect(folder, "readelf", &format!("--debug-dump=frames-interp {executable}"));
+    let mut rows = Vec::new();
+    for (address, rules) in tables.lines().filter_map(|line| line.split_once(' ')) {
+        if let Some((_, range)) = rules.split_once("pc=") {
+            // The function's last instruction is the one before the end of the range.
+            let end = u64::from_str_radix(range.split_once("..").unwrap().1, 16).unwrap();
+            rows.extend(names.range(..end).next_back().map(|(_, name)| format!("ends at {name}")));
+        } else if address.len() == 16
+            && let Some(name) = names.get(&u64::from_str_radix(address, 16).unwrap())
+        {
+            rows.push(format!("{name} {rules}"));
+        }
+    }
+    rows.sort();
+    rows
+}
+
+#[test]
+fn call_frames_survive_every_linker() {
+    let text = std::fs::read_to_string(repository("tests/assembling/frames.s")).unwrap();
+    let lld = Ended::of(&mut std::process::Command::new(repository("tests/lld.sh"))).succeeds().output;
+    for (directive, section) in [("", ".eh_frame"), (".cfi_sections .debug_frame\n", ".debug_frame")] {
+        let (folder, objects) = assembled(&format!("{directive}{text}"));
+        folder.cross_tool("ld", "--gc-sections theirs.o");
+        let expected = frame_rows(&folder, "a.out");
+        assert!(expected.iter().any(|row| row.starts_with("saves+2 sp+32 c-8 c-16")), "{expected:#?}");
+        for object in objects {
+            folder.cross_tool("ld", &format!("--gc-sections {object} -o gnu"));
+            Ended::of(
+                &mut folder.command(lld.trim(), &format!("--gc-sections --discard-locals {object} -o lld")),
+            )
+            .stays_quiet();
+            folder.mcc(&format!("-nostdlib {object} -o own")).stays_quiet();
+            folder.mcc("-nostdlib theirs.o -o mixed").stays_quiet();
+            for executable in ["gnu", "lld", "own", "mixed"] {
+                assert_eq!(
+                    frame_rows(&folder, executable),
+                    expected,
+                    "{executable} of {object} with {section}"
+                );
+                assert!(inspect(&folder, "readelf", &format!("-SW {executable}")).contains(section));
+            }
+        }
+        // Only the table refers to these two.
+        let symbols = inspect(&folder, "nm", "own");
+        assert_eq!(symbols.contains("personality") && symbols.contains("clean_ups"), section == ".eh_frame");
+    }
+}
+
+#[test]
+fn a_thread_unwinds_through_assembled_frames() {
+    let main = r#"#include <pthread.h>
+        #include <stdio.h>
+        void through(void (*)(void));
+        static void done(int *variable) { puts("cleaned up"); }
+        static void leave(void) { pthread_exit(0); }
+        static void *run(void *unused) { __attribute__((cleanup(done))) int x; through(leave); return 0; }
+        int main(void) { pthread_t thread; pthread_create(&thread, 0, run, 0); pthread_join(thread, 0); }"#;
+    let folder =
+        Folder::with(&[("main.c", main), ("middle.c", "int n; void through(void (*f)(void)) { f(); n++; }")]);
+    folder.cross_tool("gcc", "-O2 -fexceptions -S main.c middle.c");
+    folder.mcc("-c main.s middle.s").stays_quiet();
+    folder.cross_tool("gcc", "-static -pthread main.o middle.o");
+    folder.mcc("run --engine qemu a.out").prints("cleaned up\n");
+}
+
+#[test]
+fn sections_and_symbols_keep_what_is_said_of_them() {
+    let text = ".attribute stack_align, 16\n.ident \"maker\"\n\
+        .section .kept, \"awR\"\n.globl a, b, c, d\n.protected a\n.internal b\n.hidden c\n.local d\na: b: c: d: .byte 1\n\
+        .section .left, \"e\"\n.section .about, \"ao\", @progbits, a\n\
+        .section .twice, \"a\", @progbits, unique, 1\n.section .twice, \"aw\", @progbits, unique, 2\n\
+        .section .member, \"aG\", @progbits, name\n.section .note.mine, \"a\"\n.section .preinit_array, \"aw\"\n\
+        .end\nnot assembly\n";
+    let (folder, objects) = assembled(text);
+    let parts = [
+        "] maker",
+        "16-bytes",
+        "GLOBAL PROTECTED",
+        "GLOBAL INTERNAL",
+        "GLOBAL HIDDEN",
+        "[name] contains 1 sections",
+        ".note.mine NOTE",
+        ".preinit_array PREINIT_ARRAY",
+        " E 0",
+        " AL ",
+        " AG ",
+    ];
+    for object in ["theirs.o"].iter().chain(&objects) {
+        let shown = inspect(&folder, "readelf", &format!("-SWsAg -p .comment {object}"));
+        for part in parts {
+            assert!(shown.contains(part), "no {part:?} in {object}:\n{shown}");
+        }
+        assert_eq!(shown.matches(".twice PROGBITS").count(), 2);
+        assert!(shown.lines().any(|line| line.contains("LOCAL") && line.ends_with(" d")), "{shown}");
+    }
+    folder.write("main.c", "int main(void) { return 0; }");
+    folder.mcc("main.c ours.o").stays_quiet();
+    let sections = inspect(&folder, "readelf", "-SW a.out");
+    assert_eq!(
+        [".kept", ".about", ".left", ".member"].map(|name| sections.contains(name)),
+        [true, true, false, false]
+    );
+}
