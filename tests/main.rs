@@ -6,6 +6,7 @@ mod build_systems;
 mod command_line;
 mod debug;
 mod effects;
+mod glibc;
 mod invalid;
 mod library;
 mod linking;

@@ -87,14 +87,19 @@ long __mcc_check(long result);
 
 #define SYSTEM_CALL(...) __mcc_check(__mcc_syscall(__VA_ARGS__))
 
+/* The text of an error number. The buffer is used only for a number that has no name. */
+enum { ERROR_TEXT_SIZE = 32 };
+const char *__mcc_error_text(int number, char buffer[ERROR_TEXT_SIZE]);
+
 extern char **environ;
 
-/* Set by the first write to a stream, so that a program without output carries no stdio. */
+/* Set by the first use of a stream, so that a program that uses none carries no stdio. */
 extern void (*__mcc_flush_at_exit)(void);
 
 _Noreturn void __mcc_exit(int status);
 _Noreturn void __mcc_abort(void);
-bool __mcc_is_terminal(int descriptor);
+/* Returns 0 for a terminal, and otherwise the negated error number. */
+long __mcc_probe_terminal(int descriptor);
 
 /* Starts a shell that has `descriptor`, unless that is -1, under the number `as`. Returns its process, or -1. */
 int __mcc_start_shell(const char *command, int descriptor, int as);

@@ -14,13 +14,17 @@
     va_end(arguments); \
     return result
 
-/* `l`, `ll`, `j`, `z` and `t` all name 64-bit integers. */
+/* The greatest N in `%N$d`, which takes argument number N. */
+enum { LAST_NUMBERED_ARGUMENT = 4096 };
+
+/* `l`, `ll`, `q`, `j`, `z` and `t` all name 64-bit integers. */
 enum length { CHAR, SHORT, PLAIN, LONG, LONG_DOUBLE };
 
 INLINE const char *read_length(const char *at, enum length *length) {
     switch (*at) {
     case 'h': *length = at[1] == 'h' ? CHAR : SHORT; return at + 1 + (at[1] == 'h');
     case 'l': *length = LONG; return at + 1 + (at[1] == 'l');
+    case 'q':
     case 'j':
     case 'z':
     case 't': *length = LONG; return at + 1;

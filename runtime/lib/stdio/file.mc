@@ -1,4 +1,5 @@
 /* Opening, closing and naming files. */
+#include "format.h"
 #include "stream.h"
 #include <fcntl.h>
 #include <stdlib.h>
@@ -63,12 +64,20 @@ PUBLIC FILE *fopen(const char *path, const char *mode) {
     return open_stream(path, open_flags(mode), 0666);
 }
 
+/* Readies an open descriptor for a stream with these flags, or fails with `error` if it lacks the access. */
+static int adopt(int descriptor, int flags, int error) {
+    long current = flags < 0 ? -1 : SYSTEM_CALL(SYS_FCNTL, descriptor, F_GETFL);
+    if (current < 0) return -1;
+    int access = current & O_ACCMODE;
+    if (access != O_RDWR && access != (flags & O_ACCMODE)) return __mcc_check(-error);
+    if (flags & O_APPEND) __mcc_syscall(SYS_FCNTL, descriptor, F_SETFL, current | O_APPEND);
+    if (flags & O_CLOEXEC) __mcc_syscall(SYS_FCNTL, descriptor, F_SETFD, FD_CLOEXEC);
+    return descriptor;
+}
+
 PUBLIC FILE *fdopen(int descriptor, const char *mode) {
     int flags = open_flags(mode);
-    long current = flags < 0 ? -1 : SYSTEM_CALL(SYS_FCNTL, descriptor, F_GETFL);
-    if (current < 0) return NULL;
-    if (flags & O_APPEND) __mcc_syscall(SYS_FCNTL, descriptor, F_SETFL, current | O_APPEND);
-    return new_stream(descriptor, flags);
+    return adopt(descriptor, flags, EINVAL) < 0 ? NULL : new_stream(descriptor, flags);
 }
 
 /* Leaves a stream on which every operation fails. */
@@ -91,13 +100,25 @@ PUBLIC int fclose(FILE *stream) {
     return result;
 }
 
+/* Opens the file behind `descriptor` afresh, by the name that Linux gives it. Where there is no such
+ * name, as for a socket, the descriptor itself serves if it has the access. */
+static int open_again(int descriptor, int flags) {
+    static const char folder[] = "/proc/self/fd/";
+    char buffer[32] = "", *path = decimal_digits(buffer + sizeof buffer - 1, (unsigned)descriptor);
+    if (descriptor == 0) *--path = '0';
+    path = memcpy(path - (sizeof folder - 1), folder, sizeof folder - 1);
+    int fresh = open_file(path, flags, 0666);
+    return fresh >= 0 || errno == EEXIST ? fresh : adopt(descriptor, flags, EBADF);
+}
+
 PUBLIC FILE *freopen(const char *path, const char *mode, FILE *stream) {
     __mcc_flush(stream);
     int flags = open_flags(mode), old = stream->descriptor;
-    /* Without a path only the mode changes, and the descriptor keeps the access it has. */
-    int descriptor = path ? open_file(path, flags, 0666) : old;
-    if (flags < 0 || descriptor < 0) {
+    int descriptor = path ? open_file(path, flags, 0666) : open_again(old, flags);
+    if (descriptor < 0) {
+        int error = errno;
         close_file(stream);
+        errno = error;
         return NULL;
     }
     /* Keep the number, so that a reopened standard stream is still descriptor 0, 1 or 2. */

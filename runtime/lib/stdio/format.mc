@@ -78,7 +78,8 @@ static bool format_wide_string(struct sink *sink, const struct specification *sp
 static char *integer_digits(char *end, uint64_t value, char conversion) {
     if (conversion == 'd' || conversion == 'i' || conversion == 'u')
         return decimal_digits(end, value);
-    unsigned bits = conversion == 'o' ? 3 : conversion == 'b' ? 1 : 4, mask = (1U << bits) - 1;
+    unsigned bits = conversion == 'o' ? 3 : (conversion | 32) == 'b' ? 1 : 4;
+    unsigned mask = (1U << bits) - 1;
     for (const char *set = digit_set(conversion); value; value >>= bits) *--end = set[value & mask];
     return end;
 }
@@ -109,7 +110,13 @@ static uint64_t unsigned_argument(va_list *arguments, enum length length) {
 }
 
 static const char *base_prefix(char conversion) {
-    return conversion == 'x' ? "0x" : conversion == 'X' ? "0X" : conversion == 'b' ? "0b" : "";
+    if (conversion == 'x' || conversion == 'X') return conversion == 'x' ? "0x" : "0X";
+    return conversion == 'b' ? "0b" : conversion == 'B' ? "0B" : "";
+}
+
+OUT_OF_LINE void format_error(struct sink *sink, const struct specification *spec) {
+    char buffer[ERROR_TEXT_SIZE];
+    format_string(sink, spec, __mcc_error_text(errno, buffer));
 }
 
 /* Formats one argument. Returns false, with errno set, if it cannot. */
@@ -126,7 +133,8 @@ static bool convert(struct sink *sink, const struct specification *spec, va_list
     case 'o':
     case 'x':
     case 'X':
-    case 'b': {
+    case 'b':
+    case 'B': {
         uint64_t value = unsigned_argument(arguments, spec->length);
         format_integer(sink, spec,
                        value && spec->flags & ALTERNATE ? base_prefix(spec->conversion) : "",
@@ -139,15 +147,17 @@ static bool convert(struct sink *sink, const struct specification *spec, va_list
         else format_text(sink, spec, "(nil)", 5);
         return true;
     }
-    case 'c': {
+    case 'c':
+    case 'C': {
         wchar_t wide = va_arg(*arguments, int);
         char byte = wide;
-        if (spec->length == LONG) return format_wide(sink, spec, &wide, 1);
+        if (spec->length == LONG || spec->conversion == 'C') return format_wide(sink, spec, &wide, 1);
         format_text(sink, spec, &byte, 1);
         return true;
     }
     case 's':
-        if (spec->length == LONG)
+    case 'S':
+        if (spec->length == LONG || spec->conversion == 'S')
             return format_wide_string(sink, spec, va_arg(*arguments, wchar_t *));
         format_string(sink, spec, va_arg(*arguments, char *));
         return true;
@@ -162,6 +172,11 @@ static bool convert(struct sink *sink, const struct specification *spec, va_list
         __mcc_format_float(sink, spec, arguments);
         return true;
     case 'n': store_integer(va_arg(*arguments, void *), spec->length, sink->total); return true;
+    case 'm':
+        /* With `#` it asks for the error's name, which the library does not have. */
+        if (spec->flags & ALTERNATE) break;
+        format_error(sink, spec);
+        return true;
     case '%': __mcc_emit(sink, "%", 1); return true;
     }
     errno = EINVAL;
@@ -183,16 +198,63 @@ static const char *read_flags(const char *at, unsigned *flags) {
     return at;
 }
 
-INLINE const char *read_count_or_star(const char *at, long *count, va_list *arguments) {
+/* The arguments of one call. A format takes them in order, or else names each by its number: `%2$s`. */
+struct arguments {
+    va_list next, first;
+    const char *format;
+};
+
+static bool is_float_conversion(char conversion) {
+    char letter = conversion | 32;
+    return letter == 'a' || (letter >= 'e' && letter <= 'g');
+}
+
+/* Whether `format` gives argument `number` to a conversion such as `%Lf`. */
+static bool is_long_double(const char *format, long number) {
+    while (*format) {
+        if (*format++ != '%') continue;
+        long found;
+        format = read_count(format, &found);
+        while (*format && *format != '%' && *format < 'A') format++;
+        if (found == number && *format == 'L') return is_float_conversion(format[1]);
+        if (*format == '%') format++;
+    }
+    return false;
+}
+
+/* If `at` starts with `N$`, makes argument N the next. Returns the address of what follows. */
+OUT_OF_LINE const char *select_argument(const char *at, struct arguments *arguments) {
+    long number;
+    const char *end = read_count(at, &number);
+    if (*end != '$' || number < 1 || number > LAST_NUMBERED_ARGUMENT) return at;
+    va_copy(arguments->next, arguments->first);
+    /* Every type but long double is passed in one word, so nothing else need be known to skip it. */
+    for (long skipped = 1; skipped < number; skipped++) {
+        if (is_long_double(arguments->format, skipped)) (void)va_arg(arguments->next, long double);
+        else (void)va_arg(arguments->next, long);
+    }
+    return end + 1;
+}
+
+INLINE const char *read_count_or_star(const char *at, long *count, struct arguments *arguments) {
     if (*at != '*') return read_count(at, count);
-    *count = va_arg(*arguments, int);
-    return at + 1;
+    at++;
+    if (isdigit(*at)) at = select_argument(at, arguments);
+    *count = va_arg(arguments->next, int);
+    return at;
 }
 
 /* Reads what follows a `%`, and returns the address of the conversion character. */
-static const char *read_specification(const char *at, struct specification *spec,
-                                      va_list *arguments) {
-    at = read_count_or_star(read_flags(at, &spec->flags), &spec->width, arguments);
+static const char *read_specification(const char *start, struct specification *spec,
+                                      struct arguments *arguments) {
+    const char *at = start;
+    bool is_numbered = false;
+    for (;; at++) {
+        at = read_count_or_star(read_flags(at, &spec->flags), &spec->width, arguments);
+        if (*at != '$' || is_numbered) break;
+        /* What seemed to be the width was the argument's number. The flags are still to come. */
+        is_numbered = true;
+    }
     if (spec->width < 0) {
         spec->flags |= LEFT;
         spec->width = -spec->width;
@@ -201,10 +263,12 @@ static const char *read_specification(const char *at, struct specification *spec
     if (*at == '.') at = read_count_or_star(at + 1, &spec->precision, arguments);
     at = read_length(at, &spec->length);
     spec->conversion = *at;
+    /* An impossible number makes the conversion an invalid one. */
+    if (is_numbered && select_argument(start, arguments) == start) spec->conversion = '$';
     return at;
 }
 
-static int format_all(struct sink *sink, const char *at, va_list *arguments) {
+static int format_all(struct sink *sink, const char *at, struct arguments *arguments) {
     for (;; at++) {
         const char *literal = at;
         while (*at && *at != '%') at++;
@@ -215,16 +279,19 @@ static int format_all(struct sink *sink, const char *at, va_list *arguments) {
         struct specification spec;
         at = read_specification(at + 1, &spec, arguments);
         if (spec.width > INT32_MAX || spec.precision > INT32_MAX) break;
-        if (!convert(sink, &spec, arguments)) return -1;
+        if (!convert(sink, &spec, &arguments->next)) return -1;
     }
     errno = EOVERFLOW;
     return -1;
 }
 
-int __mcc_format(struct sink *sink, const char *format, va_list arguments) {
-    va_list copy;
-    va_copy(copy, arguments);
-    int length = format_all(sink, format, &copy);
-    va_end(copy);
+int __mcc_format(struct sink *sink, const char *format, va_list list) {
+    struct arguments arguments;
+    arguments.format = format;
+    va_copy(arguments.first, list);
+    va_copy(arguments.next, list);
+    int length = format_all(sink, format, &arguments);
+    va_end(arguments.next);
+    va_end(arguments.first);
     return length;
 }

@@ -66,6 +66,7 @@ PUBLIC char *fgets(char *line, int size, FILE *stream) {
 
 static ssize_t read_until(char **line, size_t *capacity, unsigned char delimiter, FILE *stream) {
     size_t length = 0;
+    if (!line || !capacity) return __mcc_check(-EINVAL);
     if (!*line) *capacity = 0;
     while ((length == 0 || (unsigned char)(*line)[length - 1] != delimiter) && has_input(stream)) {
         if (length + 1 >= *capacity) {

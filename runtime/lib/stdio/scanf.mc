@@ -2,6 +2,7 @@
 #include "../stdlib/number.h"
 #include "conversion.h"
 #include "stream.h"
+#include <stdlib.h>
 #include <string.h>
 
 struct scanner {
@@ -47,13 +48,23 @@ static bool scan_integer(struct scanner *scanner, unsigned base, bool is_signed,
                          void *to) {
     struct integer integer = {.negative = accept(scanner, '-')};
     if (!integer.negative) accept(scanner, '+');
-    bool any = (base == 0 || base == 16) && accept(scanner, '0');
-    if (any && accept(scanner, 'x')) base = 16;
+    bool any = (base == 0 || base == 2 || base == 16) && accept(scanner, '0');
+    if (any && base == 2) accept(scanner, 'b');
+    else if (any && accept(scanner, 'x')) base = 16;
     if (base == 0) base = any ? 8 : 10;
     for (; digit_value(peek(scanner)) < base; any = true)
         append_digit(&integer, base, digit_value(advance(scanner)));
     if (any && to) store_integer(to, length, integer_value(&integer, is_signed));
     return any;
+}
+
+/* Reads what printf's %p writes. */
+static bool scan_pointer(struct scanner *scanner, void **to) {
+    if (peek(scanner) != '(') return scan_integer(scanner, 16, false, LONG, to);
+    for (const char *wanted = "(nil)"; *wanted; wanted++)
+        if (!accept(scanner, *wanted)) return false;
+    if (to) *to = NULL;
+    return true;
 }
 
 /* The text of a floating-point number, which may be of any length. */
@@ -95,9 +106,16 @@ static void keep_sign(struct token *token) {
     if (!keep_if(token, '-')) keep_if(token, '+');
 }
 
+/* A NaN may be followed by letters, digits and underscores in parentheses. */
+static bool keep_payload(struct token *token) {
+    if (!keep_if(token, '(')) return true;
+    while (keep_digits(token, 36) || keep_if(token, '_')) continue;
+    return keep_if(token, ')');
+}
+
 static bool keep_float(struct token *token) {
     keep_sign(token);
-    if (keep_if(token, 'n')) return keep_word(token, "an");
+    if (keep_if(token, 'n')) return keep_word(token, "an") && keep_payload(token);
     if (keep_if(token, 'i'))
         return keep_word(token, "nf") && (!keep_if(token, 'i') || keep_word(token, "nity"));
     bool zero = keep_if(token, '0'), hexadecimal = zero && keep_if(token, 'x');
@@ -119,7 +137,7 @@ static bool scan_float(struct scanner *scanner, enum length length, void *to) {
     } else if (matched && to) {
         double value = __mcc_parse_float(token.text, NULL, length != LONG);
         if (length == LONG) *(double *)to = value;
-        else *(float *)to = value;
+        else *(float *)to = narrowed(value);
     }
     __mcc_release(token.text);
     return matched;
@@ -138,33 +156,83 @@ static const char *read_set(const char *start, bool members[256]) {
     return (const char *)at;
 }
 
-/* %c, %s and %[, which differ in the characters they take and in whether a null follows. */
-static bool scan_text(struct scanner *scanner, char conversion, const bool *members,
-                      enum length length, char *to) {
-    enum length element = length == LONG ? PLAIN : CHAR;
-    size_t size = length == LONG ? sizeof(wchar_t) : 1, count = 0;
-    for (int next; (next = peek(scanner)) != EOF; count++) {
-        if (conversion == 's' ? isspace(next) : conversion == '[' && !members[next]) break;
-        advance(scanner);
-        if (to) store_integer(to + count * size, element, next);
+/* What stands between a `%` and the end of its conversion. */
+struct field {
+    long number; /* The N of `%N$`, or 0 for the next argument. */
+    long width;  /* 0 if none is given. */
+    bool is_suppressed, allocates;
+    enum length length;
+    char conversion;
+    bool members[256]; /* The set of `%[`. */
+};
+
+/* Reads the field after a `%`, and returns the address of its last character. */
+static const char *read_field(const char *at, struct field *field) {
+    const char *after_number = read_count(at, &field->number);
+    if (*after_number == '$') at = after_number + 1;
+    else field->number = 0;
+    /* The flag ' allows digits in groups, and the "C" locale has none. */
+    for (field->is_suppressed = false; *at == '*' || *at == '\''; at++) field->is_suppressed |= *at == '*';
+    at = read_count(at, &field->width);
+    field->allocates = *at == 'm';
+    at = read_length(at + field->allocates, &field->length);
+    field->conversion = *at;
+    if (*at == 'C' || *at == 'S') {
+        field->conversion = tolower(*at);
+        field->length = LONG;
     }
-    if (to && count && conversion != 'c') store_integer(to + count * size, element, 0);
+    return *at == '[' ? read_set(at + 1, field->members) : at;
+}
+
+/* Makes a block from malloc larger. If that fails, the block is freed. */
+static char *enlarged(char *block, size_t size) {
+    char *moved = realloc(block, size);
+    if (!moved) free(block);
+    return moved;
+}
+
+/* %c, %s and %[, which differ in the characters they take and in whether a null follows.
+ * With `m` they fill a block from malloc, and `to` is where its address goes. */
+static bool scan_text(struct scanner *scanner, const struct field *field, void *to) {
+    bool is_wide = field->length == LONG, allocates = to && field->allocates, is_valid = true;
+    enum length element = is_wide ? PLAIN : CHAR;
+    size_t size = is_wide ? sizeof(wchar_t) : 1, count = 0, capacity = 0;
+    char *text = allocates ? NULL : to, conversion = field->conversion;
+    for (int next; is_valid && (next = peek(scanner)) != EOF; count++) {
+        if (conversion == 's' ? isspace(next) : conversion == '[' && !field->members[next]) break;
+        if (allocates && count + 1 >= capacity) {
+            capacity = 2 * capacity + 24;
+            if (!(text = enlarged(text, capacity * size))) return false;
+        }
+        advance(scanner);
+        if (text) store_integer(text + count * size, element, next);
+        /* The "C" locale has wide characters only for ASCII. */
+        is_valid = !is_wide || next <= 127;
+    }
+    if (!is_valid) {
+        if (allocates) free(text);
+        errno = EILSEQ;
+        return false;
+    }
+    if (text && count && conversion != 'c') store_integer(text + count * size, element, 0);
+    if (allocates && count) *(char **)to = text;
     return count > 0;
 }
 
-static bool scan_field(struct scanner *scanner, char conversion, const bool *members,
-                       enum length length, void *to) {
-    switch (conversion) {
+static bool scan_field(struct scanner *scanner, const struct field *field, void *to) {
+    enum length length = field->length;
+    switch (field->conversion) {
     case 'd': return scan_integer(scanner, 10, true, length, to);
     case 'i': return scan_integer(scanner, 0, true, length, to);
     case 'u': return scan_integer(scanner, 10, false, length, to);
+    case 'b': return scan_integer(scanner, 2, false, length, to);
     case 'o': return scan_integer(scanner, 8, false, length, to);
     case 'x':
     case 'X': return scan_integer(scanner, 16, false, length, to);
-    case 'p': return scan_integer(scanner, 16, false, LONG, to);
+    case 'p': return scan_pointer(scanner, to);
     case 'c':
     case 's':
-    case '[': return scan_text(scanner, conversion, members, length, to);
+    case '[': return scan_text(scanner, field, to);
     case 'a':
     case 'e':
     case 'f':
@@ -177,28 +245,38 @@ static bool scan_field(struct scanner *scanner, char conversion, const bool *mem
     }
 }
 
+/* The pointer that a field stores through. A numbered one does not move the list on. */
+static void *destination(const struct field *field, va_list *arguments) {
+    if (field->is_suppressed || field->conversion == '%') return NULL;
+    if (field->number == 0) return va_arg(*arguments, void *);
+    void *to = NULL;
+    va_list copy;
+    va_copy(copy, *arguments);
+    for (long i = 0; i < field->number; i++) to = va_arg(copy, void *);
+    va_end(copy);
+    return to;
+}
+
 /* Carries out the specification after a `%`, and leaves *format at its last character. */
 static enum outcome convert(struct scanner *scanner, const char **format, va_list *arguments,
                             int *assigned) {
-    long width;
-    enum length length;
-    bool members[256], suppressed = **format == '*';
-    const char *at = read_length(read_count(*format + suppressed, &width), &length);
-    char conversion = *at;
-    *format = conversion == '[' ? read_set(at + 1, members) : at;
-    if (!**format) return MISMATCHED;
+    struct field field;
+    *format = read_field(*format, &field);
+    if (!**format || field.number > LAST_NUMBERED_ARGUMENT) return MISMATCHED;
 
-    void *to = suppressed || conversion == '%' ? NULL : va_arg(*arguments, void *);
+    char conversion = field.conversion;
+    void *to = destination(&field, arguments);
     if (conversion == 'n') {
-        if (to) store_integer(to, length, scanner->consumed);
+        if (to) store_integer(to, field.length, scanner->consumed);
         return MATCHED;
     }
     if (conversion != 'c' && conversion != '[') skip_input_space(scanner);
     if (conversion == '%') return match_literal(scanner, '%');
     if (peek(scanner) == EOF) return EXHAUSTED;
 
-    if (width || conversion == 'c') scanner->field_end = scanner->consumed + (width ? width : 1);
-    bool matched = scan_field(scanner, conversion, members, length, to);
+    if (field.width || conversion == 'c')
+        scanner->field_end = scanner->consumed + (field.width ? field.width : 1);
+    bool matched = scan_field(scanner, &field, to);
     scanner->field_end = SIZE_MAX;
     *assigned += matched && to;
     return matched ? MATCHED : MISMATCHED;

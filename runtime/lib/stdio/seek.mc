@@ -9,6 +9,7 @@ PUBLIC long ftell(FILE *stream) {
 }
 
 PUBLIC int fseek(FILE *stream, long offset, int origin) {
+    if (origin != SEEK_SET && origin != SEEK_CUR && origin != SEEK_END) return __mcc_check(-EINVAL);
     if (stream->write_next && __mcc_flush(stream)) return -1;
     if (origin == SEEK_CUR) offset -= stream->read_end - stream->read_next;
     if (SYSTEM_CALL(SYS_LSEEK, stream->descriptor, offset, origin) < 0) return -1;

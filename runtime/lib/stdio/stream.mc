@@ -62,7 +62,10 @@ static int flush_all(void) {
     return result;
 }
 
-static void flush_at_exit(void) { flush_all(); }
+/* Input is given back too, for whichever process reads the same open file next. */
+static void flush_at_exit(void) {
+    for (FILE *stream = __mcc_streams; stream; stream = stream->next) __mcc_flush(stream);
+}
 
 static bool permits(FILE *stream, enum stream_flag direction) {
     if (!(stream->flags & direction)) {
@@ -70,15 +73,15 @@ static bool permits(FILE *stream, enum stream_flag direction) {
         errno = EBADF;
         return false;
     }
+    __mcc_flush_at_exit = flush_at_exit;
     if (stream->buffering == UNDECIDED)
-        stream->buffering = __mcc_is_terminal(stream->descriptor) ? _IOLBF : _IOFBF;
+        stream->buffering = __mcc_probe_terminal(stream->descriptor) == 0 ? _IOLBF : _IOFBF;
     return true;
 }
 
 static bool start_writing(FILE *stream) {
     if (!permits(stream, WRITABLE)) return false;
     __mcc_flush(stream);
-    __mcc_flush_at_exit = flush_at_exit;
     stream->read_next = stream->read_end = NULL;
     stream->write_next = stream->buffer;
     stream->write_end = stream->buffer + (stream->buffering == _IOFBF ? BUFSIZ : 0);
@@ -138,7 +141,7 @@ PUBLIC void setbuf(FILE *stream, char *buffer) {
 PUBLIC int feof(FILE *stream) { return (stream->flags & AT_END) != 0; }
 PUBLIC int ferror(FILE *stream) { return (stream->flags & FAILED) != 0; }
 PUBLIC void clearerr(FILE *stream) { stream->flags &= ~(AT_END | FAILED); }
-PUBLIC int fileno(FILE *stream) { return stream->descriptor; }
+PUBLIC int fileno(FILE *stream) { return stream->descriptor < 0 ? __mcc_check(-EBADF) : stream->descriptor; }
 
 /* A program has one thread, which always holds the lock. */
 PUBLIC void flockfile(FILE *stream) { (void)stream; }

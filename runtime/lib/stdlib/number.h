@@ -2,6 +2,7 @@
 #ifndef MCC_NUMBER_H
 #define MCC_NUMBER_H
 
+#include "../binary64.h"
 #include "../internal.h"
 #include <ctype.h>
 
@@ -43,5 +44,11 @@ INLINE bool has_hex_prefix(const char *text) { return text[0] == '0' && tolower(
 /* strtod, or with `single` strtof, whose result a double holds exactly. */
 double __mcc_parse_float(const char *text, char **end, bool single);
 long double __mcc_parse_long_double(const char *text, char **end);
+
+/* A double as a float. The instruction that converts would lose the sign of a NaN. */
+INLINE float narrowed(double value) {
+    if (value == value) return value;
+    return is_negative(value) ? -__builtin_nanf("") : __builtin_nanf("");
+}
 
 #endif

@@ -71,7 +71,9 @@ static double round_binary(uint64_t bits, long exponent, bool inexact,
     if (dropped > SIGN_BIT || (dropped == SIGN_BIT && significand & 1)) significand++;
 
     if (leading == format->max_exponent && significand >> kept) return out_of_range(HUGE_VAL);
-    if (leading < format->min_exponent && dropped) errno = ERANGE;
+    /* As on the hardware, a number is tiny only if it would still be so when rounded to full precision. */
+    bool carries = ~bits >> (63 - format->precision) == 0;
+    if (leading + carries < format->min_exponent && dropped) errno = ERANGE;
     return significand * power_of_two(leading - kept + 1);
 }
 
@@ -249,7 +251,8 @@ static long double convert_long_double(const struct numeral *numeral) {
     }
     long double value = __mcc_pack(x);
     struct real exact = normalised(x, 127), rounded = normalised(unpack(value), 127);
-    bool is_tiny = exact.exponent + 128 < LDBL_MIN_EXP;
+    bool carries = !~exact.significand.high && ~exact.significand.low >> (127 - LDBL_MANT_DIG) == 0;
+    bool is_tiny = exact.exponent + 128 + carries < LDBL_MIN_EXP;
     bool is_inexact = exact.exponent != rounded.exponent ||
                       !wide_is_zero(wide_subtract(exact.significand, rounded.significand));
     if (rounded.kind == INFINITE || (is_tiny && is_inexact)) errno = ERANGE;
@@ -267,5 +270,5 @@ PUBLIC long double strtold(const char *text, char **end) {
     return __mcc_parse_long_double(text, end);
 }
 PUBLIC double strtod(const char *text, char **end) { return __mcc_parse_float(text, end, false); }
-PUBLIC float strtof(const char *text, char **end) { return __mcc_parse_float(text, end, true); }
+PUBLIC float strtof(const char *text, char **end) { return narrowed(__mcc_parse_float(text, end, true)); }
 PUBLIC double atof(const char *text) { return __mcc_parse_float(text, NULL, false); }

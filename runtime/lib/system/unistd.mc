@@ -5,17 +5,17 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { TCGETS = 0x5401 };
+enum { TCGETS = 0x5401, UNNAMED_FILE = 020000000 };
 
-bool __mcc_is_terminal(int descriptor) {
+long __mcc_probe_terminal(int descriptor) {
     long settings[8];
-    return __mcc_syscall(SYS_IOCTL, descriptor, TCGETS, settings) == 0;
+    return __mcc_syscall(SYS_IOCTL, descriptor, TCGETS, settings);
 }
 
 PUBLIC int open(const char *path, int flags, ...) {
     va_list arguments;
     va_start(arguments, flags);
-    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    mode_t mode = flags & (O_CREAT | UNNAMED_FILE) ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
     return SYSTEM_CALL(SYS_OPENAT, AT_FDCWD, path, flags, mode);
 }
@@ -80,7 +80,7 @@ PUBLIC int fsync(int descriptor) { return SYSTEM_CALL(SYS_FSYNC, descriptor); }
 PUBLIC int fdatasync(int descriptor) { return SYSTEM_CALL(SYS_FDATASYNC, descriptor); }
 PUBLIC int dup(int descriptor) { return SYSTEM_CALL(SYS_DUP, descriptor); }
 PUBLIC int pipe(int ends[2]) { return SYSTEM_CALL(SYS_PIPE2, ends, 0); }
-PUBLIC int isatty(int descriptor) { return __mcc_is_terminal(descriptor); }
+PUBLIC int isatty(int descriptor) { return __mcc_check(__mcc_probe_terminal(descriptor)) == 0; }
 PUBLIC int unlink(const char *path) { return SYSTEM_CALL(SYS_UNLINKAT, AT_FDCWD, path, 0); }
 PUBLIC pid_t getpid(void) { return __mcc_syscall(SYS_GETPID); }
 

@@ -17,7 +17,7 @@ static long days_before(long year, int month) {
     return (year - 1970) * 365 + leap_days + in_year[month];
 }
 
-static struct tm *break_down(time_t moment, struct tm *date) {
+static struct tm *break_down(time_t moment, const char *zone, struct tm *date) {
     long day = floor_divide(moment, SECONDS_PER_DAY);
     int second = (moment % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
     /* The mean length of a year gives an estimate that is at most one off. */
@@ -38,22 +38,22 @@ static struct tm *break_down(time_t moment, struct tm *date) {
         .tm_year = year - 1900,
         .tm_wday = (day % 7 + 7 + 4) % 7, /* Day 0 was a Thursday. */
         .tm_yday = day - days_before(year, 0),
-        .tm_zone = "GMT",
+        .tm_zone = zone,
     };
     return date;
 }
 
 static struct tm shared_date;
 
-PUBLIC struct tm *gmtime(const time_t *moment) { return break_down(*moment, &shared_date); }
-PUBLIC struct tm *localtime(const time_t *moment) { return break_down(*moment, &shared_date); }
-PUBLIC struct tm *gmtime_r(const time_t *moment, struct tm *date) { return break_down(*moment, date); }
-PUBLIC struct tm *localtime_r(const time_t *moment, struct tm *date) { return break_down(*moment, date); }
+PUBLIC struct tm *gmtime(const time_t *moment) { return break_down(*moment, "GMT", &shared_date); }
+PUBLIC struct tm *localtime(const time_t *moment) { return break_down(*moment, "UTC", &shared_date); }
+PUBLIC struct tm *gmtime_r(const time_t *moment, struct tm *date) { return break_down(*moment, "GMT", date); }
+PUBLIC struct tm *localtime_r(const time_t *moment, struct tm *date) { return break_down(*moment, "UTC", date); }
 
 PUBLIC time_t mktime(struct tm *date) {
     long years = floor_divide(date->tm_mon, 12);
     long day =
         days_before(1900 + years + date->tm_year, date->tm_mon - years * 12) + date->tm_mday - 1;
     time_t moment = ((day * 24 + date->tm_hour) * 60 + date->tm_min) * 60 + date->tm_sec;
-    return break_down(moment, date) ? moment : -1;
+    return break_down(moment, "UTC", date) ? moment : -1;
 }

@@ -1,10 +1,21 @@
-/* Dates as text, in the "C" locale. */
-#include "../internal.h"
-#include <stdio.h>
+/* Dates as text, in the "C" locale.
+ *
+ * A conversion is `%`, any flags, a width and a letter. The flags say how to pad (`0` with zeros,
+ * `_` with spaces, `-` not at all, `+` with zeros and a sign for a long year) and which case to
+ * use (`^` upper, `#` the less usual one). */
+#include "../stdio/format.h"
 #include <string.h>
 #include <time.h>
 
 enum { FIELD_SIZE = 64 };
+
+/* How one conversion is to be written. */
+struct style {
+    char padding; /* One of the four flags, or 0. */
+    enum { AS_IS, UPPER, LOWER } letters;
+    bool changes_case;
+    long width;
+};
 
 static const char *weekday_name(unsigned day) {
     static const char names[][10] = {"Sunday",   "Monday", "Tuesday", "Wednesday",
@@ -47,72 +58,154 @@ static const char *abbreviated_format(char conversion) {
     }
 }
 
-static int number(char *field, int digits, long value) {
-    return sprintf(field, "%0*ld", digits, value);
-}
-static int text(char *field, int limit, const char *name) {
-    return sprintf(field, "%.*s", limit, name);
+static void text(struct sink *sink, struct style style, const char *letters, size_t limit) {
+    size_t length = 0;
+    while (length < limit && letters[length]) length++;
+    bool zeros = style.padding == '0' || style.padding == '+';
+    __mcc_emit_repeated(sink, zeros ? '0' : ' ', style.width - (long)length);
+    for (size_t i = 0; i < length; i++) {
+        char letter = letters[i];
+        if (style.letters != AS_IS) letter = style.letters == UPPER ? toupper(letter) : tolower(letter);
+        __mcc_emit(sink, &letter, 1);
+    }
 }
 
-/* Writes one conversion and returns its length. */
-static int convert(char field[FIELD_SIZE], char conversion, const struct tm *date) {
-    const char *format = abbreviated_format(conversion);
-    if (format) return strftime(field, FIELD_SIZE, format, date);
+/* A word that `#` puts in the case `other`. */
+static void word(struct sink *sink, struct style style, int other, const char *letters, size_t limit) {
+    if (style.changes_case) style.letters = other;
+    text(sink, style, letters, limit);
+}
 
+/* Unless the style says otherwise, the number is padded to `digits` as the flag `padding` would do. */
+static void signed_number(struct sink *sink, struct style style, char padding, long digits,
+                          const char *sign, uint64_t magnitude) {
+    char buffer[24], *end = buffer + sizeof buffer, *start = decimal_digits(end, magnitude);
+    if (magnitude == 0) *--start = '0';
+    if (style.padding) padding = style.padding;
+    long width = padding == '-' || style.width > digits ? style.width : digits;
+    __mcc_open_field(sink, padding == '0' || padding == '+' ? ZERO : 0, width, sign, end - start);
+    __mcc_emit(sink, start, end - start);
+}
+
+static void number(struct sink *sink, struct style style, char padding, long digits, long value) {
+    signed_number(sink, style, padding, digits, value < 0 ? "-" : "", value < 0 ? -(uint64_t)value : value);
+}
+
+/* A year or a century. With `+`, it has a sign if it is wider than the four or two digits of `largest`. */
+static void year_number(struct sink *sink, struct style style, long largest, long value) {
+    long usual_width = largest == 99 ? 2 : 4, digits = largest == 99 ? 2 : 1;
+    if (style.padding == '+' && value >= 0 && (value > largest || style.width > usual_width))
+        signed_number(sink, style, '0', digits, "+", value);
+    else number(sink, style, '0', digits, value);
+}
+
+/* How far the zone is east of Greenwich, as hours and minutes. */
+static void zone_offset(struct sink *sink, struct style style, long seconds) {
+    uint64_t minutes = (seconds < 0 ? -(uint64_t)seconds : seconds) / 60;
+    signed_number(sink, style, '0', 5, seconds < 0 ? "-" : "+", minutes / 60 * 100 + minutes % 60);
+}
+
+static void format_date(struct sink *sink, const char *format, const struct tm *date);
+
+/* Writes one conversion, and says whether there is such a one. */
+static bool convert(struct sink *sink, struct style style, char conversion, const struct tm *date) {
     long year = date->tm_year + 1900L, iso_year, week = iso_week(date, &iso_year);
-    long days_since_monday = (date->tm_wday + 6L) % 7;
+    long days_since_monday = (date->tm_wday + 6L) % 7, hour_of_twelve = (date->tm_hour + 11L) % 12 + 1;
+    const char *format = abbreviated_format(conversion);
+    if (conversion == 'F' && style.padding == '+') {
+        /* The flag and what is left of the width go to the year. */
+        style.width -= sizeof "-mm-dd" - 1;
+        year_number(sink, style, 9999, year);
+        format_date(sink, "-%m-%d", date);
+        return true;
+    } else if (format) {
+        char field[2 * FIELD_SIZE];
+        struct sink inner = {field, sizeof field, 0, NULL};
+        format_date(&inner, format, date);
+        text(sink, style, field, inner.next - field);
+        return true;
+    }
     switch (conversion) {
-    case 'a': return text(field, 3, weekday_name(date->tm_wday));
-    case 'A': return text(field, 9, weekday_name(date->tm_wday));
+    case 'a': word(sink, style, UPPER, weekday_name(date->tm_wday), 3); break;
+    case 'A': word(sink, style, UPPER, weekday_name(date->tm_wday), SIZE_MAX); break;
     case 'b':
-    case 'h': return text(field, 3, month_name(date->tm_mon));
-    case 'B': return text(field, 9, month_name(date->tm_mon));
-    case 'C': return number(field, 2, year / 100 - (year % 100 < 0));
-    case 'd': return number(field, 2, date->tm_mday);
-    case 'e': return sprintf(field, "%2d", date->tm_mday);
-    case 'g': return number(field, 2, (iso_year % 100 + 100) % 100);
-    case 'G': return number(field, 1, iso_year);
-    case 'H': return number(field, 2, date->tm_hour);
-    case 'I': return number(field, 2, (date->tm_hour + 11L) % 12 + 1);
-    case 'j': return number(field, 3, date->tm_yday + 1L);
-    case 'm': return number(field, 2, date->tm_mon + 1L);
-    case 'M': return number(field, 2, date->tm_min);
-    case 'n': return text(field, 1, "\n");
-    case 'p': return text(field, 2, date->tm_hour < 12 ? "AM" : "PM");
-    case 'S': return number(field, 2, date->tm_sec);
-    case 't': return text(field, 1, "\t");
-    case 'u': return number(field, 1, days_since_monday + 1);
-    case 'U': return number(field, 2, (date->tm_yday + 7L - date->tm_wday) / 7);
-    case 'V': return number(field, 2, week);
-    case 'w': return number(field, 1, date->tm_wday);
-    case 'W': return number(field, 2, (date->tm_yday + 7L - days_since_monday) / 7);
-    case 'y': return number(field, 2, (year % 100 + 100) % 100);
-    case 'Y': return number(field, 1, year);
-    case 'z': return text(field, 5, "+0000");
-    case 'Z': return text(field, 3, "GMT");
-    case '%': return text(field, 1, "%");
-    default: return sprintf(field, "%%%c", conversion);
+    case 'h': word(sink, style, UPPER, month_name(date->tm_mon), 3); break;
+    case 'B': word(sink, style, UPPER, month_name(date->tm_mon), SIZE_MAX); break;
+    case 'C': year_number(sink, style, 99, year / 100 - (year % 100 < 0)); break;
+    case 'd': number(sink, style, '0', 2, date->tm_mday); break;
+    case 'e': number(sink, style, '_', 2, date->tm_mday); break;
+    case 'g': number(sink, style, '0', 2, (iso_year % 100 + 100) % 100); break;
+    case 'G': year_number(sink, style, 9999, iso_year); break;
+    case 'H': number(sink, style, '0', 2, date->tm_hour); break;
+    case 'I': number(sink, style, '0', 2, hour_of_twelve); break;
+    case 'j': number(sink, style, '0', 3, date->tm_yday + 1L); break;
+    case 'k': number(sink, style, '_', 2, date->tm_hour); break;
+    case 'l': number(sink, style, '_', 2, hour_of_twelve); break;
+    case 'm': number(sink, style, '0', 2, date->tm_mon + 1L); break;
+    case 'M': number(sink, style, '0', 2, date->tm_min); break;
+    case 'n': text(sink, style, "\n", 1); break;
+    case 'P': style.letters = LOWER; /* Falls through. */
+    case 'p': word(sink, style, LOWER, date->tm_hour < 12 ? "AM" : "PM", 2); break;
+    case 's': {
+        struct tm copy = *date;
+        number(sink, style, '_', 1, mktime(&copy));
+        break;
+    }
+    case 'S': number(sink, style, '0', 2, date->tm_sec); break;
+    case 't': text(sink, style, "\t", 1); break;
+    case 'u': number(sink, style, '0', 1, days_since_monday + 1); break;
+    case 'U': number(sink, style, '0', 2, (date->tm_yday + 7L - date->tm_wday) / 7); break;
+    case 'V': number(sink, style, '0', 2, week); break;
+    case 'w': number(sink, style, '0', 1, date->tm_wday); break;
+    case 'W': number(sink, style, '0', 2, (date->tm_yday + 7L - days_since_monday) / 7); break;
+    case 'y': number(sink, style, '0', 2, (year % 100 + 100) % 100); break;
+    case 'Y': year_number(sink, style, 9999, year); break;
+    /* A negative tm_isdst says that the zone is not known. */
+    case 'z':
+        if (date->tm_isdst >= 0) zone_offset(sink, style, date->tm_gmtoff);
+        break;
+    case 'Z':
+        word(sink, style, LOWER, date->tm_zone ? date->tm_zone : date->tm_isdst < 0 ? "" : "UTC", SIZE_MAX);
+        break;
+    case '%': text(sink, style, "%", 1); break;
+    default: return false;
+    }
+    return true;
+}
+
+/* Reads what follows a `%`, and returns the address of the conversion's letter. */
+static const char *read_style(const char *at, struct style *style) {
+    for (*style = (struct style){0}; *at && strchr("0_-+^#", *at); at++) {
+        if (*at == '^') style->letters = UPPER;
+        else if (*at == '#') style->changes_case = true;
+        else style->padding = *at;
+    }
+    at = read_count(at, &style->width);
+    /* E and O ask for a locale's alternative forms, and "C" has none. */
+    return at + (*at == 'E' || *at == 'O');
+}
+
+static void format_date(struct sink *sink, const char *format, const struct tm *date) {
+    while (*format) {
+        if (*format == '%') {
+            struct style style;
+            const char *letter = read_style(format + 1, &style);
+            if (convert(sink, style, *letter, date)) {
+                format = letter + 1;
+                continue;
+            }
+        }
+        /* This also copies a conversion that does not exist, so that the mistake shows. */
+        __mcc_emit(sink, format++, 1);
     }
 }
 
 PUBLIC size_t strftime(char *buffer, size_t size, const char *format, const struct tm *date) {
-    size_t used = 0;
     if (size == 0) return 0;
-    for (; *format; format++) {
-        char field[FIELD_SIZE];
-        size_t length = 1;
-        field[0] = *format;
-        if (*format == '%' && format[1]) {
-            /* E and O ask for a locale's alternative forms, and "C" has none. */
-            if ((format[1] == 'E' || format[1] == 'O') && format[2]) format++;
-            length = convert(field, *++format, date);
-        }
-        if (length >= size - used) return 0;
-        memcpy(buffer + used, field, length);
-        used += length;
-    }
-    buffer[used] = '\0';
-    return used;
+    struct sink sink = {buffer, size - 1, 0, NULL};
+    format_date(&sink, format, date);
+    *sink.next = '\0';
+    return sink.total < size ? sink.total : 0;
 }
 
 PUBLIC char *asctime(const struct tm *date) {
