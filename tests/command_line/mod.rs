@@ -9,4 +9,5 @@ mod profile;
 mod run;
 mod saved_files;
 mod test;
+mod warnings;
 mod whole_program;

@@ -26,7 +26,7 @@ mod study;
 mod tune;
 
 pub use mcc_debug::Detail;
-pub use mcc_emit::PROBES_SECTION;
+pub use mcc_emit::{Alignments, FrameChain, PROBES_SECTION};
 pub use mcc_frontend::{Files, MacroOption, Options as Language, Warnings};
 pub use mcc_ir::{Preemption, Visibility};
 pub use mcc_mir::{Budget, Registers};
@@ -36,7 +36,7 @@ pub use profile::Profile;
 pub use runner::{InternalError, PassTime, pass_names};
 pub use study::Study;
 
-use mcc_asm::Unit;
+use mcc_asm::{SectionKind, Unit};
 use mcc_emit::Probes;
 use mcc_frontend::Warning;
 use mcc_source::{Diagnostic, SourceMap, Span};
@@ -152,6 +152,9 @@ impl Job<'_> {
                 let file = self.read(first)?;
                 let unit = mcc_asm::parse(&self.result.sources, file, self.options.isa);
                 let mut unit = unit.map_err(|errors| self.result.diagnostics.extend(errors)).ok()?;
+                if !self.options.relax {
+                    unit.forbid_relaxation();
+                }
                 return self.write(&mut unit, first);
             }
             _ if has_extension(first, "mir") => {
@@ -223,20 +226,30 @@ impl Job<'_> {
             );
             histories.push((history, key));
         }
-        let Options { isa, study, .. } = *self.options;
+        let Options { isa, study, alignments, function_sections, data_sections, .. } = *self.options;
         let request = mcc_debug::Request {
             detail: self.options.debug,
             is_read: study || self.stage == Stage::Assembly,
             is_optimised: self.options.level != Level::O0,
             sources: &self.result.sources,
             descriptions: &self.descriptions,
-            file: &path.to_string_lossy(),
-            directory: &self.options.source_directory,
+            file: &self.options.debug_path(&path.to_string_lossy()),
+            directory: &self.options.debug_path(&self.options.source_directory),
         };
-        let mut unit =
-            self.runner.step("emit", None, || mcc_emit::to_unit(&module, isa, request.is_needed(), &probes));
+        let mut unit = self
+            .runner
+            .step("emit", None, || mcc_emit::to_unit(&module, isa, alignments, request.is_needed(), &probes));
         if request.is_needed() {
             self.runner.step("describe", None, || mcc_debug::annotate(&mut unit, &module, request));
+        }
+        // A study finds each function by its section.
+        if !(study || function_sections && data_sections) {
+            let is_joined =
+                |kind| if kind == SectionKind::Code { !function_sections } else { !data_sections };
+            mcc_emit::join_sections(&mut unit, is_joined);
+        }
+        if !self.options.relax {
+            unit.forbid_relaxation();
         }
         unit.file_name = path.file_name().map(|name| name.to_string_lossy().into_owned());
         let output = self.write(&mut unit, path);
@@ -335,10 +348,14 @@ impl Job<'_> {
     }
 
     fn write(&mut self, unit: &mut Unit, source: &Path) -> Option<Vec<u8>> {
+        for file in &mut unit.source_files {
+            *file = self.options.debug_path(file);
+        }
         // Text that was made with `-g` has a section for its lines, and keeps them without it.
         let has_table = || unit.sections.iter().any(|section| section.name == mcc_debug::LINE_SECTION);
         if self.stage == Stage::Object && (self.options.debug >= Detail::Lines || has_table()) {
-            mcc_debug::add_line_table(unit, &source.to_string_lossy(), &self.options.source_directory);
+            let file = self.options.debug_path(&source.to_string_lossy());
+            mcc_debug::add_line_table(unit, &file, &self.options.debug_path(&self.options.source_directory));
         }
         let write = || {
             if self.stage == Stage::Assembly {

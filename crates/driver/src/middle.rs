@@ -14,6 +14,9 @@ use std::collections::BTreeSet;
 
 const AGGREGATES: &str = "lower-aggregates";
 
+/// The passes that `-fno-unroll-loops` turns off.
+const UNROLLING: [&str; 4] = ["flatten", "jam", "unroll", "unroll-with-tests"];
+
 pub(crate) fn pass_names() -> impl Iterator<Item = &'static str> {
     mcc_opt::PASSES.iter().map(|pass| pass.name).chain([AGGREGATES, LEGALISE, SAVE_ACROSS_SETJMP, SELECT])
 }
@@ -67,7 +70,8 @@ impl Observer for Runner<'_> {
         function: &mut Function,
         run: &dyn Fn(&mut Function),
     ) {
-        if self.admits(pass, Some(module.name(function.symbol))) {
+        let is_wanted = self.options.unroll_loops || !UNROLLING.contains(&pass);
+        if is_wanted && self.admits(pass, Some(module.name(function.symbol))) {
             self.required_pass(pass, module, function, run);
         }
     }

@@ -1,7 +1,7 @@
 //! How to compile.
 
 use crate::strategies::Backend;
-use crate::{Budget, Detail, Language, Preemption, Profile, Registers, SpillRule};
+use crate::{Alignments, Budget, Detail, FrameChain, Language, Preemption, Profile, Registers, SpillRule};
 use mcc_target::{Core, Isa};
 use std::sync::Arc;
 
@@ -44,6 +44,20 @@ pub struct Options {
     pub core: Core,
     /// The extensions to use.
     pub isa: Isa,
+    /// Whether loops may be unrolled.
+    pub unroll_loops: bool,
+    /// Which functions keep a frame pointer that leads to their caller's.
+    pub frame_chain: FrameChain,
+    /// How to align code.
+    pub alignments: Alignments,
+    /// Whether each function gets a section of its own.
+    pub function_sections: bool,
+    /// Whether each object does.
+    pub data_sections: bool,
+    /// Whether the linker may shorten the code.
+    pub relax: bool,
+    /// Whether to describe the frames in `.eh_frame`, for unwinding at run time.
+    pub unwind_tables: bool,
     /// Starts the choices of a random strategy.
     pub seed: u64,
     /// Scales the steps that each search may take.
@@ -58,6 +72,8 @@ pub struct Options {
     pub debug: Detail,
     /// Where a debugger looks for the files with relative names.
     pub source_directory: String,
+    /// Starts of paths, each with what a debugger is told in its place. The last that fits is used.
+    pub debug_prefixes: Vec<(String, String)>,
     /// Run every checker after every pass.
     pub verify: bool,
     /// Print each function after the passes with these names (see [`crate::pass_names`]), or after `all`.
@@ -82,6 +98,13 @@ impl Options {
             spill_rule: SpillRule::default(),
             core: Core::u74().clone(),
             isa: Isa::default(),
+            unroll_loops: true,
+            frame_chain: FrameChain::None,
+            alignments: Alignments::default(),
+            function_sections: true,
+            data_sections: true,
+            relax: true,
+            unwind_tables: false,
             seed: 0,
             search_budget: Budget::default(),
             make_profile: false,
@@ -89,10 +112,21 @@ impl Options {
             study: false,
             debug: Detail::None,
             source_directory: ".".into(),
+            debug_prefixes: Vec::new(),
             verify: false,
             print_after: Vec::new(),
             pass_limit: None,
             time_passes: false,
         }
+    }
+
+    /// `path` as a debugger is told it.
+    pub(crate) fn debug_path(&self, path: &str) -> String {
+        for (old, new) in self.debug_prefixes.iter().rev() {
+            if let Some(rest) = path.strip_prefix(old) {
+                return format!("{new}{rest}");
+            }
+        }
+        path.into()
     }
 }

@@ -76,7 +76,7 @@ pub struct PassTime {
 }
 
 pub(crate) struct Runner<'a> {
-    options: &'a Options,
+    pub options: &'a Options,
     optional_passes: AtomicUsize,
     trace: Mutex<String>,
     times: Mutex<Vec<PassTime>>,

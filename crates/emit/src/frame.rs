@@ -3,6 +3,7 @@
 //! ```text
 //! caller's sp ->  incoming stack arguments
 //!                 saved argument registers, if variadic
+//!                 the frame record, if frames are chained
 //!                 slots, the largest highest
 //!                 saved registers and spills
 //!          sp ->  outgoing stack arguments
@@ -12,6 +13,10 @@
 //!
 //! A frame that varies in size has a frame pointer, `s0`, which stays where `sp` is shown. The outgoing
 //! arguments go down with `sp`, and the bytes that the program asked for lie just above them.
+//!
+//! Where frames are chained, so that a profiler or a kernel can walk the stack without tables, `s0` points
+//! just above the *frame record* instead: the return address is at `s0 - 8`, and the caller's `s0` at `s0 - 16`.
+//! Source: RISC-V psABI, "Frame Pointer Convention".
 
 use crate::shrink_wrap;
 use cranelift_entity::SecondaryMap;
@@ -20,18 +25,36 @@ use mcc_source::Span;
 use mcc_target::abi::{CALLEE_SAVED, STACK_ALIGNMENT};
 use mcc_target::{Opcode, Reg, RegSet};
 
+/// The bytes of a frame record.
+const RECORD_SIZE: u64 = 16;
+
+/// Which functions link their frames into a chain. Unless none does, `s0` must not be allocated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FrameChain {
+    /// None.
+    #[default]
+    None,
+    /// Those that make calls.
+    ExceptLeaves,
+    /// All.
+    All,
+}
+
 /// Where the slots of a function lie.
 pub struct Frame {
     /// How far `sp` moves.
     pub size: i64,
     /// From the moved `sp`.
     pub offsets: SecondaryMap<Slot, i64>,
+    /// Where a frame pointer points, from the moved `sp`.
+    pub pointer: i64,
 }
 
 impl Frame {
     /// Places the slots of `function`.
     pub fn new(function: &Function) -> Frame {
-        let mut slots: Vec<_> = function.slots.iter().collect();
+        let in_record = |slot: Slot| function.frame_record.is_some_and(|record| record.contains(&slot));
+        let mut slots: Vec<_> = function.slots.iter().filter(|&(slot, _)| !in_record(slot)).collect();
         slots.sort_by_key(|(_, data)| {
             (data.kind == SlotKind::Incoming, data.kind != SlotKind::Outgoing, data.size.max(8))
         });
@@ -42,11 +65,22 @@ impl Frame {
             offsets[slot] = start as i64;
             size = start + data.size;
         }
-        let size = size.next_multiple_of(STACK_ALIGNMENT) as i64;
-        for (slot, _) in slots.iter().filter(|(_, data)| data.kind == SlotKind::Incoming) {
-            offsets[*slot] = size;
+        if function.frame_record.is_some() {
+            size += RECORD_SIZE;
         }
-        Frame { size, offsets }
+        let size = size.next_multiple_of(STACK_ALIGNMENT) as i64;
+        let mut below_arguments = size;
+        for (slot, data) in slots.iter().filter(|(_, data)| data.kind == SlotKind::Incoming) {
+            offsets[*slot] = size;
+            below_arguments = size - data.size as i64;
+        }
+        let mut pointer = 0;
+        if let Some([return_address, callers_pointer]) = function.frame_record {
+            pointer = below_arguments;
+            offsets[return_address] = pointer - 8;
+            offsets[callers_pointer] = pointer - 16;
+        }
+        Frame { size, offsets, pointer }
     }
 }
 
@@ -56,24 +90,33 @@ pub(crate) fn must_save(inst: &Inst) -> RegSet {
 }
 
 /// Adds the code that makes and unmakes the frame. If `shrink_wrap`, paths that need none get none.
-pub fn add_frame(function: &mut Function, shrink_wrap: bool) {
-    expand_stack_moves(function);
-    let frame_pointer = function.stack_mover.map(|_| Reg::FP);
-    let saved = function.insts().fold(RegSet::EMPTY, |saved, inst| saved | must_save(inst));
-    let saved = if function.saves_registers { saved } else { saved - CALLEE_SAVED };
-    let saved = frame_pointer.into_iter().fold(saved, RegSet::with);
+pub fn add_frame(function: &mut Function, shrink_wrap: bool, chain: FrameChain) {
+    let is_chained = match chain {
+        FrameChain::None => false,
+        // Resizing the frame is still a call here, as it must be to count: it needs `s0`.
+        FrameChain::ExceptLeaves => function.insts().any(|inst| matches!(inst.op, Op::Call(_))),
+        FrameChain::All => true,
+    };
+    let frame_pointer = (is_chained || function.stack_mover.is_some()).then_some(Reg::FP);
+    let saved = registers_to_save(function, frame_pointer, is_chained);
     let saves: Vec<(Reg, Slot)> = saved.iter().map(|reg| (reg, function.add_spill_slot(None))).collect();
     if function.slots.is_empty() {
         return;
     }
-    let size = Frame::new(function).size;
+    if is_chained {
+        let slot_of = |reg: Reg| saves.iter().find(|save| save.0 == reg).expect("a chained frame saves it").1;
+        function.frame_record = Some([slot_of(Reg::RA), slot_of(Reg::FP)]);
+    }
+    let outgoing = align_outgoing(function);
+    let Frame { size, pointer, .. } = Frame::new(function);
+    expand_stack_moves(function, outgoing, pointer);
     let adjust = |bytes: i64, span: Span| (bytes != 0).then(|| add(Reg::SP, Reg::SP, bytes, span));
     let (start, ends) = shrink_wrap::place(function, saved, shrink_wrap && frame_pointer.is_none());
 
     let first = &function[start].insts[0];
     let (at, span) = (usize::from(first.op == Op::Entry), first.span);
     let stores = saves.iter().map(|&(reg, slot)| Inst::spill(slot, reg, span).because(Origin::CalleeSave));
-    let set_pointer = frame_pointer.map(|pointer| add(pointer, Reg::SP, 0, span));
+    let set_pointer = frame_pointer.map(|reg| add(reg, Reg::SP, pointer, span));
     let prologue: Vec<_> = adjust(-size, span)
         .into_iter()
         .chain(stores)
@@ -86,7 +129,7 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool) {
         let (at, span) = (function[end].insts.len() - 1, function[end].terminator().span);
         let loads =
             saves.iter().map(|&(reg, slot)| Inst::reload(reg, slot, span).because(Origin::CalleeSave));
-        let reset = frame_pointer.map(|pointer| add(Reg::SP, pointer, 0, span));
+        let reset = frame_pointer.map(|reg| add(Reg::SP, reg, -pointer, span));
         let epilogue: Vec<_> = reset
             .into_iter()
             .chain(loads)
@@ -97,18 +140,45 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool) {
     }
 }
 
+fn registers_to_save(function: &Function, frame_pointer: Option<Reg>, is_chained: bool) -> RegSet {
+    let mut saved = RegSet::EMPTY;
+    for inst in function.insts() {
+        // A call that resizes the frame will become plain arithmetic.
+        if function.stack_mover.is_none() || inst.callee() != function.stack_mover {
+            saved = saved | must_save(inst);
+        }
+    }
+    if !function.saves_registers {
+        saved = saved - CALLEE_SAVED;
+    }
+    if let Some(reg) = frame_pointer {
+        saved.insert(reg);
+    }
+    if is_chained {
+        saved.insert(Reg::RA);
+    }
+    saved
+}
+
 fn add(result: Reg, base: Reg, bytes: i64, span: Span) -> Inst {
     Inst::new(Op::Machine(Opcode::Addi), &[result.into()], &[base.into()], span).with(Immediate::Int(bytes))
 }
 
-/// Replaces each call that resizes the frame by `sp = s0 - depth; result = sp + outgoing`.
-fn expand_stack_moves(function: &mut Function) {
+/// In a frame that varies in size, pads the outgoing arguments so that what lies above them is aligned.
+/// Returns their size.
+fn align_outgoing(function: &mut Function) -> i64 {
+    let Some(slot) = function.slots.values_mut().find(|slot| slot.kind == SlotKind::Outgoing) else {
+        return 0;
+    };
+    if function.stack_mover.is_some() {
+        slot.size = slot.size.next_multiple_of(STACK_ALIGNMENT);
+    }
+    slot.size as i64
+}
+
+/// Replaces each call that resizes the frame by `sp = s0 - (depth + pointer); result = sp + outgoing`.
+fn expand_stack_moves(function: &mut Function, outgoing: i64, pointer: i64) {
     let Some(mover) = function.stack_mover else { return };
-    let outgoing =
-        function.slots.values_mut().find(|slot| slot.kind == SlotKind::Outgoing).map_or(0, |slot| {
-            slot.size = slot.size.next_multiple_of(STACK_ALIGNMENT);
-            slot.size as i64
-        });
     for block in function.blocks.keys() {
         let mut code = Vec::new();
         for inst in std::mem::take(&mut function[block].insts) {
@@ -116,7 +186,14 @@ fn expand_stack_moves(function: &mut Function) {
                 code.push(inst);
                 continue;
             }
-            let uses = [Reg::FP.into(), inst.uses()[0]];
+            let mut depth = inst.uses()[0];
+            if pointer != 0 {
+                // The call was free to overwrite its argument.
+                let reg = depth.assigned();
+                code.push(function.adopt(add(reg, reg, pointer, inst.span)));
+                depth = reg.into();
+            }
+            let uses = [Reg::FP.into(), depth];
             let lower = Inst::new(Op::Machine(Opcode::Sub), &[Reg::SP.into()], &uses, inst.span);
             code.push(function.adopt(lower));
             for &result in inst.defs() {

@@ -48,8 +48,10 @@ impl<'a, 'm> Writer<'a, 'm> {
                 is_jumped_to[next.index()] |= !may_fall || next.index() != block.index() + 1;
             }
         }
+        let alignments = self.output.alignments.of_blocks(self.function);
         for (block, data) in &self.function.blocks {
             if is_jumped_to[block.index()] {
+                self.items.extend(alignments[block].map(Item::Align));
                 self.push(Item::Label(self.label(block)));
             }
             for inst in &data.insts {
@@ -135,7 +137,11 @@ impl<'a, 'm> Writer<'a, 'm> {
 
     /// The register and the offset from it at which `inst` finds a byte of its `slot`.
     fn in_frame(&self, inst: &Inst, slot: Slot, offset: i32) -> (Reg, i64) {
-        (self.function.slot_base(inst).unwrap_or(Reg::SP), self.frame.offsets[slot] + i64::from(offset))
+        let from_sp = self.frame.offsets[slot] + i64::from(offset);
+        match self.function.slot_base(inst) {
+            Some(Reg::FP) => (Reg::FP, from_sp - self.frame.pointer),
+            _ => (Reg::SP, from_sp),
+        }
     }
 
     fn access(&mut self, opcode: Opcode, inst: &Inst) {

@@ -16,13 +16,15 @@ mod frame;
 mod instructions;
 mod jumps;
 mod layout;
+mod placement;
 mod probes;
 mod shrink_wrap;
 mod unit;
 
 pub use expand::expand;
-pub use frame::{Frame, add_frame};
+pub use frame::{Frame, FrameChain, add_frame};
 pub use jumps::EdgeFrequencies;
 pub use layout::{Copying, lay_out};
+pub use placement::{Alignments, join_sections};
 pub use probes::{PROBES_SECTION, Probes};
 pub use unit::to_unit;

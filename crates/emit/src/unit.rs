@@ -1,10 +1,11 @@
 //! A module as an assembly unit: its symbols, data, functions and pooled constants.
 
 use crate::instructions::Writer;
+use crate::placement::Alignments;
 use crate::probes::{self, Probes};
 use cranelift_entity::SecondaryMap;
 use mcc_asm::{Address, Binding, Item, SymbolId, Unit};
-use mcc_ir::{Data, Linkage};
+use mcc_ir::{Data, Linkage, Visibility};
 use mcc_mir::{Module, Symbol};
 use mcc_target::Isa;
 
@@ -13,19 +14,28 @@ pub(crate) struct Output<'a> {
     pub unit: Unit,
     /// The entries of the section of probes.
     pub probes: Vec<Item>,
+    pub alignments: Alignments,
     module: &'a Module,
     symbols: SecondaryMap<Symbol, Option<SymbolId>>,
 }
 
 /// Writes a module whose functions have frames and are laid out, with the `probes` of each.
 /// If `tagged`, an [`Item::Tag`] with its id precedes the items of each instruction.
-pub fn to_unit(module: &Module, isa: Isa, tagged: bool, probes: &[Option<Probes>]) -> Unit {
+pub fn to_unit(
+    module: &Module,
+    isa: Isa,
+    alignments: Alignments,
+    tagged: bool,
+    probes: &[Option<Probes>],
+) -> Unit {
     let mut output =
-        Output { unit: Unit::new(isa), probes: Vec::new(), module, symbols: SecondaryMap::new() };
+        Output { unit: Unit::new(isa), probes: Vec::new(), alignments, module, symbols: SecondaryMap::new() };
     for (function, probes) in module.functions.iter().zip(probes) {
         let symbol = output.symbol(function.symbol);
         let body = Writer::new(&mut output, function).write(tagged, probes.as_ref());
-        output.unit.add_function(symbol, if isa.c { 2 } else { 4 }, body);
+        let wanted = alignments.functions.max(module.symbols[function.symbol].code_alignment.map(u64::from));
+        let least = if isa.c { 2 } else { 4 };
+        output.unit.add_function(symbol, wanted.unwrap_or(least).max(least), body);
     }
     for data in &module.data {
         let (symbol, contents) = (output.symbol(data.symbol), output.contents(data));
@@ -45,6 +55,12 @@ impl Output<'_> {
                 Linkage::Local => Binding::Local,
                 Linkage::Global => Binding::Global,
                 Linkage::Weak => Binding::Weak,
+            };
+            self.unit[id].visibility = match data.visibility {
+                Visibility::Default => mcc_asm::Visibility::Default,
+                Visibility::Protected => mcc_asm::Visibility::Protected,
+                Visibility::Hidden => mcc_asm::Visibility::Hidden,
+                Visibility::Internal => mcc_asm::Visibility::Internal,
             };
             id
         })

@@ -39,7 +39,7 @@ pub use preprocess::IGNORED_PRAGMAS;
 pub use syntax::IGNORED_ATTRIBUTES;
 pub use warnings::{Warning, Warnings};
 
-use mcc_source::{Diagnostic, SourceMap};
+use mcc_source::{Diagnostic, SourceMap, Span};
 use preprocess::Purpose;
 use session::Session;
 use std::path::Path;
@@ -90,6 +90,7 @@ pub fn dump_ast(
 
 /// Runs the stages up to the typed tree, which is given only if the program has no errors.
 fn analyse(path: &Path, files: &dyn Files, session: &mut Session<'_>) -> Option<tree::Program> {
+    session.record(session.options.warnings.unchecked(Span::NONE, &session.options.unchecked_warnings));
     let tokens = preprocess::preprocess(path, Purpose::Compiling, files, session)?;
     if session.has_errors() {
         return None;

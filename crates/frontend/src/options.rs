@@ -76,6 +76,8 @@ pub struct Options {
     pub copy_parameters: bool,
     /// Which warnings to give.
     pub warnings: Warnings,
+    /// The names of the warnings that were to be errors, and that mcc does not look for.
+    pub unchecked_warnings: Vec<String>,
     /// How many errors to show.
     pub most_errors: usize,
 }
@@ -99,6 +101,7 @@ impl Default for Options {
             describe: false,
             copy_parameters: false,
             warnings: Warnings::default(),
+            unchecked_warnings: Vec::new(),
             most_errors: limits::ERRORS,
         }
     }

@@ -232,10 +232,13 @@ impl Warnings {
         ALWAYS_ERRORS.contains(&name) || !named(name).is_empty()
     }
 
-    /// Says that the warnings `names`, which were to be errors, cannot stop this build.
-    pub fn unchecked(self, span: Span, names: &[&str]) -> Option<Diagnostic> {
+    /// Says that the warnings `names`, if there are any, cannot stop this build as they were meant to.
+    pub(crate) fn unchecked(self, span: Span, names: &[String]) -> Option<Diagnostic> {
+        if names.is_empty() {
+            return None;
+        }
         let list = names.iter().map(|name| format!("`-W{name}`")).collect::<Vec<_>>().join(", ");
-        let message = format!("mcc does not check for {list}, so that cannot cause an error");
+        let message = format!("mcc does not check for {list}, so `-Werror` cannot act on that");
         // A bare `-Werror` is about the program, and this is not.
         Warnings { as_errors: false, ..self }
             .apply(Warning::UnknownWarningOption, Diagnostic::warning(span, message))

@@ -4,6 +4,8 @@ use mcc_ir::{Block, Module, Terminator, text, verify};
 
 const EVERYTHING: &str = r#"local @table
 weak @hook used
+global @zeros protected
+global @f equivalent align 64
 constant @table size 16 align 8 "a\00\22" [8: @hook + -4]
 data @zeros size 100 align 4
 

@@ -2,6 +2,8 @@
 
 use crate::files::BUILT_IN_HEADERS;
 use crate::flags::linker::LinkOptions;
+use crate::flags::objects::ObjectOptions;
+use crate::flags::warnings::UnknownWarnings;
 use crate::{Core, Error, Result, flags};
 use mcc_driver::strategies::{Allocator, Backend, Scheduler};
 use mcc_driver::{Detail, Level, MacroOption};
@@ -11,6 +13,24 @@ use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+
+/// What `-std=` names.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Standard {
+    /// The value of `__STDC_VERSION__`, which C90 does not have.
+    pub version: Option<u32>,
+    /// As opposed to GNU's dialect of it.
+    pub is_iso: bool,
+}
+
+impl Standard {
+    const DEFAULT: Standard = Standard { version: Some(201112), is_iso: false };
+
+    /// C23 has dropped them.
+    fn has_trigraphs(self) -> bool {
+        self.is_iso && self.version <= Some(201710)
+    }
+}
 
 /// The settings of a build, made from the same flags as on the command line. The default is `-O2`.
 ///
@@ -26,7 +46,9 @@ pub struct Options {
     /// From `-march=`, which overrides `--target=`.
     pub(crate) architecture: Option<Isa>,
     pub(crate) fp_contract: Option<bool>,
-    pub(crate) is_iso: bool,
+    pub(crate) standard: Standard,
+    pub(crate) objects: ObjectOptions,
+    pub(crate) unknown_warnings: UnknownWarnings,
     pub(crate) is_hosted: bool,
     pub(crate) sysroot: Option<PathBuf>,
     pub(crate) built_in_headers: bool,
@@ -52,7 +74,9 @@ impl Default for Options {
             post_scheduler: None,
             architecture: None,
             fp_contract: None,
-            is_iso: false,
+            standard: Standard::DEFAULT,
+            objects: ObjectOptions::default(),
+            unknown_warnings: UnknownWarnings::default(),
             is_hosted: true,
             sysroot: None,
             built_in_headers: true,
@@ -96,6 +120,13 @@ impl Options {
         flags::help()
     }
 
+    /// The compile flags that are accepted and need nothing done, each with the reason. A `*` stands
+    /// for any ending.
+    pub fn ignored_flags() -> impl Iterator<Item = (&'static str, &'static str)> {
+        let rows = flags::ignored::IGNORED.iter();
+        rows.flat_map(|&(patterns, reason)| patterns.split_ascii_whitespace().map(move |flag| (flag, reason)))
+    }
+
     /// The core that `-mcpu=` chose.
     pub fn core(&self) -> Core {
         Core(self.driver.core.clone())
@@ -136,6 +167,7 @@ impl Options {
         let mut options = self.driver.clone();
         options.backend = self.backend();
         options.isa = self.isa();
+        self.objects.resolve(&mut options);
         if options.debug != Detail::None
             && let Ok(directory) = std::env::current_dir()
         {
@@ -143,7 +175,9 @@ impl Options {
         }
 
         let language = &mut options.language;
-        language.fp_contract = self.fp_contract.unwrap_or(!self.is_iso);
+        language.fp_contract = self.fp_contract.unwrap_or(!self.standard.is_iso);
+        language.trigraphs = self.standard.has_trigraphs();
+        language.unchecked_warnings = self.unknown_warnings.errors(language.warnings);
         // The built-in headers follow, for those that a compiler supplies, such as stddef.h.
         let roots = self.sysroot.iter().filter(|_| self.built_in_headers);
         language
@@ -152,21 +186,19 @@ impl Options {
         language.system_include_dirs.extend(self.built_in_headers.then(|| BUILT_IN_HEADERS.into()));
         language.system_include_dirs.extend_from_slice(&self.last_include_dirs);
         // They come first, so that the user's `-U` can remove them.
-        language.macros.splice(0..0, self.implied_macros().map(|name| MacroOption::Define(name.into())));
-        if !self.is_hosted {
-            let name = "__STDC_HOSTED__";
-            language
-                .macros
-                .splice(0..0, [MacroOption::Undefine(name.into()), MacroOption::Define(format!("{name}=0"))]);
-        }
+        let overridden = ["__STDC_VERSION__", "__STDC_HOSTED__", "__riscv_cmodel_medany"];
+        let removals = overridden.map(|name| MacroOption::Undefine(name.into()));
+        language
+            .macros
+            .splice(0..0, removals.into_iter().chain(self.implied_macros().map(MacroOption::Define)));
         options
     }
 
     /// The macros that tell a program about these settings.
-    fn implied_macros(&self) -> impl Iterator<Item = &'static str> {
+    fn implied_macros(&self) -> impl Iterator<Item = String> {
         let (isa, level) = (self.isa(), self.driver.level);
         let macros = [
-            (self.is_iso, "__STRICT_ANSI__"),
+            (self.standard.is_iso, "__STRICT_ANSI__"),
             (level != Level::O0, "__OPTIMIZE__"),
             (level == Level::Os, "__OPTIMIZE_SIZE__"),
             (isa.c, "__riscv_compressed"),
@@ -175,6 +207,9 @@ impl Options {
             (isa.zbb, "__riscv_zbb=1000000"),
             (isa.zbs, "__riscv_zbs=1000000"),
         ];
-        macros.into_iter().filter_map(|(is_defined, name)| is_defined.then_some(name))
+        let switches = macros.into_iter().filter(|(is_defined, _)| *is_defined).map(|(_, name)| name.into());
+        let version = self.standard.version.map(|version| format!("__STDC_VERSION__={version}L"));
+        let hosted = format!("__STDC_HOSTED__={}", u8::from(self.is_hosted));
+        switches.chain(version).chain([hosted]).chain(self.objects.macros())
     }
 }

@@ -3,7 +3,7 @@
 use super::job::Notes;
 use crate::strategies::{Backend, Method, Scheduler};
 use crate::{Level, Options, profile};
-use mcc_emit::Copying;
+use mcc_emit::{Copying, FrameChain};
 use mcc_mir::log::Log;
 use mcc_mir::{Function, Registers};
 use mcc_regalloc::ProgramPlan;
@@ -66,7 +66,12 @@ pub const BEFORE_PLANNING: &[Pass] = &[
     },
     Pass {
         name: "pipeline",
-        wanted: |context| context.phases.pipelines && context.phases.backend.scheduler.is_some(),
+        // A pipelined loop holds several copies of its body.
+        wanted: |context| {
+            context.phases.pipelines
+                && context.phases.backend.scheduler.is_some()
+                && context.options.unroll_loops
+        },
         optional: true,
         run: |function, context, notes| {
             notes.has_pipelines = mcc_sched::modulo::pipeline(function, &context.machine(), &mut notes.log)
@@ -91,7 +96,8 @@ pub const AFTER_PLANNING: &[Pass] = &[
     },
     required("expand", |function, context, _| mcc_emit::expand(function, context.options.isa)),
     required("frame", |function, context, _| {
-        mcc_emit::add_frame(function, matches!(context.options.level, Level::O2 | Level::O3))
+        let shrink_wrap = matches!(context.options.level, Level::O2 | Level::O3);
+        mcc_emit::add_frame(function, shrink_wrap, context.options.frame_chain)
     }),
     Pass {
         wanted: |context| context.options.make_profile,
@@ -136,8 +142,10 @@ impl<'a> Context<'a> {
 
     /// The context for `function`, or for all the functions that share an assignment with it.
     pub fn making_room_for(self, function: &Function) -> Self {
-        let reserved = function.stack_mover.map(|_| self.options.registers.without_frame_pointer());
-        Context { registers: reserved.unwrap_or(self.registers), ..self }
+        if function.stack_mover.is_none() && self.options.frame_chain == FrameChain::None {
+            return self;
+        }
+        Context { registers: self.options.registers.without_frame_pointer(), ..self }
     }
 
     fn machine(self) -> Machine<'a> {

@@ -164,7 +164,7 @@ impl Preprocessor<'_, '_> {
                     now.warnings.insist(name, treatment == "error");
                 }
                 if treatment == "error" && !Warnings::checks(name) && !self.session.is_system(span) {
-                    self.session.record(now.warnings.unchecked(span, &[name]));
+                    self.session.record(now.warnings.unchecked(span, &[name.into()]));
                 }
             }
             _ => return Err("it takes `push`, `pop`, or `ignored`, `warning` or `error` and a warning"),

@@ -5,6 +5,7 @@ mod language;
 mod limits;
 mod lowering;
 mod mutation;
+mod pragmas;
 mod preprocessor;
 
 use mcc_frontend::{Files, Options, Warnings};

@@ -4,12 +4,16 @@
 //! ordinary argument parser reads. A flag is applied, ignored because it cannot change what a valid
 //! program does, or refused by name.
 
+pub(crate) mod ignored;
 pub(crate) mod linker;
+pub(crate) mod objects;
+pub(crate) mod warnings;
 
+use crate::options::Standard;
 use crate::{Core, DEFAULT_PROFILE, Error, Options, Result, profile};
 use clap_lex::OsStrExt;
 use mcc_driver::strategies::{Scheduler, allocators, post_schedulers, schedulers, strategies};
-use mcc_driver::{Detail, Level, MacroOption, Registers, SpillRule};
+use mcc_driver::{Level, MacroOption, Registers, SpillRule};
 use mcc_target::Isa;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
@@ -48,18 +52,20 @@ const fn value(
     Flag { spelling, help, action: Action::Value(apply) }
 }
 
+/// The first flag that fits a word takes it, so `-Wl,` must come before the warnings.
 const GROUPS: &[(&str, &[Flag])] = &[
     ("Language", LANGUAGE),
-    ("Warnings", WARNINGS),
     ("Code generation", CODE_GENERATION),
+    ("Objects and debug information", objects::OBJECTS),
     ("Linking", linker::LINKING),
+    ("Warnings", warnings::WARNINGS),
     ("Looking inside", INSPECTION),
 ];
 
 #[rustfmt::skip]
 const LANGUAGE: &[Flag] = &[
     path("-I <DIR>", "Search DIR for headers", |o, dir| o.driver.language.include_dirs.push(dir)),
-    path("-iquote <DIR>", "", |o, dir| o.driver.language.include_dirs.push(dir)),
+    path("-iquote <DIR>", "Search DIR first, only for #include \"...\"", |o, dir| o.driver.language.quote_include_dirs.push(dir)),
     path("-isystem <DIR>", "Search DIR after every -I, and give no warnings there",
         |o, dir| o.driver.language.system_include_dirs.push(dir)),
     path("-idirafter <DIR>", "", |o, dir| o.last_include_dirs.push(dir)),
@@ -70,9 +76,9 @@ const LANGUAGE: &[Flag] = &[
     switch("-dM", "With -E, print the macros instead of the text", |o| o.driver.language.lists_macros = true),
     value("-D <NAME[=VALUE]>", "Define a macro", |o, v| v.add_macro(o, MacroOption::Define)),
     value("-U <NAME>", "Undefine a macro", |o, v| v.add_macro(o, MacroOption::Undefine)),
-    value("-std=<NAME>", "An ISO name (c11, not gnu11) defines __STRICT_ANSI__ and turns contraction off",
-        |o, v| set(&mut o.is_iso, v.is_iso_standard())),
-    switch("-ansi", "", |o| o.is_iso = true),
+    value("-std=<NAME>", "Set __STDC_VERSION__; an ISO name (c11, not gnu11) also turns contraction off and trigraphs on",
+        |o, v| set(&mut o.standard, v.standard())),
+    switch("-ansi", "", |o| o.standard = Standard { version: None, is_iso: true }),
     value("-ffp-contract=<fast|off>", "Whether a * b + c may be rounded once [default: fast]",
         |o, v| set(&mut o.fp_contract, v.choose([("fast", true), ("on", true), ("off", false)]).map(Some))),
     switch("-fwrapv", "Make signed overflow wrap", |o| o.driver.language.wrapv = true),
@@ -90,29 +96,13 @@ const LANGUAGE: &[Flag] = &[
 ];
 
 #[rustfmt::skip]
-const WARNINGS: &[Flag] = &[
-    switch("-w", "Give no warnings", |o| o.driver.language.warnings.silent = true),
-    switch("-Wall", "Also warn of unused and uninitialised variables, and the like", |o| o.driver.language.warnings.all = true),
-    switch("-Wextra", "", |o| o.driver.language.warnings.all = true),
-    switch("-pedantic", "Also warn of extensions to C11", |o| o.driver.language.warnings.pedantic = true),
-    switch("-Wpedantic", "", |o| o.driver.language.warnings.pedantic = true),
-    switch("-pedantic-errors", "", |o| (o.driver.language.warnings.pedantic, o.driver.language.warnings.as_errors) = (true, true)),
-    switch("-Werror", "Make every warning an error", |o| o.driver.language.warnings.as_errors = true),
-    switch("-Wno-error", "", |o| o.driver.language.warnings.as_errors = false),
-    value("-fdiagnostics-color=<WHEN>", "Colour the messages: auto, always or never",
-        |o, v| set(&mut o.colour, v.choose([("auto", None), ("always", Some(true)), ("never", Some(false))]))),
-    switch("-fdiagnostics-color", "", |o| o.colour = Some(true)),
-    switch("-fcolor-diagnostics", "", |o| o.colour = Some(true)),
-    switch("-fno-diagnostics-color", "", |o| o.colour = Some(false)),
-    switch("-fno-color-diagnostics", "", |o| o.colour = Some(false)),
-];
-
-#[rustfmt::skip]
 const CODE_GENERATION: &[Flag] = &[
     value("-O<LEVEL>", "Optimise: 0, 1, 2, 3, or s for size [default: 2]", |o, v| set(&mut o.driver.level, v.level())),
     switch("-flto", "Optimise all the sources as one module", |o| o.lto = true),
     switch("-flto=<HOW>", "", |o| o.lto = true),
     switch("-fno-lto", "", |o| o.lto = false),
+    switch("-fno-unroll-loops", "Keep each loop's body in one copy", |o| o.driver.unroll_loops = false),
+    switch("-funroll-loops", "", |o| o.driver.unroll_loops = true),
     switch("-fprofile-generate", "Mark every block, so that `mcc run --profile` can count it", |o| o.driver.make_profile = true),
     value("-fprofile-use=<FILE>", "Take block frequencies from a profile [default: mcc.profile]", |o, v| use_profile(o, v.word.as_ref())),
     Flag { spelling: "-fprofile-use", help: "", action: Action::Value(|o, _| use_profile(o, DEFAULT_PROFILE.as_ref())) },
@@ -138,16 +128,6 @@ const CODE_GENERATION: &[Flag] = &[
     value("--target <TRIPLE>", "A 64-bit RISC-V target, as in riscv64gc-unknown-linux-gnu", set_target),
     value("-target <TRIPLE>", "", set_target),
     value("-mabi=<lp64d>", "", |_, v| v.choose([("lp64d", ())])),
-    switch("-g", "Describe lines, frames, types and variables for a debugger; the code stays the same", |o| o.driver.debug = Detail::Full),
-    switch("-g1", "Describe only lines and frames", |o| o.driver.debug = Detail::Lines),
-    switch("-gline-tables-only", "", |o| o.driver.debug = Detail::Lines),
-    switch("-g0", "Describe nothing", |o| o.driver.debug = Detail::None),
-    switch("-g2", "", |o| o.driver.debug = Detail::Full),
-    switch("-g3", "", |o| o.driver.debug = Detail::Full),
-    switch("-ggdb", "", |o| o.driver.debug = Detail::Full),
-    switch("-ggdb3", "", |o| o.driver.debug = Detail::Full),
-    switch("-gdwarf", "", |o| o.driver.debug = Detail::Full),
-    switch("-gdwarf-<VERSION>", "", |o| o.driver.debug = Detail::Full),
     value("-j <N>", "Use at most N threads [default: one a processor]", |o, v| set(&mut o.jobs, v.number().map(Some))),
     value("--jobs <N>", "", |o, v| set(&mut o.jobs, v.number().map(Some))),
 ];
@@ -170,33 +150,6 @@ const INSPECTION: &[Flag] = &[
     switch("--time-passes", "Print the time of each pass to standard error", |o| o.driver.time_passes = true),
 ];
 
-/// Flags that build systems pass and that need nothing done, with `*` for any ending.
-/// Some ask for what mcc does anyway; the rest permit, tune or annotate.
-const IGNORED: &str = "-g* -W* -pipe \
-    -fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie -fplt -fno-plt -fvisibility=* \
-    -ffunction-sections -fdata-sections -fno-function-sections -fno-data-sections \
-    -fomit-frame-pointer -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -momit-leaf-frame-pointer \
-    -fno-common -funsigned-char -fno-signed-char -fsigned-bitfields -fno-short-enums \
-    -fno-math-errno -ffast-math -fno-fast-math -fno-trapping-math -ffinite-math-only -fexcess-precision=* \
-    -fno-stack-protector -fno-exceptions -fno-unwind-tables -fno-asynchronous-unwind-tables \
-    -funroll-loops -fno-unroll-loops -finline-functions -ftree-vectorize -fno-tree-vectorize -fno-vectorize \
-    -fno-slp-vectorize -falign-* -fno-ident -fno-semantic-interposition -ffat-lto-objects -fno-fat-lto-objects \
-    -fdiagnostics-* -fmessage-length=* -fmax-errors=* -ferror-limit=* -fdebug-prefix-map=* \
-    -mcmodel=medany -mcmodel=medlow -mrelax -mno-relax -mlittle-endian -mno-save-restore -mno-strict-align";
-
-/// Flags that mcc cannot honour, with the reason. This is searched before [`IGNORED`].
-const REFUSED: &[(&str, &str)] = &[
-    ("-shared -dynamiclib", "it builds only objects and static executables"),
-    ("-pthread -fopenmp*", "MC has no threads"),
-    ("-fsigned-char -fno-unsigned-char", "`char` is unsigned on RISC-V; write `signed char`"),
-    ("-fshort-enums -fshort-wchar -fpack-struct* -m32", "it lays out types only as the LP64D ABI does"),
-    ("-fcommon", "define each variable in one file, and declare it `extern` in the others"),
-    ("-fsanitize* -ftrapv -fstack-protector* -fprofile* --coverage -pg", "it does not instrument code"),
-    ("-imacros", "use `-include`"),
-    ("-Wp,* -Wa,* -Xlinker -Xassembler -Xpreprocessor", "it runs no other tools"),
-    ("-f* -m*", "ignoring it might change what the program does"),
-];
-
 pub(crate) fn take(
     options: &mut Options,
     word: &OsStr,
@@ -214,14 +167,7 @@ pub(crate) fn take(
         }
         return Ok(true);
     }
-    let word = word.to_string_lossy();
-    // The last row of REFUSED covers only what is not known to be harmless.
-    let is_harmless = is_among(IGNORED, &word);
-    let reasons = &REFUSED[..REFUSED.len() - usize::from(is_harmless)];
-    match reasons.iter().find(|(patterns, _)| is_among(patterns, &word)) {
-        Some((_, reason)) => Err(Error::usage(format_args!("mcc does not support `{word}`: {reason}"))),
-        None => Ok(is_harmless),
-    }
+    ignored::is_ignored(&word.to_string_lossy())
 }
 
 pub(crate) fn help() -> String {
@@ -339,14 +285,21 @@ impl<'a> Value<'a> {
             .ok_or_else(|| self.wrong(&advice()))
     }
 
-    fn is_iso_standard(self) -> Result<bool> {
-        const YEARS: &str = "89 90 99 9x 11 1x 17 18 2x 23";
-        match self.text()? {
-            name if name.strip_prefix("gnu").is_some_and(|year| is_among(YEARS, year)) => Ok(false),
-            name if name.strip_prefix('c').is_some_and(|year| is_among(YEARS, year)) => Ok(true),
-            name if name.starts_with("iso9899:") => Ok(true),
-            _ => Err(self.wrong("name a C standard, such as c11 or gnu11")),
-        }
+    fn standard(self) -> Result<Standard> {
+        let unknown = || self.wrong("name a C standard, such as c11 or gnu11");
+        let name = self.text()?;
+        let year = ["gnu", "c", "iso9899:"].iter().find_map(|start| name.strip_prefix(start));
+        let version = match year.ok_or_else(unknown)? {
+            "89" | "90" | "1990" => None,
+            "199409" => Some(199409),
+            "99" | "9x" | "1999" | "199x" => Some(199901),
+            "11" | "1x" | "2011" => Some(201112),
+            "17" | "18" | "2017" | "2018" => Some(201710),
+            "2x" => Some(202000),
+            "23" | "2024" => Some(202311),
+            _ => return Err(unknown()),
+        };
+        Ok(Standard { version, is_iso: !name.starts_with("gnu") })
     }
 
     fn add_macro(self, options: &mut Options, make: fn(String) -> MacroOption) -> Result<()> {

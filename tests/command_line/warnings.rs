@@ -1,0 +1,80 @@
+//! Flags, pragmas and attributes that decide whether a build gets a warning or fails.
+
+use crate::support::Folder;
+
+const UNUSED: &str = "int main(void) { int unused; return 0; }";
+const NO_RETURN: &str = "int f(int x) { if (x) return 1; }";
+const WRONG_POINTER: &str = "long *f(int *x) { return x; }";
+
+#[test]
+fn a_warning_is_chosen_by_name() {
+    // The exit status is gcc's in every case.
+    let cases = [
+        (UNUSED, "-Wunused-variable", 0, true),
+        (UNUSED, "-Wunused", 0, true),
+        (UNUSED, "-Wall -Werror", 1, true),
+        (UNUSED, "-Werror=all", 1, true),
+        (UNUSED, "-Werror=unused-variable", 1, true),
+        (UNUSED, "-Wno-unused-variable -Wall -Werror", 0, false),
+        (UNUSED, "-Wall -Werror -Wno-unused", 0, false),
+        (UNUSED, "-Wall -Werror -Wno-error=unused-variable", 0, true),
+        (UNUSED, "-Wall -pedantic-errors", 0, true),
+        (UNUSED, "-Wextra -Werror", 0, false),
+        (NO_RETURN, "-Werror", 0, true),
+        (NO_RETURN, "-Wall -Werror", 1, true),
+        (NO_RETURN, "-Werror=return-type", 1, true),
+        (NO_RETURN, "-Wno-return-type", 0, false),
+        (WRONG_POINTER, "-Werror", 1, true),
+        (WRONG_POINTER, "-pedantic-errors", 1, true),
+        (WRONG_POINTER, "-Werror=incompatible-pointer-types", 1, true),
+        (WRONG_POINTER, "-Werror=pointer-sign", 0, true),
+    ];
+    let folder = Folder::with(&[]);
+    for (source, flags, status, says_something) in cases {
+        let ended = folder.mcc_with_input(&format!("-c - {flags}"), source).exits_with(status);
+        assert_eq!(ended.errors.contains("[-W"), says_something, "{flags}: {}", ended.errors);
+    }
+}
+
+#[test]
+fn a_check_that_mcc_lacks_is_reported_if_it_was_to_stop_the_build() {
+    let folder = Folder::with(&[("f.c", UNUSED)]);
+    folder.mcc("-c f.c -Werror=shadow").succeeds().says("does not check for `-Wshadow`");
+    folder.mcc("-c f.c -Wshadow -Werror").succeeds().says("does not check for `-Wshadow`");
+    folder.mcc("-c f.c -Werror=shadow -Werror=unknown-warning-option").exits_with(1);
+    for flags in [
+        "-Wshadow",
+        "-Werror -Wno-shadow",
+        "-Werror -Wshadow -Wno-error=shadow",
+        "-Werror=implicit-function-declaration",
+        "-Werror=shadow -Wno-unknown-warning-option",
+    ] {
+        folder.mcc(&format!("-c f.c {flags}")).stays_quiet();
+    }
+}
+
+#[test]
+fn only_the_calls_that_remain_get_the_message_of_an_attribute() {
+    let declarations = r#"__attribute__((error("too " "large"))) void bad(void);
+        void poor(void) __attribute__((warning("slow")));
+        static inline void check(int size) { if (size > 8) bad(); }"#;
+    let folder = Folder::with(&[]);
+    let compile = |flags: &str, body: &str| {
+        folder.mcc_with_input(&format!("-c - {flags}"), &format!("{declarations} void f(void) {{ {body} }}"))
+    };
+    compile("-O2", "check(4);").stays_quiet();
+    compile("-O0", "if (0) bad();").stays_quiet();
+    compile("-O2", "check(9);").exits_with(1).says("`bad` should not be called: too large");
+    compile("", "poor();").succeeds().says("slow [-Wattribute-warning]");
+    compile("-Werror", "poor();").exits_with(1);
+    compile("-Wno-attribute-warning", "poor();").stays_quiet();
+}
+
+#[test]
+fn the_number_of_errors_can_be_limited() {
+    let source: String = (0..30).map(|index| format!("int a{index} = missing{index};\n")).collect();
+    let folder = Folder::with(&[("f.c", &source)]);
+    let count =
+        |flags: &str| folder.mcc(&format!("-c f.c {flags}")).exits_with(1).errors.matches("--> f.c").count();
+    assert_eq!(["", "-fmax-errors=2", "-ferror-limit=0", "-Wfatal-errors"].map(count), [20, 2, 30, 1]);
+}
