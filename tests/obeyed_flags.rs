@@ -153,8 +153,8 @@ fn code_is_aligned_on_request() {
     let bytes = folder.read("a.out");
     let file = object::File::parse(&*bytes).unwrap();
     assert_eq!(file.symbol_by_name("main").unwrap().address() % 64, 0);
-    assert!(folder.mcc("--emit asm f.c").output.contains(".p2align 8\nsecond:"));
-    folder.mcc("--emit asm f.c -falign-loops=32").shows(".p2align 5\n.Lmain_loop1:");
+    assert!(folder.mcc("--emit asm f.c").output.contains(".balign 256\n        .globl  second"));
+    folder.mcc("--emit asm f.c -falign-loops=32").shows(".balign 32\n.Lmain_loop1:");
 }
 
 #[test]
