@@ -80,6 +80,7 @@ fn symbols_have_the_visibility_that_was_asked_for() {
         #pragma GCC visibility push(default)
         int exported;
         #pragma GCC visibility pop
+        int (__attribute__((visibility("hidden"))) bracketed)(void) { return 0; }
         int unstated;"#;
     let folder = Folder::with(&[("f.c", source)]);
     folder.mcc("-c -fvisibility=protected f.c").stays_quiet();
@@ -89,6 +90,7 @@ fn symbols_have_the_visibility_that_was_asked_for() {
         ("nearby", "HIDDEN"),
         ("declared", "INTERNAL"),
         ("exported", "DEFAULT"),
+        ("bracketed", "HIDDEN"),
         ("unstated", "PROTECTED"),
     ];
     for (name, visibility) in expected {

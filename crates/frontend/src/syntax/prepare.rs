@@ -233,7 +233,21 @@ impl Preparer<'_, '_> {
         let around = (before, tokens.first().map(|next| next.kind));
         if matches!(around, (Some(Kind::OpenParen), Some(Kind::Star))) || self.follows_label(start, tokens) {
             self.input.tokens.truncate(start);
+        } else if before == Some(Kind::OpenParen) && self.precedes_parenthesised_name(start, tokens) {
+            // The grammar takes `int ATTRIBUTE (name)`, which means the same as `int (ATTRIBUTE name)`.
+            self.input.tokens[start - 1..].rotate_left(1);
         }
+    }
+
+    /// Whether `name )` follows the attributes from `start` on, and those cannot be a parameter's.
+    fn precedes_parenthesised_name(&self, start: usize, rest: &[Token]) -> bool {
+        use Modifier::{CallError, CallWarning, Optimize, Used, Visibility};
+        let needs_linkage = |token: &Token| {
+            let meaning = self.input.attributes.get(&token.name);
+            matches!(meaning, Some(CallError(_) | CallWarning(_) | Optimize(_) | Used | Visibility(_)))
+        };
+        matches!(rest, [name, close, ..] if (name.kind, close.kind) == (Kind::Identifier, Kind::CloseParen))
+            && self.input.tokens[start..].iter().all(needs_linkage)
     }
 
     /// Whether the attributes from `start` on are just `unused`, after a colon and before no type.
