@@ -160,7 +160,7 @@ fn examples_keep_their_code_and_pass_the_verifier() {
     for (index, source) in sources.iter().enumerate() {
         for level in ["-O0", "-O2"] {
             let (source, name) = (source.display(), format!("{index}{level}"));
-            folder.mcc(&format!("{level} '{source}' -o plain")).succeeds();
+            folder.mcc(&format!("{level} -funwind-tables '{source}' -o plain")).succeeds();
             folder.mcc(&format!("{level} -g -c '{source}' -o {name}.o")).succeeds();
             folder.mcc(&format!("{name}.o -o {name}")).succeeds();
             assert!(loaded(&folder, "plain") == loaded(&folder, &name), "-g changes {source} at {level}");

@@ -211,6 +211,8 @@ fn a_thread_unwinds_through_frames_that_have_tables() {
     }
     folder.mcc("-S f.c -funwind-tables").succeeds();
     check("f.s");
+    folder.mcc("-c f.s").succeeds();
+    check("f.o");
     for flags in ["", "-g -fno-asynchronous-unwind-tables"] {
         assert!(!sections(&folder, flags).contains(&".eh_frame".into()), "{flags}");
     }

@@ -29,6 +29,8 @@ pub struct Code<'a> {
     pub header: Span,
     /// There is at least one.
     pub steps: Vec<Step<'a>>,
+    /// Whether some of its blocks are aligned, so that a few steps may be far apart.
+    pub has_padding: bool,
     indices: SecondaryMap<InstId, Option<u32>>,
     /// The label before each step, and the one after the last, as far as they are needed.
     labels: Vec<Option<Label>>,
@@ -50,10 +52,12 @@ impl<'a> Code<'a> {
         routine: Option<&Routine>,
     ) -> Option<Code<'a>> {
         let mut tags = SecondaryMap::<InstId, Option<usize>>::new();
-        let mut open = None;
+        let (mut open, mut has_padding) = (None, false);
         for (index, item) in unit.sections[section].items.iter().enumerate() {
             match *item {
                 Item::Tag(id) => open = Some((InstId::from_u32(id), index)),
+                // The first item aligns the function itself.
+                Item::Align(_) => has_padding = index > 0,
                 _ if item.data_size().is_none()
                     && let Some((id, tag)) = open.take() =>
                 {
@@ -80,7 +84,16 @@ impl<'a> Code<'a> {
             }
         }
         let labels = vec![None; steps.len() + 1];
-        (!steps.is_empty()).then_some(Code { function, header, steps, indices, labels, unit, section })
+        (!steps.is_empty()).then_some(Code {
+            function,
+            header,
+            steps,
+            has_padding,
+            indices,
+            labels,
+            unit,
+            section,
+        })
     }
 
     /// The index of the step that `inst` is, if it takes room.
@@ -91,6 +104,11 @@ impl<'a> Code<'a> {
     /// The label before step `index`, or at the end of the function if that is the number of steps.
     pub fn label(&mut self, index: usize) -> Label {
         *self.labels[index].get_or_insert_with(|| self.unit.new_label())
+    }
+
+    /// A label for the caller to put elsewhere.
+    pub fn new_label(&mut self) -> Label {
+        self.unit.new_label()
     }
 
     pub fn address(&mut self, (index, beyond): Position) -> Address {

@@ -3,13 +3,13 @@
 //! It is read off the final code, by following what each instruction does to the frame along the
 //! control flow. So it is right wherever shrink-wrapping, layout and scheduling have put the saves.
 //! The *canonical frame address* (CFA) is the value that `sp` had at the call.
-//! Source: DWARF 4, section 6.4.
+//! Source: DWARF 4, section 6.4, and for `.eh_frame` the Linux Standard Base, "Exception Frames".
 
 use crate::code::Code;
 use crate::section::{Contents, NEAR, register};
 use cranelift_entity::SecondaryMap;
 use gimli::constants as dw;
-use mcc_asm::{Item, Label, Section, Unit, Width};
+use mcc_asm::{Item, Label, Section, SectionKind, Unit, Width};
 use mcc_emit::Frame;
 use mcc_mir::{Block, Immediate, Inst, Op, Origin};
 use mcc_target::{Opcode, Reg, RegSet};
@@ -46,41 +46,77 @@ impl State {
     }
 }
 
-/// The section `.debug_frame`, as it grows.
+/// Who reads a table. The two hold the same rules, under different headers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    /// `.debug_frame` stays in the file, and holds plain addresses.
+    Debugger,
+    /// `.eh_frame` is loaded with the program. It holds distances, which are right wherever that is.
+    Unwinder,
+}
+
+/// A table, as it grows.
 pub struct Table {
+    reader: Reader,
     contents: Contents,
     /// The entry that says what all functions have in common.
     common: Label,
 }
 
 impl Table {
-    pub fn new(unit: &mut Unit) -> Table {
+    pub fn new(unit: &mut Unit, reader: Reader) -> Table {
         const VERSION: u8 = 1;
         let common = unit.new_label();
+        // The *augmentation* `zR` announces a size, and then how the addresses of functions are encoded.
+        let (identifier, augmentation, extra): (u32, &[u8], &[u8]) = match reader {
+            Reader::Debugger => (u32::MAX, b"\0", &[]),
+            Reader::Unwinder => (0, b"zR\0", &[1, dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0]),
+        };
         let mut entry = Contents::default();
-        entry.bytes(&u32::MAX.to_le_bytes());
-        // No augmentation, and distances in code are in bytes.
-        entry.bytes(&[VERSION, 0, 1]);
+        entry.bytes(&identifier.to_le_bytes());
+        entry.bytes(&[VERSION]);
+        entry.bytes(augmentation);
+        // Distances in code are in bytes.
+        entry.bytes(&[1]);
         entry.signed(SAVE_STEP);
         entry.bytes(&[register(Reg::RA).0 as u8]);
+        entry.bytes(extra);
         define_base(&mut entry, ON_ENTRY.base);
-        let mut table = Table { contents: Contents(vec![Item::Label(common)]), common };
+        let mut table = Table { reader, contents: Contents(vec![Item::Label(common)]), common };
         table.push(entry);
         table
     }
 
+    /// The start of a function's entry: where the common entry is, and where the code starts and ends.
+    fn header(&self, code: &mut Code) -> Contents {
+        let (start, end) = (code.label(0), code.label(code.steps.len()));
+        if self.reader == Reader::Debugger {
+            let mut entry =
+                Contents(vec![Item::Pointer(Width::Word, self.common.into()), Item::pointer(start)]);
+            entry.distance(Width::Double, start, end);
+            return entry;
+        }
+        let (first_field, second_field) = (code.new_label(), code.new_label());
+        let mut entry = Contents(vec![Item::Label(first_field)]);
+        entry.distance(Width::Word, self.common, first_field);
+        entry.0.push(Item::Label(second_field));
+        entry.distance(Width::Word, second_field, start);
+        entry.distance(Width::Word, start, end);
+        // The size of its own augmentation.
+        entry.bytes(&[0]);
+        entry
+    }
+
     /// Adds the entry of one function.
     pub fn add(&mut self, code: &mut Code) {
-        let (start, end) = (code.label(0), code.label(code.steps.len()));
-        let mut entry = Contents(vec![Item::Pointer(Width::Word, self.common.into()), Item::pointer(start)]);
-        entry.distance(Width::Double, start, end);
+        let mut entry = self.header(code);
         let (states, places) = (states(code), save_places(code));
         let (mut last, mut current) = (0, ON_ENTRY);
         for (index, state) in states.into_iter().enumerate() {
             if state == current {
                 continue;
             }
-            let (opcode, width) = match index - last < NEAR {
+            let (opcode, width) = match index - last < NEAR && !code.has_padding {
                 true => (dw::DW_CFA_advance_loc2, Width::Half),
                 false => (dw::DW_CFA_advance_loc4, Width::Word),
             };
@@ -110,7 +146,12 @@ impl Table {
     }
 
     pub fn finish(self) -> Section {
-        self.contents.into_section(".debug_frame")
+        if self.reader == Reader::Debugger {
+            return self.contents.into_section(".debug_frame");
+        }
+        let mut items = vec![Item::Align(8)];
+        items.extend(self.contents.0);
+        Section { name: ".eh_frame".into(), kind: SectionKind::ReadOnly, items }
     }
 }
 

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `code`, `names` | A function's instructions in order, with labels between them; readable label names |
 //! | `lines`, `line_table` | The `.loc` items; `.debug_line` from those items |
-//! | `frames` | `.debug_frame` |
+//! | `frames` | `.debug_frame`, and `.eh_frame` for unwinding at run time |
 //! | `values`, `variables` | Where each SSA value is; from that, where each variable is |
 //! | `info`, `types`, `scopes` | `.debug_info`, with its location and range lists |
 //! | `document` | The compilation unit that holds those entries and lists |
@@ -58,6 +58,8 @@ pub enum Detail {
 pub struct Request<'a> {
     /// How much to describe.
     pub detail: Detail,
+    /// Whether to describe the frames to the running program too, at any detail.
+    pub unwind_tables: bool,
     /// Whether people will read the unit. Then it gets lines and label names at any detail.
     pub is_read: bool,
     /// Whether the code of different lines may be mixed.
@@ -75,7 +77,7 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// Whether there is anything to add.
     pub fn is_needed(&self) -> bool {
-        self.is_read || self.detail > Detail::None
+        self.is_read || self.unwind_tables || self.detail > Detail::None
     }
 }
 
@@ -84,7 +86,13 @@ impl Request<'_> {
 pub fn annotate(unit: &mut Unit, module: &Module, request: Request) {
     let homes = sections_by_symbol(unit);
     let mut files = lines::Files::new(request.sources);
-    let mut frames = (request.detail >= Detail::Frames).then(|| frames::Table::new(unit));
+    let mut frame_tables = Vec::new();
+    if request.detail >= Detail::Frames {
+        frame_tables.push(frames::Table::new(unit, frames::Reader::Debugger));
+    }
+    if request.unwind_tables && !module.functions.is_empty() {
+        frame_tables.push(frames::Table::new(unit, frames::Reader::Unwinder));
+    }
     let mut info =
         (request.detail == Detail::Full).then(|| info::Info::new(unit, module, request, &mut files));
     for function in &module.functions {
@@ -100,8 +108,8 @@ pub fn annotate(unit: &mut Unit, module: &Module, request: Request) {
         if request.is_read || request.detail >= Detail::Lines {
             lines::mark(&mut code, &mut files, request);
         }
-        if let Some(frames) = &mut frames {
-            frames.add(&mut code);
+        for table in &mut frame_tables {
+            table.add(&mut code);
         }
         if let (Some(info), Some(routine)) = (&mut info, routine) {
             info.add_function(&mut code, routine, &mut files);
@@ -109,7 +117,7 @@ pub fn annotate(unit: &mut Unit, module: &Module, request: Request) {
         code.finish();
     }
     unit.source_files = files.into_names();
-    unit.sections.extend(frames.map(frames::Table::finish));
+    unit.sections.extend(frame_tables.into_iter().map(frames::Table::finish));
     if let Some(info) = info {
         info.finish(unit);
     }

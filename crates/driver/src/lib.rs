@@ -229,6 +229,7 @@ impl Job<'_> {
         let Options { isa, study, alignments, function_sections, data_sections, .. } = *self.options;
         let request = mcc_debug::Request {
             detail: self.options.debug,
+            unwind_tables: self.options.unwind_tables,
             is_read: study || self.stage == Stage::Assembly,
             is_optimised: self.options.level != Level::O0,
             sources: &self.result.sources,
