@@ -155,3 +155,26 @@ fn sections_and_symbols_keep_what_is_said_of_them() {
         [true, true, false, false]
     );
 }
+
+#[test]
+fn a_line_keeps_its_column_and_its_marks() {
+    let text = ".file 0 \"zero.c\"\n.file 1 \"one.c\"\n\
+        .loc 1 5 12 basic_block discriminator 300\nnop\n.loc 0 7 epilogue_begin\nret\n";
+    let folder = Folder::with(&[("in.s", text)]);
+    folder.mcc("-S in.s -o again.s").stays_quiet();
+    for name in ["in.s", "again.s"] {
+        folder.mcc(&format!("-g -c {name} -o out.o")).stays_quiet();
+        let table = inspect(&folder, "readelf", "--debug-dump=rawline out.o");
+        let parts = [
+            "2 0 0 0 zero.c",
+            "column to 12",
+            "basic block",
+            "Discriminator to 300",
+            "entry 2",
+            "epilogue_begin",
+        ];
+        for part in parts {
+            assert!(table.contains(part), "no {part:?} in\n{table}");
+        }
+    }
+}

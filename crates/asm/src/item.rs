@@ -108,7 +108,7 @@ impl Width {
 }
 
 /// Where the instructions that follow come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Line {
     /// Its place among [`Unit::source_files`](crate::Unit::source_files), counting from 1.
     pub file: u32,
@@ -118,6 +118,14 @@ pub struct Line {
     pub is_statement: Option<bool>,
     /// Whether a breakpoint on the function belongs here.
     pub ends_prologue: bool,
+    /// Whether a breakpoint on the function's return belongs here.
+    pub begins_epilogue: bool,
+    /// Whether a basic block starts here.
+    pub begins_block: bool,
+    /// The column, counting from 1, or zero if it is not known.
+    pub column: u32,
+    /// Tells the blocks of one line apart, for profilers. Usually it is zero.
+    pub discriminator: u32,
 }
 
 /// An alignment with conditions, as in `.balign 16, 0xff, 7`.

@@ -353,11 +353,7 @@ impl<'a> Printer<'a> {
                 let filler = filler.map_or(String::new(), |byte| byte.to_string());
                 self.statement(".balign", format_args!("{alignment},{filler},{limit}"));
             }
-            Item::Line(Line { file, number, is_statement, ends_prologue }) => {
-                let prologue = if ends_prologue { " prologue_end" } else { "" };
-                let statement = is_statement.map_or("", |is| if is { " is_stmt 1" } else { " is_stmt 0" });
-                self.statement(".loc", format_args!("{file} {number}{prologue}{statement}"));
-            }
+            Item::Line(line) => self.location(line),
             Item::Origin(origin) => self.pending_origin = Some(origin),
             Item::Comment(ref comment) => {
                 comment.split(['\n', '\r']).for_each(|line| self.raw(format_args!("{:MARGIN$}# {line}", "")));
@@ -367,6 +363,20 @@ impl<'a> Printer<'a> {
             Item::Relax(on) => self.statement(".option", if on { "relax" } else { "norelax" }),
         }
         Ok(())
+    }
+
+    fn location(&mut self, line: Line) {
+        let words = [
+            (line.column != 0, line.column.to_string()),
+            (line.begins_block, "basic_block".into()),
+            (line.ends_prologue, "prologue_end".into()),
+            (line.begins_epilogue, "epilogue_begin".into()),
+            (line.is_statement.is_some(), format!("is_stmt {}", u8::from(line.is_statement == Some(true)))),
+            (line.discriminator != 0, format!("discriminator {}", line.discriminator)),
+        ];
+        let rest: String =
+            words.iter().filter(|(is_stated, _)| *is_stated).flat_map(|(_, word)| [" ", word]).collect();
+        self.statement(".loc", format_args!("{} {}{rest}", line.file, line.number));
     }
 
     fn access(&mut self, opcode: mcc_target::Opcode, data: Reg, scratch: Reg, address: Address) {

@@ -59,7 +59,7 @@ fn header(files: &[String]) -> Contents {
 /// Puts a label in place of each line of a section, and writes its rows. Returns what they cover.
 fn add_sequence(unit: &mut Unit, section: usize, table: &mut Contents) -> Option<(Label, Label)> {
     let mut items = std::mem::take(&mut unit.sections[section].items);
-    let mut rows = Rows { table, label: None, since: 0, file: 1, number: 1, is_statement: true };
+    let mut rows = Rows { table, label: None, since: 0, file: 1, number: 1, column: 0, is_statement: true };
     let mut first = None;
     for item in &mut items {
         match *item {
@@ -91,6 +91,7 @@ struct Rows<'a> {
     since: usize,
     file: u32,
     number: u32,
+    column: u32,
     is_statement: bool,
 }
 
@@ -124,8 +125,23 @@ impl Rows<'_> {
         if std::mem::replace(&mut self.is_statement, is_statement) != is_statement {
             self.table.bytes(&[dw::DW_LNS_negate_stmt.0]);
         }
+        if std::mem::replace(&mut self.column, line.column) != line.column {
+            self.table.bytes(&[dw::DW_LNS_set_column.0]);
+            self.table.unsigned(line.column.into());
+        }
+        if line.begins_block {
+            self.table.bytes(&[dw::DW_LNS_set_basic_block.0]);
+        }
         if line.ends_prologue {
             self.table.bytes(&[dw::DW_LNS_set_prologue_end.0]);
+        }
+        if line.begins_epilogue {
+            self.table.bytes(&[dw::DW_LNS_set_epilogue_begin.0]);
+        }
+        if line.discriminator != 0 {
+            let number = gimli::leb128::write::Leb128::unsigned(line.discriminator.into());
+            self.table.bytes(&[0, 1 + number.bytes().len() as u8, dw::DW_LNE_set_discriminator.0]);
+            self.table.bytes(number.bytes());
         }
         self.table.bytes(&[dw::DW_LNS_copy.0]);
     }

@@ -58,7 +58,7 @@ pub fn mark(code: &mut Code, files: &mut Files, request: Request) {
         let ends_prologue = body == Some(index);
         let is_statement = statements.as_ref().map(|it| it[index] || ends_prologue || index == 0);
         if current.replace((file, number)) != place || ends_prologue || is_statement == Some(true) {
-            step.line = Some(Line { file, number, is_statement, ends_prologue });
+            step.line = Some(Line { file, number, is_statement, ends_prologue, ..Line::default() });
         }
     }
 }

@@ -46,6 +46,7 @@ pub fn parse(sources: &SourceMap, file: FileId, isa: Isa) -> Result<Unit, Vec<Di
         }
     }
     if errors.is_empty() {
+        parser.renumber_file_zero();
         errors.extend(parser.finish_frames().err().map(|failure| parser.diagnostic(failure)));
         errors.extend(
             parser.undefined_labels().into_iter().take(ERROR_LIMIT).map(|failure| parser.diagnostic(failure)),
@@ -96,6 +97,8 @@ struct Parser<'a> {
     declared_local: FxHashSet<SymbolId>,
     /// What the last `is_stmt` of a `.loc` said.
     is_statement: Option<bool>,
+    /// What `.file 0` named.
+    file_zero: Option<String>,
     frames: frames::Frames,
     /// Whether `.end` has been read.
     has_ended: bool,
@@ -117,6 +120,7 @@ impl<'a> Parser<'a> {
             awaited: FxHashMap::default(),
             declared_local: FxHashSet::default(),
             is_statement: None,
+            file_zero: None,
             frames: frames::Frames::default(),
             has_ended: false,
         }
