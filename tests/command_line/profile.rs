@@ -82,7 +82,12 @@ fn a_stale_profile_gives_a_warning_and_right_code() {
     let folder = profiled();
     folder.write("main.mc", PROGRAM.replace("totals[1]++;", "if (i == 5) puts(\"five\");"));
     let ended = folder.mcc("run --verify -fprofile-use main.mc").prints(&format!("five\n{OUTPUT}"));
-    assert!(!ended.says("warning: the profile is stale for `step`\n").errors.contains("`main`"));
+    assert!(
+        !ended
+            .says("warning: the profile is stale for `step` [-Wcoverage-mismatch]\n")
+            .errors
+            .contains("`main`")
+    );
     folder.write("other.mc", "int other(void) { return 1; }");
     folder.mcc("-c -fprofile-use other.mc").succeeds().says("none of the functions of `other.mc`");
     for level in ["-O2", "-O3"] {

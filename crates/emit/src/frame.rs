@@ -145,11 +145,11 @@ fn registers_to_save(function: &Function, frame_pointer: Option<Reg>, is_chained
     for inst in function.insts() {
         // A call that resizes the frame will become plain arithmetic.
         if function.stack_mover.is_none() || inst.callee() != function.stack_mover {
-            saved = saved | must_save(inst);
+            saved |= must_save(inst);
         }
     }
     if !function.saves_registers {
-        saved = saved - CALLEE_SAVED;
+        saved -= CALLEE_SAVED;
     }
     if let Some(reg) = frame_pointer {
         saved.insert(reg);
