@@ -11,7 +11,7 @@ use gimli::write::{AttributeValue as Value, Expression, Location, LocationList, 
 use mcc_asm::{Address, Unit};
 use mcc_emit::Frame;
 use mcc_ir::debug::{Declaration, Object, Routine};
-use mcc_mir::{Function, Module, SlotKind, Symbol, Variable};
+use mcc_mir::{Function, Module, Symbol, Variable};
 use mcc_source::Span;
 use mcc_target::abi::STACK_ALIGNMENT;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -148,10 +148,8 @@ impl<'a> Info<'a> {
             let list = LocationList(list.collect());
             locations.insert(variable, Value::LocationListRef(self.document.dwarf.unit.locations.add(list)));
         }
-        for (slot, data) in code.function.slots.iter().filter(|(_, data)| data.kind == SlotKind::Local) {
-            if let Some(variable) = data.variable
-                && let Some(declaration) = routine.variables.get(variable.as_u32() as usize)
-            {
+        for (slot, variable) in code.function.objects() {
+            if let Some(declaration) = routine.variables.get(variable.as_u32() as usize) {
                 let location = in_frame(frame.offsets[slot] - frame.size, declaration.alignment);
                 locations.insert(variable, Value::Exprloc(location));
             }

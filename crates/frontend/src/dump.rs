@@ -93,6 +93,7 @@ impl<'a> Printer<'a, '_> {
     fn statement(&mut self, statement: &Stmt) {
         match statement {
             Stmt::Block(statements) => statements.iter().for_each(|statement| self.statement(statement)),
+            Stmt::Scope(_, body) => self.statement(body),
             Stmt::Expr(expr) => self.line_with("evaluate", Some(*expr)),
             Stmt::Initialise(local, pieces, _) => {
                 self.line(&format!("initialise {}", self.local(*local)));

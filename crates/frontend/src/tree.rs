@@ -254,6 +254,8 @@ pub enum Content {
 
 pub enum Stmt {
     Block(Vec<Stmt>),
+    /// A block that is entered only at its start, and the objects that live only in it.
+    Scope(Box<[LocalId]>, Box<Stmt>),
     Expr(ExprId),
     Initialise(LocalId, Box<[Piece]>, Span),
     If(ExprId, Box<Stmt>, Option<Box<Stmt>>),

@@ -8,8 +8,8 @@
 use crate::debug::{Trail, Version};
 use crate::flow::Cfg;
 use crate::{BinaryOp, Block, Op, Signature, SignatureId, Slot, Symbol, Type, Value, Variable, named_enum};
-use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use mcc_source::Span;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -84,7 +84,8 @@ pub struct Inst {
     pub op: Op,
     /// The type of the result.
     pub ty: Type,
-    /// For `add`, `sub`, `mul` and `shl`: the program never uses a result that overflowed as a signed number.
+    /// For `add`, `sub`, `mul` and `shl`: a promise that the result fits as a signed number. If it
+    /// does not, the result is *poison*: see docs/ir.md.
     pub no_signed_wrap: bool,
     /// The operands.
     pub args: Args,
@@ -340,6 +341,30 @@ impl Function {
     /// Whether some call may resize the frame.
     pub fn moves_stack(&self) -> bool {
         self.signatures.values().any(|signature| signature.moves_stack)
+    }
+
+    /// The slot that `inst` begins or ends the lifetime of.
+    pub fn marked_slot(&self, inst: Value) -> Option<Slot> {
+        match (self[inst].op, self[inst].args.first().map(|&address| self[address].op)) {
+            (Op::Begin | Op::End, Some(Op::Slot(slot))) => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// For each slot, whether it has an [`Op::Begin`]. The others are alive all through the function.
+    pub fn scoped_slots(&self) -> SecondaryMap<Slot, bool> {
+        let mut is_scoped = SecondaryMap::new();
+        for inst in self.insts().filter(|&inst| self[inst].op == Op::Begin) {
+            is_scoped[self.marked_slot(inst).expect("a mark names a slot")] = true;
+        }
+        is_scoped
+    }
+
+    /// Lets every slot live all through the function.
+    pub fn remove_lifetime_marks(&mut self) {
+        for block in self.blocks.values_mut() {
+            block.insts.retain(|&inst| !self.values[inst].op.marks_lifetime());
+        }
     }
 
     /// The control-flow graph as it is now.

@@ -262,6 +262,11 @@ pub enum Op {
         /// The value of each byte.
         byte: u8,
     },
+    /// `(slot)`: the slot's lifetime begins, and it holds arbitrary bytes. A slot that has a `Begin` may be
+    /// written only while it is alive, so two that are never alive together can share their place.
+    Begin,
+    /// `(slot)`: the slot's lifetime ends, if it had begun.
+    End,
     /// `(callee, arguments...)`. See [`Signature`](crate::Signature) for aggregates.
     Call(SignatureId),
     /// `(call)`: a call's second result. It comes right after the call.
@@ -300,7 +305,12 @@ impl Op {
         match self {
             Op::Load(access) => access.volatile,
             Op::Store(_) | Op::Copy { .. } | Op::Fill { .. } | Op::Call(_) | Op::Trap => true,
-            _ => false,
+            op => op.marks_lifetime(),
         }
+    }
+
+    /// Whether this is `Begin` or `End`.
+    pub fn marks_lifetime(self) -> bool {
+        matches!(self, Op::Begin | Op::End)
     }
 }

@@ -175,6 +175,7 @@ fn is_well_typed(function: &Function, value: Value) -> bool {
             _ => false,
         },
         (Op::VariadicStart, []) => ty == I64 && function.signature.variadic_from.is_some(),
+        (Op::Begin | Op::End, [_]) => ty == Void && matches!(function[inst.args[0]].op, Op::Slot(_)),
         (Op::Trap, []) => ty == Void,
         _ => false,
     }

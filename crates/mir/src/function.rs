@@ -53,6 +53,8 @@ pub struct Function {
     pub vregs: PrimaryMap<VReg, VRegData>,
     /// The pieces of its frame.
     pub slots: PrimaryMap<Slot, SlotData>,
+    /// The variables that use the slot of another, at other times.
+    pub guests: Vec<(Slot, Variable)>,
     /// The names of its source variables.
     pub variables: PrimaryMap<Variable, String>,
     /// What a debugger needs to find their values.
@@ -143,6 +145,7 @@ impl Function {
             blocks: PrimaryMap::new(),
             vregs: PrimaryMap::new(),
             slots: PrimaryMap::new(),
+            guests: Vec::new(),
             variables: PrimaryMap::new(),
             trail: None,
             tables: Vec::new(),
@@ -186,6 +189,12 @@ impl Function {
     /// Every instruction, block by block.
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    /// The variables that are objects in the frame, each after its slot.
+    pub fn objects(&self) -> impl Iterator<Item = (Slot, Variable)> {
+        let locals = self.slots.iter().filter(|(_, data)| data.kind == SlotKind::Local);
+        locals.filter_map(|(slot, data)| Some((slot, data.variable?))).chain(self.guests.iter().copied())
     }
 
     /// The register through which `inst` reaches its slot, if it has one. Registers are saved before a

@@ -20,6 +20,8 @@ pub struct FunctionState {
     pub signature: Rc<FunctionType>,
     pub locals: PrimaryMap<LocalId, Local>,
     pub usage: SecondaryMap<LocalId, Usage>,
+    /// The locals that no block has claimed, and so live all through the function.
+    pub long_lived: Vec<LocalId>,
     pub labels: Labels,
     pub regions: Regions,
     pub break_target: Option<Label>,
@@ -38,7 +40,10 @@ impl Checker<'_, '_> {
     /// Adds a variable to the current function, if there is one.
     pub(super) fn add_local(&mut self, name: Option<Name>, ty: Type, span: Span) -> Option<LocalId> {
         let alignment = self.types.alignment(ty);
-        Some(self.function.as_mut()?.locals.push(Local { name, ty, alignment, span }))
+        let function = self.function.as_mut()?;
+        let local = function.locals.push(Local { name, ty, alignment, span });
+        function.long_lived.push(local);
+        Some(local)
     }
 
     pub(super) fn function_definition(&mut self, definition: &ast::Function) {
@@ -70,6 +75,7 @@ impl Checker<'_, '_> {
             signature,
             locals: PrimaryMap::new(),
             usage: SecondaryMap::new(),
+            long_lived: Vec::new(),
             labels: Labels::default(),
             regions: Regions::default(),
             break_target: None,

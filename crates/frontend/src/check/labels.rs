@@ -59,6 +59,10 @@ impl Labels {
         Mark { gotos: self.gotos.len(), defined: self.defined.len() }
     }
 
+    pub fn defined_count(&self) -> usize {
+        self.defined.len()
+    }
+
     /// Lets only the jumps since `start` reach the labels that were defined since then.
     pub fn enclose_since(&mut self, start: Mark) {
         for name in &self.defined[start.defined..] {

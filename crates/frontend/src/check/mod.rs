@@ -17,6 +17,7 @@ mod function;
 mod globals;
 mod initialiser;
 mod labels;
+mod lifetimes;
 mod literals;
 mod member;
 mod operators;

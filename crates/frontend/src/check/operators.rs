@@ -63,6 +63,11 @@ impl Checker<'_, '_> {
             }
             _ => {
                 self.note_write(place);
+                if let (&ExprKind::Local(local), Some(function)) =
+                    (&self.exprs[place].kind, &mut self.function)
+                {
+                    function.usage[local].is_addressed = true;
+                }
                 let pointer = self.types.pointer_to(self.ty(place));
                 return self.address(place, ExprKind::Address(place), pointer, span);
             }

@@ -165,7 +165,7 @@ impl Checker<'_, '_> {
     pub(super) fn block(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Stmt) -> Stmt {
         let outer = self.body().regions.current;
         let (body, allocates) = self.in_scope(|this| {
-            let (body, regions) = (work(this), &this.body().regions);
+            let (body, regions) = (this.with_lifetimes(work), &this.body().regions);
             (body, regions.depth(regions.current) != regions.depth(outer))
         });
         match allocates.then(|| self.release(outer, Span::new(span.end - 1, span.end))).flatten() {

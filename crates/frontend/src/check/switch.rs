@@ -18,6 +18,12 @@ pub struct SwitchState {
     default: Option<(Label, Span)>,
 }
 
+impl SwitchState {
+    pub fn label_count(&self) -> usize {
+        self.cases.len() + usize::from(self.default.is_some())
+    }
+}
+
 impl Checker<'_, '_> {
     pub(super) fn switch_statement(&mut self, value: ast::ExprId, body: ast::StmtId) -> Stmt {
         let value = self.value(value);

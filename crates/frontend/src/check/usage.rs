@@ -16,6 +16,7 @@ pub struct Usage {
     pub is_register: bool,
     pub mentioned: bool,
     pub written: bool,
+    pub is_addressed: bool,
     /// Its value, if it is `const` with a constant initialiser.
     pub constant: Option<ExprId>,
     may_be_unused: bool,

@@ -1,6 +1,7 @@
 //! One function being lowered: its entry, its exit, and the means to add instructions.
 
 use super::Unit;
+use super::lifetimes::Lifetimes;
 use super::place::Place;
 use crate::Warning;
 use crate::real::Precision;
@@ -23,6 +24,7 @@ pub struct Builder<'u, 'a, 's> {
     pub span: Span,
     pub locals: PrimaryMap<LocalId, Place>,
     pub labels: SecondaryMap<Label, Option<Block>>,
+    pub lifetimes: Lifetimes,
     /// The block that every computed `goto` goes through.
     pub dispatch: Option<Block>,
     /// Where to write the result, if it is a record.
@@ -44,6 +46,7 @@ pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tre
         span: global.span,
         locals: PrimaryMap::with_capacity(source.locals.len()),
         labels: SecondaryMap::new(),
+        lifetimes: Lifetimes::default(),
         dispatch: None,
         result: None,
         semantics: global.attributes.semantics,
@@ -53,6 +56,10 @@ pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tre
     builder.enter(global.ty, source);
     builder.statement(&source.body);
     builder.fall_off_the_end(id, source.end);
+    // `longjmp` can enter any block in the middle.
+    if builder.function.calls_returns_twice() {
+        builder.function.remove_lifetime_marks();
+    }
     builder.function
 }
 

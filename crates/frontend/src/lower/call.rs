@@ -99,9 +99,7 @@ impl Builder<'_, '_, '_> {
             None => self.value(callee),
         };
         let mut args = Args::from_slice(&[target]);
-        let result = types
-            .is_held_in_memory(function.result)
-            .then(|| self.allocate(function.result, types.alignment(function.result), None).base);
+        let result = types.is_held_in_memory(function.result).then(|| self.temporary(function.result).base);
         args.extend(result.filter(|_| self.occupies_space(function.result)));
         for &argument in arguments {
             let value = self.argument(argument);

@@ -21,9 +21,13 @@ impl Builder<'_, '_, '_> {
         self.source.releases[label].into_iter().for_each(|release| self.discard(release));
     }
 
-    pub fn statement(&mut self, statement: &Stmt) {
+    pub fn statement_of_kind(&mut self, statement: &Stmt) {
         match *statement {
             Stmt::Block(ref statements) => statements.iter().for_each(|statement| self.statement(statement)),
+            Stmt::Scope(ref objects, ref body) => {
+                self.begin_lifetimes(objects);
+                self.statement(body);
+            }
             Stmt::Expr(expr) => {
                 self.span = self.program.exprs[expr].span;
                 self.discard(expr);
@@ -44,11 +48,13 @@ impl Builder<'_, '_, '_> {
             }
             Stmt::Goto(label, span) => {
                 let block = self.labelled(label);
+                self.end_lifetimes_before(Some(label));
                 self.leave(Terminator::jump(block, span));
             }
             Stmt::ComputedGoto(target) => {
                 self.span = self.program.exprs[target].span;
                 let (address, dispatch) = (self.value(target), self.dispatch_block());
+                self.end_lifetimes_before(None);
                 self.leave(Terminator::jump(Edge::new(dispatch, &[address]), self.span));
             }
             Stmt::Return(value, span) => {
@@ -78,6 +84,7 @@ impl Builder<'_, '_, '_> {
             self.store(result, value);
         }
         let scalar = value.filter(|_| self.function.signature.result_types().next().is_some());
+        self.end_lifetimes_before(None);
         self.leave(Terminator::returning(scalar.as_slice(), self.span));
     }
 
@@ -97,6 +104,8 @@ impl Builder<'_, '_, '_> {
     fn loop_statement(&mut self, source: &Loop) {
         let top = self.function.add_block();
         self.span = source.span;
+        self.keep_alive_at(source.next);
+        self.keep_alive_at(source.exit);
         self.continue_in(top);
         if let Some(condition) = source.condition.filter(|_| source.tests_first) {
             let (body, exit) = (self.function.add_block(), self.labelled(source.exit));
@@ -120,6 +129,7 @@ impl Builder<'_, '_, '_> {
     fn switch_statement(&mut self, source: &Switch) {
         let value = self.value(source.value);
         self.span = self.program.exprs[source.value].span;
+        self.keep_alive_at(source.exit);
         let (ty, mut listed) = (self.function[value].ty, Vec::with_capacity(source.cases.len()));
         for case in &source.cases {
             let target = self.labelled(case.label);

@@ -96,7 +96,7 @@ impl Builder<'_, '_, '_> {
             ExprKind::Call(callee, ref arguments) => self.call(callee, arguments),
             ExprKind::Intrinsic(intrinsic, ref arguments) => self.intrinsic(intrinsic, arguments, ty),
             ExprKind::Statements(ref body, value) => {
-                self.statement(body);
+                self.statement_within_expression(body);
                 let Some(value) = value else { return self.nothing() };
                 let value = self.value(value);
                 self.preserve(value, ty)
@@ -136,7 +136,7 @@ impl Builder<'_, '_, '_> {
         if self.types.as_record(ty).is_none() {
             return value;
         }
-        let copy = self.allocate(ty.unqualified(), self.types.alignment(ty), None);
+        let copy = self.temporary(ty.unqualified());
         self.store(copy, value);
         copy.base
     }

@@ -15,7 +15,7 @@ const QUAD: Type = Type::LONG_DOUBLE;
 
 impl Builder<'_, '_, '_> {
     fn new_long_double(&mut self) -> Value {
-        self.allocate(QUAD, self.types.alignment(QUAD), None).base
+        self.temporary(QUAD).base
     }
 
     /// The low word and the high word of `value`.

@@ -16,6 +16,7 @@ mod describe;
 mod environment;
 mod expression;
 mod intrinsic;
+mod lifetimes;
 mod long_double;
 mod place;
 

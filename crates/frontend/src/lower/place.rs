@@ -182,7 +182,7 @@ impl Builder<'_, '_, '_> {
                 || plain.is(Type::LONG_DOUBLE)
                 || place.alignment_at(place.offset) < self.types.alignment(plain)
             {
-                source = self.allocate(plain, self.types.alignment(plain), None);
+                source = self.temporary(plain);
                 self.copy(source, place, self.types.size(plain).unwrap_or(0));
             }
             return self.address(source);

@@ -21,6 +21,8 @@ pub(super) const PLAIN_OPS: &[(&str, Op)] = &[
     ("second", Op::Second),
     ("variadic_start", Op::VariadicStart),
     ("trap", Op::Trap),
+    ("begin", Op::Begin),
+    ("end", Op::End),
 ];
 
 /// Reads a module.

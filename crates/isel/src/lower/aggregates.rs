@@ -174,7 +174,7 @@ impl Builder<'_> {
 
 fn lower_call(builder: &mut Builder, call: Value, plan: Plan) -> Outcome {
     let old = builder.function[call].args.clone();
-    let mut args = vec![old[0]];
+    let (mut args, mut copies) = (vec![old[0]], Vec::new());
     for (passing, &value) in plan.arguments.iter().zip(&old[1 + usize::from(plan.result.is_some())..]) {
         match passing {
             Passing::Scalar => args.push(value),
@@ -186,6 +186,8 @@ fn lower_call(builder: &mut Builder, call: Value, plan: Plan) -> Outcome {
             }
             Passing::Reference(aggregate) => {
                 let slot = builder.slot_for(aggregate);
+                builder.add(Op::Begin, Type::Void, &[slot]);
+                copies.push(slot);
                 builder.copy_aggregate(aggregate, slot, value);
                 args.push(slot);
             }
@@ -194,8 +196,11 @@ fn lower_call(builder: &mut Builder, call: Value, plan: Plan) -> Outcome {
     let types: SmallVec<[Type; 2]> = plan.signature.result_types().collect();
     let id = builder.function.signatures.push(plan.signature);
     let first = builder.add(Op::Call(id), types.first().copied().unwrap_or(Type::Void), &args);
-    let Some((aggregate, pieces)) = plan.result else { return Outcome::Replace(first) };
     let second = types.get(1).map_or(first, |&ty| builder.add(Op::Second, ty, &[first]));
+    for slot in copies {
+        builder.add(Op::End, Type::Void, &[slot]);
+    }
+    let Some((aggregate, pieces)) = plan.result else { return Outcome::Replace(first) };
     let slot = builder.store_pieces(&aggregate, &pieces, &[first, second]);
     builder.copy_aggregate(&aggregate, old[1], slot);
     Outcome::Remove

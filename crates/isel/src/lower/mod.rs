@@ -5,6 +5,7 @@ mod arithmetic;
 mod bits;
 mod copies;
 mod edges;
+mod lifetimes;
 mod memory;
 mod slots;
 mod switches;
@@ -12,12 +13,14 @@ mod switches;
 pub use aggregates::{has_aggregates, lower_aggregates};
 pub(crate) use arithmetic::expand_products;
 pub(crate) use edges::{return_after_calls, split_edges};
+pub(crate) use lifetimes::share_slots;
 pub(crate) use memory::share_far_bases;
 pub(crate) use switches::lower_switches;
 
 use crate::Settings;
 use mcc_ir::{BinaryOp, Block, Condition, Function, Inst, Module, Op, Symbol, Type, UnaryOp, Value};
 use mcc_source::Span;
+use rustc_hash::FxHashMap;
 
 /// The library functions that lowered code may call.
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +87,17 @@ fn rewrite(function: &mut Function, mut visit: impl FnMut(&mut Builder, Value) -
     }
     if replaced {
         function.sweep();
+    }
+}
+
+/// Makes each use of a constant that is a key of `moved` use its value instead.
+fn replace_constants(function: &mut Function, moved: &FxHashMap<Value, Value>) {
+    if moved.is_empty() {
+        return;
+    }
+    let by_insts = function.values.values_mut().flat_map(|inst| &mut inst.args);
+    for used in by_insts.chain(function.blocks.values_mut().flat_map(|block| block.terminator.uses_mut())) {
+        *used = moved.get(used).copied().unwrap_or(*used);
     }
 }
 

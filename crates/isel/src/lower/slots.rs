@@ -3,7 +3,7 @@
 //! The front end places its own such locals, so that the optimiser sees which object a pointer is in.
 //! Those left come from the passing of aggregates, or from IR text.
 
-use super::Builder;
+use super::{Builder, Outcome};
 use mcc_ir::BinaryOp::{Add, And};
 use mcc_ir::{Block, Function, Op, Type};
 use mcc_target::abi::STACK_ALIGNMENT;
@@ -27,10 +27,12 @@ pub(super) fn realign(function: &mut Function) {
         }
     }
     if !moved.is_empty() {
-        let by_insts = function.values.values_mut().flat_map(|inst| &mut inst.args);
-        for used in by_insts.chain(function.blocks.values_mut().flat_map(|block| block.terminator.uses_mut()))
-        {
-            *used = moved.get(used).copied().unwrap_or(*used);
-        }
+        // The larger slots live all through the function.
+        super::rewrite(function, |builder, value| {
+            let inst = &builder.function[value];
+            let is_stale = inst.op.marks_lifetime() && moved.contains_key(&inst.args[0]);
+            if is_stale { Outcome::Remove } else { Outcome::Keep }
+        });
+        super::replace_constants(function, &moved);
     }
 }

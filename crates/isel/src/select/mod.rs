@@ -39,6 +39,7 @@ pub fn select(
     settings: &Settings,
     objects: impl FnOnce(&ir::Function) -> SecondaryMap<Value, Object>,
 ) -> mir::Function {
+    let guests = lower::share_slots(function);
     lower::lower_switches(function);
     lower::expand_products(function, settings);
     lower::share_far_bases(function);
@@ -62,6 +63,10 @@ pub fn select(
         selector.block(block, |block| Block::new(cfg.position(block) as usize));
     }
     let mut out = selector.out;
+    out.guests = guests
+        .iter()
+        .filter_map(|&(host, variable)| Some((selector.slots[host].expand()?, variable)))
+        .collect();
     constants::place(&mut out, settings);
     if function.trail.assignments.is_some() {
         let mut versions = SecondaryMap::new();

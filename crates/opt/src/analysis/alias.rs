@@ -71,11 +71,15 @@ impl Location {
         }
     }
 
-    /// What a store, a copy or a fill writes.
+    /// What a store, a copy or a fill writes, or the slot whose contents the mark of a lifetime discards.
     pub fn written_by(function: &Function, inst: Value) -> Option<Location> {
         match function[inst].op {
             Op::Store(access) => Some(Location::accessed(function, function[inst].args[0], access)),
             Op::Copy { size, .. } | Op::Fill { size, .. } => {
+                Some(Location::bytes(function, function[inst].args[0], size))
+            }
+            Op::Begin | Op::End => {
+                let size = function.slots[function.marked_slot(inst)?].size;
                 Some(Location::bytes(function, function[inst].args[0], size))
             }
             _ => None,
@@ -213,7 +217,7 @@ impl<'a> Aliases<'a> {
         for &value in &function[block].insts {
             let args = &function[value].args;
             match function[value].op {
-                Op::Load(_) | Op::Copy { .. } | Op::Fill { .. } | Op::Compare(_) => {}
+                Op::Load(_) | Op::Copy { .. } | Op::Fill { .. } | Op::Begin | Op::End | Op::Compare(_) => {}
                 Op::Store(_) | Op::Binary(BinaryOp::Offset) => self.expose(args[1], Exposure::Escaped),
                 Op::Select => args[1..].iter().for_each(|&arm| self.flow(arm, value)),
                 Op::Call(_) => {

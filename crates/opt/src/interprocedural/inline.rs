@@ -3,13 +3,15 @@
 //! It runs bottom-up, so the callee is already optimised and has its own calls inlined;
 //! [`super::inline_cost`] chooses the calls. An aggregate argument is copied to a new slot,
 //! as the call would have done. What `restrict` promised held only during the call, and is dropped.
+//! The callee's slots are marked as alive only during the copy, so that they can share room with others.
 
 use super::inline_cost::Chooser;
 use crate::transform::clone::Cloner;
 use crate::transform::edit::{append_all, prune};
 use crate::{Context, Settings, Stage, optimise};
+use cranelift_entity::EntityRef;
 use mcc_ir::{
-    Args, Block, Edge, Exit, Function, Inlining, Inst, Module, Op, Parameter, Terminator, Type, Value,
+    Args, Block, Edge, Exit, Function, Inlining, Inst, Module, Op, Parameter, Slot, Terminator, Type, Value,
 };
 
 /// Inlines the calls that are worth it.
@@ -76,9 +78,12 @@ fn inline_chosen(
 fn splice(function: &mut Function, block: Block, call: Value, callee: &Function) -> Block {
     let (span, ty) = (function[call].span, function[call].ty);
     let mut arguments = Args::from_slice(&function[call].args[1..]);
+    let mut frame = Vec::new();
     for (argument, parameter) in arguments.iter_mut().rev().zip(callee.signature.parameters.iter().rev()) {
         if let Parameter::Aggregate(aggregate) = parameter {
             let own = function.add_slot(aggregate.size, aggregate.align, None);
+            function.append(block, Inst::new(Op::Begin, Type::Void, &[own], span));
+            frame.push(own);
             let copy =
                 Op::Copy { size: aggregate.size, align: aggregate.align.min(16) as u16, volatile: false };
             function.append(block, Inst::new(copy, Type::Void, &[own, *argument], span));
@@ -87,9 +92,17 @@ fn splice(function: &mut Function, block: Block, call: Value, callee: &Function)
     }
 
     crate::transform::trail::note_inlining(function, callee);
+    let first_slot = function.slots.len();
     let body = Cloner::import(function, callee);
+    for slot in unscoped_slots(function, &body, first_slot) {
+        function.append(block, Inst::new(Op::Begin, Type::Void, &[slot], span));
+        frame.push(slot);
+    }
     function[block].terminator = Terminator::jump(Edge::new(body[0], &arguments), span);
     let after = function.add_block();
+    for slot in frame {
+        function.append(after, Inst::new(Op::End, Type::Void, &[slot], span));
+    }
     if ty != Type::Void {
         let result = function.add_parameter(after, ty);
         function.replace(call, result);
@@ -101,4 +114,16 @@ fn splice(function: &mut Function, block: Block, call: Value, callee: &Function)
         }
     }
     after
+}
+
+/// The addresses of the slots from the index `first` on that do not begin anywhere in `body`.
+fn unscoped_slots(function: &mut Function, body: &[Block], first: usize) -> Vec<Value> {
+    let mut is_scoped = vec![false; function.slots.len() - first];
+    for &inst in body.iter().flat_map(|&block| &function[block].insts) {
+        if let (Op::Begin, Some(slot)) = (function[inst].op, function.marked_slot(inst)) {
+            is_scoped[slot.index() - first] = true;
+        }
+    }
+    let unscoped = (first..function.slots.len()).filter(|index| !is_scoped[index - first]);
+    unscoped.map(|index| function.constant(Op::Slot(Slot::new(index)), Type::I64)).collect()
 }

@@ -19,7 +19,8 @@ const CALL_COST: i64 = 5;
 const MAX_CALLED_ONCE: usize = 3000;
 /// Past this many instructions a caller takes only what does not make it grow.
 const MAX_CALLER: usize = 12_000;
-/// Frames add up, since inlined slots share no space. A callee with more than this must fit the next limit.
+/// An inlined callee's slots take room even while the caller is in other calls.
+/// A callee with more than this must fit the next limit.
 const SMALL_FRAME: u64 = 128;
 const MAX_FRAME: u64 = 16 * 1024;
 
@@ -166,7 +167,7 @@ impl<'a> Estimate<'a> {
                 0
             }
             Op::Load(_) | Op::Store(_) if in_slot => 0,
-            Op::Unary(UnaryOp::SignExtend | UnaryOp::Truncate) => 0,
+            Op::Unary(UnaryOp::SignExtend | UnaryOp::Truncate) | Op::Begin | Op::End => 0,
             Op::Copy { .. } | Op::Fill { .. } => CALL_COST,
             // Unrolling a recursion once gains little.
             Op::Call(_) if self.callee.callee(value) == Some(self.callee.symbol) => i64::from(u32::MAX),

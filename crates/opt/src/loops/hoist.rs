@@ -15,7 +15,8 @@ use crate::analysis::alias::{Aliases, Location, is_always_readable};
 use crate::analysis::effects::Effects;
 use crate::transform::edit::{EdgeId, append_all, split_address};
 use crate::{Builder, Context, memory};
-use mcc_ir::{Access, Block, Function, Op, Value};
+use cranelift_entity::SecondaryMap;
+use mcc_ir::{Access, Block, Function, Op, Slot, Value};
 
 /// Alias questions are asked only of loops with at most this many instructions that touch memory.
 const MOST_ACCESSES: usize = 400;
@@ -32,9 +33,10 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     let first_fresh = function.values.next_key();
     if !function.calls_returns_twice() {
+        let is_scoped = function.scoped_slots();
         // Outer loops go first, so a location is loaded and stored as far out as it can be.
         for shape in nest.shapes().rev() {
-            Body::new(function, shape, &aliases).promote(function, first_fresh);
+            Body::new(function, shape, &aliases).promote(function, first_fresh, &is_scoped);
         }
     }
     // Until now their types could be trusted, since their results matter only where they used to run.
@@ -116,8 +118,8 @@ impl<'a> Body<'a> {
             }
     }
 
-    /// Values from `first_fresh` on are this pass's own slots.
-    fn promote(&self, function: &mut Function, first_fresh: Value) {
+    /// Values from `first_fresh` on are this pass's own slots. A slot that `is_scoped` may be dead in the loop.
+    fn promote(&self, function: &mut Function, first_fresh: Value, is_scoped: &SecondaryMap<Slot, bool>) {
         let Some(accesses) = &self.accesses else { return };
         let mut allowance = MOST_EXIT_STORES / self.exits.len().max(1);
         let mut landings: Vec<Block> = Vec::new();
@@ -129,7 +131,9 @@ impl<'a> Body<'a> {
             if allowance == 0 || address >= first_fresh || !self.shape.is_invariant(function, address) {
                 continue;
             }
-            let Some((group, access)) = self.group(function, accesses, address, access) else { continue };
+            let Some((group, access)) = self.group(function, accesses, address, access, is_scoped) else {
+                continue;
+            };
             allowance -= 1;
             crate::transform::trail::note_lost_store(function, self.aliases.base(function, address));
             if landings.is_empty() {
@@ -169,6 +173,7 @@ impl<'a> Body<'a> {
         accesses: &[Value],
         address: Value,
         mut shared: Access,
+        is_scoped: &SecondaryMap<Slot, bool>,
     ) -> Option<(Vec<Value>, Access)> {
         let place = split_address(function, address);
         let (mut group, mut others) = (Vec::new(), Vec::new());
@@ -198,7 +203,8 @@ impl<'a> Body<'a> {
             matches!(function[inst].op, Op::Store(_)) && self.is_certain(function[inst].block.unwrap())
         };
         let is_writable = is_always_readable(function, self.aliases.context(), address, shared)
-            && !self.aliases.is_constant(function, &location);
+            && !self.aliases.is_constant(function, &location)
+            && !matches!(function[place.0].op, Op::Slot(slot) if is_scoped[slot]);
         let is_safe = !self.may_stop && (is_writable || group.iter().any(is_certain_store));
         // The store at the exit passes whatever comes after the last access that is sure to run.
         let is_sure =

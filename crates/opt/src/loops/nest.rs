@@ -117,7 +117,7 @@ pub(super) fn cost(function: &Function, value: Value) -> u32 {
     match inst.op {
         Op::Binary(BinaryOp::Offset) if function.as_int(inst.args[1]).is_some() => 0,
         Op::Compare(condition) => condition.is_float().into(),
-        Op::Unary(UnaryOp::SignExtend | UnaryOp::Truncate) | Op::Alias => 0,
+        Op::Unary(UnaryOp::SignExtend | UnaryOp::Truncate) | Op::Alias | Op::Begin | Op::End => 0,
         Op::Unary(UnaryOp::ZeroExtend | UnaryOp::SignExtend8 | UnaryOp::SignExtend16) | Op::Select => 2,
         Op::Binary(op) if op.is_division() => 4,
         Op::Call(_) => 2 + inst.args.len() as u32,

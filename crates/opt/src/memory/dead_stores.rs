@@ -1,7 +1,7 @@
 //! Dead-store elimination.
 //!
 //! A store, copy or fill is dead if on every path the same bytes are written again before anything
-//! may read them, or they are in a slot and the function returns first. Each is searched forwards
+//! may read them, or they are in a slot whose lifetime ends first. Each is searched forwards
 //! for at most [`BUDGET`] steps; a slot that nothing reads at all needs no search.
 
 use crate::Context;
@@ -24,9 +24,8 @@ pub fn run(function: &mut Function, context: &Context) {
     let (mut dead, mut bases) = (SecondaryMap::<Value, bool>::new(), Vec::new());
     for &block in cfg.order() {
         for (place, &inst) in function[block].insts.iter().enumerate() {
-            let Some(location) =
-                Location::written_by(function, inst).filter(|_| !function[inst].op.is_volatile())
-            else {
+            let must_stay = function[inst].op.is_volatile() || function[inst].op.marks_lifetime();
+            let Some(location) = Location::written_by(function, inst).filter(|_| !must_stay) else {
                 continue;
             };
             let object = aliases.object(function, location.pointer);

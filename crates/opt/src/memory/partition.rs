@@ -150,6 +150,7 @@ impl Survey<'_> {
                 }
                 args[1..].iter().for_each(|&stored| self.pin(stored));
             }
+            Op::Begin | Op::End => {}
             Op::Fill { size, .. } => {
                 self.touch(args[0], size, false).into_iter().for_each(|(usage, _)| usage.copied = true);
             }

@@ -89,7 +89,7 @@ impl Rewriter<'_> {
         self.builder.function.resolve_args(value);
         let arg = |index: usize| self.builder.function[value].args[index];
         match (op, first, second) {
-            (Op::Binary(BinaryOp::Offset), Some(_), _) => {}
+            (Op::Binary(BinaryOp::Offset) | Op::Begin | Op::End, Some(_), _) => {}
             (Op::Load(access), Some(place), _) => {
                 let loaded = self.read(place, access.memory, ty);
                 self.builder.function.replace(value, loaded);

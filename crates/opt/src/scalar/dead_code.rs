@@ -35,13 +35,19 @@ pub fn run(function: &mut Function, context: &Context) {
         }
     }
 
-    function.blocks.values_mut().for_each(|data| data.insts.retain(|value| live[value.index()]));
+    for data in function.blocks.values_mut() {
+        data.insts.retain(|&value| {
+            // The marks of a lifetime matter if anything else uses their slot.
+            let inst = &function.values[value];
+            live[if inst.op.marks_lifetime() { inst.args[0] } else { value }.index()]
+        });
+    }
     retain_parameters(function, |_, parameter| live[parameter.index()]);
 }
 
 fn is_needed(function: &Function, context: &Context, value: Value) -> bool {
     match function[value].op {
         Op::Call(_) => !Effects::of_call(function, context, value).is_removable(),
-        op => op.has_effect(),
+        op => op.has_effect() && !op.marks_lifetime(),
     }
 }

@@ -4,8 +4,8 @@ use super::pressure::Pressure;
 use super::{Case, class_name};
 use crate::model::{Block, Contender, Home, Instruction, Loss, Tally, Value, Variable};
 use cranelift_entity::SecondaryMap;
+use mcc_mir::VReg;
 use mcc_mir::log::Event;
-use mcc_mir::{SlotKind, VReg};
 use std::collections::BTreeMap;
 
 fn instructions(blocks: &[Block]) -> impl Iterator<Item = &Instruction> {
@@ -30,9 +30,8 @@ pub fn variables(case: &Case, blocks: &[Block], pressure: &Pressure) -> Vec<Vari
     };
     let in_use = pressure.ranges.iter().filter(|(_, ranges)| !ranges.is_empty());
     let named = in_use.filter_map(|(vreg, _)| case.names.variable(vreg));
-    let objects = case.after.slots.values().filter(|slot| slot.kind == SlotKind::Local);
     let objects: Vec<_> =
-        objects.filter_map(|slot| Some(case.after.variables[slot.variable?].as_str())).collect();
+        case.after.objects().map(|(_, variable)| case.after.variables[variable].as_str()).collect();
     let owners = instructions(blocks).filter_map(|it| it.owner.as_deref());
     let mut all: BTreeMap<_, _> = named.chain(objects.iter().copied()).chain(owners).map(blank).collect();
 
