@@ -1,0 +1,221 @@
+//! Proves that one function *refines* another: wherever the old one is defined, the new one does the same.
+//!
+//! The solver is asked for an input, and the number of an event, such that the old function is defined up
+//! to the next call or return, and the new one is not, or has some other event there. To stop at a call
+//! matters, since it may never return. If there is no such input, the proof holds.
+//!
+//! Source: Lopes, Lee, Hur, Liu and Regehr, *Alive2: Bounded Translation Validation for LLVM*.
+
+use crate::smt::{Answer, Term, Terms, solve};
+use crate::symbolic::objects::{Name, Objects};
+use crate::symbolic::{Behaviour, Case, Event, Kind, Limits, execute, operations, watched};
+use crate::trace::Program;
+use anyhow::Result;
+use mcc_ir::Module;
+use rustc_hash::FxHashMap;
+use std::fmt::Write;
+
+/// What came of one attempt.
+#[derive(Debug)]
+pub enum Verdict {
+    /// On every path.
+    Proved,
+    /// On every path that stays within the limits, and some of those return.
+    ProvedToBound,
+    /// No path returns within the limits. As far as they go, nothing is wrong.
+    OutOfReach,
+    TimedOut,
+    Refuted(Refutation),
+}
+
+/// An input on which the two differ.
+#[derive(Debug)]
+pub struct Refutation {
+    /// As bits.
+    pub arguments: Vec<u64>,
+    /// The whole input, and what each function does with it.
+    pub account: String,
+}
+
+/// Whether the only function of `new` refines that of `old`. The solver gets `steps` for each question.
+pub fn refines(old: &Module, new: &Module, program: &Program, limits: Limits, steps: u64) -> Result<Verdict> {
+    let t = &Terms::default();
+    let objects = Objects::new(t, program);
+    // Which addresses get out is known only after a run, and changes what a run does.
+    let before = loop {
+        let known = (objects.exposed(), objects.such_that(|_| true));
+        let behaviour = execute(old, old, &objects, t, limits);
+        if known == (objects.exposed(), objects.such_that(|_| true)) {
+            break behaviour;
+        }
+    };
+    objects.freeze();
+    // Rotating a loop, for one, can add a trip.
+    let after =
+        execute(new, old, &objects, t, Limits { trips: limits.trips + 1, work: 2 * limits.work, ..limits });
+    let (Some(before), Some(after)) = (before, after) else { return Ok(Verdict::OutOfReach) };
+
+    let question = Question::new(t, &before, &after);
+    // Unknown functions in place of hard arithmetic are quick, but can find differences that are not real.
+    let answer = match solve(t, question.differ, &[], |_| None, steps)? {
+        Answer::Possible(_) => solve(t, question.differ, &question.details(), operations::definition, steps)?,
+        answer => answer,
+    };
+    match answer {
+        Answer::Impossible => {}
+        Answer::TimedOut => return Ok(Verdict::TimedOut),
+        Answer::Possible(values) => return Ok(Verdict::Refuted(question.refutation(&objects, &values))),
+    }
+    if before.left_out.is_empty() && after.left_out.is_empty() {
+        return Ok(Verdict::Proved);
+    }
+    let returns = t.and(question.is_covered, happens(t, &before, question.stop, |kind| kind == Kind::Return));
+    Ok(match solve(t, returns, &[], |_| None, steps)? {
+        Answer::Possible(_) => Verdict::ProvedToBound,
+        Answer::Impossible => Verdict::OutOfReach,
+        Answer::TimedOut => Verdict::TimedOut,
+    })
+}
+
+/// Whether the event with this `number` happens, and is of a `wanted` kind.
+fn happens(t: &Terms, behaviour: &Behaviour, number: Term, wanted: impl Fn(Kind) -> bool) -> Term {
+    let events = behaviour.events.iter().filter(|event| wanted(event.kind));
+    t.any(events.map(|event| t.and(event.guard, t.equal(event.number, number))))
+}
+
+/// One event, chosen by its number from all that may have that number.
+struct Sight {
+    /// The kind, counted from 1; 0 if there is no such event.
+    kind: Term,
+    byte: Term,
+    operands: Vec<Term>,
+}
+
+const KINDS: [(Kind, &str); 5] = [
+    (Kind::Return, "returns"),
+    (Kind::Trap, "traps"),
+    (Kind::Call, "calls"),
+    (Kind::VolatileLoad, "makes a volatile load from"),
+    (Kind::VolatileStore, "makes a volatile store to"),
+];
+
+impl Sight {
+    fn of(t: &Terms, events: &[Event], number: Term, operand_count: usize) -> Sight {
+        let mut sight = Sight {
+            kind: t.constant(8, 0),
+            byte: t.constant(8, 0),
+            operands: vec![t.word(0); operand_count],
+        };
+        for event in events {
+            let is_it = t.and(event.guard, t.equal(event.number, number));
+            let kind = KINDS.iter().position(|it| it.0 == event.kind).expect("every kind is listed");
+            sight.kind = t.ite(is_it, t.constant(8, kind as u64 + 1), sight.kind);
+            sight.byte = t.ite(is_it, event.byte, sight.byte);
+            for (operand, &own) in sight.operands.iter_mut().zip(&event.operands) {
+                *operand = t.ite(is_it, t.resize(own, 64, false), *operand);
+            }
+        }
+        sight
+    }
+
+    fn terms(&self) -> impl Iterator<Item = Term> + '_ {
+        [self.kind, self.byte].into_iter().chain(self.operands.iter().copied())
+    }
+}
+
+struct Question<'a> {
+    terms: &'a Terms,
+    before: &'a Behaviour,
+    after: &'a Behaviour,
+    /// The number of the event that is compared, and that of the call or return up to which the two are run.
+    number: Term,
+    stop: Term,
+    sights: [Sight; 2],
+    /// The old function is defined so far, and neither path is left out.
+    is_covered: Term,
+    new_is_undefined: Term,
+    differ: Term,
+}
+
+impl<'a> Question<'a> {
+    fn new(t: &'a Terms, before: &'a Behaviour, after: &'a Behaviour) -> Question<'a> {
+        let (number, stop) = (t.call("number", 16, &[]), t.call("stop", 16, &[]));
+        let in_time = |&(condition, events): &Case| t.and(condition, t.not(t.below(stop, events)));
+        let excused = [&before.undefined, &before.unusual, &before.left_out, &after.left_out];
+        let is_covered = t.all([
+            happens(t, before, stop, |kind| matches!(kind, Kind::Call | Kind::Return | Kind::Trap)),
+            t.not(t.below(stop, number)),
+            t.not(t.any(excused.into_iter().flatten().map(in_time))),
+        ]);
+        let new_cases = after.undefined.iter().filter(|case| !before.undefined.contains(case));
+        let new_is_undefined = t.any(new_cases.map(in_time));
+        let count =
+            before.events.iter().chain(&after.events).map(|event| event.operands.len()).max().unwrap_or(0);
+        let sights = [before, after].map(|behaviour| Sight::of(t, &behaviour.events, number, count));
+        let agree = t.all(sights[0].terms().zip(sights[1].terms()).map(|(a, b)| t.equal(a, b)));
+        let differ = t.and(is_covered, t.or(new_is_undefined, t.not(agree)));
+        Question { terms: t, before, after, number, stop, sights, is_covered, new_is_undefined, differ }
+    }
+
+    fn first_words(&self) -> impl Iterator<Item = (Term, Term)> {
+        self.before.first_words.iter().chain(&self.after.first_words).copied()
+    }
+
+    /// For each call or volatile load, whether it happens, its number, and what it gives.
+    fn answers(&self) -> impl Iterator<Item = [Term; 3]> {
+        let events =
+            self.before.events.iter().filter(|event| matches!(event.kind, Kind::Call | Kind::VolatileLoad));
+        events.map(|event| [event.guard, event.number, self.terms.call("answer", 64, &[event.number])])
+    }
+
+    /// The terms whose values make up a refutation.
+    fn details(&self) -> Vec<Term> {
+        let mut terms = vec![self.number, self.new_is_undefined, watched(self.terms)];
+        terms.extend(self.before.arguments.iter().map(|argument| argument.bits));
+        terms.extend(self.first_words().flat_map(<[Term; 2]>::from));
+        terms.extend(self.answers().flatten());
+        terms.extend(self.sights.iter().flat_map(Sight::terms));
+        terms
+    }
+
+    fn refutation(&self, objects: &Objects, values: &FxHashMap<Term, u64>) -> Refutation {
+        let named = objects.within(!0);
+        let show = |term: &Term| match named.iter().find(|object| object.address >> 32 == values[term] >> 32)
+        {
+            Some(object) => {
+                let offset = values[term].wrapping_sub(object.address) as i64;
+                match &object.name {
+                    Name::Symbol(name) => format!("@{name}{offset:+}"),
+                    Name::Parameter(place) => format!("argument{place}{offset:+}"),
+                    Name::Slot(variable, ..) => format!("slot\"{variable}\"{offset:+}"),
+                }
+            }
+            None => format!("{:#x}", values[term]),
+        };
+        let list = |terms: &[Term]| terms.iter().map(show).collect::<Vec<_>>().join(", ");
+        let arguments: Vec<Term> = self.before.arguments.iter().map(|argument| argument.bits).collect();
+        let mut account = format!("Arguments: {}\n", list(&arguments));
+        let words = self
+            .first_words()
+            .map(|(address, word)| format!("The word at {} is {}\n", show(&address), show(&word)));
+        account.extend(std::collections::BTreeSet::from_iter(words));
+        for [_, number, answer] in self.answers().filter(|answer| values[&answer[0]] == 1) {
+            let _ = writeln!(account, "Event {} gives {}", values[&number], show(&answer));
+        }
+        let _ = writeln!(account, "At event {}:", values[&self.number]);
+        for (side, sight) in ["old", "new"].iter().zip(&self.sights) {
+            let kind =
+                (values[&sight.kind] as usize).checked_sub(1).map_or("has ended", |kind| KINDS[kind].1);
+            let (address, byte) = (show(&watched(self.terms)), show(&sight.byte));
+            let _ = writeln!(
+                account,
+                "  the {side} function {kind} {}, and the byte at {address} is {byte}",
+                list(&sight.operands)
+            );
+        }
+        if values[&self.new_is_undefined] == 1 {
+            account += "The new function is undefined, and the old one is not\n";
+        }
+        Refutation { arguments: arguments.iter().map(|term| values[term]).collect(), account }
+    }
+}

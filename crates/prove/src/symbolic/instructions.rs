@@ -1,0 +1,265 @@
+//! Runs one instruction. Each step gives nothing if the path goes no further.
+
+use super::control::{Frame, State};
+use super::memory::{Change, Pointer};
+use super::objects::{Name, OUTSIDE};
+use super::{Executor, Kind, Path, Symbolic, operations};
+use crate::smt::Term;
+use cranelift_entity::EntityRef;
+use mcc_interpret::{Datum, evaluate};
+use mcc_ir::{Access, BinaryOp, Inst, Module, Op, Parameter, Signature, Type, Value};
+
+/// How many activations one function may have at a time.
+const DEEPEST_RECURSION: usize = 3;
+
+/// The optimiser knows what these do, and the prover does not. So are all whose names start with `str` or `mem`.
+const NOT_MODELLED: &str = "malloc calloc free abs labs llabs fabs floor ceil trunc round fmin fmax copysign sqrt \
+    cbrt sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log2 log10 pow fmod hypot";
+
+fn is_modelled(name: &str) -> bool {
+    let is_listed = NOT_MODELLED.split(' ').any(|it| name == it || name.strip_suffix('f') == Some(it));
+    !(is_listed || name.starts_with("str") || name.starts_with("mem"))
+}
+
+impl Executor<'_> {
+    pub(super) fn run_instruction(&mut self, frame: &Frame, state: &mut State, value: Value) -> Option<()> {
+        let (t, inst) = (self.terms, &frame.function[value]);
+        if inst.op.is_pure() {
+            let operands: Option<Vec<_>> =
+                inst.args.iter().map(|&arg| self.operand(frame, state, arg)).collect();
+            state.values[value.index()] =
+                Some(self.compute(&state.path, inst, frame.function[inst.args[0]].ty, &operands?));
+            return Some(());
+        }
+        // The call has set it already.
+        if inst.op == Op::Second {
+            return Some(());
+        }
+        let operands = self.defined_operands(frame, state, &inst.args)?;
+        let path = &mut state.path;
+        match inst.op {
+            Op::Load(access) => {
+                state.values[value.index()] = Some(self.load(path, operands[0], access, inst.ty))
+            }
+            Op::Store(access) => self.store(path, operands[0], access, operands[1]),
+            Op::Copy { size, align, volatile: false } => {
+                self.copy(path, operands[0], operands[1], t.word(size), align.into(), false);
+            }
+            Op::Fill { size, align, byte } => {
+                self.fill(path, operands[0], t.constant(8, byte.into()), t.word(size), align.into());
+            }
+            Op::Begin | Op::End => {
+                self.clear(path, frame.slots[frame.function.marked_slot(value)?].as_ref()?)
+            }
+            Op::Call(signature) => {
+                self.calls.push((frame.module.name(frame.function.symbol).into(), value));
+                let results = self.call(path, &frame.function.signatures[signature], &operands);
+                self.calls.pop();
+                let is_second =
+                    |&it: &Value| frame.function[it].op == Op::Second && frame.function[it].args[0] == value;
+                let second = frame.function[inst.block.unwrap()].insts.iter().copied().find(is_second);
+                for (value, result) in [value].into_iter().chain(second).zip(results?) {
+                    state.values[value.index()] = Some(result);
+                }
+            }
+            Op::Trap => {
+                self.event(path, Kind::Trap, &[]);
+                return None;
+            }
+            _ => return self.leave_out(path),
+        }
+        Some(())
+    }
+
+    /// `from` is the type of the first operand.
+    fn compute(&mut self, path: &Path, inst: &Inst, from: Type, operands: &[Symbolic]) -> Symbolic {
+        let t = self.terms;
+        if let (Op::Select, &[condition, a, b]) = (inst.op, operands) {
+            let chosen = self.choose(t.is(condition.bits, 0), b, a);
+            return Symbolic { is_poison: t.or(condition.is_poison, chosen.is_poison), ..chosen };
+        }
+        let args: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
+        let constants: Option<Vec<Datum>> =
+            args.iter().map(|&arg| Some(Datum::of(Type::I64, t.value(arg)?))).collect();
+        let (bits, makes_poison) = match constants {
+            Some(constants) => {
+                let result = evaluate(inst.op, inst.ty, from, inst.no_signed_wrap, &constants);
+                (t.constant(inst.ty.bits(), result.bits), t.truth(result.is_poison))
+            }
+            None => operations::encode(t, inst.op, inst.ty, inst.no_signed_wrap, &args),
+        };
+        let is_poison = t.any(operands.iter().map(|operand| operand.is_poison).chain([makes_poison]));
+        let mut unusual = t.truth(false);
+        let all_operands = operands.iter().fold(0, |reach, operand| reach | operand.reach);
+        let reach = match inst.op {
+            Op::Compare(_) => 0,
+            Op::Binary(BinaryOp::Offset) if operands[0].reach != 0 => {
+                self.objects.expose(operands[1].reach);
+                if operands[0].reach != OUTSIDE {
+                    unusual = t.not(t.equal(self.objects.region(args[0]), self.objects.region(bits)));
+                }
+                operands[0].reach
+            }
+            _ => {
+                self.objects.expose(all_operands);
+                all_operands | self.objects.exposed()
+            }
+        };
+        if operations::may_give_any_nan(inst.op) {
+            unusual = operations::is_nan(t, bits);
+        }
+        self.behaviour.unusual.push((t.all([path.guard, unusual, t.not(is_poison)]), path.events));
+        Symbolic { bits, is_poison, reach }
+    }
+
+    /// `address` as a pointer to `size` bytes. If they cannot be accessed, the path is undefined.
+    fn checked(&mut self, path: &Path, address: Symbolic, size: Term, align: u32, is_write: bool) -> Pointer {
+        let t = self.terms;
+        // A mere number may be the address of anything that has got out.
+        let reach = if address.reach == 0 { self.objects.exposed() } else { address.reach };
+        let is_aligned = t.is(t.with("bvand", address.bits, u64::from(align) - 1), 0);
+        let is_fine = t.and(is_aligned, self.objects.can_access(address.bits, size, reach, is_write));
+        self.undefined_if(path, t.not(t.or(is_fine, t.is(size, 0))));
+        Pointer { address: address.bits, reach }
+    }
+
+    fn load(&mut self, path: &mut Path, address: Symbolic, access: Access, ty: Type) -> Symbolic {
+        let t = self.terms;
+        let at = self.checked(path, address, t.word(access.size().into()), access.align.into(), false);
+        let (bits, reach) = if access.volatile {
+            let size = self.defined(t.word(access.size().into()), 0);
+            let number = self.event(path, Kind::VolatileLoad, &[self.visible_address(address), size]);
+            (t.extract(t.call("answer", 64, &[number]), 0, 8 * access.size()), self.objects.exposed())
+        } else {
+            let contents = self.memory.load(path.memory, at, access);
+            self.undefined_if(path, contents.has_wrong_type);
+            (contents.bits, contents.reach)
+        };
+        self.defined(t.resize(bits, ty.bits(), !access.memory.is_unsigned()), reach)
+    }
+
+    /// The address of a volatile access. Where a slot lies is the compiler's business.
+    fn visible_address(&self, address: Symbolic) -> Symbolic {
+        let is_in_slot = address.reach != 0 && address.reach & self.objects.lasting() == 0;
+        self.defined(if is_in_slot { self.terms.extract(address.bits, 0, 32) } else { address.bits }, 0)
+    }
+
+    fn store(&mut self, path: &mut Path, address: Symbolic, access: Access, value: Symbolic) {
+        let t = self.terms;
+        let to = self.checked(path, address, t.word(access.size().into()), access.align.into(), true);
+        let value = Symbolic { bits: t.extract(value.bits, 0, 8 * access.size()), ..value };
+        if access.volatile {
+            self.event(path, Kind::VolatileStore, &[self.visible_address(address), value]);
+        }
+        if to.reach & (self.objects.lasting() | self.objects.exposed()) != 0 {
+            self.objects.expose(value.reach);
+        }
+        path.memory = self.memory.store(path.memory, to, access, value.bits, value.reach);
+    }
+
+    fn fill(&mut self, path: &mut Path, to: Symbolic, byte: Term, size: Term, align: u32) {
+        let to = self.checked(path, to, size, align, true);
+        path.memory = self.memory.change(path.memory, Change::Fill { to, size, byte });
+    }
+
+    fn copy(
+        &mut self,
+        path: &mut Path,
+        to: Symbolic,
+        from: Symbolic,
+        size: Term,
+        align: u32,
+        may_overlap: bool,
+    ) {
+        let t = self.terms;
+        let (to, from) =
+            (self.checked(path, to, size, align, true), self.checked(path, from, size, align, false));
+        if !may_overlap && to.reach & from.reach != 0 {
+            let is_near = |a, b| t.below(t.sub(a, b), size);
+            let overlap = t.or(is_near(to.address, from.address), is_near(from.address, to.address));
+            self.undefined_if(path, t.and(overlap, t.not(t.equal(to.address, from.address))));
+        }
+        if to.reach & (self.objects.lasting() | self.objects.exposed()) != 0 {
+            self.objects.expose(self.memory.pointers_in(from.reach));
+        }
+        path.memory = self.memory.change(path.memory, Change::Copy { to, from, size, align });
+    }
+
+    /// `operands` are the callee and its arguments. Gives the results.
+    fn call(
+        &mut self,
+        path: &mut Path,
+        signature: &Signature,
+        operands: &[Symbolic],
+    ) -> Option<Vec<Symbolic>> {
+        let (t, program) = (self.terms, self.objects.program);
+        let candidates = self.objects.within(operands[0].reach);
+        let mut names = candidates.iter().filter_map(|object| match &object.name {
+            Name::Symbol(name) if t.value(operands[0].bits).is_none_or(|bits| bits == object.address) => {
+                Some(name)
+            }
+            _ => None,
+        });
+        let special = names.find(|name| program.function(name).is_some() || !is_modelled(name));
+        match (special.map(String::as_str), &operands[1..]) {
+            _ if signature.returns_twice || signature.moves_stack => self.leave_out(path),
+            (None, _) if signature.has_aggregates() => self.leave_out(path),
+            (None, _) => {
+                let number = self.event(path, Kind::Call, operands);
+                path.memory = self.memory.change(path.memory, Change::Call(number));
+                let results = signature.result_types().zip(["answer", "second answer"]).map(|(ty, name)| {
+                    self.defined(t.extract(t.call(name, 64, &[number]), 0, ty.bits()), self.objects.exposed())
+                });
+                Some(results.collect())
+            }
+            _ if t.value(operands[0].bits).is_none() => self.leave_out(path),
+            (Some(name), arguments) if let Some(callee) = program.function(name) => {
+                let is_own = name == self.own.name(self.own.functions[0].symbol);
+                self.run_callee(path, if is_own { self.own } else { callee }, signature, arguments)
+            }
+            (Some(name @ ("memcpy" | "memmove")), &[to, from, size]) if t.width(size.bits) == 64 => {
+                self.copy(path, to, from, size.bits, 1, name == "memmove");
+                Some(vec![to])
+            }
+            (Some("memset"), &[to, byte, size]) if t.width(size.bits) == 64 => {
+                self.fill(path, to, t.extract(byte.bits, 0, 8), size.bits, 1);
+                Some(vec![to])
+            }
+            _ => self.leave_out(path),
+        }
+    }
+
+    fn run_callee(
+        &mut self,
+        path: &mut Path,
+        module: &Module,
+        signature: &Signature,
+        arguments: &[Symbolic],
+    ) -> Option<Vec<Symbolic>> {
+        let callee = &module.functions[0];
+        let depth = self.calls.iter().filter(|call| call.0 == module.name(callee.symbol)).count();
+        if *signature != callee.signature || depth >= DEEPEST_RECURSION {
+            return self.leave_out(path);
+        }
+        let (mut arguments, mut copies) = (arguments.to_vec(), Vec::new());
+        for (place, (argument, parameter)) in
+            arguments.iter_mut().rev().zip(signature.parameters.iter().rev()).enumerate()
+        {
+            if let Parameter::Aggregate(aggregate) = parameter {
+                let copy = self
+                    .slot(callee.slots.len() + place, "", aggregate.size)
+                    .or_else(|| self.leave_out(path))?;
+                let own = self.defined(self.terms.word(copy.address), copy.reach);
+                self.copy(path, own, *argument, self.terms.word(aggregate.size), aggregate.align, false);
+                *argument = own;
+                copies.push(copy);
+            }
+        }
+        let results;
+        (*path, results) = self.run_function(module, *path, &arguments)?;
+        for copy in &copies {
+            self.clear(path, copy);
+        }
+        Some(results)
+    }
+}
