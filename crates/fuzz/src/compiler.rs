@@ -14,6 +14,17 @@ const MAX_PASSES: u32 = 1 << 16;
 
 const LEVELS: [&str; 8] = ["-O0", "-O1", "-Os", "-O2", "-O2", "-O2", "-O3", "-O3"];
 
+/// Flags that change the code or the work of the passes, but not what a defined program prints.
+const SWITCHES: [&str; 7] = [
+    "-g",
+    "-fPIC",
+    "-fwrapv",
+    "-fno-strict-aliasing",
+    "-fno-builtin",
+    "-fno-omit-frame-pointer",
+    "-fprofile-generate",
+];
+
 pub struct Compiler {
     pub path: PathBuf,
 }
@@ -98,6 +109,7 @@ impl Choices {
         let extensions = ["c", "_zba", "_zbb", "_zbs"].into_iter().filter(|_| random.bool());
         flags.push(format!("-march=rv64g{}", extensions.collect::<String>()));
         flags.extend((random.u32(..5) == 0).then(|| "-flto".into()));
+        flags.extend(SWITCHES.into_iter().filter(|_| random.u32(..12) == 0).map(String::from));
         flags.join(" ")
     }
 }

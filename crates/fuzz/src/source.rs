@@ -32,6 +32,8 @@ pub enum Source {
     Frames,
     /// Switches, far branches and early returns
     Branches,
+    /// Loops and other statements that one pass waits for
+    Idioms,
     /// Calls to and from gcc's code
     Abi,
 }
@@ -51,6 +53,7 @@ impl Source {
             Source::Strings => aimed::strings::program,
             Source::Frames => aimed::frames::program,
             Source::Branches => aimed::branches::program,
+            Source::Idioms => aimed::idioms::program,
             Source::Abi => aimed::abi::program,
         };
         Ok(Some(write(seed)))

@@ -86,6 +86,10 @@ impl Generator {
         for _ in 0..self.random.u32(1..=4) {
             parameters.push(self.argument_type(records, 60));
         }
+        // Reals that find no register of their own go in integer registers.
+        if parameters.len() > 8 && self.chance(50) {
+            parameters.push(Record::scalar(self.leaf_type(100)));
+        }
         let mut extras = Vec::new();
         if self.chance(30) {
             // `va_start` is undefined after a parameter that would be promoted.

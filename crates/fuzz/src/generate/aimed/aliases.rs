@@ -109,7 +109,7 @@ impl Writer {
     fn kernel(&mut self) -> String {
         let name = self.out.open_kernel(
             "int run, element *p, element *q, element *from, element *to, element *restrict r, \
-             struct pair *s, struct pair *t, struct outer *o, union mixed *u, void *cell, void *same_cell",
+             struct pair *s, struct pair *t, struct outer *o, union mixed *u, void *cell, void *cell2, void *cell3",
         );
         self.out.line("element local = 1, locals[4] = {2, 3}, *heap = calloc(4, sizeof(element));");
         self.out.line("struct pair mine = {4, 5};");
@@ -128,7 +128,7 @@ impl Writer {
         let [s, t] = [(); 2].map(|()| self.argument(&["pairs", "pairs + 1", "&outer.in"]));
         format!(
             "void *cell = refill(); report({name}(run, {p}, {q}, {from}, {to}, private, {s}, {t}, \
-             &outer, &mixed, cell, (void *)hide((unsigned long)cell))); free(cell);"
+             &outer, &mixed, cell, (void *)hide((unsigned long)cell), (void *)hide((unsigned long)cell))); free(cell);"
         )
     }
 
@@ -199,7 +199,7 @@ impl Writer {
                 }
                 8 | 9 if depth < 2 => self.small_loop(depth),
                 10 if depth == 0 => self.loop_nest(),
-                11 => self.retype(),
+                11 | 13 => self.retype(),
                 12 => self.whole_objects(),
                 _ => self.out.access(&self.places),
             }
@@ -301,17 +301,18 @@ impl Writer {
         } else {
             ["(*(long *)@)", "(*(double *)@)", "(*(long long *)@)", "(*(void **)@)"]
         };
-        let through = |out: &mut Generator, view: &str| view.replace('@', out.pick(&["cell", "same_cell"]));
-        let carried = self.out.name("carried");
-        self.out.line(format!("long {carried} = sum % 1000;"));
+        let (carried, mut pointer) = (self.out.name("carried"), "cell");
+        // A slow value makes the scheduler want to move later loads above the first store.
+        self.out.line(format!("long {carried} = (sum + run) % (run + 999);"));
         for _ in 0..self.out.random.u32(2..=3) {
             let view = self.out.pick(&views);
-            let (target, source) = (through(&mut self.out, view), through(&mut self.out, view));
             let cast = if view.contains("void") { "(void *)" } else { "" };
-            self.out.line(format!("{target} = {cast}{carried};"));
-            if self.out.chance(80) {
-                let change = self.out.pick(&["", "", " + 1"]);
-                self.out.line(format!("{carried} = (long){source}{change};"));
+            self.out.line(format!("{} = {cast}{carried};", view.replace('@', pointer)));
+            // The next store often puts back the bits that this load gave, and so changes only the type.
+            pointer = self.out.pick(&["cell", "cell2", "cell3"]);
+            if self.out.chance(90) {
+                let change = self.out.pick(&["", "", "", " + 1"]);
+                self.out.line(format!("{carried} = (long){}{change};", view.replace('@', pointer)));
             }
         }
         self.out.observe(carried);

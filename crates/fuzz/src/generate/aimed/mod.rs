@@ -10,6 +10,7 @@ pub mod aliases;
 pub mod branches;
 pub mod copies;
 pub mod frames;
+pub mod idioms;
 pub mod jumps;
 pub mod ranges;
 pub mod reals;
@@ -29,6 +30,23 @@ const PRELUDE: &str =
 
 /// Values of `run` that a kernel is called with. They have four bits, for [`Generator::hidden_test`].
 const RUNS: u32 = 16;
+
+/// The lines of a list of shapes, without its comments.
+fn lines_of(list: &str) -> Vec<&str> {
+    list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
+}
+
+/// `shape`, with the text for each of the `holes` in place of its letter.
+fn fill_in(shape: &str, holes: &[(char, String)]) -> String {
+    let mut text = String::new();
+    for letter in shape.chars() {
+        match holes.iter().find(|(name, _)| *name == letter) {
+            Some((_, filling)) => text += filling,
+            None => text.push(letter),
+        }
+    }
+    text
+}
 
 impl Generator {
     fn seeded(seed: u64) -> Generator {

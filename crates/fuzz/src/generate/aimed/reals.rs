@@ -6,7 +6,7 @@
 //! Fusing a product and a sum changes how they are rounded, so mcc is usually forbidden to. Some programs
 //! compute only with small whole numbers, where nothing is rounded, and there it is allowed.
 
-use super::shapes::lines_of;
+use super::{fill_in, lines_of};
 use crate::generate::expressions::COMPARISONS;
 use crate::generate::value::{Type, Value};
 use crate::generate::{Generator, Program};
@@ -33,6 +33,7 @@ pub fn program(seed: u64) -> Program {
     for _ in 0..4 {
         let (ty, integer) = (out.pick(&[Type::FLOAT, Type::DOUBLE]), out.integer_type());
         let name = out.open_kernel(&format!("{ty} x, {ty} y, {ty} z, {integer} i"));
+        out.line(format!("{ty} two = 2;"));
         for _ in 0..14 {
             match out.random.u32(..6) {
                 _ if is_exact => out.product_and_sum(),
@@ -71,22 +72,19 @@ impl Generator {
         let constant_type = self.pick(&[ty, ty, Type::DOUBLE]);
         let (constant, initial) = (self.constant(constant_type), self.constant(ty));
         let known = if shape.contains('K') { self.declare("known", ty, &initial) } else { initial };
-        let mut text = String::new();
-        for letter in shape.chars() {
-            match letter {
-                'X' => text += inputs[0],
-                'Y' => text += inputs[1],
-                'Z' => text += inputs[2],
-                'C' => text += &constant.text,
-                'K' => text += &known.text,
-                'I' => text += "i",
-                'T' => text += &ty.to_string(),
-                'F' => text += if ty == Type::FLOAT { "f" } else { "" },
-                'O' => text += operator,
-                'R' => text += comparison,
-                _ => text.push(letter),
-            }
-        }
+        let holes = [
+            ('X', inputs[0].into()),
+            ('Y', inputs[1].into()),
+            ('Z', inputs[2].into()),
+            ('C', constant.text),
+            ('K', known.text),
+            ('I', "i".into()),
+            ('T', ty.to_string()),
+            ('F', if ty == Type::FLOAT { "f" } else { "" }.into()),
+            ('O', operator.into()),
+            ('R', comparison.into()),
+        ];
+        let text = fill_in(shape, &holes);
         if self.chance(15) {
             self.line(format!("if ({text}) mix(1);"));
         }
@@ -110,7 +108,7 @@ impl Generator {
     }
 
     fn product_and_sum(&mut self) {
-        let [a, b, c] = [(); 3].map(|()| self.pick(&["x", "y", "z", "-x", "-y", "-z", "3"]));
+        let [a, b, c] = [(); 3].map(|()| self.pick(&["x", "y", "z", "-x", "-y", "-z", "3", "two", "two"]));
         let (sign, outer) = (self.pick(&["+", "-"]), self.pick(&["", "", "-"]));
         let product = format!("{}({a} * {b})", self.pick(&["", "", "-"]));
         let (left, right) = if self.chance(50) { (product.as_str(), c) } else { (c, product.as_str()) };

@@ -75,6 +75,7 @@ impl Generator {
         let attribute = match self.random.u32(..16) {
             0 | 1 => " __attribute__((packed))",
             2 => " __attribute__((aligned(16)))",
+            3 if self.chance(30) => " __attribute__((aligned(32)))",
             _ => "",
         };
         let name = format!("{} {}", if is_union { "union" } else { "struct" }, self.name("record"));

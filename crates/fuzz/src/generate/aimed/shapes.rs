@@ -3,6 +3,7 @@
 //! Now and then one name or operator is drawn afresh. The result nearly fits a rule, and so tests the rule's
 //! side conditions.
 
+use super::lines_of;
 use super::table::Table;
 use super::term::Term;
 use crate::generate::expressions::{COMPARISONS, OPERATORS};
@@ -11,11 +12,6 @@ use std::collections::HashMap;
 
 /// How often a name or an operator strays from the shape.
 const STRAY_PERCENT: u32 = 4;
-
-/// The lines of a list of shapes, without its comments.
-pub fn lines_of(list: &str) -> Vec<&str> {
-    list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
-}
 
 /// A random shape, with `x` as its first operand.
 pub fn any(table: &mut Table, x: &Term) -> Term {
