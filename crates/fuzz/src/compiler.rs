@@ -105,7 +105,9 @@ impl Choices {
             let most = if random.bool() { 6 } else { 20 };
             flags.push(format!("--regs {},{}", random.u32(3..=most), random.u32(3..=most)));
         }
-        flags.extend(random.choice(&self.cores).map(|core| format!("-mcpu={core}")));
+        flags.extend(
+            random.choice(&self.cores).filter(|_| random.u32(..3) > 0).map(|core| format!("-mcpu={core}")),
+        );
         let extensions = ["c", "_zba", "_zbb", "_zbs"].into_iter().filter(|_| random.bool());
         flags.push(format!("-march=rv64g{}", extensions.collect::<String>()));
         flags.extend((random.u32(..5) == 0).then(|| "-flto".into()));

@@ -32,9 +32,9 @@ const INPUTS: [Input; 9] = [
     Input { name: "switch", size: 10_000, write: switch, levels: USUAL },
     Input { name: "live-values", size: 2_000, write: live_values, levels: USUAL },
     Input { name: "initialiser", size: 1_000_000, write: initialiser, levels: USUAL },
-    Input { name: "ladder", size: 4_000, write: ladder, levels: BOTH },
-    Input { name: "live-branches", size: 2_000, write: live_branches, levels: BOTH },
-    Input { name: "call-chain", size: 4_000, write: call_chain, levels: BOTH },
+    Input { name: "ladder", size: 10_000, write: ladder, levels: BOTH },
+    Input { name: "live-branches", size: 5_000, write: live_branches, levels: BOTH },
+    Input { name: "call-chain", size: 3_000, write: call_chain, levels: BOTH },
 ];
 
 const HUGE_ARRAY: &str =

@@ -327,9 +327,9 @@ impl Writer {
             2 => self.out.line(format!("memmove({p}, {q}, sizeof(element));")),
             3 => self.out.line(format!("memset(&{a}, 3, sizeof {a});")),
             4 => self.out.observe(format!("({p} == {q}) + 2 * ({p} != 0) + 4 * (&{a} != &{b})")),
-            _ => self.out.observe(format!(
-                "((from + (run & 3)) - from) + ((to + 2) - (to + (run & 1))) + (from + 1 < to)"
-            )),
+            _ => self
+                .out
+                .observe("((from + (run & 3)) - from) + ((to + 2) - (to + (run & 1))) + (from + 1 < to)"),
         }
     }
 }

@@ -151,11 +151,14 @@ impl Generator {
         self.line(format!("static {ty} {name}_halve({ty} x) {{ return x / 2; }}"));
         let linkage = self.pick(&["static ", "NOINLINE static ", ""]);
         self.open(format!(
-            "{linkage}{ty} {name}(int n, {ty} a, {ty} b, {ty} (*apply)({ty}), int same, int unused)"
+            "{linkage}{ty} {name}(int n, {ty} a, {ty} b, {ty} (*apply)({ty}), int same, char *restrict unused)"
         ));
         let base = self.pick(&["a", "1", "b + same"]);
-        self.line(format!("if (n <= 0) return {base};"));
-        for test in ["if (n & 1) ", ""] {
+        // The results are returned at once, or meet in a variable first.
+        let (give, ending) = self.pick(&[("return", ""), ("result =", "return result;")]);
+        self.line(format!("{ty} result;"));
+        self.line(format!("if (n <= 0) {give} {base};"));
+        for test in ["else if (n & 1)", "else"] {
             let arguments = self.pick(&["b, a", "apply(a), b", "a + b, apply(a)", "a, b + same"]);
             let call = format!("{name}(n - {}, {arguments}, apply, same, unused)", self.random.u32(1..=2));
             let (operator, operand) =
@@ -165,14 +168,12 @@ impl Generator {
                 format!("{operand} {operator} {call}"),
                 call,
             ]);
-            self.line(format!("{test}return {result};"));
+            self.line(format!("{test} {give} {result};"));
         }
+        self.line(ending);
         self.close("");
         let calls = ["triple", "halve"].map(|function| {
-            format!(
-                "mix({name}(run % 8, fresh(), run, {name}_{function}, {}, run));",
-                self.pick(&[5, 5, 5, 6])
-            )
+            format!("mix({name}(run % 8, fresh(), run, {name}_{function}, {}, 0));", self.pick(&[5, 5, 5, 6]))
         });
         calls.join(" ")
     }
