@@ -6,7 +6,7 @@ static int armed;
 static int fuel;
 
 long progress[4], shared[2];
-volatile long source = 1;
+volatile long source = 1, trace;
 
 #define STEP if (--fuel == 0) _longjmp(handlers[source % 3 ? armed - 1 : armed / 2], 2)
 NOINLINE static void step(void) { STEP; }

@@ -162,8 +162,9 @@ impl Campaign {
         // and gives each generator its own configurations.
         let mut random = Rng::with_seed(!seed ^ (source as u64) << 56);
         for _ in 0..self.configurations {
+            let (chosen, limit) = (bench.choices.flags(&mut random), source.max_instructions());
             let flags =
-                format!("{} {}", bench.choices.flags(&mut random), program.flags).trim_end().to_owned();
+                format!("{chosen} --max-instructions {limit} {}", program.flags).trim_end().to_owned();
             if let Some(fault) = bench.compiler.check(directory.path(), &flags, &expected)? {
                 return Ok(Outcome::Failed { directory, flags, expected, fault });
             }

@@ -6,9 +6,6 @@ use fastrand::Rng;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-/// Several times what a program can need that the oracle's watchdog let finish.
-const MAX_INSTRUCTIONS: &str = "2000000000";
-
 /// More optional passes than any test program has.
 const MAX_PASSES: u32 = 1 << 16;
 
@@ -60,7 +57,7 @@ impl Compiler {
     /// The arguments that build and run the program under `flags`.
     pub fn arguments(flags: &str) -> Vec<&str> {
         let fixed = ["run", PROGRAM, "-w", "-j1", csmith::INCLUDE, "--verify", "-ffp-contract=off"];
-        let engine = ["--engine", "sim", "--max-instructions", MAX_INSTRUCTIONS];
+        let engine = ["--engine", "sim"];
         fixed.into_iter().chain(engine).chain(flags.split_whitespace()).collect()
     }
 

@@ -58,6 +58,16 @@ impl Source {
         };
         Ok(Some(write(seed)))
     }
+
+    /// Several times the instructions that a program can need. A fault may make it run for ever, and then
+    /// finding the guilty pass takes a dozen runs to this limit.
+    pub fn max_instructions(self) -> u64 {
+        match self {
+            // Only the oracle's watchdog bounds these.
+            Source::Csmith | Source::Own => 2_000_000_000,
+            _ => 100_000_000,
+        }
+    }
 }
 
 impl fmt::Display for Source {

@@ -59,7 +59,10 @@ impl Writer {
         let (result, leave) =
             if returns_value { ("unsigned long", "return depth;") } else { ("void", "return;") };
         self.out.open(format!("{linkage}{result} {name}(int run, int depth)"));
-        self.out.line("volatile long trace = 0;");
+        // A variable in the frame stops some optimisations, so most kernels use the global of this name.
+        if self.out.chance(30) {
+            self.out.line("volatile long trace = 0;");
+        }
         self.declare_variables();
         match self.out.random.u32(..4) {
             0 => self.arm_in_loop(leave),

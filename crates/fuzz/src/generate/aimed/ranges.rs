@@ -34,6 +34,8 @@ struct Twins {
     wrapping: Term,
     /// Where it does not overflow as a signed operation, which is what the compiler tries to prove.
     fitting_rows: Rows,
+    /// A test that its operands are small, under which the compiler can prove that.
+    is_small: Term,
 }
 
 impl Twins {
@@ -95,7 +97,11 @@ impl Kernel<'_, '_> {
             _ => self.table.constant(left.ty),
         };
         let signed = left.ty.common(right.ty).signed();
+        let [left_is_small, right_is_small] =
+            [&left, &right].map(|it| it.cast(signed.unsigned()).apply("<", &Term::int(1000)));
+        let right_varies = right.values.iter().any(|&value| value != right.values[0]);
         Twins {
+            is_small: if right_varies { left_is_small.apply("&", &right_is_small) } else { left_is_small },
             plain: left.apply(operator, &right),
             wrapping: left.wrapping(operator, &right),
             fitting_rows: left.cast(signed).apply(operator, &right.cast(signed)).defined_rows(),
@@ -164,6 +170,10 @@ impl Kernel<'_, '_> {
         let earlier = self.table.out.random.choice(&self.conditions).cloned();
         if let Some(earlier) = earlier.filter(|it| self.table.is_safe(it) && self.table.out.chance(25)) {
             return earlier;
+        }
+        let is_small = self.table.out.pick(&self.pool).is_small;
+        if self.table.is_safe(&is_small) && self.table.out.chance(35) {
+            return is_small;
         }
         let pooled = self.pooled();
         let subject =
