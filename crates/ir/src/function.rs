@@ -57,13 +57,15 @@ named_enum! {
     }
 }
 
-/// What was declared about a function. (A call that does not return is followed by [`Exit::Unreachable`].)
+/// What is known about a function. (A call that does not return is followed by [`Exit::Unreachable`].)
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
     /// Whether to inline it.
     pub inlining: Inlining,
     /// The `restrict` pointers among the entry block's parameters.
     pub restrict: Vec<Value>,
+    /// The longest chain of calls that has been inlined into it. Only the inliner's choices depend on this.
+    pub inlined_depth: u32,
 }
 
 /// A stack object.

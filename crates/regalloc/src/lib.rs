@@ -29,6 +29,7 @@ pub mod ls_range;
 pub mod moves;
 pub mod palette;
 pub mod pbqp;
+mod pre_spill;
 mod pressure_cap;
 pub mod priority;
 pub mod rewrite;
@@ -44,6 +45,7 @@ pub mod victims;
 pub mod wall;
 
 pub use check::check;
+pub use pre_spill::pre_spill;
 pub use settings::{Settings, SpillRule};
 
 use mcc_mir::Function;

@@ -56,6 +56,10 @@ const fn required(name: &'static str, run: fn(&mut Function, Context, &mut Notes
 
 pub const BEFORE_PLANNING: &[Pass] = &[
     Pass {
+        wanted: |context| context.options.level != Level::O0,
+        ..required("pre-spill", |function, _, notes| mcc_regalloc::pre_spill(function, &mut notes.log))
+    },
+    Pass {
         name: SCHEDULE,
         wanted: |context| context.phases.backend.scheduler.is_some(),
         optional: true,

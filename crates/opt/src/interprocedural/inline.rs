@@ -91,6 +91,8 @@ fn splice(function: &mut Function, block: Block, call: Value, callee: &Function)
         }
     }
 
+    let depth = &mut function.attributes.inlined_depth;
+    *depth = (*depth).max(callee.attributes.inlined_depth + 1);
     crate::transform::trail::note_inlining(function, callee);
     let first_slot = function.slots.len();
     let body = Cloner::import(function, callee);

@@ -17,6 +17,8 @@ use smallvec::SmallVec;
 const CALL_COST: i64 = 5;
 /// The largest function that is moved into its only caller.
 const MAX_CALLED_ONCE: usize = 3000;
+/// Each function of a chain optimises all those inlined into it again, so such moves stop at this depth.
+const MAX_DEPTH: u32 = 12;
 /// Past this many instructions a caller takes only what does not make it grow.
 const MAX_CALLER: usize = 12_000;
 /// An inlined callee's slots take room even while the caller is in other calls.
@@ -75,7 +77,8 @@ impl<'a> Chooser<'a> {
         }
         let is_last_call =
             self.context.is_called_once(callee.symbol) && !self.context.is_recursive(callee.symbol);
-        if is_last_call && self.size <= MAX_CALLER && size_of(callee) <= MAX_CALLED_ONCE {
+        let is_cheap_to_move = size_of(callee) <= MAX_CALLED_ONCE && callee.attributes.inlined_depth < MAX_DEPTH;
+        if is_last_call && self.size <= MAX_CALLER && is_cheap_to_move {
             return true;
         }
         let arguments = &caller[call].args[1..];

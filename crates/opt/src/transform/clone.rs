@@ -157,7 +157,7 @@ pub fn compact(function: &mut Function, _: &Context) {
     new.variables = std::mem::take(&mut function.variables);
     new.trail = std::mem::take(&mut function.trail);
     new.signature = std::mem::take(&mut function.signature);
-    new.attributes.inlining = function.attributes.inlining;
+    new.attributes = function.attributes.clone();
     let pairs = function[Block::ENTRY].parameters.iter().zip(&new[Block::ENTRY].parameters);
     new.attributes.restrict =
         pairs.filter(|(old, _)| function.attributes.restrict.contains(old)).map(|(_, &new)| new).collect();
