@@ -1,4 +1,4 @@
-//! What a program does besides computing: never ending, and atomics.
+//! What a program does besides computing: never ending, atomics, and what it touches in memory.
 
 use crate::support::Folder;
 
@@ -41,4 +41,37 @@ fn no_strategy_moves_a_load_above_an_atomic_or_drops_it() {
 fn machine_ir_cannot_make_a_system_call() {
     let folder = Folder::with(&[("f.mir", "function @f {\nstart:\n  ecall\n  return\n}\n")]);
     folder.mcc("-c f.mir").exits_with(1).says("registers that are not its operands");
+}
+
+#[test]
+fn a_run_shows_accesses_that_overlap_against_their_facts() {
+    let program = "
+        __attribute__((noinline)) int both(int *restrict a, int *restrict b) {
+            *a = 1;
+            *b = 2;
+            return 7;
+        }
+        int cells[2], *volatile first = cells, *volatile second = cells + APART;
+        int main(void) { return both(first, second); }
+    ";
+    let folder = Folder::with(&[("both.c", program)]);
+    folder.mcc("run --check-aliases -DAPART=1 both.c").exits_with(7);
+    let ended = folder.mcc("run --check-aliases -DAPART=0 both.c").exits_with(1);
+    ended.says("this store overlaps an earlier store").says("*a = 1").says("*b = 2");
+}
+
+#[test]
+fn a_run_shows_a_load_of_another_type_than_was_stored() {
+    let program = "
+        __attribute__((noinline)) float pun(int *i, float *f, int n) {
+            *i = 1;
+            if (n) return *f;
+            return 0;
+        }
+        int cell; void *volatile p = &cell; volatile int one = 1;
+        int main(void) { return pun(p, p, one) > 1; }
+    ";
+    let folder = Folder::with(&[("pun.c", program)]);
+    folder.mcc("run --check-aliases pun.c").exits_with(1).says("this load overlaps an earlier store");
+    folder.mcc("run --check-aliases -fno-strict-aliasing pun.c").stays_quiet();
 }

@@ -3,7 +3,7 @@
 use crate::runner::Runner;
 use crate::{Level, Options};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{Function, Module, Value};
+use mcc_ir::{Function, Module, Op, Value};
 use mcc_mir::Object;
 use mcc_opt::analysis::alias::{Aliases, Base};
 use mcc_opt::{Context, Settings, run_passes};
@@ -50,12 +50,19 @@ impl<'a> Lowering<'a> {
 
     /// Legalises `function` and selects its instructions. Machine block i is then the i-th of its reverse postorder.
     pub fn lower(&self, function: &mut Function, runner: &Runner) -> mcc_mir::Function {
-        let mut grew = false;
-        runner.required_pass(LEGALISE, self.module, function, |function| {
-            grew = mcc_isel::legalise(function, self.helpers, &self.settings());
-        });
-        if grew && self.options.level != Level::O0 {
+        let legalise = |function: &mut Function| {
+            let mut grew = false;
+            runner.required_pass(LEGALISE, self.module, function, |function| {
+                grew = mcc_isel::legalise(function, self.helpers, &self.settings());
+            });
+            grew
+        };
+        if legalise(function) && self.options.level != Level::O0 {
             run_passes(&["simplify", "dead-code"], function, &self.context, runner);
+            // Simplifying turns a `memset` or `memcpy` whose size it finds back into a fill or a copy.
+            if function.insts().any(|inst| matches!(function[inst].op, Op::Copy { .. } | Op::Fill { .. })) {
+                legalise(function);
+            }
         }
         if function.calls_returns_twice() {
             runner.required_pass(
@@ -77,9 +84,7 @@ impl<'a> Lowering<'a> {
             return objects;
         }
         let aliases = Aliases::new(function, &self.context);
-        for access in function
-            .insts()
-            .filter(|&inst| matches!(function[inst].op, mcc_ir::Op::Load(_) | mcc_ir::Op::Store(_)))
+        for access in function.insts().filter(|&inst| matches!(function[inst].op, Op::Load(_) | Op::Store(_)))
         {
             let address = function[access].args[0];
             let object = aliases.object(function, address);

@@ -55,9 +55,13 @@ impl<'a> Image<'a> {
             }
             image.addresses.push(own);
         }
-        // A program's own definition comes before a routine, and that before the C library's, which is weak.
         for &(name, routine) in Routine::ALL {
-            weak.insert(0, (name, image.add_callee(Callee::Routine(routine), memory)?));
+            // A routine takes the place of the library's definition, but not of a program's own.
+            // The library's public ones are weak, and its private ones start alike.
+            if name.starts_with("__mcc_") || !image.shared.contains_key(name) {
+                let address = image.add_callee(Callee::Routine(routine), memory)?;
+                image.shared.insert(name, address);
+            }
         }
         for (name, address) in weak {
             image.shared.entry(name).or_insert(address);

@@ -56,8 +56,8 @@ pub struct Outcome {
 /// Links `modules`, calls `main` with no arguments, and hands its result to `exit` if there is one.
 pub fn run(modules: &[&Module], most_steps: u64) -> Outcome {
     Machine::run(modules, most_steps, |machine| {
-        let (count, arguments) = machine.program_arguments()?;
-        let results = machine.call_by_name("main", &[(count, Type::I32), (arguments, Type::I64)])?;
+        let arguments = machine.program_arguments()?;
+        let results = machine.call_by_name("main", &arguments)?;
         let status = results.first().copied().unwrap_or_default();
         if machine.defines("exit") {
             machine.call_by_name("exit", &[(status, Type::I32)])?;

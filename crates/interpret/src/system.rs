@@ -60,12 +60,12 @@ pub(crate) struct System {
 }
 
 impl Machine<'_> {
-    /// `argc` and `argv`, for a program that is given no arguments.
-    pub(crate) fn program_arguments(&mut self) -> Step<(Datum, Datum)> {
+    /// The arguments of `main`, for a program that is given no words and no environment.
+    pub(crate) fn program_arguments(&mut self) -> Step<[(Datum, Type); 3]> {
         let name = self.memory.allocate(1, 1, 0)?;
         let list = Datum::word(self.memory.allocate(16, 8, 0)?);
         self.memory.store(list, Access::plain(MemoryType::I64), name)?;
-        Ok((Datum::word(1), list))
+        Ok([(Datum::word(1), Type::I32), (list, Type::I64), (Datum::word(list.bits + 8), Type::I64)])
     }
 
     pub(crate) fn move_stack(&mut self, depth: u64) -> Step {

@@ -27,6 +27,7 @@
 //!
 //! Results come back as bytes: nothing here writes a file, other than temporary ones.
 
+mod aliases;
 mod catalogue;
 pub mod compare;
 mod compile;
@@ -49,6 +50,7 @@ mod run;
 mod study;
 pub mod testing;
 
+pub use aliases::check_aliases;
 pub use catalogue::{Core, Phase, Strategy, phases, strategies};
 pub use compile::{Dependency, Output, Stage, compile, compile_each};
 #[cfg(unix)]

@@ -16,22 +16,25 @@ pub(crate) struct Probe {
     pub count: Count,
 }
 
-/// The probes of `executable`, with the counts of the run that ended in `outcome`.
-pub(crate) fn count(executable: &object::File, outcome: &Outcome) -> Result<Vec<Probe>> {
-    let counts =
-        outcome.counts.as_ref().ok_or_else(|| Error::usage("only the simulator counts instructions"))?;
+/// The probes of `executable`, with no counts.
+pub(crate) fn list(executable: &object::File) -> Vec<Probe> {
     let section = executable.section_by_name(PROBES_SECTION).and_then(|section| section.data().ok());
     let probe = |entry: &[u8; 20]| {
         let (&[address, key], &[a, b, c, d]) = entry.as_chunks() else { unreachable!("20 is 8 + 8 + 4") };
         let [address, key] = [address, key].map(u64::from_le_bytes);
-        Probe {
-            address,
-            key,
-            number: u32::from_le_bytes([a, b, c, d]),
-            count: Count { runs: counts.count(address), cycles: 0 },
-        }
+        Probe { address, key, number: u32::from_le_bytes([a, b, c, d]), count: Count { runs: 0, cycles: 0 } }
     };
-    let mut probes: Vec<_> = section.unwrap_or_default().as_chunks().0.iter().map(probe).collect();
+    section.unwrap_or_default().as_chunks().0.iter().map(probe).collect()
+}
+
+/// The probes of `executable`, with the counts of the run that ended in `outcome`.
+pub(crate) fn count(executable: &object::File, outcome: &Outcome) -> Result<Vec<Probe>> {
+    let counts =
+        outcome.counts.as_ref().ok_or_else(|| Error::usage("only the simulator counts instructions"))?;
+    let mut probes = list(executable);
+    for probe in &mut probes {
+        probe.count.runs = counts.count(probe.address);
+    }
 
     // Cycles go to the nearest probe before them in their own function.
     let functions = executable.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text);

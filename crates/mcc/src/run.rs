@@ -1,9 +1,10 @@
 //! Running an executable, in the simulator or in QEMU, behind one interface.
 
 use crate::{Core, Error, Result, qemu};
+use mcc_sim::Watcher;
 use serde::Serialize;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -142,17 +143,24 @@ impl RunOptions {
 ///
 /// Neither engine is a sandbox: the program can use the files that this process can.
 pub fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {
+    watched(executable, options, None)
+}
+
+/// Like [`run`]. The simulator shows each instruction to the `watcher`.
+pub(crate) fn watched(executable: &[u8], options: &RunOptions, watcher: Option<Watcher>) -> Result<Outcome> {
     if options.chosen_engine()? == Engine::Qemu {
         return qemu::run(executable, options);
     }
     let Streams::Captured(input) = &options.streams else {
-        return simulate(executable, options, &mut io::stdin(), &mut io::stdout(), &mut io::stderr(), None);
+        let streams =
+            mcc_sim::Streams { input: &mut io::stdin(), output: &mut io::stdout(), error: &mut io::stderr() };
+        return simulate(executable, options, streams, None, watcher);
     };
     let stop = AtomicBool::new(false);
     let capture = || Capture { bytes: Vec::new(), stop: &stop };
     let (mut output, mut errors) = (capture(), capture());
-    let mut outcome =
-        simulate(executable, options, &mut input.as_slice(), &mut output, &mut errors, Some(&stop))?;
+    let streams = mcc_sim::Streams { input: &mut input.as_slice(), output: &mut output, error: &mut errors };
+    let mut outcome = simulate(executable, options, streams, Some(&stop), watcher)?;
     if stop.load(Ordering::Relaxed) {
         (outcome.crash, outcome.was_stopped) = (Some(too_much_output()), true);
     }
@@ -166,10 +174,9 @@ pub(crate) fn too_much_output() -> String {
 fn simulate(
     executable: &[u8],
     options: &RunOptions,
-    input: &mut dyn Read,
-    output: &mut dyn Write,
-    error: &mut dyn Write,
+    streams: mcc_sim::Streams,
     stop: Option<&AtomicBool>,
+    watcher: Option<Watcher>,
 ) -> Result<Outcome> {
     let mut settings = mcc_sim::Options {
         arguments: [&options.name].into_iter().chain(&options.arguments).cloned().collect(),
@@ -185,10 +192,12 @@ fn simulate(
         settings.terminals =
             [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
     }
-    let streams = mcc_sim::Streams { input, output, error };
-    let outcome = catch_unwind(AssertUnwindSafe(|| mcc_sim::run(executable, &settings, streams)))
-        .map_err(|panic| Error::from_panic(&*panic, "the simulator"))?
-        .map_err(|error| Error::input(format_args!("cannot run `{}`: {error}", options.name.display())))?;
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| mcc_sim::run_watched(executable, &settings, streams, watcher)))
+            .map_err(|panic| Error::from_panic(&*panic, "the simulator"))?
+            .map_err(|error| {
+                Error::input(format_args!("cannot run `{}`: {error}", options.name.display()))
+            })?;
     use mcc_sim::Cause::{Cancelled, Deadline, InstructionLimit};
     let cause = outcome.crash.as_ref().map(|crash| crash.cause);
     Ok(Outcome {

@@ -1,15 +1,12 @@
 //! Random integer programs must compute the same before and after the passes that reason about values.
 //!
 //! Each is a chain of blocks, some of which leave early or loop, so that facts from branches are used too.
-//! The interpreter evaluates by the constant folder alone, and knows no rule and no range.
 
 use fastrand::Rng;
+use mcc_interpret::Ending;
 use mcc_ir::Type::{I32, I64};
-use mcc_ir::{
-    BinaryOp, Block, Condition, Edge, Exit, Function, Inst, Linkage, Module, Op, Signature, Terminator,
-};
+use mcc_ir::{BinaryOp, Block, Condition, Edge, Function, Inst, Linkage, Module, Op, Signature, Terminator};
 use mcc_ir::{Type, UnaryOp, Value, text, verify};
-use mcc_opt::simplify::fold::fold;
 use mcc_opt::{Settings, Stage, optimise};
 use mcc_source::Span;
 
@@ -130,47 +127,13 @@ fn generate(seed: u64) -> Module {
     module
 }
 
-/// The result, or `None` if it takes long or depends on a division by zero or a broken promise.
-fn interpret(function: &Function, arguments: &[i64]) -> Option<i64> {
-    let mut numbers: Vec<Option<i64>> = function.values.keys().map(|value| function.as_int(value)).collect();
-    let index = |value: Value| value.as_u32() as usize;
-    let (mut block, mut arguments) = (Block::ENTRY, arguments.iter().copied().map(Some).collect::<Vec<_>>());
-    for _ in 0..200 {
-        function[block].parameters.iter().zip(arguments).for_each(|(&p, number)| numbers[index(p)] = number);
-        for &value in &function[block].insts {
-            let operands: Vec<_> =
-                function[value].args.iter().map(|&arg| (numbers[index(arg)], function[arg].ty)).collect();
-            numbers[index(value)] = evaluate(&function[value], &operands);
-        }
-        let terminator = &function[block].terminator;
-        let edge = match terminator.exit {
-            Exit::Return => return numbers[index(terminator.args[0])],
-            Exit::Branch => &terminator.edges[usize::from(numbers[index(terminator.args[0])]? == 0)],
-            _ => &terminator.edges[0],
-        };
-        (block, arguments) = (edge.target, edge.args.iter().map(|&arg| numbers[index(arg)]).collect());
+/// The result, unless the run takes long or is undefined.
+fn interpret(module: &Module, arguments: &[i64]) -> Option<u64> {
+    let arguments: Vec<_> = arguments.iter().map(|&number| number as u64).zip(PARAMETERS).collect();
+    match mcc_interpret::call(module, "f", &arguments, 1000).ending {
+        Ending::Returned(results) => Some(results[0]),
+        _ => None,
     }
-    None
-}
-
-fn evaluate(inst: &Inst, operands: &[(Option<i64>, Type)]) -> Option<i64> {
-    if inst.op == Op::Select {
-        return operands[if operands[0].0? != 0 { 1 } else { 2 }].0;
-    }
-    let constants: Vec<_> =
-        operands.iter().map(|&(number, ty)| Some((Op::Int(number?), ty))).collect::<Option<_>>()?;
-    let Op::Int(result) = fold(inst.op, inst.ty, &constants)? else { return None };
-    if inst.no_signed_wrap {
-        let (a, b) = (i128::from(operands[0].0?), i128::from(operands[1].0?));
-        let exact = match inst.op {
-            Op::Binary(BinaryOp::Add) => a + b,
-            Op::Binary(BinaryOp::Sub) => a - b,
-            Op::Binary(BinaryOp::Mul) => a * b,
-            _ => a << (b & i128::from(inst.ty.bits() - 1)),
-        };
-        return (exact == result.into()).then_some(result);
-    }
-    Some(result)
 }
 
 #[test]
@@ -200,8 +163,8 @@ fn optimised_programs_compute_the_same() {
         let mut rng = Rng::with_seed(!seed);
         for _ in 0..12 {
             let arguments = PARAMETERS.map(|ty| ty.wrap(number(&mut rng)));
-            let Some(expected) = interpret(&original.functions[0], &arguments) else { continue };
-            let actual = interpret(&module.functions[0], &arguments);
+            let Some(expected) = interpret(&original, &arguments) else { continue };
+            let actual = interpret(&module, &arguments);
             assert_eq!(
                 actual,
                 Some(expected),

@@ -15,6 +15,8 @@ mod runs;
 mod samples;
 mod smt;
 mod symbolic;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod witness;
 

@@ -1,7 +1,7 @@
 //! Runs a whole program in the interpreter after each pass, and names the first pass that changes what it does.
 //!
 //! The last state is then compared with the executable in the simulator, which covers all that comes after
-//! the IR: selection, allocation, frames and layout.
+//! the IR: selection, allocation, frames and layout. That run checks the alias facts too.
 
 use crate::Subject;
 use crate::trace::{Compiler, Program, SELECT, name_in, parse};
@@ -133,10 +133,14 @@ pub fn check(compiler: &Compiler, library: &Library, subject: &Subject) -> Resul
 
     let limit = (50 * expected.steps + 100_000_000).to_string();
     let real = compiler.run(
-        &["run", "-w", "--engine", "sim", "--max-instructions", &limit],
+        &["run", "-w", "--check-aliases", "--max-instructions", &limit],
         &subject.flags,
         &subject.path,
     )?;
+    if let Some(line) = String::from_utf8_lossy(&real.stderr).lines().find(|line| line.starts_with("error:"))
+    {
+        return Ok(Finding::Fault(line.into()));
+    }
     if real.status.code() != Some(status.into()) || real.stdout != expected.output {
         return Ok(Finding::Fault(
             "its IR is right to the last, but its executable does something else".into(),

@@ -88,7 +88,12 @@ fn choose_victims(function: &Function) -> Vec<(VReg, f32, InstId)> {
     victims
 }
 
-fn add_spill_code(function: &mut Function, block: Block, slots: &SecondaryMap<VReg, Option<Slot>>, log: &mut Log) {
+fn add_spill_code(
+    function: &mut Function,
+    block: Block,
+    slots: &SecondaryMap<VReg, Option<Slot>>,
+    log: &mut Log,
+) {
     let mut code = Vec::new();
     // The register that holds each spilled value, once this block has defined or loaded it.
     let mut holders = rustc_hash::FxHashMap::default();
@@ -102,7 +107,9 @@ fn add_spill_code(function: &mut Function, block: Block, slots: &SecondaryMap<VR
             code.push(function.adopt(Inst::spill(slot, vreg, span)));
         }
         for operand in inst.uses_mut() {
-            let Some((vreg, slot)) = operand.vreg.expand().and_then(|vreg| Some((vreg, slots[vreg]?))) else { continue };
+            let Some((vreg, slot)) = operand.vreg.expand().and_then(|vreg| Some((vreg, slots[vreg]?))) else {
+                continue;
+            };
             let holder = *holders.entry(vreg).or_insert_with(|| {
                 let piece = function.split_off(vreg, log);
                 code.push(function.adopt(Inst::reload(piece, slot, span)));

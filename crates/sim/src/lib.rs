@@ -47,8 +47,21 @@ pub const DEFAULT_MEMORY_LIMIT: u64 = 2 << 30;
 /// # Errors
 /// If `executable` is not a static RV64 executable, or does not fit in the memory limit.
 pub fn run(executable: &[u8], options: &Options<'_>, streams: Streams<'_>) -> Result<Outcome, LoadError> {
+    run_watched(executable, options, streams, None)
+}
+
+/// Is told of each instruction that has run: its address in the file, and what memory it accessed, if any.
+pub type Watcher<'a> = &'a mut dyn FnMut(u64, Option<u64>);
+
+/// Like [`run`], perhaps with a `watcher`. It does not see the block in which an instruction traps.
+pub fn run_watched(
+    executable: &[u8],
+    options: &Options<'_>,
+    streams: Streams<'_>,
+    watcher: Option<Watcher<'_>>,
+) -> Result<Outcome, LoadError> {
     let executable = executable::Executable::parse(executable)?;
-    Ok(machine::Machine::new(&executable, options, streams)?.run())
+    Ok(machine::Machine::new(&executable, options, streams)?.run(watcher))
 }
 
 /// How to run a program.

@@ -10,7 +10,7 @@ use crate::executable::{Executable, LoadError};
 use crate::linux::{Ending, Linux};
 use crate::loader::{self, STACK_BOTTOM};
 use crate::memory::{Access, Fault, Memory, PAGE};
-use crate::{Cause, Crash, Options, Outcome, Profile, Statistics, Streams};
+use crate::{Cause, Crash, Options, Outcome, Profile, Statistics, Streams, Watcher};
 use mcc_target::{Opcode, Reg};
 use mcc_timing::{Link, Model};
 use std::sync::atomic::Ordering;
@@ -67,8 +67,8 @@ impl<'a, 's> Machine<'a, 's> {
         })
     }
 
-    pub fn run(mut self) -> Outcome {
-        let (status, crash) = match self.run_to_end() {
+    pub fn run(mut self, watcher: Option<Watcher>) -> Outcome {
+        let (status, crash) = match self.run_to_end(watcher) {
             Ending::Exit(status) => (status, None),
             Ending::Crash(cause) => {
                 let addresses: Vec<_> = std::iter::once(self.cpu.pc).chain(self.calls.call_sites()).collect();
@@ -87,11 +87,11 @@ impl<'a, 's> Machine<'a, 's> {
         }
     }
 
-    fn run_to_end(&mut self) -> Ending {
+    fn run_to_end(&mut self, mut watcher: Option<Watcher>) -> Ending {
         let limit = self.options.max_instructions.unwrap_or(u64::MAX);
         let mut pause = limit.min(POLL_INTERVAL);
         loop {
-            let handled = match self.run_blocks(pause) {
+            let handled = match self.run_blocks(pause, &mut watcher) {
                 Event::NewBlock => self.prepare_block(),
                 Event::System(operation, address) => self.system(&operation, address),
                 Event::Trap(completed, trap) => {
@@ -111,7 +111,7 @@ impl<'a, 's> Machine<'a, 's> {
     }
 
     #[inline(never)]
-    fn run_blocks(&mut self, pause: u64) -> Event {
+    fn run_blocks(&mut self, pause: u64, watcher: &mut Option<Watcher>) -> Event {
         loop {
             let Some(block) = self.code.recent(self.cpu.pc) else { return Event::NewBlock };
             let length = block.operations.len();
@@ -128,6 +128,12 @@ impl<'a, 's> Machine<'a, 's> {
             block.runs += 1;
             if let (Some(model), Some(timing)) = (&mut self.model, &mut block.timing) {
                 model.run(timing, &self.cpu.addresses, next, &mut block.cost);
+            }
+            if let Some(watcher) = watcher {
+                for (index, operation) in block.operations.iter().enumerate() {
+                    let accessed = operation.opcode.memory_width().map(|_| self.cpu.addresses[index]);
+                    watcher(block.address_of(index).wrapping_sub(self.executable.base), accessed);
+                }
             }
             match block.link {
                 Link::Call => self.calls.call(block.address_of(length - 1), self.cpu[Reg::SP]),

@@ -77,7 +77,8 @@ impl<'a> Chooser<'a> {
         }
         let is_last_call =
             self.context.is_called_once(callee.symbol) && !self.context.is_recursive(callee.symbol);
-        let is_cheap_to_move = size_of(callee) <= MAX_CALLED_ONCE && callee.attributes.inlined_depth < MAX_DEPTH;
+        let is_cheap_to_move =
+            size_of(callee) <= MAX_CALLED_ONCE && callee.attributes.inlined_depth < MAX_DEPTH;
         if is_last_call && self.size <= MAX_CALLER && is_cheap_to_move {
             return true;
         }

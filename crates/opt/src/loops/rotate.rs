@@ -14,6 +14,9 @@ use mcc_ir::{Exit, Function};
 /// The largest header that is copied: for speed, and for size.
 const LARGEST_HEADER: (u32, u32) = (16, 1);
 
+/// Each variable of a rotated loop is followed through all its blocks, so their product is limited.
+const MOST_VARIABLES_TIMES_BLOCKS: usize = 100_000;
+
 /// Rotates the loops that test at the top.
 pub fn run(function: &mut Function, context: &Context) {
     let Some(nest) = Nest::new(function) else { return };
@@ -39,6 +42,7 @@ fn tests_at_top(function: &Function, shape: &Shape, largest: u32) -> bool {
     header.terminator.exit == Exit::Branch
         && header.terminator.edges.iter().any(|edge| !shape.contains(edge.target))
         && shape.latch() != shape.header
+        && header.parameters.len() * shape.blocks.len() <= MOST_VARIABLES_TIMES_BLOCKS
         && shape.latch_exit(function).is_none_or(|_| is_counting(function, shape))
         && header.insts.iter().map(|&value| cost(function, value)).sum::<u32>() <= largest
 }

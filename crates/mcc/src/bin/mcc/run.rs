@@ -34,6 +34,9 @@ pub struct Run {
     /// Write how often each block ran, for -fprofile-use [default: mcc.profile]
     #[arg(long, value_name = "OUT", num_args = 0..=1, default_missing_value = DEFAULT_PROFILE)]
     profile: Option<PathBuf>,
+    /// Fail if two accesses overlap that the compiler took to be apart; this runs in the simulator
+    #[arg(long, conflicts_with_all = ["profile", "engine"])]
+    check_aliases: bool,
     /// Stop the program after N instructions
     #[arg(long, value_name = "N")]
     max_instructions: Option<u64>,
@@ -65,6 +68,9 @@ impl Run {
         run.core = (self.stats || self.json).then(|| options.core());
         run.max_instructions = self.max_instructions;
         run.timeout = self.timeout;
+        if self.check_aliases {
+            return self.run_checked(&options, run);
+        }
         run.engine = run.chosen_engine()?;
 
         let (name, executable) =
@@ -82,6 +88,16 @@ impl Run {
             0 => self.describe(&outcome, run.engine).map(|()| outcome.status),
             signal => Ok(128 + signal as u8),
         }
+    }
+
+    fn run_checked(&self, options: &Options, mut run: RunOptions) -> Result<u8> {
+        let inputs = arguments::inputs(&self.files)?;
+        run.name = inputs[0].path().file_stem().unwrap_or_default().into();
+        let (outcome, conflict) = mcc::check_aliases(&inputs, options, &run)?;
+        self.describe(&outcome, Engine::Simulator)?;
+        let Some(conflict) = conflict else { return Ok(outcome.status) };
+        output::remark(&conflict);
+        Ok(1)
     }
 
     fn describe(&self, outcome: &Outcome, engine: Engine) -> Result<()> {

@@ -1,0 +1,147 @@
+//! Checks what the schedulers were told about memory against the addresses of a real run.
+//!
+//! The schedule checkers take each access's alias facts on trust. Here the simulator shows every address.
+//! Whenever two accesses touch one byte with no call between them, and one is a store, their facts must
+//! allow that. If they do not, either the program has broken C's rules on types or `restrict`, or mcc is wrong.
+
+use crate::study::Studied;
+use crate::{Engine, Error, Input, Options, Outcome, Result, RunOptions, link, probes, run};
+use mcc_mir::{Block, Inst, Memory, Op};
+use mcc_source::{Colour, Diagnostic};
+use mcc_target::Reg;
+use rustc_hash::FxHashMap;
+
+/// Builds the program of `inputs` and runs it in the simulator.
+/// Also gives a report of the first two accesses that overlap although the compiler took them to be apart.
+pub fn check_aliases(
+    inputs: &[Input],
+    options: &Options,
+    how: &RunOptions,
+) -> Result<(Outcome, Option<String>)> {
+    let mut options = options.clone();
+    (options.driver.study, options.driver.make_profile) = (true, false);
+    let objects = link::objects(inputs, &options)?;
+    let executable = link::link(&objects, &options)?;
+
+    let mut by_number = FxHashMap::default();
+    for studied in objects.iter().filter_map(|object| object.contents.study.as_deref()) {
+        for (history, key) in &studied.study.histories {
+            for (block, data) in &history.latest().blocks {
+                for (position, inst) in data.insts.iter().enumerate() {
+                    let site = Site { studied, function: *key, block, position, inst };
+                    by_number.insert((*key, inst.id.as_u32()), site);
+                }
+            }
+        }
+    }
+    let file = object::File::parse(&executable.bytes[..]).map_err(Error::internal)?;
+    let probes = probes::list(&file);
+    let sites: FxHashMap<u64, &Site> =
+        probes.iter().filter_map(|it| Some((it.address, by_number.get(&(it.key, it.number))?))).collect();
+
+    let mut watcher = Watcher::default();
+    let mut watch = |address, accessed: Option<u64>| {
+        if let Some(site) = sites.get(&address) {
+            watcher.reach(site);
+        }
+        if let Some(accessed) = accessed {
+            watcher.access(accessed);
+        }
+    };
+    let how = RunOptions { engine: Engine::Simulator, ..how.clone() };
+    let outcome = run::watched(&executable.bytes, &how, Some(&mut watch))?;
+    Ok((outcome, watcher.conflict.map(|(first, second)| report(first, second))))
+}
+
+/// One instruction of finished machine IR.
+struct Site<'a> {
+    studied: &'a Studied,
+    function: u64,
+    block: Block,
+    position: usize,
+    inst: &'a Inst,
+}
+
+impl Site<'_> {
+    fn is_store(&self) -> bool {
+        matches!(self.inst.op, Op::Machine(opcode) if opcode.is_store())
+    }
+
+    /// Whether no access moves past it. Memory may be freed and used again here.
+    fn is_fence(&self) -> bool {
+        let moves_stack = self.inst.defined_registers().contains(Reg::SP);
+        moves_stack || matches!(self.inst.op, Op::Call(_) | Op::TailCall | Op::Return)
+    }
+}
+
+/// One run of a load or a store.
+#[derive(Clone, Copy)]
+struct Touch<'a> {
+    site: &'a Site<'a>,
+    facts: Memory,
+    /// The number of the run of its block.
+    visit: u64,
+}
+
+#[derive(Default)]
+struct Watcher<'a> {
+    current: Option<&'a Site<'a>>,
+    /// Counts the blocks that have started.
+    visit: u64,
+    /// The first visit since the last fence. Earlier touches are forgotten.
+    first_visit: u64,
+    /// For each byte, the last store to it and the loads since.
+    touches: FxHashMap<u64, Vec<Touch<'a>>>,
+    /// The access of `current`, until its address is seen.
+    awaited: Option<Memory>,
+    conflict: Option<(&'a Site<'a>, &'a Site<'a>)>,
+}
+
+impl<'a> Watcher<'a> {
+    fn reach(&mut self, site: &'a Site<'a>) {
+        let Some(last) = self.current.replace(site) else {
+            self.awaited = site.inst.memory;
+            return;
+        };
+        // A signal handler starts without a call.
+        let is_fenced = last.is_fence() || last.function != site.function;
+        if is_fenced || last.block != site.block || last.position >= site.position {
+            self.visit += 1;
+        }
+        if is_fenced {
+            self.first_visit = self.visit;
+        }
+        self.awaited = site.inst.memory;
+    }
+
+    fn access(&mut self, address: u64) {
+        let (Some(site), Some(facts)) = (self.current, self.awaited.take()) else { return };
+        for byte in (0..facts.access.size()).map(|offset| address.wrapping_add(offset.into())) {
+            let touches = self.touches.entry(byte).or_default();
+            touches.retain(|touch| touch.visit >= self.first_visit);
+            for earlier in touches.iter().filter(|earlier| site.is_store() || earlier.site.is_store()) {
+                // The names of pointers mean something only within one run of a block.
+                let is_allowed = if earlier.visit == self.visit {
+                    earlier.facts.may_overlap(&facts, site.is_store())
+                } else {
+                    earlier.facts.may_share_object(&facts, site.is_store())
+                };
+                if !is_allowed {
+                    self.conflict.get_or_insert((earlier.site, site));
+                }
+            }
+            touches.retain(|touch| !site.is_store() && !std::ptr::eq(touch.site, site));
+            touches.push(Touch { site, facts, visit: self.visit });
+        }
+    }
+}
+
+fn report(first: &Site, second: &Site) -> String {
+    let kind = |site: &Site| if site.is_store() { "store" } else { "load" };
+    let message =
+        format!("this {} overlaps an earlier {}, which was taken to be elsewhere", kind(second), kind(first));
+    let diagnostic = Diagnostic::error(second.inst.span, message)
+        .with_label(first.inst.span, format!("the earlier {}", kind(first)))
+        .with_help("check for a wrong `restrict`, an index out of bounds, or an object read as another type");
+    second.studied.sources.render(&diagnostic, Colour::Off)
+}
