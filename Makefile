@@ -6,6 +6,7 @@ PROFILE ?= release
 MCC = $(TARGET)/$(PROFILE)/mcc
 EXAMPLE ?= examples/pressure.mc
 MCC_FUZZ = $(CARGO) run --quiet --locked -p mcc-fuzz -- --mcc $(MCC)
+MCC_PROVE = $(CARGO) run --quiet --locked -p mcc-prove -- --mcc $(MCC)
 
 COMMA = ,
 
@@ -14,7 +15,7 @@ PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast --ld-path=$$(tests/lld.sh)
 
-.PHONY: build run test matrix lint projects bench tables claims learn fuzz fuzz-coverage scale dist test-install install clean help
+.PHONY: build run test matrix lint projects bench tables claims learn fuzz fuzz-coverage prove interpret scale dist test-install install clean help
 
 build: ## Build target/release/mcc; with PROFILE=quick, target/quick/mcc, which rebuilds faster
 	$(CARGO) build --profile $(PROFILE) --locked -p mcc
@@ -29,7 +30,7 @@ node_modules: package.json package-lock.json
 
 test: node_modules ## Run every test
 	@tests/require.sh qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gdb-multiarch llvm chromium
-	@tests/require.sh cmake ccache lld
+	@tests/require.sh cmake ccache lld z3
 	$(CARGO) test --workspace --locked --no-fail-fast
 	npm test
 
@@ -86,6 +87,20 @@ fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --see
 fuzz-coverage: ## Count the lines of opt, isel and emit that the same programs reach
 	@tests/require.sh gcc gcc-riscv64-linux-gnu csmith libcsmith-dev
 	CARGO='$(CARGO)' crates/fuzz/coverage.sh $(TARGET)/coverage $(FUZZ)
+
+prove: PROVE ?= tests/programs examples --count 200
+prove: build ## Prove with z3 that each pass keeps each function's meaning; PROVE='--count 50 --seed 1' says which
+	@tests/require.sh z3
+	$(MCC_PROVE) prove --failures $(TARGET)/prove $(PROVE)
+
+# One test program compares the addresses of frames that are gone, which the IR leaves open.
+interpret: INTERPRET ?= $(filter-out %/dynamic_frames.mc,$(wildcard tests/programs/*/*.mc)) $(TARGET)/interpret --levels 2,3
+interpret: SEEDS ?= 20
+interpret: build ## Run the test programs and random ones in the IR's interpreter after each pass
+	rm -rf $(TARGET)/interpret && mkdir -p $(TARGET)/interpret
+	for source in own ranges rules reals idioms aliases jumps copies strings frames branches; do for seed in $$(seq $(SEEDS)); do \
+	    $(MCC_FUZZ) show $$source $$seed > $(TARGET)/interpret/$$source-$$seed.c || exit; done; done
+	$(MCC_PROVE) run $(INTERPRET)
 
 scale: build ## Check that ten times the input costs at most 15 times the time and memory
 	$(MCC_FUZZ) scale

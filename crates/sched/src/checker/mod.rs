@@ -1,6 +1,7 @@
 //! The schedule checker: proves that scheduled code means what the old code did.
 //!
-//! It shares no analysis with the schedulers. If each block has kept its instructions, [`local`]
+//! It shares only the alias rule with the schedulers, which `mcc run --check-aliases` tests.
+//! If each block has kept its instructions, [`local`]
 //! examines every pair that changed places. Otherwise [`global`] runs both functions side by side.
 //! A software pipeline has a checker of its own, [`pipeline`].
 
