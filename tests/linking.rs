@@ -52,6 +52,20 @@ fn constructors_and_destructors_run_in_order() {
 }
 
 #[test]
+fn constructors_are_found_wherever_the_constants_end() {
+    for size in 1..=8 {
+        let text = format!(
+            ".section .last, \"aR\"\n.zero {size}\n.data\nstatus: .word 0\n.text\n\
+            up: li a0, 7\nsw a0, status, a1\nret\n.globl main\nmain: lw a0, status\nret\n\
+            .section .init_array, \"aw\"\n.quad up\n"
+        );
+        Folder::with(&[("main.s", &text)]).mcc("run --engine sim main.s").exits_with(7);
+    }
+    let folder = Folder::with(&[("hello.c", HELLO), ("half.s", ".section .init_array, \"aw\"\n.word 0\n")]);
+    folder.mcc("hello.c half.s").exits_with(1).says("a whole number of addresses");
+}
+
+#[test]
 fn start_and_stop_bracket_a_section() {
     let main = r#"int printf(const char *, ...);
         __attribute__((used, section("table"))) static const int first[3] = {1, 2, 3};
@@ -288,6 +302,21 @@ fn sections_for_tools_are_kept() {
 }
 
 #[test]
+fn debugging_information_is_read_however_it_is_compressed() {
+    let source =
+        "struct { int a_member_name, b, c, d, e, f, g, h, i, j, k; } s; int main(void) { return s.b; }";
+    let folder = compiled("-g", &[("main.c", source)]);
+    folder.mcc("main.o -o plain").stays_quiet();
+    for (method, mark) in [("zlib", "ZLIB"), ("zstd", "ZSTD"), ("zlib-gnu", ".zdebug_info")] {
+        folder.cross_tool("objcopy", &format!("--compress-debug-sections={method} main.o small.o"));
+        assert!(inspect(&folder, "readelf", "-tW small.o").contains(mark), "{method}");
+        folder.mcc("small.o").stays_quiet();
+        let shown = |file: &str| inspect(&folder, "readelf", &format!("--debug-dump=info,line {file}"));
+        assert_eq!(shown("a.out"), shown("plain"), "{method}");
+    }
+}
+
+#[test]
 fn what_cannot_be_obeyed_is_refused_by_name() {
     let folder = compiled("-flto", &[("hello.c", HELLO)]);
     folder.mcc("hello.o").exits_with(1).says("-ffat-lto-objects");
@@ -300,6 +329,6 @@ fn what_cannot_be_obeyed_is_refused_by_name() {
             .says(&format!("`{}`", option.replace(',', " ")));
     }
     folder
-        .mcc("hello.c -rdynamic -fuse-ld=lld -Wl,-z,relro,-z,now,--as-needed,-rpath,/lib,-O1,-E")
+        .mcc("hello.c -rdynamic -fuse-ld=lld -Wl,-z,relro,-z,now,--as-needed,-rpath,/lib,-O1,-E,-z,nocommon,-z,textoff,-z,unique")
         .stays_quiet();
 }

@@ -59,9 +59,6 @@ pub fn part_of(
         let is_wanted = (kind == elf::SHT_PROGBITS || kind == elf::SHT_NOTE)
             && !has_flag(header, elf::SHF_EXCLUDE)
             && (!is_debugging || options.strip == Strip::Nothing);
-        if is_wanted && name.starts_with(b".zdebug_") {
-            return refuse(UNREADABLE_COMPRESSION);
-        }
         return Ok(is_wanted.then_some(if kind == elf::SHT_NOTE {
             Part::UnloadedNote
         } else {
@@ -90,8 +87,6 @@ pub fn part_of(
         _ => Part::ReadOnly,
     }))
 }
-
-pub const UNREADABLE_COMPRESSION: &str = "its debugging information is compressed in an unknown way; compile it with `-gz=zlib`, or link with `-Wl,-S`";
 
 /// Whether the executable has a section of this one's name, rather than merging it into `.text` or the like.
 pub fn keeps_its_name(section: &Section) -> bool {

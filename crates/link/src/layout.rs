@@ -88,6 +88,10 @@ impl<'a> Layout<'a> {
             groups[index].members.push(id);
             groups[index].alignment = groups[index].alignment.max(section.alignment);
         }
+        // Start-up code runs straight from one of these lists into the other, even if the first is empty.
+        let alignment = groups[Part::InitArray as usize].alignment;
+        let first = &mut groups[Part::PreinitArray as usize];
+        first.alignment = first.alignment.max(alignment);
         // A named section stays in the order of the inputs, since a program may walk through it.
         for group in &mut groups[..LOADED.len()] {
             group.members.sort_by_key(|&id| rank(&program.sections[id]));

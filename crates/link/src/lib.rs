@@ -18,6 +18,7 @@ mod attributes;
 mod build_id;
 mod classify;
 mod collect;
+mod compression;
 mod error;
 mod frames;
 mod landmarks;

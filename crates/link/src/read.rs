@@ -1,6 +1,7 @@
 //! Reading objects and archives. Nothing in them is trusted.
 
-use crate::classify::{UNREADABLE_COMPRESSION, part_of};
+use crate::classify::part_of;
+use crate::compression;
 use crate::program::{FileId, Part, Program, Section, SectionId, Symbol, Value, text};
 use crate::{Error, Input, Options};
 use object::read::archive::{ArchiveFile, ArchiveMember};
@@ -14,8 +15,6 @@ pub type Header = elf::FileHeader64<LE>;
 /// Bounds that keep all arithmetic on addresses far from overflow.
 const SIZE_LIMIT: u64 = 1 << 40;
 pub const ALIGNMENT_LIMIT: u64 = 1 << 28;
-/// The most that a compressed section may grow to.
-const EXPANSION_LIMIT: usize = 1 << 31;
 
 /// What is wrong with an input whose name the caller knows.
 pub struct Fault(Cow<'static, str>);
@@ -196,14 +195,21 @@ impl<'a> Object<'a> {
         let mut section =
             Section::new(file, name, part, size, checked_alignment(name, size, header.sh_addralign(LE))?);
         section.bytes = header.data(LE, self.bytes)?.into();
-        if let Some((compression, ..)) = header.compression(LE, self.bytes)? {
-            section.bytes = expand(compression, &section.bytes[size_of_val(compression)..])?.into();
+        if let Some((format, ..)) = header.compression(LE, self.bytes)? {
+            let compressed = &section.bytes[size_of_val(format)..];
+            section.bytes = compression::expand(format.ch_type.get(LE), compressed)?.into();
             section.size = section.bytes.len() as u64;
-            section.alignment = checked_alignment(name, section.size, compression.ch_addralign.get(LE))?;
+            section.alignment = checked_alignment(name, section.size, format.ch_addralign.get(LE))?;
+        } else if let Some((plain_name, compressed)) = compression::in_gnu_style(name, &section.bytes) {
+            section.bytes = compression::expand(elf::ELFCOMPRESS_ZLIB, compressed)?.into();
+            (section.name, section.size) = (plain_name, section.bytes.len() as u64);
         }
         if part.is_function_array() {
             // Start-up code calls every word of these lists, so there can be no padding among them.
             section.alignment = 8;
+            if !section.size.is_multiple_of(8) {
+                return refuse(format!("section `{}` does not hold a whole number of addresses", text(name)));
+            }
         }
         section.retained =
             part.is_function_array() || part == Part::Note || has_flag(header, elf::SHF_GNU_RETAIN);
@@ -260,12 +266,4 @@ fn checked_alignment(name: &[u8], size: u64, alignment: u64) -> Result<u64, Faul
         return refuse(format!("`{}` has an impossible size or alignment", text(name)));
     }
     Ok(alignment)
-}
-
-fn expand(header: &elf::CompressionHeader64<LE>, compressed: &[u8]) -> Result<Vec<u8>, Fault> {
-    if header.ch_type.get(LE) != elf::ELFCOMPRESS_ZLIB {
-        return refuse(UNREADABLE_COMPRESSION);
-    }
-    miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(compressed, EXPANSION_LIMIT)
-        .or_else(|_| refuse("a compressed section is damaged"))
 }

@@ -37,7 +37,7 @@ pub(crate) const IGNORED: &[(&str, &str)] = &[
     ),
     (
         "-gno-* -gcolumn-info -grecord-* -gstatement-frontiers -gvariable-location-views* -ginline-points \
-         -gdescribe-dies -ginternal-reset-location-views",
+         -gdescribe-dies -ginline-line-tables -ginternal-reset-location-views",
         "it permits or declines a detail of debug information that no debugger needs",
     ),
 ];

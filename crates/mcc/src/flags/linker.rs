@@ -64,18 +64,24 @@ const IGNORED: &[(&str, &str)] = &[
     ("-rdynamic -E --export-dynamic", "a static program loads nothing that could look up its symbols"),
     (
         "-znow -zlazy -zglobal -zinitfirst -zinterpose -znodelete -znodlopen -znodump -znocopyreloc \
+         -zglobalaudit -zloadfltr -zunique -znounique -znoextern-protected-data -zrodynamic \
+         -zdynamic-undefined-weak -znodynamic-undefined-weak \
          -zcombreloc -znocombreloc -zpack-relative-relocs -znopack-relative-relocs --hash-style=*",
         "they instruct a dynamic linker, and none runs",
     ),
     ("--start-group --end-group -( -)", "every archive is searched until none has more to give"),
     ("--no-undefined -zdefs", "an undefined symbol is always an error"),
+    ("-zundefs -znodefs", "they permit undefined symbols only in a shared library"),
+    ("-zcommon -znocommon", "they choose how to mark common symbols, and an executable has none"),
+    ("-znokeep-text-section-prefix -znounique-symbol", "they ask for what always holds"),
     (
-        "-zrelro -ztext -zseparate-code",
-        "constants are always read-only, and code has read-only pages of its own",
+        "-zrelro -ztext -zseparate-code -zseparate-loadable-segments",
+        "constants are always read-only, code is too, and each segment has pages of its own",
     ),
-    ("-znorelro -znotext -znoseparate-code", "they only permit a linker to protect less"),
+    ("-znorelro -znotext -ztextoff -znoseparate-code", "they only permit a linker to protect less"),
     ("-znostart-stop-gc", "a section always stays if its `__start_` or `__stop_` symbol is used"),
     ("-O* --sort-common -zcommon-page-size=* -zstart-stop-gc", "they only permit a smaller or faster file"),
+    ("-zcet-report=none -zbti-report=none", "they turn off reports about other processors"),
     ("--strip-discarded", "the symbols of a section that is left out always go with it"),
     ("--warn-* --fatal-warnings", "the linker has no warnings: what it finds wrong is an error"),
     ("-fuse-ld=*", "it chooses among programs that do one job, which mcc does itself"),
