@@ -69,7 +69,13 @@ impl Preprocessor<'_, '_> {
         let line = &tokens[range];
         let Some((&word, rest)) = line.split_first() else { return Ok(()) };
         let whole = hash.span.to(line[line.len() - 1].span);
-        match self.directive_named(word) {
+        let directive = self.directive_named(word);
+        if matches!(directive, Some(Directive::If(_) | Directive::Define | Directive::Undefine)) {
+            for &token in rest {
+                self.check_poison(token);
+            }
+        }
+        match directive {
             Some(Directive::If(test)) => self.open_conditional(test, word, rest)?,
             Some(Directive::ElseIf(test)) => self.next_branch(Some(test), word, rest)?,
             Some(Directive::Else) => self.next_branch(None, word, rest)?,

@@ -34,6 +34,8 @@ struct Replacement<'m> {
     tokens: Vec<Token>,
     /// Whether the last part gave no tokens, so that `##` has nothing on its left.
     after_nothing: bool,
+    /// Those that were in the operands of `##`.
+    pragmas: Vec<Token>,
 }
 
 impl Replacement<'_> {
@@ -158,8 +160,9 @@ impl Preprocessor<'_, '_> {
         let wanted = definition.parameters.as_ref().map_or(0, Vec::len);
         let (mut arguments, close) =
             self.parenthesised(name, if definition.variadic { wanted } else { usize::MAX })?;
-        if wanted == 0 && arguments.len() == 1 && arguments[0].written.is_empty() {
-            arguments.clear();
+        if wanted == 0 && arguments.len() == 1 && is_blank(&arguments[0].written) {
+            // No parameter can carry its pragmas, so they follow the replacement.
+            self.pending.extend(arguments.remove(0).written.iter().rev());
         } else if definition.variadic && arguments.len() + 1 == wanted {
             arguments.push(Argument::default());
         }
@@ -191,14 +194,22 @@ impl Preprocessor<'_, '_> {
         let start = self.session.map.add_expansion(definition.name, body, call);
         let shift = start.map(|start| start.wrapping_sub(body.start));
         let tokens = Vec::with_capacity(definition.body.len());
-        let mut replacement = Replacement { definition, arguments, call, shift, tokens, after_nothing: true };
+        let mut replacement = Replacement {
+            definition,
+            arguments,
+            call,
+            shift,
+            tokens,
+            pragmas: Vec::new(),
+            after_nothing: true,
+        };
         self.substitute(&mut replacement)?;
         if let Some(first) = replacement.tokens.first_mut() {
             first.after_space = false;
         }
         self.macros.set_expanding(name.name, true);
         self.pending.push(Token::new(Kind::EndOfMacro, name.name, call));
-        self.pending.extend(replacement.tokens.iter().rev());
+        self.pending.extend(replacement.pragmas.iter().chain(&replacement.tokens).rev());
         Ok(())
     }
 
@@ -221,20 +232,28 @@ impl Preprocessor<'_, '_> {
                 Role::Argument(index) if part.pasted && follows_comma(replacement, index) => {
                     // GNU's `, ## __VA_ARGS__` pastes nothing, but drops the comma before an empty list.
                     let written = &replacement.arguments[index].written;
-                    replacement.tokens.truncate(start - usize::from(written.is_empty()));
+                    replacement.tokens.truncate(start - usize::from(is_blank(written)));
                     replacement.tokens.extend(written);
                     self.charge(written.len(), span)?;
                     continue;
                 }
                 Role::Argument(index) if part.pasted || parts.first().is_some_and(|next| next.pasted) => {
-                    replacement.tokens.extend(&replacement.arguments[index].written);
+                    // A pragma cannot be pasted, so it goes before the whole replacement.
+                    for &token in &replacement.arguments[index].written {
+                        let list = if is_pragma(&token) {
+                            &mut replacement.pragmas
+                        } else {
+                            &mut replacement.tokens
+                        };
+                        list.push(token);
+                    }
                 }
                 Role::Argument(index) => {
                     replacement.tokens.extend(self.expanded(&mut replacement.arguments[index])?)
                 }
                 Role::Optional(length) => {
                     let rest = replacement.arguments.last_mut().expect("a variadic macro has a parameter");
-                    if length > 0 && !self.expanded(rest)?.is_empty() {
+                    if length > 0 && !is_blank(self.expanded(rest)?) {
                         opener = Some(part);
                         continue;
                     }
@@ -285,7 +304,7 @@ impl Preprocessor<'_, '_> {
 
     fn stringify(&mut self, tokens: &[Token], span: Span) -> Result<Token> {
         let mut text = vec![b'"'];
-        for (index, &token) in tokens.iter().enumerate() {
+        for (index, &token) in tokens.iter().filter(|token| !is_pragma(token)).enumerate() {
             if token.after_space && index > 0 {
                 text.push(b' ');
             }
@@ -361,4 +380,13 @@ fn escape(bytes: &[u8], text: &mut Vec<u8>) {
         }
         text.push(byte);
     }
+}
+
+fn is_pragma(token: &Token) -> bool {
+    matches!(token.kind, Kind::Pack | Kind::Pragma)
+}
+
+/// Whether an argument is empty. A pragma travels with an argument, but is no part of its text.
+fn is_blank(tokens: &[Token]) -> bool {
+    tokens.iter().all(is_pragma)
 }

@@ -59,6 +59,8 @@ fn what_cannot_be_obeyed_is_refused_by_name() {
         ("void f(void) __attribute__((target(\"arch=rv64imac\")));", "`target`"),
         ("void f(void) __attribute__((visibility(1)));", "`visibility` takes"),
         ("#pragma GCC poison gets\nchar *gets(char *);", "forbidden `gets`"),
+        ("#pragma GCC poison gets\n#define READ gets\n", "forbidden `gets`"),
+        ("#pragma GCC poison OLD\n#ifdef OLD\n#endif\n", "forbidden `OLD`"),
         ("#pragma GCC error \"stop\"", "stop"),
     ];
     for (source, text) in cases {
