@@ -101,6 +101,34 @@ fn call_frames_survive_every_linker() {
 }
 
 #[test]
+fn each_section_can_have_a_frame_open() {
+    let text = ".globl _start\n_start: .cfi_startproc\naddi sp, sp, -16\n.cfi_def_cfa_offset 16\n\
+        .pushsection .text.inner, \"ax\"\ninner: .cfi_startproc\naddi sp, sp, -32\n.cfi_adjust_cfa_offset 32\n\
+        ret\n.cfi_endproc\n.popsection\n\
+        addi sp, sp, -48\n.cfi_adjust_cfa_offset 48\ncall inner\n.cfi_endproc\n";
+    let (folder, objects) = assembled(text);
+    for object in ["theirs.o"].iter().chain(&objects) {
+        folder.mcc(&format!("-nostdlib {object}")).stays_quiet();
+        let rows = frame_rows(&folder, "a.out");
+        for row in ["_start+1 sp+16", "_start+2 sp+64", "inner+1 sp+32"] {
+            assert!(rows.contains(&row.into()), "no {row} in {object}: {rows:#?}");
+        }
+    }
+}
+
+#[test]
+fn compiled_frames_are_described_in_the_padding_too() {
+    let source = "long _start(long n) { volatile long all[2]; do all[0] = n; while (--n); return all[0]; }";
+    let folder = Folder::with(&[("f.c", source)]);
+    folder.mcc("-nostdlib -O1 -funwind-tables -falign-functions=64 -falign-loops=64 f.c").stays_quiet();
+    let code = inspect(&folder, "objdump", "-d a.out");
+    let mut from_move = code.lines().skip_while(|line| !line.ends_with("sp,sp,-16"));
+    assert!(from_move.nth(1).unwrap().ends_with("nop"), "{code}");
+    let rows = frame_rows(&folder, "a.out");
+    assert!(rows.contains(&"_start+1 sp+16".into()), "{rows:#?}");
+}
+
+#[test]
 fn a_thread_unwinds_through_assembled_frames() {
     let main = r#"#include <pthread.h>
         #include <stdio.h>
@@ -119,11 +147,12 @@ fn a_thread_unwinds_through_assembled_frames() {
 
 #[test]
 fn sections_and_symbols_keep_what_is_said_of_them() {
-    let text = ".attribute stack_align, 16\n.ident \"maker\"\n\
+    let text = ".attribute stack_align, 16\n.attribute 0x6, 1\n.ident \"first\", \"maker\"\n\
         .section .kept, \"awR\"\n.globl a, b, c, d\n.protected a\n.internal b\n.hidden c\n.local d\na: b: c: d: .byte 1\n\
         .section .left, \"e\"\n.section .about, \"ao\", @progbits, a\n\
         .section .twice, \"a\", @progbits, unique, 1\n.section .twice, \"aw\", @progbits, unique, 2\n\
-        .section .member, \"aG\", @progbits, name\n.section .note.mine, \"a\"\n.section .preinit_array, \"aw\"\n\
+        .section .member, \"aG\", @progbits, name\n.section .joins, \"a?\"\n\
+        .section .note.mine, \"a\"\n.section .preinit_array, \"aw\"\n\
         .end\nnot assembly\n";
     let (folder, objects) = assembled(text);
     let parts = [
@@ -132,7 +161,8 @@ fn sections_and_symbols_keep_what_is_said_of_them() {
         "GLOBAL PROTECTED",
         "GLOBAL INTERNAL",
         "GLOBAL HIDDEN",
-        "[name] contains 1 sections",
+        "[name] contains 2 sections",
+        "Unaligned access",
         ".note.mine NOTE",
         ".preinit_array PREINIT_ARRAY",
         " E 0",

@@ -118,6 +118,29 @@ fn a_leaf_has_a_frame_pointer_unless_that_is_waived() {
 }
 
 #[test]
+fn the_frame_record_is_whole_before_s0_points_to_it() {
+    let source = "long g(volatile char *);
+        long leaf(volatile long *p, long a) { *p = 1; return a + 9; }
+        long varying(int n) { volatile char fixed[9000], more[n]; fixed[n] = 2; return g(fixed) + g(more); }";
+    let folder = Folder::with(&[("f.c", source)]);
+    let random = (0..8).map(|seed| format!("--post-sched random --seed {seed}"));
+    for flags in random.chain(["-O2".into(), "-O3".into()]) {
+        let line = format!("--emit asm --verify -fno-omit-frame-pointer f.c {flags}");
+        let text = folder.mcc(&line).succeeds().output;
+        let mut order = String::new();
+        for line in text.lines() {
+            let words: Vec<_> = line.split_whitespace().skip_while(|word| word.ends_with(':')).collect();
+            match words[..] {
+                ["sd", reg @ ("ra," | "s0,"), ..] => order += reg,
+                ["addi" | "add", "s0,", "sp,", ..] => order += "set ",
+                _ => {}
+            }
+        }
+        assert_eq!(order, "ra,s0,set ra,s0,set ", "{flags}:\n{text}");
+    }
+}
+
+#[test]
 fn loops_stay_rolled_on_request() {
     let folder = Folder::with(&[("f.c", SUM)]);
     let loads = |flags: &str| {

@@ -5,14 +5,14 @@
 //! labels, so it stays right when the linker shortens the code between them.
 //! Source: DWARF 4, section 6.4.1, and the Linux Standard Base, "Exception Frames".
 
-use crate::{Address, Item, Label, Unit, Width};
+use crate::{Address, Item, Label, Section, SectionKind, Unit, Width};
 use gimli::constants as dw;
 use gimli::leb128::write::Leb128;
-use mcc_target::Reg;
+use mcc_target::{Reg, RegClass};
 use rustc_hash::FxHashMap;
 
-pub const UNWIND_SECTION: &str = ".eh_frame";
-pub const DEBUG_SECTION: &str = ".debug_frame";
+pub(crate) const UNWIND_SECTION: &str = ".eh_frame";
+pub(crate) const DEBUG_SECTION: &str = ".debug_frame";
 
 /// Registers are saved at multiples of this from the canonical frame address.
 pub const DATA_ALIGNMENT: i64 = -4;
@@ -20,22 +20,25 @@ pub const DATA_ALIGNMENT: i64 = -4;
 /// How `.eh_frame` gives a function's address: as a 32-bit distance, which needs no correction at load time.
 const CODE_ENCODING: dw::DwEhPe = dw::DwEhPe(dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0);
 
+/// The two tables hold the same rules, under different headers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Table {
+    /// `.eh_frame` is loaded with the program. It holds distances, which are right wherever that is.
     Unwind,
+    /// `.debug_frame` stays in the file, and holds plain addresses.
     Debug,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct EncodedAddress {
+pub(crate) struct EncodedAddress {
     pub encoding: dw::DwEhPe,
     pub width: Width,
     pub address: Address,
 }
 
 /// The contents of a CIE.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Common {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Common {
     /// Whether to leave out the rule that holds on entry to any function: the frame address is `sp`.
     pub is_simple: bool,
     pub is_signal_frame: bool,
@@ -45,19 +48,43 @@ pub struct Common {
     pub handler_data_encoding: Option<dw::DwEhPe>,
 }
 
+impl Default for Common {
+    fn default() -> Common {
+        Common {
+            is_simple: false,
+            is_signal_frame: false,
+            return_column: Reg::RA.number(),
+            personality: None,
+            handler_data_encoding: None,
+        }
+    }
+}
+
 /// The contents of an FDE.
 pub struct Frame {
-    pub common: Common,
-    pub start: Label,
-    pub end: Label,
+    pub(crate) common: Common,
+    pub(crate) start: Label,
+    pub(crate) end: Label,
     /// The function's table of clean-ups, for the personality function to read.
-    pub handler_data: Option<EncodedAddress>,
+    pub(crate) handler_data: Option<EncodedAddress>,
     /// Call-frame instructions, each with the place from which it holds.
     pub steps: Vec<(Label, Vec<u8>)>,
 }
 
+impl Frame {
+    /// The frame of an ordinary function between two labels, in which nothing has changed since the call.
+    pub fn new(start: Label, end: Label) -> Frame {
+        Frame { common: Common::default(), start, end, handler_data: None, steps: Vec::new() }
+    }
+}
+
+/// What DWARF calls `reg`. The psABI numbers the integer registers from 0 and the floating-point ones from 32.
+pub fn register_number(reg: Reg) -> u8 {
+    reg.number() + if reg.class() == RegClass::Float { 32 } else { 0 }
+}
+
 /// The size of an address in this encoding, if a relocation can write it.
-pub fn width_of(encoding: dw::DwEhPe) -> Option<Width> {
+pub(crate) fn width_of(encoding: dw::DwEhPe) -> Option<Width> {
     if ![dw::DW_EH_PE_absptr, dw::DW_EH_PE_pcrel].contains(&encoding.application()) {
         return None;
     }
@@ -69,8 +96,8 @@ pub fn width_of(encoding: dw::DwEhPe) -> Option<Width> {
 }
 
 impl Table {
-    /// The items of the table that describes `frames`.
-    pub fn write(self, unit: &mut Unit, frames: &[Frame]) -> Vec<Item> {
+    /// The table that describes `frames`.
+    pub fn write(self, unit: &mut Unit, frames: &[Frame]) -> Section {
         let mut items = vec![Item::Align(8)];
         let mut written = FxHashMap::default();
         for frame in frames {
@@ -82,7 +109,11 @@ impl Table {
             });
             append_record(&mut items, self.function_record(unit, frame, common));
         }
-        items
+        let (name, kind) = match self {
+            Table::Unwind => (UNWIND_SECTION, SectionKind::ReadOnly),
+            Table::Debug => (DEBUG_SECTION, SectionKind::Unloaded),
+        };
+        Section { name: name.into(), kind, items }
     }
 
     fn common_record(self, unit: &mut Unit, common: Common) -> Vec<Item> {
@@ -182,5 +213,7 @@ fn append_record(items: &mut Vec<Item>, record: Vec<Item>) {
     let length = (4 + size).next_multiple_of(8) - 4;
     items.push(Item::Bytes((length as u32).to_le_bytes().to_vec()));
     items.extend(record);
-    items.push(Item::Zeros(length - size));
+    if length > size {
+        items.push(Item::Zeros(length - size));
+    }
 }

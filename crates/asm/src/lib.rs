@@ -20,7 +20,7 @@
 pub mod elf;
 mod encode;
 mod error;
-mod frames;
+pub mod frames;
 mod item;
 mod layout;
 mod object_file;

@@ -29,8 +29,6 @@ pub struct Code<'a> {
     pub header: Span,
     /// There is at least one.
     pub steps: Vec<Step<'a>>,
-    /// Whether some of its blocks are aligned, so that a few steps may be far apart.
-    pub has_padding: bool,
     indices: SecondaryMap<InstId, Option<u32>>,
     /// The label before each step, and the one after the last, as far as they are needed.
     labels: Vec<Option<Label>>,
@@ -52,12 +50,10 @@ impl<'a> Code<'a> {
         routine: Option<&Routine>,
     ) -> Option<Code<'a>> {
         let mut tags = SecondaryMap::<InstId, Option<usize>>::new();
-        let (mut open, mut has_padding) = (None, false);
+        let mut open = None;
         for (index, item) in unit.sections[section].items.iter().enumerate() {
             match *item {
                 Item::Tag(id) => open = Some((InstId::from_u32(id), index)),
-                // The first item aligns the function itself.
-                Item::Align(_) => has_padding = index > 0,
                 _ if item.data_size().is_none()
                     && let Some((id, tag)) = open.take() =>
                 {
@@ -84,16 +80,7 @@ impl<'a> Code<'a> {
             }
         }
         let labels = vec![None; steps.len() + 1];
-        (!steps.is_empty()).then_some(Code {
-            function,
-            header,
-            steps,
-            has_padding,
-            indices,
-            labels,
-            unit,
-            section,
-        })
+        (!steps.is_empty()).then_some(Code { function, header, steps, indices, labels, unit, section })
     }
 
     /// The index of the step that `inst` is, if it takes room.
@@ -104,11 +91,6 @@ impl<'a> Code<'a> {
     /// The label before step `index`, or at the end of the function if that is the number of steps.
     pub fn label(&mut self, index: usize) -> Label {
         *self.labels[index].get_or_insert_with(|| self.unit.new_label())
-    }
-
-    /// A label for the caller to put elsewhere.
-    pub fn new_label(&mut self) -> Label {
-        self.unit.new_label()
     }
 
     pub fn address(&mut self, (index, beyond): Position) -> Address {
@@ -125,10 +107,21 @@ impl<'a> Code<'a> {
         let old = std::mem::take(&mut self.unit.sections[self.section].items);
         let mut items = Vec::with_capacity(old.len() + self.steps.len() / 2);
         let mut steps = self.steps.iter().zip(&self.labels).peekable();
+        // Where the padding before the next step starts. The first step's is outside the function.
+        let (mut padding, mut has_started) = (None, false);
         for (index, item) in old.into_iter().enumerate() {
+            if has_started && matches!(item, Item::Align(_)) {
+                padding.get_or_insert(items.len());
+            }
             items.push(item);
             if let Some((step, label)) = steps.next_if(|(step, _)| step.item == index) {
-                items.extend(label.map(Item::Label).into_iter().chain(step.line.map(Item::Line)));
+                // Padding runs after the step before it, so what holds at this step holds there too.
+                let place = padding.take().unwrap_or(items.len());
+                if let Some(label) = label {
+                    items.insert(place, Item::Label(*label));
+                }
+                items.extend(step.line.map(Item::Line));
+                has_started = true;
             }
         }
         items.extend(self.labels[self.steps.len()].map(Item::Label));

@@ -33,6 +33,7 @@ mod variables;
 pub use line_table::{LINE_SECTION, add_line_table};
 
 use code::Code;
+use mcc_asm::frames::Table;
 use mcc_asm::{Item, SymbolId, Unit};
 use mcc_ir::debug::Description;
 use mcc_mir::Module;
@@ -88,11 +89,12 @@ pub fn annotate(unit: &mut Unit, module: &Module, request: Request) {
     let mut files = lines::Files::new(request.sources);
     let mut frame_tables = Vec::new();
     if request.detail >= Detail::Frames {
-        frame_tables.push(frames::Table::new(unit, frames::Reader::Debugger));
+        frame_tables.push(Table::Debug);
     }
-    if request.unwind_tables && !module.functions.is_empty() {
-        frame_tables.push(frames::Table::new(unit, frames::Reader::Unwinder));
+    if request.unwind_tables {
+        frame_tables.push(Table::Unwind);
     }
+    let mut frames = Vec::new();
     let mut info =
         (request.detail == Detail::Full).then(|| info::Info::new(unit, module, request, &mut files));
     for function in &module.functions {
@@ -108,8 +110,8 @@ pub fn annotate(unit: &mut Unit, module: &Module, request: Request) {
         if request.is_read || request.detail >= Detail::Lines {
             lines::mark(&mut code, &mut files, request);
         }
-        for table in &mut frame_tables {
-            table.add(&mut code);
+        if !frame_tables.is_empty() {
+            frames.push(frames::describe(&mut code));
         }
         if let (Some(info), Some(routine)) = (&mut info, routine) {
             info.add_function(&mut code, routine, &mut files);
@@ -117,7 +119,12 @@ pub fn annotate(unit: &mut Unit, module: &Module, request: Request) {
         code.finish();
     }
     unit.source_files = files.into_names();
-    unit.sections.extend(frame_tables.into_iter().map(frames::Table::finish));
+    if !frames.is_empty() {
+        for table in frame_tables {
+            let section = table.write(unit, &frames);
+            unit.sections.push(section);
+        }
+    }
     if let Some(info) = info {
         info.finish(unit);
     }

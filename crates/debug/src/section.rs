@@ -3,14 +3,13 @@
 use gimli::write::{EndianVec, RelocateWriter, Relocation};
 use gimli::{LittleEndian, Register, leb128};
 use mcc_asm::{Item, Label, Section, SectionKind, Width};
-use mcc_target::{Reg, RegClass};
+use mcc_target::Reg;
 
 /// No instruction of machine IR or of assembly text comes to 64 bytes, so this many fit a 16-bit distance.
 pub const NEAR: usize = 1000;
 
-/// The psABI numbers the integer registers from 0 and the floating-point ones from 32.
 pub fn register(reg: Reg) -> Register {
-    Register(u16::from(reg.number()) + if reg.class() == RegClass::Float { 32 } else { 0 })
+    Register(mcc_asm::frames::register_number(reg).into())
 }
 
 /// Part of a section being written by hand.

@@ -53,8 +53,8 @@ pub struct Frame {
 impl Frame {
     /// Places the slots of `function`.
     pub fn new(function: &Function) -> Frame {
-        let in_record = |slot: Slot| function.frame_record.is_some_and(|record| record.contains(&slot));
-        let mut slots: Vec<_> = function.slots.iter().filter(|&(slot, _)| !in_record(slot)).collect();
+        let mut slots: Vec<_> =
+            function.slots.iter().filter(|&(slot, _)| Some(slot) != function.frame_record).collect();
         slots.sort_by_key(|(_, data)| {
             (data.kind == SlotKind::Incoming, data.kind != SlotKind::Outgoing, data.size.max(8))
         });
@@ -75,10 +75,9 @@ impl Frame {
             below_arguments = size - data.size as i64;
         }
         let mut pointer = 0;
-        if let Some([return_address, callers_pointer]) = function.frame_record {
+        if let Some(record) = function.frame_record {
             pointer = below_arguments;
-            offsets[return_address] = pointer - 8;
-            offsets[callers_pointer] = pointer - 16;
+            offsets[record] = pointer - RECORD_SIZE as i64;
         }
         Frame { size, offsets, pointer }
     }
@@ -99,13 +98,9 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool, chain: FrameChain) 
     };
     let frame_pointer = (is_chained || function.stack_mover.is_some()).then_some(Reg::FP);
     let saved = registers_to_save(function, frame_pointer, is_chained);
-    let saves: Vec<(Reg, Slot)> = saved.iter().map(|reg| (reg, function.add_spill_slot(None))).collect();
+    let saves = place_saves(function, saved, is_chained);
     if function.slots.is_empty() {
         return;
-    }
-    if is_chained {
-        let slot_of = |reg: Reg| saves.iter().find(|save| save.0 == reg).expect("a chained frame saves it").1;
-        function.frame_record = Some([slot_of(Reg::RA), slot_of(Reg::FP)]);
     }
     let outgoing = align_outgoing(function);
     let Frame { size, pointer, .. } = Frame::new(function);
@@ -115,7 +110,7 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool, chain: FrameChain) 
 
     let first = &function[start].insts[0];
     let (at, span) = (usize::from(first.op == Op::Entry), first.span);
-    let stores = saves.iter().map(|&(reg, slot)| Inst::spill(slot, reg, span).because(Origin::CalleeSave));
+    let stores = saves.iter().map(|save| save.tag(Inst::spill(save.slot, save.reg, span)));
     let set_pointer = frame_pointer.map(|reg| add(reg, Reg::SP, pointer, span));
     let prologue: Vec<_> = adjust(-size, span)
         .into_iter()
@@ -127,8 +122,7 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool, chain: FrameChain) 
 
     for end in ends {
         let (at, span) = (function[end].insts.len() - 1, function[end].terminator().span);
-        let loads =
-            saves.iter().map(|&(reg, slot)| Inst::reload(reg, slot, span).because(Origin::CalleeSave));
+        let loads = saves.iter().map(|save| save.tag(Inst::reload(save.reg, save.slot, span)));
         let reset = frame_pointer.map(|reg| add(Reg::SP, reg, -pointer, span));
         let epilogue: Vec<_> = reset
             .into_iter()
@@ -138,6 +132,42 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool, chain: FrameChain) 
             .collect();
         function[end].insts.splice(at..at, epilogue);
     }
+}
+
+/// Where a register is kept for the caller.
+struct Save {
+    reg: Reg,
+    slot: Slot,
+    offset: i32,
+}
+
+impl Save {
+    /// Makes a spill or a reload of the slot into the one that saves or restores the register.
+    fn tag(&self, inst: Inst) -> Inst {
+        inst.with(Immediate::Slot(self.slot, self.offset)).because(Origin::CalleeSave)
+    }
+}
+
+/// Gives each of the `saved` registers a place.
+///
+/// A profiler may follow `s0` at any instruction, so the frame record must be whole before `s0` points to
+/// it. The record is one slot, and schedulers keep the stores to a slot in order: `ra`, then the old `s0`.
+fn place_saves(function: &mut Function, saved: RegSet, is_chained: bool) -> Vec<Save> {
+    if is_chained {
+        let record = function.add_spill_slot(None);
+        function.slots[record].size = RECORD_SIZE;
+        function.frame_record = Some(record);
+    }
+    let mut saves = Vec::new();
+    for reg in saved.iter() {
+        let (slot, offset) = match (function.frame_record, reg) {
+            (Some(record), Reg::RA) => (record, 8),
+            (Some(record), Reg::FP) => (record, 0),
+            _ => (function.add_spill_slot(None), 0),
+        };
+        saves.push(Save { reg, slot, offset });
+    }
+    saves
 }
 
 fn registers_to_save(function: &Function, frame_pointer: Option<Reg>, is_chained: bool) -> RegSet {

@@ -66,8 +66,8 @@ pub struct Function {
     /// If its frame varies in size, the symbol whose calls [resize it](mcc_ir::Signature::moves_stack).
     /// Then `s0` is its frame pointer, and must not be allocated.
     pub stack_mover: Option<Symbol>,
-    /// If it is a link in the chain of frames, the slots that hold its return address and its caller's `s0`.
-    pub frame_record: Option<[Slot; 2]>,
+    /// If it is a link in the chain of frames, the slot that holds its caller's `s0` and its return address.
+    pub frame_record: Option<Slot>,
     /// It keeps the callee-saved registers, as the psABI asks. If not, each call of it lists them as clobbers.
     pub saves_registers: bool,
     pub(crate) inst_count: usize,

@@ -69,7 +69,7 @@ impl Parser<'_> {
             ".file" if self.peek() == Token::String => self.unit.file_name = self.quoted_name().ok(),
             ".file" => self.numbered_file()?,
             ".loc" => self.location()?,
-            ".ident" => self.identification()?,
+            ".ident" => self.list(Self::identification)?,
             ".end" => self.has_ended = true,
             _ if is_ignored(&directive) => self.skip_statement(),
             _ if let Some(name) = directive.strip_prefix(".cfi_") => self.frame_directive(name)?,
@@ -206,13 +206,21 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attribute(&mut self) -> Parsed<()> {
+    /// Reads the name or the number of an attribute.
+    fn attribute_tag(&mut self) -> Parsed<u64> {
+        if self.peek() == Token::Number {
+            return self.number_between(0, u32::MAX.into()).map(|tag| tag as u64);
+        }
         let start = self.position;
         let name = self.raw_operand();
-        let known = ATTRIBUTES.iter().find(|(known, _)| *known == name.trim_start_matches("Tag_RISCV_"));
-        let Some(tag) = known.map(|(_, tag)| *tag).or(name.parse().ok()) else {
-            return self.fail_since(start, format!("the attribute `{name}` is not supported"));
-        };
+        match ATTRIBUTES.iter().find(|(known, _)| *known == name.trim_start_matches("Tag_RISCV_")) {
+            Some(&(_, tag)) => Ok(tag),
+            None => self.fail_since(start, format!("the attribute `{name}` is not supported")),
+        }
+    }
+
+    fn attribute(&mut self) -> Parsed<()> {
+        let tag = self.attribute_tag()?;
         self.expect(b',')?;
         if tag != ARCHITECTURE_TAG {
             let value = match tag % 2 {

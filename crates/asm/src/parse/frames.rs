@@ -6,33 +6,36 @@
 
 use super::token::Token;
 use super::{Failure, Parsed, Parser};
-use crate::frames::{Common, DATA_ALIGNMENT, DEBUG_SECTION, EncodedAddress, Frame, Table, UNWIND_SECTION};
-use crate::{Item, Label, SectionKind};
+use crate::frames::{
+    Common, DATA_ALIGNMENT, DEBUG_SECTION, EncodedAddress, Frame, Table, UNWIND_SECTION, register_number,
+};
+use crate::{Item, Label, Section};
 use gimli::constants as dw;
 use gimli::leb128::write::Leb128;
-use mcc_target::{Reg, RegClass};
+use mcc_target::Reg;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// The psABI numbers the integer registers from 0, the floating-point ones from 32, and others up to this.
+/// The greatest number that the psABI gives to a register of any kind.
 const LAST_REGISTER: i64 = 8191;
 
 /// The frames of a file so far.
 pub struct Frames {
     tables: Vec<Table>,
     finished: Vec<Frame>,
-    open: Option<OpenFrame>,
+    /// By the index of its section. A function may stay open while another section is written.
+    open: BTreeMap<usize, OpenFrame>,
 }
 
 impl Default for Frames {
     fn default() -> Frames {
-        Frames { tables: vec![Table::Unwind], finished: Vec::new(), open: None }
+        Frames { tables: vec![Table::Unwind], finished: Vec::new(), open: BTreeMap::new() }
     }
 }
 
 /// A function between its `.cfi_startproc` and its `.cfi_endproc`.
 struct OpenFrame {
     frame: Frame,
-    section: usize,
     /// Where the `.cfi_startproc` is in the text.
     range: Range<usize>,
     /// The distance from the CFA's register to the CFA, which some directives are relative to.
@@ -52,21 +55,24 @@ impl Parser<'_> {
     /// Reads the operands of `.cfi_NAME`.
     pub(super) fn frame_directive(&mut self, name: &str) -> Parsed<()> {
         let start = self.position - 1;
-        match (name, self.frames.open.take()) {
-            ("sections", open) => {
-                self.frames.open = open;
-                self.frame_sections()
-            }
+        if name == "sections" {
+            return self.frame_sections();
+        }
+        let section = self.sections.current();
+        match (name, self.frames.open.remove(&section)) {
             ("startproc", None) => self.start_frame(start),
-            (_, None) => self.fail_since(start, format!("`.cfi_{name}` needs a `.cfi_startproc` before it")),
+            (_, None) => self.fail_since(
+                start,
+                format!("`.cfi_{name}` needs a `.cfi_startproc` before it in this section"),
+            ),
             ("endproc", Some(mut open)) => {
-                open.frame.end = self.frame_label(&open)?;
+                open.frame.end = self.frame_label()?;
                 self.frames.finished.push(open.frame);
                 Ok(())
             }
             (_, Some(mut open)) => {
                 let described = self.describe_frame(name, &mut open, start);
-                self.frames.open = Some(open);
+                self.frames.open.insert(section, open);
                 described
             }
         }
@@ -98,22 +104,19 @@ impl Parser<'_> {
         }
         let label = self.unit.new_label();
         self.push(Item::Label(label))?;
-        let common = Common { is_simple, return_column: Reg::RA.number(), ..Common::default() };
-        self.frames.open = Some(OpenFrame {
-            frame: Frame { common, start: label, end: label, handler_data: None, steps: Vec::new() },
-            section: self.sections.current(),
+        let common = Common { is_simple, ..Common::default() };
+        let open = OpenFrame {
+            frame: Frame { common, ..Frame::new(label, label) },
             range: self.range_since(start),
             cfa_offset: 0,
             remembered_offsets: Vec::new(),
-        });
+        };
+        self.frames.open.insert(self.sections.current(), open);
         Ok(())
     }
 
     /// A label for the present place. Directives with nothing between them share one.
-    fn frame_label(&mut self, open: &OpenFrame) -> Parsed<Label> {
-        if self.sections.current() != open.section {
-            return self.fail_since(0, "this is not in the section of its `.cfi_startproc`");
-        }
+    fn frame_label(&mut self) -> Parsed<Label> {
         if let Some(&Item::Label(label)) = self.current_section().items.last() {
             return Ok(label);
         }
@@ -137,7 +140,7 @@ impl Parser<'_> {
             }
             _ => {
                 let bytes = self.frame_instruction(name, open, start)?;
-                let label = self.frame_label(open)?;
+                let label = self.frame_label()?;
                 open.frame.steps.push((label, bytes));
             }
         }
@@ -225,7 +228,7 @@ impl Parser<'_> {
             return self.number_between(0, LAST_REGISTER).map(|number| number as u64);
         };
         self.advance();
-        Ok(u64::from(register.number()) + if register.class() == RegClass::Float { 32 } else { 0 })
+        Ok(register_number(register).into())
     }
 
     /// A signed offset, in the table's units.
@@ -254,16 +257,12 @@ impl Parser<'_> {
 
     /// Writes the tables, at the end of the text.
     pub(super) fn finish_frames(&mut self) -> Parsed<()> {
-        if let Some(open) = self.frames.open.take() {
+        if let Some((_, open)) = self.frames.open.pop_first() {
             return Err(Failure { range: open.range, message: "this has no `.cfi_endproc`".into() });
         }
         for &table in self.frames.tables.iter().filter(|_| !self.frames.finished.is_empty()) {
-            let (name, kind) = match table {
-                Table::Unwind => (UNWIND_SECTION, SectionKind::ReadOnly),
-                Table::Debug => (DEBUG_SECTION, SectionKind::Unloaded),
-            };
-            let items = table.write(&mut self.unit, &self.frames.finished);
-            self.sections.switch_to(&mut self.unit, name, kind);
+            let Section { name, kind, items } = table.write(&mut self.unit, &self.frames.finished);
+            self.sections.switch_to(&mut self.unit, &name, kind);
             self.unit.sections[self.sections.current()].items.extend(items);
         }
         Ok(())

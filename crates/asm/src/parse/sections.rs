@@ -167,7 +167,7 @@ impl Parser<'_> {
             return self.fail_since(start, "thread-local storage is not supported");
         }
         let letters = flags.clone().unwrap_or_default();
-        if let Some(unknown) = letters.iter().find(|letter| !b"awxReoGMS".contains(letter)) {
+        if let Some(unknown) = letters.iter().find(|letter| !b"awxReoG?MS".contains(letter)) {
             return self.fail_since(
                 start,
                 format!("the section flag `{}` is not supported", unknown.escape_ascii()),
@@ -229,6 +229,10 @@ impl Parser<'_> {
         if flags.contains(&b'G') {
             self.expect(b',')?;
             identity.group = Some(Group { name: self.symbol()?, is_comdat: false });
+        } else if flags.contains(&b'?') {
+            // It joins the group of the section that is being left, if that has one.
+            let details = self.unit.section_details.get(&self.sections.current);
+            identity.group = details.and_then(|details| details.identity.group);
         }
         while self.eat(b',') {
             let start = self.position;

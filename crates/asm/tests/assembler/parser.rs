@@ -59,7 +59,7 @@ fn errors_point_at_their_cause() {
         (".cfi_startproc; .cfi_restore_state", 17, "no `.cfi_remember_state`"),
         (".cfi_startproc; .cfi_window_save", 17, "`.cfi_window_save` is not supported"),
         (".cfi_startproc; .cfi_lsda 1, x", 27, "encoding"),
-        (".cfi_startproc; .data; .cfi_endproc", 24, "not in the section"),
+        (".cfi_startproc; .data; .cfi_endproc", 24, "in this section"),
         (&nested, 109, "nested too deeply"),
     ] {
         let errors = parse(format!("nop\n{line}\n").as_bytes(), Isa::RV64GC).err().unwrap_or_default();
