@@ -20,11 +20,24 @@ enum { LAST_NUMBERED_ARGUMENT = 4096 };
 /* `l`, `ll`, `q`, `j`, `z` and `t` all name 64-bit integers. */
 enum length { CHAR, SHORT, PLAIN, LONG, LONG_DOUBLE };
 
+INLINE bool is_float_conversion(char conversion) {
+    char letter = conversion | 32;
+    return letter == 'a' || (letter >= 'e' && letter <= 'g');
+}
+
+/* As in glibc, `ll` and `q` mean `L` before a floating conversion. */
+INLINE const char *longest(const char *conversion, enum length *length) {
+    *length = is_float_conversion(*conversion) ? LONG_DOUBLE : LONG;
+    return conversion;
+}
+
 INLINE const char *read_length(const char *at, enum length *length) {
     switch (*at) {
     case 'h': *length = at[1] == 'h' ? CHAR : SHORT; return at + 1 + (at[1] == 'h');
-    case 'l': *length = LONG; return at + 1 + (at[1] == 'l');
-    case 'q':
+    case 'q': return longest(at + 1, length);
+    case 'l':
+        if (at[1] == 'l') return longest(at + 2, length);
+        /* Falls through. */
     case 'j':
     case 'z':
     case 't': *length = LONG; return at + 1;

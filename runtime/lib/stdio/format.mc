@@ -204,11 +204,6 @@ struct arguments {
     const char *format;
 };
 
-static bool is_float_conversion(char conversion) {
-    char letter = conversion | 32;
-    return letter == 'a' || (letter >= 'e' && letter <= 'g');
-}
-
 /* Whether `format` gives argument `number` to a conversion such as `%Lf`. */
 static bool is_long_double(const char *format, long number) {
     while (*format) {
@@ -216,7 +211,9 @@ static bool is_long_double(const char *format, long number) {
         long found;
         format = read_count(format, &found);
         while (*format && *format != '%' && *format < 'A') format++;
-        if (found == number && *format == 'L') return is_float_conversion(format[1]);
+        enum length length;
+        format = read_length(format, &length);
+        if (found == number && length == LONG_DOUBLE) return is_float_conversion(*format);
         if (*format == '%') format++;
     }
     return false;

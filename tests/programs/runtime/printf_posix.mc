@@ -15,4 +15,9 @@ int main(void) {
     int count = sscanf("seven 7", "%2$ms %1$d", &number, &word);
     printf("%d %s %d\n", count, word, number);
     free(word);
+
+    long double half;
+    sscanf("0.5", "%llf", &half);
+    printf("%3$s %2$.1llf %1$d\n", 1, half, "after");
+    printf("%.2qf %d\n", half, 3);
 }
