@@ -297,7 +297,7 @@ impl<'a> Descriptors<'a> {
 }
 
 /// The guest's descriptor that `path` stands for, if it is one of Linux's names for one.
-fn descriptor_named(path: &Path) -> Option<u64> {
+pub(super) fn descriptor_named(path: &Path) -> Option<u64> {
     let path = path.to_str()?;
     match ["/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().position(|name| *name == path) {
         Some(number) => Some(number as u64),

@@ -1,5 +1,6 @@
 //! The system calls on files that involve more than one table: paths, descriptors and mappings.
 
+use super::descriptor::descriptor_named;
 use super::errno::Errno;
 use super::file_maps::EVERYTHING;
 use super::flags::{self, AT_EMPTY_PATH, AT_NO_AUTOMOUNT, AT_NO_FOLLOW};
@@ -15,15 +16,22 @@ const FROM_HERE: u64 = 1;
 type Transfer<T> = fn(&mut T, [u64; 3], &mut Memory) -> Reply;
 
 impl Linux<'_> {
+    /// The host's path for the name at `address`.
     pub(super) fn path(&self, base: u64, address: u64, memory: &mut Memory) -> Result<PathBuf, Errno> {
-        self.paths.resolve(base, address, &self.descriptors, memory)
+        let path = self.paths.resolve(base, address, &self.descriptors, memory)?;
+        // On the host, that number would be another file's.
+        match descriptor_named(&path).map(|number| self.descriptors.get(number)) {
+            Some(Ok(open)) => Ok(open.path().unwrap_or(path)),
+            Some(Err(_)) => Err(Errno::NoEntry),
+            None => Ok(path),
+        }
     }
 
     pub(super) fn open(&mut self, [base, name, flags, mode]: [u64; 4], memory: &mut Memory) -> Reply {
-        let path = self.path(base, name, memory)?;
+        let path = self.paths.resolve(base, name, &self.descriptors, memory)?;
+        let may_create = flags & flags::CREATE != 0 && descriptor_named(&path).is_none();
         let mut open = |mode| self.descriptors.open(&path, flags, mode);
-        let descriptor =
-            if flags & flags::CREATE != 0 { self.paths.create(&path, mode, open)? } else { open(0)? };
+        let descriptor = if may_create { self.paths.create(&path, mode, open)? } else { open(0)? };
         if flags & flags::TRUNCATE != 0 {
             self.address_space.files.load(&*self.descriptors.get(descriptor)?, &EVERYTHING, memory)?;
         }

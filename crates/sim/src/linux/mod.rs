@@ -49,6 +49,7 @@ pub(crate) enum Ending {
 pub(crate) struct Linux<'a> {
     descriptors: Descriptors<'a>,
     paths: Paths,
+    limits: process::Limits,
     address_space: AddressSpace,
     clock: Clock,
     random: fastrand::Rng,
@@ -60,6 +61,7 @@ impl<'a> Linux<'a> {
     pub fn new(options: &Options<'_>, streams: Streams<'a>, heap: u64) -> Linux<'a> {
         Linux {
             descriptors: Descriptors::new(streams, options.terminals),
+            limits: process::Limits::default(),
             paths: Paths::new(options.directory.as_deref()),
             address_space: AddressSpace::new(heap),
             clock: Clock::new(),
@@ -161,8 +163,8 @@ impl<'a> Linux<'a> {
             174..=177 => Ok(USER),            // getuid, geteuid, getgid, getegid
             99 | 124 => Ok(0),                // set_robust_list, sched_yield: there is one thread
             160 => process::uname(a, memory),
-            163 => process::prlimit([0, a, 0, b], memory),
-            261 => process::prlimit([a, b, c, d], memory),
+            163 => self.limits.prlimit([0, a, 0, b], memory),
+            261 => self.limits.prlimit([a, b, c, d], memory),
             278 => process::getrandom(&mut self.random, [a, b, c], memory),
             _ => {
                 self.missing_calls.extend(u16::try_from(number).ok());

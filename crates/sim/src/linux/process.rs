@@ -6,9 +6,12 @@ use super::{PROCESS_ID, Reply, flags, write_if_wanted};
 use crate::loader::STACK_SIZE;
 use crate::memory::Memory;
 
-const RLIMIT_STACK: u64 = 3;
-const RLIMIT_NOFILE: u64 = 7;
-const RLIMIT_COUNT: u64 = 16;
+const RLIMIT_STACK: usize = 3;
+const RLIMIT_NOFILE: usize = 7;
+const RLIMIT_COUNT: usize = 16;
+/// What a guest never has: core files, processes, locked memory, message queues, priorities and real-time
+/// scheduling. Linux itself ignores the limits on resident memory and on file locks.
+const UNUSED_RESOURCES: [usize; 9] = [4, 6, 8, 12, 13, 14, 15, 5, 10];
 /// `getrandom` may give fewer bytes than were asked for.
 const MAX_RANDOM: u64 = 1 << 16;
 
@@ -18,21 +21,37 @@ pub(super) fn uname(address: u64, memory: &mut Memory) -> Reply {
     Ok(0)
 }
 
-/// The limits are fixed, so an attempt to change one fails.
-pub(super) fn prlimit([process, resource, new, old]: [u64; 4], memory: &mut Memory) -> Reply {
-    if process != 0 && process != PROCESS_ID {
-        return Err(Errno::NoProcess);
+/// The soft and the hard limit on each resource.
+pub(super) struct Limits([[u64; 2]; RLIMIT_COUNT]);
+
+impl Default for Limits {
+    fn default() -> Limits {
+        let mut limits = [[u64::MAX; 2]; RLIMIT_COUNT];
+        limits[RLIMIT_STACK] = [STACK_SIZE; 2];
+        limits[RLIMIT_NOFILE] = [super::descriptor::MAX_DESCRIPTORS as u64; 2];
+        Limits(limits)
     }
-    let limit = match resource {
-        RLIMIT_STACK => STACK_SIZE,
-        RLIMIT_NOFILE => super::descriptor::MAX_DESCRIPTORS as u64,
-        ..RLIMIT_COUNT => u64::MAX,
-        _ => return Err(Errno::Invalid),
-    };
-    if new != 0 && memory.read_words(new)? != [limit, limit] {
-        return Err(Errno::NotPermitted);
+}
+
+impl Limits {
+    /// The simulator enforces no new limit, so only one that nothing can exceed may change.
+    pub fn prlimit(&mut self, [process, resource, new, old]: [u64; 4], memory: &mut Memory) -> Reply {
+        if process != 0 && process != PROCESS_ID {
+            return Err(Errno::NoProcess);
+        }
+        let resource = resource as u32 as usize;
+        let before = *self.0.get(resource).ok_or(Errno::Invalid)?;
+        if new != 0 {
+            let [soft, hard] = memory.read_words(new)?;
+            if soft > hard {
+                return Err(Errno::Invalid);
+            } else if hard > before[1] || ([soft, hard] != before && !UNUSED_RESOURCES.contains(&resource)) {
+                return Err(Errno::NotPermitted);
+            }
+            self.0[resource] = [soft, hard];
+        }
+        write_if_wanted(old, &before, memory)
     }
-    write_if_wanted(old, &[limit, limit], memory)
 }
 
 /// There is no other thread to wake, or to be woken by.

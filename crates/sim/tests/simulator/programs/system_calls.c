@@ -66,6 +66,9 @@ static void directories(void) {
     printf("%ld %ld %ld\n", status.st_atime, status.st_atim.tv_nsec, status.st_mtime);
     SHOW(fcntl(dup3(file, 30, O_CLOEXEC), F_GETFD));
     SHOW(dup3(file, 30, O_APPEND));
+    dup2(file, 200);
+    SHOW(write(open("/dev/fd/200", O_WRONLY | O_CREAT, 0666), "abc", 3));
+    SHOW(stat("/proc/self/fd/200", &status) ? -1 : status.st_size);
     SHOW(unlinkat(folder, "b", 1));
     SHOW(fchdir(folder));
     SHOW(unlink("b") + rmdir("a") + chdir("..") + rmdir("folder"));
@@ -109,4 +112,8 @@ int main(void) {
     SHOW(syscall(SYS_futex, &word, FUTEX_WAIT, 1, &(struct timespec){0, 1000}));
     SHOW(clock_getres(99, &(struct timespec){0}));
     SHOW(getrusage(7, &usage));
+    struct rlimit limit;
+    SHOW(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}));
+    SHOW((getrlimit(RLIMIT_CORE, &limit), limit.rlim_max));
+    SHOW(setrlimit(RLIMIT_CORE, &(struct rlimit){1, 0}));
 }
