@@ -150,6 +150,7 @@ fn sections_and_symbols_keep_what_is_said_of_them() {
     let text = ".attribute stack_align, 16\n.attribute 0x6, 1\n.ident \"first\", \"maker\"\n\
         .section .kept, \"awR\"\n.globl a, b, c, d\n.protected a\n.internal b\n.hidden c\n.local d\na: b: c: d: .byte 1\n\
         .section .left, \"e\"\n.section .about, \"ao\", @progbits, a\n\
+        .section .named, \"ao\", @progbits, .kept\n\
         .section .twice, \"a\", @progbits, unique, 1\n.section .twice, \"aw\", @progbits, unique, 2\n\
         .section .member, \"aG\", @progbits, name\n.section .joins, \"a?\"\n\
         .section .note.mine, \"a\"\n.section .preinit_array, \"aw\"\n\
@@ -181,8 +182,8 @@ fn sections_and_symbols_keep_what_is_said_of_them() {
     folder.mcc("main.c ours.o").stays_quiet();
     let sections = inspect(&folder, "readelf", "-SW a.out");
     assert_eq!(
-        [".kept", ".about", ".left", ".member"].map(|name| sections.contains(name)),
-        [true, true, false, false]
+        [".kept", ".about", ".named", ".left", ".member"].map(|name| sections.contains(name)),
+        [true, true, true, false, false]
     );
 }
 

@@ -99,7 +99,10 @@ impl Unit {
         if let Some(subject) = details.identity.subject {
             let undefined = || Error(format!("{} is never defined", places.describe(subject.into())));
             header.sh_flags |= elf::SHF_LINK_ORDER;
-            header.sh_link = places.resolve(subject.into()).ok_or_else(undefined)?.section as u32 + 1;
+            // The name of a section stands for that section.
+            let by_name = || self.sections.iter().position(|other| other.name == *self[subject].name);
+            let home = places.resolve(subject.into()).map(|site| site.section).or_else(by_name);
+            header.sh_link = home.ok_or_else(undefined)? as u32 + 1;
         }
         Ok(header)
     }

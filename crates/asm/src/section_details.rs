@@ -22,7 +22,7 @@ pub struct Details {
 /// What tells two sections of one name apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Identity {
-    /// A symbol in the section that this one describes, and is dropped with.
+    /// A symbol in the section that this one describes and is dropped with, or that section's name.
     pub subject: Option<SymbolId>,
     pub group: Option<Group>,
     pub number: Option<u32>,
