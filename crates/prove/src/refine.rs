@@ -41,18 +41,23 @@ pub struct Refutation {
 pub fn refines(old: &Module, new: &Module, program: &Program, limits: Limits, steps: u64) -> Result<Verdict> {
     let t = &Terms::default();
     let objects = Objects::new(t, program);
-    // Which addresses get out is known only after a run, and changes what a run does.
-    let before = loop {
-        let known = (objects.exposed(), objects.such_that(|_| true));
-        let behaviour = execute(old, old, &objects, t, limits);
-        if known == (objects.exposed(), objects.such_that(|_| true)) {
-            break behaviour;
+    // Which objects there are, and which addresses get out, is known only after a run, and changes what a run does.
+    let known = || (objects.exposed(), objects.changed_by_calls(), objects.lasting());
+    let (before, after) = loop {
+        let at_first = (known(), objects.such_that(|_| true));
+        let before = execute(old, old, &objects, t, limits);
+        if at_first != (known(), objects.such_that(|_| true)) {
+            continue;
+        }
+        // The new function may not rely on an address that only it lets out.
+        objects.freeze();
+        // Rotating a loop, for one, can add a trip.
+        let more = Limits { trips: limits.trips + 1, work: 2 * limits.work, ..limits };
+        let after = execute(new, old, &objects, t, more);
+        if at_first.0 == known() {
+            break (before, after);
         }
     };
-    objects.freeze();
-    // Rotating a loop, for one, can add a trip.
-    let after =
-        execute(new, old, &objects, t, Limits { trips: limits.trips + 1, work: 2 * limits.work, ..limits });
     let (Some(before), Some(after)) = (before, after) else { return Ok(Verdict::OutOfReach) };
 
     let question = Question::new(t, &before, &after);

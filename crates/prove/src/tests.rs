@@ -64,6 +64,14 @@ fn accesses_may_not_be_added_or_reordered() {
 }
 
 #[test]
+fn the_new_function_may_name_what_the_old_one_does_not() {
+    let new = function("call @memset, v2, 1, 8L [(i64, i32, i64)]; return 0");
+    let right = verdict("fill v2 [size 8 align 1 byte 1]; return 0", &parse(&new).unwrap());
+    assert!(matches!(right, Verdict::Proved), "{right:?}");
+    refuted("return 0", "store @other, 1 [i32]; return 0");
+}
+
+#[test]
 fn types_let_a_load_pass_a_store_but_not_a_store_pass_a_load() {
     let (store, load) = ("store v2, 1.5f [f32 float]", "v4 = load i32 v3 [i32 int]");
     only_one_way(&format!("{store}; {load}; return v4"), &format!("{load}; {store}; return v4"));
