@@ -205,7 +205,9 @@ impl Memory {
     /// Copies bytes, which may overlap.
     pub fn copy(&mut self, to: Datum, from: Datum, size: u64, align: u64) -> Step {
         let bytes = self.read(from, size, align)?.to_vec();
-        self.write(to, size, align)?.copy_from_slice(&bytes);
+        if to != from {
+            self.write(to, size, align)?.copy_from_slice(&bytes);
+        }
         Ok(())
     }
 }

@@ -6,7 +6,8 @@
 
 use crate::study::Studied;
 use crate::{Engine, Error, Input, Options, Outcome, Result, RunOptions, link, probes, run};
-use mcc_mir::{Block, Inst, Memory, Op};
+use mcc_ir::TypeClass;
+use mcc_mir::{Block, Inst, Memory, Object, Op};
 use mcc_source::{Colour, Diagnostic};
 use mcc_target::Reg;
 use rustc_hash::FxHashMap;
@@ -83,6 +84,19 @@ struct Touch<'a> {
     visit: u64,
 }
 
+impl Touch<'_> {
+    /// A variable may be loaded before a loop that turns out not to use it, and that breaks no promise of
+    /// `restrict`. Such a load has no type.
+    fn may_be_ignored_by(&self, other: &Touch) -> bool {
+        !self.site.is_store()
+            && self.facts.access.class == TypeClass::Any
+            && matches!(
+                (self.facts.object, other.facts.object),
+                (Object::Symbol(..), Object::Parameter(_, true))
+            )
+    }
+}
+
 #[derive(Default)]
 struct Watcher<'a> {
     current: Option<&'a Site<'a>>,
@@ -116,6 +130,7 @@ impl<'a> Watcher<'a> {
 
     fn access(&mut self, address: u64) {
         let (Some(site), Some(facts)) = (self.current, self.awaited.take()) else { return };
+        let touch = Touch { site, facts, visit: self.visit };
         for byte in (0..facts.access.size()).map(|offset| address.wrapping_add(offset.into())) {
             let touches = self.touches.entry(byte).or_default();
             touches.retain(|touch| touch.visit >= self.first_visit);
@@ -126,12 +141,12 @@ impl<'a> Watcher<'a> {
                 } else {
                     earlier.facts.may_share_object(&facts, site.is_store())
                 };
-                if !is_allowed {
+                if !is_allowed && !earlier.may_be_ignored_by(&touch) && !touch.may_be_ignored_by(earlier) {
                     self.conflict.get_or_insert((earlier.site, site));
                 }
             }
             touches.retain(|touch| !site.is_store() && !std::ptr::eq(touch.site, site));
-            touches.push(Touch { site, facts, visit: self.visit });
+            touches.push(touch);
         }
     }
 }

@@ -128,6 +128,11 @@ impl Counter {
         self.guarded || shape.exits(function).len() == 1 || !ends.any(|end| may_be_poison(function, end))
     }
 
+    /// Whether the latch tests the value that the variable has in the next trip.
+    pub fn tests_next(&self) -> bool {
+        self.lead == self.step
+    }
+
     fn is_strict(&self) -> bool {
         matches!(self.condition, Less | Greater | Below | Above)
     }

@@ -9,9 +9,12 @@
 //! which SROA turns into values:
 //!
 //!   `for (...) *sum += a[i];`   becomes   `t = *sum; for (...) t += a[i]; *sum = t;`
+//!
+//! A store that the program never makes could undo one by another thread, or through a `restrict` pointer.
+//! So if the loop may not write the location, its stores stay where they are, and only its loads go.
 
 use super::nest::{Nest, Shape};
-use crate::analysis::alias::{Aliases, Location, is_always_readable};
+use crate::analysis::alias::{Aliases, Base, Location, is_always_readable};
 use crate::analysis::effects::Effects;
 use crate::transform::edit::{EdgeId, append_all, split_address};
 use crate::{Builder, Context, memory};
@@ -31,18 +34,18 @@ pub fn run(function: &mut Function, context: &Context) {
     for shape in nest.shapes() {
         Body::new(function, shape, &aliases).hoist(function, &mut speculated);
     }
+    // Until now their types could be trusted, since their results matter only where they used to run.
+    for load in speculated {
+        if let Op::Load(access) = &mut function[load].op {
+            *access = access.untyped();
+        }
+    }
     let first_fresh = function.values.next_key();
     if !function.calls_returns_twice() {
         let is_scoped = function.scoped_slots();
         // Outer loops go first, so a location is loaded and stored as far out as it can be.
         for shape in nest.shapes().rev() {
             Body::new(function, shape, &aliases).promote(function, first_fresh, &is_scoped);
-        }
-    }
-    // Until now their types could be trusted, since their results matter only where they used to run.
-    for load in speculated {
-        if let Op::Load(access) = &mut function[load].op {
-            *access = access.untyped();
         }
     }
     if function.values.next_key() != first_fresh {
@@ -135,34 +138,53 @@ impl<'a> Body<'a> {
                 continue;
             };
             allowance -= 1;
-            crate::transform::trail::note_lost_store(function, self.aliases.base(function, address));
-            if landings.is_empty() {
-                landings = self.exits.iter().map(|exit| function.split_edge(exit.from, exit.index)).collect();
-            }
-            let slot = function.add_slot(access.size().into(), access.size(), None);
-            let (ty, local) = (access.memory.value_type(), Access::plain(access.memory));
-            // The new load and stores may claim a type only if the loop is sure to claim it too.
-            let is_load = |inst: Value| matches!(function[inst].op, Op::Load(_));
-            let is_certain = |inst: Value| self.is_certain(function[inst].block.unwrap());
-            let typed_if = |is_sure| if is_sure { access } else { access.untyped() };
-            let loaded = typed_if(is_load(group[0]) && is_certain(group[0]));
-            let stored = typed_if(group.iter().any(|&inst| !is_load(inst) && is_certain(inst)));
-            let mut builder = Builder::new(
-                function,
-                self.aliases.context(),
-                self.shape.preheader(),
-                mcc_source::Span::NONE,
-            );
-            builder.span = builder.function[store].span;
-            let before = builder.load(loaded, ty, address);
-            builder.store(local, slot, before);
-            for &landing in &landings {
-                builder.block = landing;
-                let after = builder.load(local, ty, slot);
-                builder.store(stored, address, after);
-            }
-            group.into_iter().for_each(|member| function[member].args[0] = slot);
+            self.keep_in_slot(function, &group, address, access, &mut landings);
         }
+    }
+
+    /// Makes the accesses of `group` use a fresh slot. `landings` are the blocks on the exits, made when first needed.
+    fn keep_in_slot(
+        &self,
+        function: &mut Function,
+        group: &[Value],
+        address: Value,
+        access: Access,
+        landings: &mut Vec<Block>,
+    ) {
+        let is_certain = |&inst: &Value| self.is_certain(function[inst].block.unwrap());
+        let (stores, loads): (Vec<Value>, Vec<Value>) =
+            group.iter().partition(|&&inst| matches!(function[inst].op, Op::Store(_)));
+        let object = self.aliases.object(function, address);
+        let is_sure_to_store = stores.iter().any(is_certain);
+        let stores_at_exits = is_sure_to_store || (matches!(object.base, Base::Slot(_)) && !object.escaped);
+        if loads.is_empty() && !stores_at_exits {
+            return;
+        }
+        // The new load and stores may claim a type only if the loop is sure to claim it too.
+        let typed_if = |is_sure| if is_sure { access } else { access.untyped() };
+        let loaded = typed_if(group[0] != stores[0] && is_certain(&group[0]));
+        let stored = typed_if(is_sure_to_store);
+
+        let slot = function.add_slot(access.size().into(), access.size(), None);
+        loads.into_iter().for_each(|load| function[load].args[0] = slot);
+        let (ty, local, span) =
+            (access.memory.value_type(), Access::plain(access.memory), function[stores[0]].span);
+        let mut builder = Builder::new(function, self.aliases.context(), self.shape.preheader(), span);
+        let before = builder.load(loaded, ty, address);
+        builder.store(local, slot, before);
+        if !stores_at_exits {
+            return stores.into_iter().for_each(|store| repeat_store(function, store, slot));
+        }
+        if landings.is_empty() {
+            landings.extend(self.exits.iter().map(|exit| builder.function.split_edge(exit.from, exit.index)));
+        }
+        for &landing in landings.iter() {
+            builder.block = landing;
+            let after = builder.load(local, ty, slot);
+            builder.store(stored, address, after);
+        }
+        crate::transform::trail::note_lost_store(function, object.base);
+        stores.into_iter().for_each(|store| function[store].args[0] = slot);
     }
 
     /// The loads and stores of exactly these bytes, and facts that hold for them all, if
@@ -215,4 +237,13 @@ impl<'a> Body<'a> {
         let keeps_order = !passed.any(|&inst| self.aliases.may_write(function, inst, &target));
         (is_safe && keeps_order && !others.iter().any(touches)).then_some((group, shared))
     }
+}
+
+/// Makes the store `original` write to `slot` as well.
+fn repeat_store(function: &mut Function, original: Value, slot: Value) {
+    let (block, mut store) = (function[original].block.unwrap(), function[original].clone());
+    store.args[0] = slot;
+    let store = function.create(block, store);
+    let place = function[block].insts.iter().position(|&inst| inst == original).expect("it is in its block");
+    function[block].insts.insert(place, store);
 }

@@ -157,6 +157,8 @@ impl<'a> Unroller<'a> {
         last.get_mut(function).target = shape.header;
         let after_groups = function.add_block();
         let next = again.args[counter.variable.index];
+        // Unless the loop itself tests it, the value after the last trip may have overflowed.
+        function[next].no_signed_wrap &= counter.tests_next();
         let more = function
             .append(last.from, Inst::new(Op::Compare(Condition::NotEqual), Type::I32, &[next, end], span));
         let test = Terminator::branch(more, again, after_groups, span);

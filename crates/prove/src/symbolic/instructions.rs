@@ -174,6 +174,9 @@ impl Executor<'_> {
         let t = self.terms;
         let (to, from) =
             (self.checked(path, to, size, align, true), self.checked(path, from, size, align, false));
+        if to == from {
+            return;
+        }
         if !may_overlap && to.reach & from.reach != 0 {
             let is_near = |a, b| t.below(t.sub(a, b), size);
             let overlap = t.or(is_near(to.address, from.address), is_near(from.address, to.address));
