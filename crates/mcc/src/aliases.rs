@@ -6,7 +6,6 @@
 
 use crate::study::Studied;
 use crate::{Engine, Error, Input, Options, Outcome, Result, RunOptions, link, probes, run};
-use mcc_ir::TypeClass;
 use mcc_mir::{Block, Inst, Memory, Object, Op};
 use mcc_source::{Colour, Diagnostic};
 use mcc_target::Reg;
@@ -89,7 +88,7 @@ impl Touch<'_> {
     /// `restrict`. Such a load has no type.
     fn may_be_ignored_by(&self, other: &Touch) -> bool {
         !self.site.is_store()
-            && self.facts.access.class == TypeClass::Any
+            && self.facts.access == self.facts.access.untyped()
             && matches!(
                 (self.facts.object, other.facts.object),
                 (Object::Symbol(..), Object::Parameter(_, true))
