@@ -75,3 +75,18 @@ fn a_run_shows_a_load_of_another_type_than_was_stored() {
     folder.mcc("run --check-aliases pun.c").exits_with(1).says("this load overlaps an earlier store");
     folder.mcc("run --check-aliases -fno-strict-aliasing pun.c").stays_quiet();
 }
+
+#[test]
+fn a_run_shows_a_load_from_a_frame_that_is_gone() {
+    let program = "
+        int *volatile kept;
+        __attribute__((noinline)) int keep(void) { int own = 1; kept = &own; return *kept; }
+        int main(void) { keep(); return LATE && *kept; }
+    ";
+    let folder = Folder::with(&[("gone.c", program)]);
+    folder.mcc("run --check-aliases -DLATE=0 gone.c").stays_quiet();
+    folder
+        .mcc("run --check-aliases -DLATE=1 gone.c")
+        .exits_with(1)
+        .says("this load is below the stack pointer");
+}

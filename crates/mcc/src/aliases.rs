@@ -3,16 +3,19 @@
 //! The schedule checkers take each access's alias facts on trust. Here the simulator shows every address.
 //! Whenever two accesses touch one byte with no call between them, and one is a store, their facts must
 //! allow that. If they do not, either the program has broken C's rules on types or `restrict`, or mcc is wrong.
+//! The same goes for an access below the stack pointer, which works until a signal comes.
 
 use crate::study::Studied;
 use crate::{Engine, Error, Input, Options, Outcome, Result, RunOptions, link, probes, run};
 use mcc_mir::{Block, Inst, Memory, Object, Op};
+use mcc_sim::Accessed;
 use mcc_source::{Colour, Diagnostic};
 use mcc_target::Reg;
 use rustc_hash::FxHashMap;
 
 /// Builds the program of `inputs` and runs it in the simulator.
-/// Also gives a report of the first two accesses that overlap although the compiler took them to be apart.
+/// Also gives a report of the first two accesses that overlap although the compiler took them to be apart,
+/// or else of the first access below the stack pointer.
 pub fn check_aliases(
     inputs: &[Input],
     options: &Options,
@@ -40,7 +43,7 @@ pub fn check_aliases(
         probes.iter().filter_map(|it| Some((it.address, by_number.get(&(it.key, it.number))?))).collect();
 
     let mut watcher = Watcher::default();
-    let mut watch = |address, accessed: Option<u64>| {
+    let mut watch = |address, accessed: Option<Accessed>| {
         if let Some(site) = sites.get(&address) {
             watcher.reach(site);
         }
@@ -50,7 +53,8 @@ pub fn check_aliases(
     };
     let how = RunOptions { engine: Engine::Simulator, ..how.clone() };
     let outcome = run::watched(&executable.bytes, &how, Some(&mut watch))?;
-    Ok((outcome, watcher.conflict.map(|(first, second)| report(first, second))))
+    let conflict = watcher.conflict.map(|(first, second)| report(first, second));
+    Ok((outcome, conflict.or_else(|| watcher.below_stack.map(report_below_stack))))
 }
 
 /// One instruction of finished machine IR.
@@ -65,6 +69,10 @@ struct Site<'a> {
 impl Site<'_> {
     fn is_store(&self) -> bool {
         matches!(self.inst.op, Op::Machine(opcode) if opcode.is_store())
+    }
+
+    fn kind(&self) -> &'static str {
+        if self.is_store() { "store" } else { "load" }
     }
 
     /// Whether no access moves past it. Memory may be freed and used again here.
@@ -108,6 +116,7 @@ struct Watcher<'a> {
     /// The access of `current`, until its address is seen.
     awaited: Option<Memory>,
     conflict: Option<(&'a Site<'a>, &'a Site<'a>)>,
+    below_stack: Option<&'a Site<'a>>,
 }
 
 impl<'a> Watcher<'a> {
@@ -127,8 +136,11 @@ impl<'a> Watcher<'a> {
         self.awaited = site.inst.memory;
     }
 
-    fn access(&mut self, address: u64) {
+    fn access(&mut self, Accessed { address, is_below_stack }: Accessed) {
         let (Some(site), Some(facts)) = (self.current, self.awaited.take()) else { return };
+        if is_below_stack {
+            self.below_stack.get_or_insert(site);
+        }
         let touch = Touch { site, facts, visit: self.visit };
         for byte in (0..facts.access.size()).map(|offset| address.wrapping_add(offset.into())) {
             let touches = self.touches.entry(byte).or_default();
@@ -151,11 +163,18 @@ impl<'a> Watcher<'a> {
 }
 
 fn report(first: &Site, second: &Site) -> String {
-    let kind = |site: &Site| if site.is_store() { "store" } else { "load" };
+    let kind = Site::kind;
     let message =
         format!("this {} overlaps an earlier {}, which was taken to be elsewhere", kind(second), kind(first));
     let diagnostic = Diagnostic::error(second.inst.span, message)
         .with_label(first.inst.span, format!("the earlier {}", kind(first)))
         .with_help("check for a wrong `restrict`, an index out of bounds, or an object read as another type");
     second.studied.sources.render(&diagnostic, Colour::Off)
+}
+
+fn report_below_stack(site: &Site) -> String {
+    let diagnostic =
+        Diagnostic::error(site.inst.span, format!("this {} is below the stack pointer", site.kind()))
+            .with_help("check for a pointer to a variable of a function that has returned");
+    site.studied.sources.render(&diagnostic, Colour::Off)
 }

@@ -34,6 +34,9 @@ enum Column {
 /// How to prove.
 #[derive(clap::Args)]
 pub struct Settings {
+    /// Prove only these passes
+    #[arg(long, value_delimiter = ',')]
+    passes: Vec<String>,
     /// How often a loop may go round
     #[arg(long, default_value_t = 5)]
     trips: usize,
@@ -68,6 +71,7 @@ impl Tally {
             }
             // The other passes over a whole module change what its functions take or may assume.
             let changes: Vec<&str> = match step.pass.as_str() {
+                _ if !settings.passes.is_empty() && !settings.passes.contains(&step.pass) => continue,
                 "switch-tables" => program.versions().map(|version| version.text.as_str()).collect(),
                 _ if step.is_of_module() => continue,
                 _ => vec![&step.text],

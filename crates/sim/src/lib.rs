@@ -51,7 +51,16 @@ pub fn run(executable: &[u8], options: &Options<'_>, streams: Streams<'_>) -> Re
 }
 
 /// Is told of each instruction that has run: its address in the file, and what memory it accessed, if any.
-pub type Watcher<'a> = &'a mut dyn FnMut(u64, Option<u64>);
+pub type Watcher<'a> = &'a mut dyn FnMut(u64, Option<Accessed>);
+
+/// Where a load or store went.
+#[derive(Clone, Copy, Debug)]
+pub struct Accessed {
+    /// Of its first byte.
+    pub address: u64,
+    /// Whether that is in the stack but below the stack pointer, where a signal may overwrite it.
+    pub is_below_stack: bool,
+}
 
 /// Like [`run`], perhaps with a `watcher`. It does not see the block in which an instruction traps.
 pub fn run_watched(

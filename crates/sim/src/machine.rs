@@ -10,7 +10,7 @@ use crate::executable::{Executable, LoadError};
 use crate::linux::{Ending, Linux};
 use crate::loader::{self, STACK_BOTTOM};
 use crate::memory::{Access, Fault, Memory, PAGE};
-use crate::{Cause, Crash, Options, Outcome, Profile, Statistics, Streams, Watcher};
+use crate::{Accessed, Cause, Crash, Options, Outcome, Profile, Statistics, Streams, Watcher};
 use mcc_target::{Opcode, Reg};
 use mcc_timing::{Link, Model};
 use std::sync::atomic::Ordering;
@@ -118,6 +118,7 @@ impl<'a, 's> Machine<'a, 's> {
             if self.instructions + length as u64 > pause {
                 return Event::Pause;
             }
+            let mut stack_pointer = Some(self.cpu[Reg::SP]);
             let (next, is_system) = match self.cpu.run(&block.operations, block.end, &mut self.memory) {
                 Flow::Continue(next) => (next, false),
                 Flow::System => (block.end, true),
@@ -131,7 +132,12 @@ impl<'a, 's> Machine<'a, 's> {
             }
             if let Some(watcher) = watcher {
                 for (index, operation) in block.operations.iter().enumerate() {
-                    let accessed = operation.opcode.memory_width().map(|_| self.cpu.addresses[index]);
+                    let address = self.cpu.addresses[index];
+                    let is_below_stack =
+                        stack_pointer.is_some_and(|top| (STACK_BOTTOM..top).contains(&address));
+                    let accessed =
+                        operation.opcode.memory_width().map(|_| Accessed { address, is_below_stack });
+                    stack_pointer = stack_pointer.and_then(|before| operation.stack_pointer_after(before));
                     watcher(block.address_of(index).wrapping_sub(self.executable.base), accessed);
                 }
             }

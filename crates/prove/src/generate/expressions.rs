@@ -40,11 +40,15 @@ const FAMILIES: &[(&str, &str)] = &[
 ];
 /// Ways to give the integer `_` a known range.
 const RANGES: &[&str] =
-    &["and _ n", "ushr _ t", "sshr _ t", "narrow _", "or _ d", "add (and _ n) d", "shl _ k"];
+    &["and _ n", "ushr _ 1", "ushr _ t", "sshr _ t", "narrow _", "or _ d", "add (and _ n) d", "shl _ k"];
 /// Uses of the value `_` that a wrong range would fold.
 const PROBES: &[&str] = &["_", "_", "ushr _ W", "slt _ 0", "cmp3 _ d", "sshr _ t", "extend3 _"];
 const REALS: &[f64] =
     &[0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.1, 3.0, -8.0, 16777217.0, 2147483648.0, 1e-40, 1.7014118346046923e38];
+
+/// Arithmetic that may be done with a promise or without.
+const TWINS: &[&str] =
+    &["arith x k", "arith x k", "arith x c", "arith x y", "shl x k", "arith (arith1 x k) l"];
 
 /// The function `f<index>`, made from the pattern whose turn it is.
 pub fn function(index: usize, turn: usize, random: &mut Rng) -> String {
@@ -53,6 +57,17 @@ pub fn function(index: usize, turn: usize, random: &mut Rng) -> String {
         .filter(|line| !line.is_empty() && !line.starts_with(';'))
         .collect();
     let pattern = mutated(patterns[turn % patterns.len()], random);
+    let uses = pick(random, &[0, 0, 0, 0, 0, 1, 2, 3]);
+    write(index, &pattern, 25, uses, random)
+}
+
+/// The function `f<index>`, in which one sum or product of narrowed values recurs under several guards.
+pub fn twins(index: usize, random: &mut Rng) -> String {
+    write(index, pick(random, TWINS), 90, 4, random)
+}
+
+/// Each variable is narrowed with a chance of `narrowing` in 100. With no `guarded_uses`, the pattern is returned.
+fn write(index: usize, pattern: &str, narrowing: u8, guarded_uses: u8, random: &mut Rng) -> String {
     let (integer, real) = (pick(random, &[I32, I64]), pick(random, &[F32, F64]));
     let mut writer = Writer {
         random,
@@ -63,12 +78,13 @@ pub fn function(index: usize, turn: usize, random: &mut Rng) -> String {
         words: FxHashMap::default(),
     };
     for variable in ["x", "y", "z"] {
-        writer.narrow_now_and_then(variable);
+        if writer.random.u8(..100) < narrowing {
+            writer.narrow(variable);
+        }
     }
-    let result = match writer.random.u8(..8) {
-        0..5 => writer.expression(&pattern, integer),
-        5 => writer.guarded_uses(&pattern, integer, 1),
-        more => writer.guarded_uses(&pattern, integer, more - 4),
+    let result = match guarded_uses {
+        0 => writer.expression(pattern, integer),
+        count => writer.guarded_uses(pattern, integer, count),
     };
     let Writer { parameters, body, .. } = writer;
     let types: Vec<&str> = parameters.iter().map(|it| it.ty.name()).collect();
@@ -130,29 +146,35 @@ impl Writer<'_> {
         Operand { text, ty }
     }
 
-    fn narrow_now_and_then(&mut self, variable: &str) {
-        if self.random.u8(..4) == 0 {
-            let range = pick(self.random, RANGES).replace('_', variable);
-            for ty in [I32, I64] {
-                let narrowed = self.expression(&range, ty);
-                self.words.insert((variable.into(), ty), narrowed);
-            }
+    fn narrow(&mut self, variable: &str) {
+        let range = pick(self.random, RANGES).replace('_', variable);
+        for ty in [I32, I64] {
+            let narrowed = self.expression(&range, ty);
+            self.words.insert((variable.into(), ty), narrowed);
         }
     }
 
-    /// `if (guard) total ^= probe(pattern);`, `count` times.
+    /// `if (guard) total ^= probe(pattern);`, `count` times, each with a branch or with a `select`.
     fn guarded_uses(&mut self, pattern: &str, ty: Type, count: u8) -> Operand {
         let mut total = Operand { text: "0L".into(), ty: I64 };
         for _ in 0..count {
             let guard = pick(self.random, &["ult x p", "cmp4 x d", "cmp4 x y", "and z k", "and z 8", "1"]);
             let (guard, then, join) = (self.expression(guard, ty), self.fresh('b'), self.fresh('b'));
-            let _ = writeln!(self.body, "  branch {}, {then}, {join}({})\n{then}:", guard.text, total.text);
+            let has_branch = self.random.bool();
+            if has_branch {
+                let _ =
+                    writeln!(self.body, "  branch {}, {then}, {join}({})\n{then}:", guard.text, total.text);
+            }
             let probed = pick(self.random, PROBES).replace('_', &format!("({pattern})"));
             let value = self.expression(&probed, ty);
-            let operands = [total, self.converted(value, I64)];
+            let operands = [total.clone(), self.converted(value, I64)];
             let sum = self.emit("xor", I64, &operands);
-            total = Operand { text: self.fresh('v'), ty: I64 };
-            let _ = writeln!(self.body, "  jump {join}({})\n{join}({}: i64):", sum.text, total.text);
+            if has_branch {
+                total = Operand { text: self.fresh('v'), ty: I64 };
+                let _ = writeln!(self.body, "  jump {join}({})\n{join}({}: i64):", sum.text, total.text);
+            } else {
+                total = self.emit("select", I64, &[guard, sum, total]);
+            }
         }
         total
     }

@@ -17,7 +17,8 @@ const WAYS: [&str; 7] = [
     "-O0 -march=rv64gc_zba_zbb_zbs",
     "-Os --regs 3",
 ];
-const EXPRESSIONS_IN_A_FILE: usize = 20;
+const EXPRESSIONS_IN_A_FILE: usize = 16;
+const TWINS_IN_A_FILE: usize = 4;
 const STATEMENTS_IN_A_FILE: usize = 4;
 
 /// Writes the two files of `seed`, one of IR and one of C, each with its flags beside it.
@@ -25,9 +26,12 @@ pub fn write_files(seed: u64, folder: &Path) -> Result<[PathBuf; 2]> {
     let mut random = Rng::with_seed(seed);
     // The patterns take turns, so that a short run meets them all.
     let first = (seed as usize).wrapping_mul(EXPRESSIONS_IN_A_FILE);
-    let ir: String = (0..EXPRESSIONS_IN_A_FILE)
+    let mut ir: String = (0..EXPRESSIONS_IN_A_FILE)
         .map(|index| expressions::function(index, first.wrapping_add(index), &mut random))
         .collect();
+    ir.extend(
+        (0..TWINS_IN_A_FILE).map(|index| expressions::twins(EXPRESSIONS_IN_A_FILE + index, &mut random)),
+    );
     let c: String = (0..STATEMENTS_IN_A_FILE).map(|index| statements::function(index, &mut random)).collect();
     let paths = ["expressions-SEED.ir", "statements-SEED.c"]
         .map(|name| folder.join(name.replace("SEED", &seed.to_string())));

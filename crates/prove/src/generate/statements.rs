@@ -22,7 +22,7 @@ static __attribute__((noinline)) void poke(int *p, int n) { if (n) *p = n; }
 const CHOICES: &[(&str, &[&str])] = &[
     ("function", &[
         "$loop", "$loop", "$loop $simple", "$statement $statement", "$statement $statement $statement",
-        "$simple $simple $simple $simple", "$switch", "if (a $cmp $constant) return $small; return $value $op SELF(a - 1, b, p, q, r);",
+        "$simple $simple $simple $simple", "$switch", "$memory", "$memory", "if (a $cmp $constant) return $small; return $value $op SELF(a - 1, b, p, q, r);",
     ]),
     ("loop", &[
         "for ($type i = $start; i $cmp $bound; i += $step) { $trip }",
@@ -33,6 +33,15 @@ const CHOICES: &[(&str, &[&str])] = &[
         "for (int *e = p + $bound; p != e; p++) { int i = 0; $trip }",
         "for (int j = 0; j < b; j++) { int t = 0; for (int i = 0; i < a; i++) t += p[i + j]; $target = t; }",
     ]),
+    ("memory", &[
+        "{ int t = $place; $transfer if ($test) s += t; }",
+        "{ int t = *p; $transfer if (a) return t; }",
+        "*p = a; $transfer $statement *p = b;",
+        "global = a; $statement global = b;",
+        "{ int own[4] = {a}; for (int i = 0;; i++) { own[i] = $value; if (i >= b) break; own[i] = $value; } s += own[$small]; }",
+        "{ int own[2] = {a, b}, *at = $test ? own : p; own[1] = 5; *at = $value; $simple s += own[0] + at[1]; }",
+    ]),
+    ("transfer", &["$simple", "memcpy($bytes, $bytes, $size);", "memset($bytes, $small, $size);"]),
     ("trip", &[
         "s += i;", "s = s * 2 + p[i];", "p[i] = $value;", "r[i] = $small;", "p[i + $small] = p[i] + 1;", "q[i] = p[i];",
         "table[i] = p[i];", "s += squares[i];", "$simple", "$simple", "if ($test) $simple", "if (i $cmp $start) s ^= 1;",

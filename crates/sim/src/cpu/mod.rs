@@ -62,6 +62,16 @@ impl Operation {
             immediate,
         }
     }
+
+    /// The stack pointer after this has run, if that follows from the one `before`.
+    pub fn stack_pointer_after(&self, before: u64) -> Option<u64> {
+        let is_stack_pointer = |register: u8| usize::from(register) == Reg::SP.index();
+        if !is_stack_pointer(self.rd) {
+            return Some(before);
+        }
+        (self.opcode == Opcode::Addi && is_stack_pointer(self.rs1))
+            .then(|| before.wrapping_add(self.immediate))
+    }
 }
 
 /// Why an instruction could not complete.

@@ -15,7 +15,7 @@ const RUNS: u32 = 64;
 
 pub fn program(seed: u64) -> Program {
     let mut out = Generator::seeded(seed);
-    out.global("volatile unsigned trace;");
+    out.global("volatile unsigned trace;\nunsigned long elsewhere[1];");
     let mut steps: Vec<_> = (0..4).map(|_| out.switch_kernel()).collect();
     steps.extend([out.graph_kernel(), out.graph_kernel(), out.recursive_kernel(), out.interpreter_kernel()]);
     if out.chance(20) {
@@ -92,6 +92,7 @@ impl Generator {
     fn graph_kernel(&mut self) -> String {
         let name = self.open_kernel("int run, unsigned long a, unsigned long b");
         self.line("int fuel = 6, flag = 0;");
+        self.line("unsigned long own[2], *at = elsewhere;");
         let blocks = self.random.u32(3..=8);
         for block in 0..blocks {
             let action = self.pick(&[
@@ -102,6 +103,7 @@ impl Generator {
                 "trace += a;",
                 "sum += hide(a) + b;",
                 "{ volatile unsigned long spare[2] = {a, b}; sum += spare[run & 1]; }",
+                "own[0] = a; own[1] = b; at = own + (run & 1);",
                 "",
             ]);
             self.line(format!("block{block}: {action}"));
@@ -121,7 +123,7 @@ impl Generator {
             };
             self.line(exit);
         }
-        self.line(format!("block{blocks}:;"));
+        self.line(format!("block{blocks}: sum += *at;"));
         self.close_kernel();
         // The caller keeps values in the registers that the kernel must save.
         format!(
