@@ -38,11 +38,32 @@ const FAMILIES: &[(&str, &str)] = &[
     ("toint", "ftos ftou"),
     ("any", "add sub mul and or xor shl sshr ushr sdiv udiv srem urem"),
 ];
-/// Ways to give the integer `_` a known range.
-const RANGES: &[&str] =
-    &["and _ n", "ushr _ 1", "ushr _ t", "sshr _ t", "narrow _", "or _ d", "add (and _ n) d", "shl _ k"];
-/// Uses of the value `_` that a wrong range would fold.
-const PROBES: &[&str] = &["_", "_", "ushr _ W", "slt _ 0", "cmp3 _ d", "sshr _ t", "extend3 _"];
+
+/// What surrounds a pattern.
+struct Setting {
+    /// Ways to give the integer `_` a known range, and the chance in 100 that a variable gets one.
+    ranges: &'static [&'static str],
+    narrowing: u8,
+    /// Uses of the value `_` that a wrong range would fold, and how many to make. With none, it is returned.
+    probes: &'static [&'static str],
+    uses: &'static [u8],
+}
+
+const USUAL: Setting = Setting {
+    ranges: &["and _ n", "ushr _ t", "sshr _ t", "narrow _", "or _ d", "add (and _ n) d", "shl _ k"],
+    narrowing: 25,
+    probes: &["_", "_", "ushr _ W", "slt _ 0", "cmp3 _ d", "sshr _ t", "extend3 _"],
+    uses: &[0, 0, 0, 0, 0, 1, 2, 3],
+};
+
+/// A promise tells most when the sign of an operand is known, and the result can still overflow.
+const NEAR_OVERFLOW: Setting = Setting {
+    ranges: &["ushr _ 1", "ushr _ 1", "ushr _ 2", "or _ (shl 1 W)", "ushr _ t"],
+    narrowing: 90,
+    probes: &["_", "ushr _ W", "slt _ 0", "sgt _ l", "extend3 _"],
+    uses: &[3, 4, 5],
+};
+
 const REALS: &[f64] =
     &[0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.1, 3.0, -8.0, 16777217.0, 2147483648.0, 1e-40, 1.7014118346046923e38];
 
@@ -57,17 +78,15 @@ pub fn function(index: usize, turn: usize, random: &mut Rng) -> String {
         .filter(|line| !line.is_empty() && !line.starts_with(';'))
         .collect();
     let pattern = mutated(patterns[turn % patterns.len()], random);
-    let uses = pick(random, &[0, 0, 0, 0, 0, 1, 2, 3]);
-    write(index, &pattern, 25, uses, random)
+    write(index, &pattern, &USUAL, random)
 }
 
 /// The function `f<index>`, in which one sum or product of narrowed values recurs under several guards.
 pub fn twins(index: usize, random: &mut Rng) -> String {
-    write(index, pick(random, TWINS), 90, 4, random)
+    write(index, pick(random, TWINS), &NEAR_OVERFLOW, random)
 }
 
-/// Each variable is narrowed with a chance of `narrowing` in 100. With no `guarded_uses`, the pattern is returned.
-fn write(index: usize, pattern: &str, narrowing: u8, guarded_uses: u8, random: &mut Rng) -> String {
+fn write(index: usize, pattern: &str, setting: &Setting, random: &mut Rng) -> String {
     let (integer, real) = (pick(random, &[I32, I64]), pick(random, &[F32, F64]));
     let mut writer = Writer {
         random,
@@ -78,13 +97,13 @@ fn write(index: usize, pattern: &str, narrowing: u8, guarded_uses: u8, random: &
         words: FxHashMap::default(),
     };
     for variable in ["x", "y", "z"] {
-        if writer.random.u8(..100) < narrowing {
-            writer.narrow(variable);
+        if writer.random.u8(..100) < setting.narrowing {
+            writer.narrow(variable, setting.ranges);
         }
     }
-    let result = match guarded_uses {
+    let result = match pick(writer.random, setting.uses) {
         0 => writer.expression(pattern, integer),
-        count => writer.guarded_uses(pattern, integer, count),
+        count => writer.guarded_uses(pattern, integer, setting.probes, count),
     };
     let Writer { parameters, body, .. } = writer;
     let types: Vec<&str> = parameters.iter().map(|it| it.ty.name()).collect();
@@ -146,8 +165,8 @@ impl Writer<'_> {
         Operand { text, ty }
     }
 
-    fn narrow(&mut self, variable: &str) {
-        let range = pick(self.random, RANGES).replace('_', variable);
+    fn narrow(&mut self, variable: &str, ranges: &[&str]) {
+        let range = pick(self.random, ranges).replace('_', variable);
         for ty in [I32, I64] {
             let narrowed = self.expression(&range, ty);
             self.words.insert((variable.into(), ty), narrowed);
@@ -155,7 +174,7 @@ impl Writer<'_> {
     }
 
     /// `if (guard) total ^= probe(pattern);`, `count` times, each with a branch or with a `select`.
-    fn guarded_uses(&mut self, pattern: &str, ty: Type, count: u8) -> Operand {
+    fn guarded_uses(&mut self, pattern: &str, ty: Type, probes: &[&str], count: u8) -> Operand {
         let mut total = Operand { text: "0L".into(), ty: I64 };
         for _ in 0..count {
             let guard = pick(self.random, &["ult x p", "cmp4 x d", "cmp4 x y", "and z k", "and z 8", "1"]);
@@ -165,7 +184,7 @@ impl Writer<'_> {
                 let _ =
                     writeln!(self.body, "  branch {}, {then}, {join}({})\n{then}:", guard.text, total.text);
             }
-            let probed = pick(self.random, PROBES).replace('_', &format!("({pattern})"));
+            let probed = pick(self.random, probes).replace('_', &format!("({pattern})"));
             let value = self.expression(&probed, ty);
             let operands = [total.clone(), self.converted(value, I64)];
             let sum = self.emit("xor", I64, &operands);

@@ -153,16 +153,21 @@ impl Generator {
         self.line(format!("static {ty} {name}_halve({ty} x) {{ return x / 2; }}"));
         let linkage = self.pick(&["static ", "NOINLINE static ", ""]);
         self.open(format!(
-            "{linkage}{ty} {name}(int n, {ty} a, {ty} b, {ty} (*apply)({ty}), int same, char *restrict unused)"
+            "{linkage}{ty} {name}(int n, {ty} a, {ty} b, {ty} (*apply)({ty}), int same, const {ty} *restrict outer)"
         ));
         let base = self.pick(&["a", "1", "b + same"]);
         // The results are returned at once, or meet in a variable first.
         let (give, ending) = self.pick(&[("return", ""), ("result =", "return result;")]);
-        self.line(format!("{ty} result;"));
+        self.line(format!("{ty} result, own = a ^ 5;"));
+        // A call that is given the address of a variable cannot take over its caller's frame.
+        let inner = self.pick(&["outer", "outer", "&own"]);
+        if inner == "&own" {
+            self.line("if (outer) b += *outer;");
+        }
         self.line(format!("if (n <= 0) {give} {base};"));
         for test in ["else if (n & 1)", "else"] {
             let arguments = self.pick(&["b, a", "apply(a), b", "a + b, apply(a)", "a, b + same"]);
-            let call = format!("{name}(n - {}, {arguments}, apply, same, unused)", self.random.u32(1..=2));
+            let call = format!("{name}(n - {}, {arguments}, apply, same, {inner})", self.random.u32(1..=2));
             let (operator, operand) =
                 (self.pick(&["+", "+", "*", "-", "&", "|", "^"]), self.pick(&["a", "b", "3u"]));
             let result = self.pick(&[
@@ -184,7 +189,10 @@ impl Generator {
     fn interpreter_kernel(&mut self) -> String {
         let name = self.open_kernel("const unsigned char *code, unsigned long a");
         let cases = self.random.u32(6..12);
-        self.open("for (;;) switch (*code++)");
+        self.line(format!("unsigned long stack[{RUNS}] = {{a, a}}, *top = stack + 1;"));
+        // Each copy of the dispatch reads what its case has just pushed, through a pointer that has moved since.
+        let reading = self.pick(&["", "sum ^= top[-1], ", "sum += *top, "]);
+        self.open(format!("for (;;) switch ({reading}*code++)"));
         self.line("case 0: return sum + a;");
         for case in 1..cases {
             let action = self.pick(&[
@@ -194,6 +202,8 @@ impl Generator {
                 "mix(a);",
                 "if (a & 1) sum++;",
                 "a >>= 1;",
+                "*++top = sum % (a | 1);",
+                "((unsigned char *)++top)[1] = sum / 3;",
             ]);
             self.line(format!("case {case}: {action} sum += {case}; break;"));
         }
