@@ -89,6 +89,9 @@ struct Path {
     events: Term,
 }
 
+/// Calls within calls, outermost first: the name of the caller, and the instruction.
+type Calls = Vec<(String, mcc_ir::Value)>;
+
 struct Executor<'a> {
     terms: &'a Terms,
     objects: &'a Objects<'a>,
@@ -98,10 +101,10 @@ struct Executor<'a> {
     limits: Limits<'a>,
     /// The count of terms at which the work is used up. Each instruction brings it nearer.
     last_term: usize,
-    /// The calls that are being run, outermost first.
-    calls: Vec<(String, mcc_ir::Value)>,
+    /// The calls that are being run.
+    calls: Calls,
     /// Each slot that has been met: the calls that lead to it, its index, and its name.
-    slots: Vec<(Vec<(String, mcc_ir::Value)>, usize, Name)>,
+    slots: Vec<(Calls, usize, Name)>,
     behaviour: Behaviour,
 }
 
