@@ -39,6 +39,18 @@ APART void count_or_set(double *real, const char *wanted, int n) {
     }
 }
 
+// Both could wait for the end of the loop. The one that starts first also comes last.
+APART double take_turns(double *real, long *whole, int n) {
+    double sum = 0;
+    for (int i = 0; i < n; i++) {
+        if (i != 1) *real = i;
+        sum += *real;
+        *whole = i;
+        *real = i + 1;
+    }
+    return sum;
+}
+
 volatile int three = 3;
 
 int main(void) {
@@ -51,5 +63,7 @@ int main(void) {
     printf("%ld\n", shared.whole);
     const char *volatile never = "\0\0";
     count_or_set(cell, never, three);
+    printf("%g\n", shared.real);
+    printf("%g\n", take_turns(cell, cell, three));
     printf("%g\n", shared.real);
 }

@@ -124,20 +124,25 @@ impl<'a> Body<'a> {
     /// Values from `first_fresh` on are this pass's own slots. A slot that `is_scoped` may be dead in the loop.
     fn promote(&self, function: &mut Function, first_fresh: Value, is_scoped: &SecondaryMap<Slot, bool>) {
         let Some(accesses) = &self.accesses else { return };
-        let mut allowance = MOST_EXIT_STORES / self.exits.len().max(1);
-        let mut landings: Vec<Block> = Vec::new();
+        let allowance = MOST_EXIT_STORES / self.exits.len().max(1);
+        // All are chosen before any is changed, since a store that has gone to a slot hides its order.
+        let mut chosen: Vec<(Value, Vec<Value>, Access)> = Vec::new();
         for &store in accesses {
             let (Op::Store(access), Some(&address)) = (function[store].op, function[store].args.first())
             else {
                 continue;
             };
-            if allowance == 0 || address >= first_fresh || !self.shape.is_invariant(function, address) {
-                continue;
+            let is_new = address < first_fresh && !chosen.iter().any(|(_, group, _)| group.contains(&store));
+            if chosen.len() < allowance
+                && is_new
+                && self.shape.is_invariant(function, address)
+                && let Some((group, access)) = self.group(function, accesses, address, access, is_scoped)
+            {
+                chosen.push((address, group, access));
             }
-            let Some((group, access)) = self.group(function, accesses, address, access, is_scoped) else {
-                continue;
-            };
-            allowance -= 1;
+        }
+        let mut landings: Vec<Block> = Vec::new();
+        for (address, group, access) in chosen {
             self.keep_in_slot(function, &group, address, access, &mut landings);
         }
     }

@@ -140,8 +140,11 @@ impl Executor<'_> {
 
     /// The address of a volatile access. Where a slot lies is the compiler's business.
     fn visible_address(&self, address: Symbolic) -> Symbolic {
-        let is_in_slot = address.reach != 0 && address.reach & self.objects.lasting() == 0;
-        self.defined(if is_in_slot { self.terms.extract(address.bits, 0, 32) } else { address.bits }, 0)
+        let t = self.terms;
+        let slots = self.objects.such_that(|object| matches!(object.name, Name::Slot(..)));
+        let reached = self.objects.within(address.reach & slots);
+        let is_in_slot = t.any(reached.iter().map(|slot| self.objects.is_near(address.bits, slot)));
+        self.defined(t.ite(is_in_slot, t.with("bvand", address.bits, u32::MAX.into()), address.bits), 0)
     }
 
     fn store(&mut self, path: &mut Path, address: Symbolic, access: Access, value: Symbolic) {
