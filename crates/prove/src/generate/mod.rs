@@ -53,9 +53,10 @@ pub fn edge(random: &mut Rng, width: u32) -> i64 {
     } else {
         pick(random, &[7, 8, 11, 12, 15, 16, 31, 32, 63]) % width
     };
-    let magnitude = match random.u8(..8) {
+    let magnitude = match random.u8(..9) {
         0..3 => random.i64(0..10),
         3 => (1i64 << place).wrapping_sub(1) << random.u32(..width),
+        4 => i64::from_le_bytes([(); 8].map(|()| pick(random, &[0, 0xff]))),
         _ => (1i64 << place).wrapping_add(pick(random, &[-1, -1, 0, 0, 0, 1, -2])),
     };
     let number = if random.u8(..4) == 0 { magnitude.wrapping_neg() } else { magnitude };

@@ -7,7 +7,8 @@ use fastrand::Rng;
 
 /// What every function may use.
 pub const DECLARATIONS: &str = "\
-void *memcpy(void *, const void *, unsigned long), *memset(void *, int, unsigned long);
+void *memcpy(void *, const void *, unsigned long), *memmove(void *, const void *, unsigned long);
+void *memset(void *, int, unsigned long);
 struct pair { int x, y; };
 struct __attribute__((packed)) odd { char tag; int n; short h; };
 union word { long whole; int halves[2]; short quarters[4]; unsigned char bytes[8]; struct pair pair; };
@@ -41,7 +42,7 @@ const CHOICES: &[(&str, &[&str])] = &[
         "{ int own[4] = {a}; for (int i = 0;; i++) { own[i] = $value; if (i >= b) break; own[i] = $value; } s += own[$small]; }",
         "{ int own[2] = {a, b}, *at = $test ? own : p; own[1] = 5; *at = $value; $simple s += own[0] + at[1]; }",
     ]),
-    ("transfer", &["$simple", "memcpy($bytes, $bytes, $size);", "memset($bytes, $small, $size);"]),
+    ("transfer", &["$simple", "memcpy($bytes, $bytes, $size);", "memset($bytes, $small, $size);", "memmove(r + $small, r + $small, $size);"]),
     ("trip", &[
         "s += i;", "s = s * 2 + p[i];", "p[i] = $value;", "r[i] = $small;", "p[i + $small] = p[i] + 1;", "q[i] = p[i];",
         "table[i] = p[i];", "s += squares[i];", "$simple", "$simple", "if ($test) $simple", "if (i $cmp $start) s ^= 1;",

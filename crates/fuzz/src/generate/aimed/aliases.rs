@@ -97,8 +97,11 @@ impl Writer {
                 _ => self.out.access(&self.places),
             }
         }
+        if !linkage.starts_with("INLINE") && self.out.chance(30) {
+            self.out.line(format!("if (run & 1) sum += {name}(run - 1, q, p) / 3;"));
+        }
         self.out.close_kernel();
-        // Recursion goes through a second function, which closes a cycle in the call graph.
+        // Other recursion goes through a second function, which closes a cycle in the call graph.
         let head = format!("NOINLINE static unsigned long {name}_again(int run, element *p, element *q)");
         self.out.global(format!("{head};"));
         self.out.line(format!("{head} {{ return {name}(run, p, q); }}"));

@@ -164,6 +164,7 @@ impl<'a> Reader<'a, '_> {
             "p" => power,
             "m" => power * 2 - 1,
             "field" => (power * 2 - 1) << self.table.out.random.i128(0..bits),
+            "holes" => (0..bits / 8).fold(0, |mask, _| mask << 8 | self.table.out.pick(&[0, 0xff])),
             _ => panic!("a shape has the unknown name `{name}`"),
         };
         Term::constant(number, ty)
