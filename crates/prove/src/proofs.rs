@@ -6,7 +6,7 @@ use crate::trace::{Compiler, Program, SELECT, Step, name_in};
 use crate::{Subject, lift, samples, witness};
 use anyhow::{Result, anyhow};
 use mcc_ir::Module;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -17,8 +17,11 @@ const WORK: usize = 6000;
 /// If the solver gives up, it tries again with loops cut this short.
 const FEWER_TRIPS: usize = 2;
 
-const COLUMNS: [&str; 7] =
-    ["proved", "to bound", "to 2 trips", "refuted", "timed out", "out of reach", "not modelled"];
+/// A function that is too hard stays so. It is given up after this many time-outs in a row.
+const MOST_TIME_OUTS: u32 = 2;
+
+const COLUMNS: [&str; 8] =
+    ["proved", "to bound", "to 2 trips", "refuted", "timed out", "given up", "out of reach", "not modelled"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
@@ -27,6 +30,7 @@ enum Column {
     ToFewerTrips,
     Refuted,
     TimedOut,
+    GivenUp,
     OutOfReach,
     NotModelled,
 }
@@ -41,7 +45,7 @@ pub struct Settings {
     #[arg(long, default_value_t = 5)]
     trips: usize,
     /// How many of its own steps z3 may take for one question
-    #[arg(long, default_value_t = 2_000_000)]
+    #[arg(long, default_value_t = 1_000_000)]
     steps: u64,
     /// Where to keep each refutation
     #[arg(long, default_value = "target/prove")]
@@ -64,6 +68,7 @@ impl Tally {
     /// Proves every change that a pass makes to a function of `subject`.
     pub fn prove(&self, compiler: &Compiler, subject: &Subject, settings: &Settings) -> Result<()> {
         let mut program = Program::default();
+        let mut time_outs = FxHashMap::<String, u32>::default();
         for step in compiler.trace(&subject.path, &subject.flags)? {
             let before = program.clone();
             if step.pass != SELECT && !program.apply(&step)? {
@@ -87,7 +92,14 @@ impl Tally {
                         before: &before,
                         after: &program,
                     };
-                    let column = change.judge(&old.module, settings)?;
+                    let count = time_outs.entry(name_in(text).into()).or_default();
+                    let column = if *count < MOST_TIME_OUTS {
+                        change.judge(&old.module, settings)?
+                    } else {
+                        Column::GivenUp
+                    };
+                    *count =
+                        if matches!(column, Column::TimedOut | Column::GivenUp) { *count + 1 } else { 0 };
                     self.by_pass.lock().unwrap().entry(step.pass.clone()).or_default()[column as usize] += 1;
                 }
             }
@@ -128,8 +140,10 @@ impl Change<'_> {
         };
         // Samples prove nothing, but they are easy for the solver, and may still refute.
         for sample in samples::arguments(&old.functions[0]).iter().filter(|_| column == Column::TimedOut) {
-            if let Verdict::Refuted(refutation) = attempt(settings.trips, sample)? {
-                return self.report(old, &refutation, settings);
+            match attempt(settings.trips, sample)? {
+                Verdict::Refuted(refutation) => return self.report(old, &refutation, settings),
+                Verdict::TimedOut => break,
+                _ => {}
             }
         }
         if has_loop(old) {

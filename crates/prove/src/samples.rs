@@ -28,7 +28,8 @@ pub fn arguments(function: &Function) -> Vec<Vec<Option<u64>>> {
         (!pointers.contains(&parameter)).then_some(bits)
     };
     let count = if only_computes { WITHOUT_MEMORY } else { WITH_MEMORY };
-    (0..count).map(|_| function[Block::ENTRY].parameters.iter().map(&mut draw).collect()).collect()
+    let samples = (0..count).map(|_| function[Block::ENTRY].parameters.iter().map(&mut draw).collect());
+    samples.filter(|sample: &Vec<_>| sample.iter().any(Option::is_some)).collect()
 }
 
 /// The values from which the address of some load or store is made.

@@ -309,7 +309,7 @@ impl<'a> Memory<'a> {
         let skip = t.sub(read.at.address, t.word(object.address));
         let places = match t.value(skip) {
             Some(skip) => skip..skip.saturating_add(1),
-            None => 0..data.size.min(LARGEST_TABLE * size),
+            None => object.address.wrapping_neg() % size..data.size.min(LARGEST_TABLE * size),
         };
         self.is_vague |= t.value(skip).is_none() && places.end < data.size;
         let mut contents = self.plain(t.constant(8 * read.size, 0), 0);
