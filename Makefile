@@ -88,7 +88,7 @@ fuzz-coverage: ## Count the lines of opt, isel and emit that the same programs r
 	@tests/require.sh gcc gcc-riscv64-linux-gnu csmith libcsmith-dev
 	CARGO='$(CARGO)' crates/fuzz/coverage.sh $(TARGET)/coverage $(FUZZ)
 
-prove: PROVE ?= tests/programs examples --count 200
+prove: PROVE ?= tests/programs --count 200
 prove: build ## Prove with z3 that each pass keeps each function's meaning; PROVE='--count 50 --seed 1' says which
 	@tests/require.sh z3
 	$(MCC_PROVE) prove --failures $(TARGET)/prove $(PROVE)

@@ -57,6 +57,13 @@ impl Executor<'_> {
             }
         }
         let mut state = State { path, values: vec![None; function.values.len()] };
+        // A callee's slots begin here, unless it says when. Earlier calls cannot have written them.
+        let is_scoped = function.scoped_slots();
+        for (slot, object) in frame.slots.iter() {
+            if let Some(object) = object.as_ref().filter(|_| !is_scoped[slot] && !self.calls.is_empty()) {
+                self.clear(&mut state.path, object);
+            }
+        }
         for (parameter, &argument) in function[Block::ENTRY].parameters.iter().zip(arguments) {
             state.values[parameter.index()] = Some(argument);
         }
