@@ -59,7 +59,7 @@ pub fn run(modules: &[&Module], most_steps: u64) -> Outcome {
         let arguments = machine.program_arguments()?;
         let results = machine.call_by_name("main", &arguments)?;
         let status = results.first().copied().unwrap_or_default();
-        if machine.defines("exit") {
+        if machine.address_of("exit").is_some() {
             machine.call_by_name("exit", &[(status, Type::I32)])?;
         }
         Ok(Ending::Exited(status.bits as u8))

@@ -73,8 +73,8 @@ impl<'a> Machine<'a> {
         Outcome { output: machine.system.output, ending, steps: machine.steps }
     }
 
-    pub fn defines(&self, name: &str) -> bool {
-        self.image.shared.contains_key(name)
+    pub fn address_of(&self, name: &str) -> Option<u64> {
+        self.image.shared.get(name).copied()
     }
 
     /// Runs a function to its return.

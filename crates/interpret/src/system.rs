@@ -65,7 +65,12 @@ impl Machine<'_> {
         let name = self.memory.allocate(1, 1, 0)?;
         let list = Datum::word(self.memory.allocate(16, 8, 0)?);
         self.memory.store(list, Access::plain(MemoryType::I64), name)?;
-        Ok([(Datum::word(1), Type::I32), (list, Type::I64), (Datum::word(list.bits + 8), Type::I64)])
+        let environment = Datum::word(list.bits + 8);
+        // The library's start-up code, which would do this, is not run.
+        if let Some(environ) = self.address_of("environ") {
+            self.memory.store(Datum::word(environ), Access::plain(MemoryType::I64), environment.bits)?;
+        }
+        Ok([(Datum::word(1), Type::I32), (list, Type::I64), (environment, Type::I64)])
     }
 
     pub(crate) fn move_stack(&mut self, depth: u64) -> Step {
