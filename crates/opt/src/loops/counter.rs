@@ -217,8 +217,8 @@ impl Counter {
     pub fn never_wraps_unsigned(&self, function: &Function) -> bool {
         let starts_low = function.as_int(self.variable.start).is_some_and(|start| start >= 0);
         match self.condition {
-            Below | BelowEqual => self.lead == self.step && (self.guarded || starts_low),
-            Above | AboveEqual => self.lead == self.step && self.guarded,
+            Below | BelowEqual => self.tests_next() && (self.guarded || starts_low),
+            Above | AboveEqual => self.tests_next() && self.guarded,
             NotEqual => self.lead == -1 && self.step == -1 && self.guarded && self.bound.is_none(),
             _ => false,
         }
@@ -244,8 +244,7 @@ impl Counter {
     pub fn test_of_next(&self, function: &mut Function) -> Option<(Condition, Value)> {
         let is_sound = self.condition == NotEqual || self.never_wraps(function, self.condition.is_signed());
         let ty = function[self.variable.start].ty;
-        (is_sound && self.lead == self.step)
-            .then(|| (self.condition, self.bound.unwrap_or(function.zero(ty))))
+        (is_sound && self.tests_next()).then(|| (self.condition, self.bound.unwrap_or(function.zero(ty))))
     }
 
     /// A way to build the latch's test for a trip that is about to start, from its value of the variable.
@@ -274,7 +273,7 @@ impl Counter {
         let stride = self.step.abs();
         if self.condition == NotEqual {
             // A distance of nothing from the start is the whole way round, so count from the first test.
-            let from_start = self.guarded || (ty == Type::I64 && self.lead == self.step);
+            let from_start = self.guarded || (ty == Type::I64 && self.tests_next());
             let distance =
                 self.distance(builder, if from_start { self.variable.start } else { first }, bound);
             let steps = builder.binary_int(DivUnsigned, distance, stride);

@@ -40,13 +40,13 @@ pub fn run(function: &mut Function, context: &Context) {
             *access = access.untyped();
         }
     }
-    let first_fresh = function.values.next_key();
-    if !function.calls_returns_twice() {
-        let is_scoped = function.scoped_slots();
-        // Outer loops go first, so a location is loaded and stored as far out as it can be.
-        for shape in nest.shapes().rev() {
-            Body::new(function, shape, &aliases).promote(function, first_fresh, &is_scoped);
-        }
+    if function.calls_returns_twice() {
+        return;
+    }
+    let (first_fresh, is_scoped) = (function.values.next_key(), function.scoped_slots());
+    // Outer loops go first, so a location is loaded and stored as far out as it can be.
+    for shape in nest.shapes().rev() {
+        Body::new(function, shape, &aliases).promote(function, first_fresh, &is_scoped);
     }
     if function.values.next_key() != first_fresh {
         memory::sroa::run(function, context);
