@@ -47,6 +47,9 @@ pub enum Ending {
 pub struct Outcome {
     /// What it wrote to standard output.
     pub output: Vec<u8>,
+    /// A hash of the kinds and sizes of its volatile accesses, in order. There is none if it made a volatile
+    /// copy, which may be made in pieces of any size.
+    pub volatile_accesses: Option<u64>,
     /// Why it stopped.
     pub ending: Ending,
     /// How many instructions and terminators it ran.

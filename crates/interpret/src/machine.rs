@@ -9,6 +9,7 @@ use cranelift_entity::EntityRef;
 use mcc_ir::{
     Aggregate, BinaryOp, Block, Edge, Exit, Function, Module, Op, Parameter, Signature, Type, Value,
 };
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// A deeper recursion would overflow any real stack.
 const DEEPEST: usize = 200_000;
@@ -45,6 +46,7 @@ pub(crate) struct Machine<'a> {
     pub memory: Memory,
     pub system: System,
     pub frames: Vec<Frame<'a>>,
+    volatile_accesses: Option<DefaultHasher>,
     steps: u64,
     most_steps: u64,
     /// Those of the outermost function, once it has returned.
@@ -61,16 +63,28 @@ impl<'a> Machine<'a> {
         let mut memory = Memory::new();
         let image = match Image::link(modules, &mut memory) {
             Ok(image) => image,
-            Err(ending) => return Outcome { output: Vec::new(), ending, steps: 0 },
+            Err(ending) => return Outcome { output: Vec::new(), volatile_accesses: None, ending, steps: 0 },
         };
         let (system, frames, results) = Default::default();
-        let mut machine = Machine { modules, image, memory, system, frames, steps: 0, most_steps, results };
+        let volatile_accesses = Some(DefaultHasher::new());
+        let mut machine = Machine {
+            modules,
+            image,
+            memory,
+            system,
+            frames,
+            volatile_accesses,
+            steps: 0,
+            most_steps,
+            results,
+        };
         let mut ending = drive(&mut machine).unwrap_or_else(|ending| ending);
         if let (Ending::Undefined(what), Some(frame)) = (&mut ending, machine.frames.last()) {
             let name = machine.modules[frame.module].name(frame.function.symbol);
             *what += &format!(", in {} of `{name}`", frame.progress.block);
         }
-        Outcome { output: machine.system.output, ending, steps: machine.steps }
+        let volatile_accesses = machine.volatile_accesses.map(|hasher| hasher.finish());
+        Outcome { output: machine.system.output, volatile_accesses, ending, steps: machine.steps }
     }
 
     pub fn address_of(&self, name: &str) -> Option<u64> {
@@ -135,11 +149,15 @@ impl<'a> Machine<'a> {
     fn execute(&mut self, function: &'a Function, value: Value) -> Step<Option<Datum>> {
         let inst = &function[value];
         let args = &inst.args[..];
+        match (inst.op, &mut self.volatile_accesses) {
+            (Op::Load(access), Some(hasher)) if access.volatile => ("load", access.size()).hash(hasher),
+            (Op::Store(access), Some(hasher)) if access.volatile => ("store", access.size()).hash(hasher),
+            (Op::Copy { volatile: true, .. }, hasher) => *hasher = None,
+            _ => {}
+        }
         match inst.op {
             Op::Load(access) => return self.memory.load(self.get(args[0]), access, inst.ty).map(Some),
-            Op::Store(access) => {
-                self.memory.store(self.get(args[0]), access, self.get_defined(args[1])?.bits)?
-            }
+            Op::Store(access) => self.memory.store(self.get(args[0]), access, self.get_defined(args[1])?)?,
             Op::Copy { size, align, .. } => {
                 let (to, from) = (self.get(args[0]), self.get(args[1]));
                 if (1..size).contains(&to.bits.abs_diff(from.bits)) {

@@ -6,7 +6,7 @@
 use crate::operations::{Datum, signed};
 use crate::{Ending, Step, undefined};
 use mcc_ir::{Access, Type, TypeClass};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 /// Where an object starts within its 4 GiB, and so the most bytes that it may have.
@@ -23,6 +23,8 @@ struct Object {
     bytes: Vec<u8>,
     /// The [`claim`] of the last store to each byte. It stays empty until some store makes one.
     claims: Vec<u64>,
+    /// The stored pointers that an `offset` has led out of their own objects, by their places.
+    strays: BTreeMap<usize, Datum>,
     /// It is a slot outside its lifetime. It can be read, to no purpose, but not written.
     is_dead: bool,
     is_read_only: bool,
@@ -90,6 +92,7 @@ impl Memory {
         let object = &mut self.objects[number_of(address)];
         object.bytes.fill(JUNK);
         object.claims.clear();
+        object.strays.clear();
         object.is_dead = !is_alive;
     }
 
@@ -159,6 +162,7 @@ impl Memory {
         if let Some(claims) = object.claims.get_mut(range.clone()) {
             claims.fill(claim);
         }
+        object.strays.retain(|place, _| place + 8 <= range.start || range.end <= *place);
         Ok(&mut object.bytes[range])
     }
 
@@ -172,6 +176,9 @@ impl Memory {
                 if stored.iter().any(|&stored| contradicts(stored, claim(access))) {
                     return undefined("the bytes were stored as another type");
                 }
+                if let Some(&stray) = object.strays.get(&range.start).filter(|_| size == 8) {
+                    return Ok(stray);
+                }
                 word[..range.len()].copy_from_slice(&object.bytes[range]);
             }
             Err(fault) => self.load_overhanging(address, access, &mut word).ok_or(fault)?,
@@ -184,7 +191,7 @@ impl Memory {
 
     /// An aligned word of no type may hang over the ends of its object, as when strings are read by the word.
     fn load_overhanging(&self, address: Datum, access: Access, word: &mut [u8; 8]) -> Option<()> {
-        if access.size() != 8 || claim(access) != 0 || !address.bits.is_multiple_of(8) {
+        if access.size() != 8 || claim(access) != 0 || access.volatile || !address.bits.is_multiple_of(8) {
             return None;
         }
         let mut found = None;
@@ -196,17 +203,27 @@ impl Memory {
         found
     }
 
-    pub fn store(&mut self, address: Datum, access: Access, bits: u64) -> Step {
+    pub fn store(&mut self, address: Datum, access: Access, value: Datum) -> Step {
         let bytes = self.write_as(address, access.size().into(), access.align.into(), claim(access))?;
-        bytes.copy_from_slice(&bits.to_le_bytes()[..access.size() as usize]);
+        bytes.copy_from_slice(&value.bits.to_le_bytes()[..access.size() as usize]);
+        if access.size() == 8 && value.object != 0 && value.object as usize != number_of(value.bits) {
+            let (number, range) = self.find(address, 8, 1)?;
+            self.objects[number].strays.insert(range.start, value);
+        }
         Ok(())
     }
 
     /// Copies bytes, which may overlap.
     pub fn copy(&mut self, to: Datum, from: Datum, size: u64, align: u64) -> Step {
         let bytes = self.read(from, size, align)?.to_vec();
-        if to != from {
-            self.write(to, size, align)?.copy_from_slice(&bytes);
+        if to == from || size == 0 {
+            return Ok(());
+        }
+        let ((source, read), (target, written)) = (self.find(from, size, 1)?, self.find(to, size, 1)?);
+        let strays = self.objects[source].strays.clone();
+        self.write(to, size, align)?.copy_from_slice(&bytes);
+        for (place, stray) in strays.into_iter().filter(|it| read.start <= it.0 && it.0 + 8 <= read.end) {
+            self.objects[target].strays.insert(place - read.start + written.start, stray);
         }
         Ok(())
     }

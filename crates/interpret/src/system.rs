@@ -64,11 +64,11 @@ impl Machine<'_> {
     pub(crate) fn program_arguments(&mut self) -> Step<[(Datum, Type); 3]> {
         let name = self.memory.allocate(1, 1, 0)?;
         let list = Datum::word(self.memory.allocate(16, 8, 0)?);
-        self.memory.store(list, Access::plain(MemoryType::I64), name)?;
+        self.memory.store(list, Access::plain(MemoryType::I64), Datum::word(name))?;
         let environment = Datum::word(list.bits + 8);
         // The library's start-up code, which would do this, is not run.
         if let Some(environ) = self.address_of("environ") {
-            self.memory.store(Datum::word(environ), Access::plain(MemoryType::I64), environment.bits)?;
+            self.memory.store(Datum::word(environ), Access::plain(MemoryType::I64), environment)?;
         }
         Ok([(Datum::word(1), Type::I32), (list, Type::I64), (environment, Type::I64)])
     }
@@ -122,7 +122,7 @@ impl Machine<'_> {
             }
             (Routine::Fma, [_, _, _]) => evaluate(Op::Fma, ty, ty, false, arguments),
             (Routine::SetJump, &[buffer]) => {
-                self.memory.store(buffer, word, self.system.jumps.len() as u64)?;
+                self.memory.store(buffer, word, Datum::word(self.system.jumps.len() as u64))?;
                 let jump = (self.frame().serial, self.frame().progress.clone());
                 self.system.jumps.push(jump);
                 Datum::word(0)

@@ -1,10 +1,10 @@
 //! Each rule of docs/ir.md, on a function that keeps it and on one that breaks it.
 
-use mcc_interpret::{Ending, call};
+use mcc_interpret::{Ending, Outcome, call};
 use mcc_ir::text;
 
 /// Runs a function with two slots of eight bytes and this `body`, which returns an `i64`.
-fn run(body: &str) -> Ending {
+fn outcome(body: &str) -> Outcome {
     let text = format!(
         "constant @fixed size 8 align 8\n\
          function @f() -> i64 {{\nslot0 size 8 align 8\nslot1 size 8 align 8\nb0:\n{}\n}}",
@@ -12,7 +12,11 @@ fn run(body: &str) -> Ending {
     );
     let module = text::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     mcc_ir::verify(&module).unwrap();
-    call(&module, "f", &[], 1000).ending
+    call(&module, "f", &[], 1000)
+}
+
+fn run(body: &str) -> Ending {
+    outcome(body).ending
 }
 
 #[track_caller]
@@ -97,4 +101,24 @@ fn a_run_may_trap_or_never_end() {
     assert_eq!(run("trap; unreachable"), Ending::Trapped);
     assert_eq!(run("jump b1; b1:; jump b1"), Ending::OutOfSteps);
     is_undefined("unreachable", "unreachable");
+}
+
+#[test]
+fn a_stored_pointer_keeps_its_object() {
+    let stray = "v0 = sub i64 slot1, slot0; v1 = offset i64 slot0, v0; store slot0, v1 [i64]";
+    let reload = |from| format!("v2 = load i64 {from} [i64]; store v2, 1L [i64]; return 0L");
+    is_undefined(&format!("{stray}; {}", reload("slot0")), "another object");
+    is_undefined(
+        &format!("{stray}; copy slot1, slot0 [size 8 align 8]; {}", reload("slot1")),
+        "another object",
+    );
+    returns(&format!("{stray}; store slot0, slot1 [i64]; {}", reload("slot0")), 0);
+}
+
+#[test]
+fn volatile_accesses_are_part_of_the_outcome() {
+    let accesses = |body| outcome(&format!("{body}; return 0L")).volatile_accesses;
+    assert_ne!(accesses("store slot0, 1 [i32 volatile]"), accesses("store slot0, 1 [i32]"));
+    assert_ne!(accesses("store slot0, 1 [i32 volatile]"), accesses("store slot0, 1 [u8 volatile]"));
+    assert_eq!(accesses("v0 = load i32 slot0 [i32]"), accesses("store slot0, 1 [i32]"));
 }

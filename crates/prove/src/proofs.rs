@@ -1,7 +1,7 @@
 //! Proves each pass on each function of some programs, and counts the verdicts.
 
 use crate::refine::{Refutation, Verdict, refines};
-use crate::symbolic::Limits;
+use crate::symbolic::{Limits, Side};
 use crate::trace::{Compiler, Program, SELECT, Step, name_in};
 use crate::{Subject, lift, samples, witness};
 use anyhow::{Result, anyhow};
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 /// How much one function may spend on terms.
-const WORK: usize = 6000;
+const WORK: usize = 8000;
 /// If the solver gives up, it tries again with loops cut this short.
 const FEWER_TRIPS: usize = 2;
 
@@ -128,8 +128,9 @@ impl Change<'_> {
             _ => Some(crate::trace::parse(text)?),
         };
         let Some(new) = new else { return Ok(Column::NotModelled) };
+        let sides = (Side { module: old, program: self.before }, Side { module: &new, program: self.after });
         let attempt = |trips, fixed: &[_]| {
-            refines(old, &new, self.after, Limits { trips, work: WORK, fixed }, settings.steps)
+            refines(sides.0, sides.1, Limits { trips, work: WORK, fixed }, settings.steps)
         };
         let mut column = match attempt(settings.trips, &[])? {
             Verdict::Proved => return Ok(Column::Proved),

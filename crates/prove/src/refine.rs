@@ -8,10 +8,9 @@
 
 use crate::smt::{Answer, Term, Terms, solve};
 use crate::symbolic::objects::{Name, Objects};
-use crate::symbolic::{Behaviour, Case, Event, Kind, Limits, execute, operations, watched};
-use crate::trace::Program;
+use crate::symbolic::watch::{Watch, watched};
+use crate::symbolic::{Behaviour, Case, Event, Kind, Limits, Side, execute, operations};
 use anyhow::Result;
-use mcc_ir::Module;
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
@@ -22,7 +21,7 @@ pub enum Verdict {
     Proved,
     /// On every path that stays within the limits, and some of those return.
     ProvedToBound,
-    /// No path returns within the limits. As far as they go, nothing is wrong.
+    /// No path returns within the limits, or one does only in the old function. As far as they go, nothing is wrong.
     OutOfReach,
     TimedOut,
     Refuted(Refutation),
@@ -37,24 +36,24 @@ pub struct Refutation {
     pub account: String,
 }
 
-/// Whether the only function of `new` refines that of `old`. The solver gets `steps` for each question.
-pub fn refines(old: &Module, new: &Module, program: &Program, limits: Limits, steps: u64) -> Result<Verdict> {
+/// Whether `new` refines `old`. The solver gets `steps` for each question.
+pub fn refines(old: Side, new: Side, limits: Limits, steps: u64) -> Result<Verdict> {
     let t = &Terms::default();
-    let objects = Objects::new(t, program);
+    let objects = Objects::new(t, new.program);
     // Which objects there are, and which addresses get out, is known only after a run, and changes what a run does.
-    let known = || (objects.exposed(), objects.changed_by_calls(), objects.lasting());
+    let known = || (objects.exposed(), objects.changed_by_calls(), objects.lasting(), objects.starts());
     let (before, after) = loop {
-        let at_first = (known(), objects.such_that(|_| true));
-        let before = execute(old, old, &objects, t, limits);
-        if at_first != (known(), objects.such_that(|_| true)) {
+        let at_first = known();
+        let before = execute(old, old.module, &objects, t, limits);
+        if at_first != known() {
             continue;
         }
         // The new function may not rely on an address that only it lets out.
         objects.freeze();
         // Rotating a loop, for one, can add a trip.
         let more = Limits { trips: limits.trips + 1, work: 2 * limits.work, ..limits };
-        let after = execute(new, old, &objects, t, more);
-        if at_first.0 == known() {
+        let after = execute(new, old.module, &objects, t, more);
+        if at_first == known() {
             break (before, after);
         }
     };
@@ -71,10 +70,15 @@ pub fn refines(old: &Module, new: &Module, program: &Program, limits: Limits, st
         Answer::TimedOut => return Ok(Verdict::TimedOut),
         Answer::Possible(values) => return Ok(Verdict::Refuted(question.refutation(&objects, &values))),
     }
-    if before.left_out.is_empty() && after.left_out.is_empty() {
+    if before.left_out.is_empty() && before.endless.is_empty() && after.left_out.is_empty() {
         return Ok(Verdict::Proved);
     }
     let returns = t.and(question.is_covered, happens(t, &before, question.stop, |kind| kind == Kind::Return));
+    match solve(t, t.and(returns, question.new_is_left_out), &[], |_| None, steps)? {
+        Answer::Impossible => {}
+        Answer::Possible(_) => return Ok(Verdict::OutOfReach),
+        Answer::TimedOut => return Ok(Verdict::TimedOut),
+    }
     Ok(match solve(t, returns, &[], |_| None, steps)? {
         Answer::Possible(_) => Verdict::ProvedToBound,
         Answer::Impossible => Verdict::OutOfReach,
@@ -93,6 +97,7 @@ struct Sight {
     /// The kind, counted from 1; 0 if there is no such event.
     kind: Term,
     byte: Term,
+    watch: Watch,
     operands: Vec<Term>,
 }
 
@@ -109,6 +114,7 @@ impl Sight {
         let mut sight = Sight {
             kind: t.constant(8, 0),
             byte: t.constant(8, 0),
+            watch: Watch::blank(t),
             operands: vec![t.word(0); operand_count],
         };
         for event in events {
@@ -116,6 +122,7 @@ impl Sight {
             let kind = KINDS.iter().position(|it| it.0 == event.kind).expect("every kind is listed");
             sight.kind = t.ite(is_it, t.constant(8, kind as u64 + 1), sight.kind);
             sight.byte = t.ite(is_it, event.byte, sight.byte);
+            sight.watch = Watch::choose(t, is_it, event.watch, sight.watch);
             for (operand, &own) in sight.operands.iter_mut().zip(&event.operands) {
                 *operand = t.ite(is_it, t.resize(own, 64, false), *operand);
             }
@@ -136,30 +143,57 @@ struct Question<'a> {
     number: Term,
     stop: Term,
     sights: [Sight; 2],
-    /// The old function is defined so far, and neither path is left out.
+    /// The old function gets so far, and is defined.
     is_covered: Term,
+    new_is_left_out: Term,
     new_is_undefined: Term,
+    watches_agree: Term,
     differ: Term,
 }
 
 impl<'a> Question<'a> {
     fn new(t: &'a Terms, before: &'a Behaviour, after: &'a Behaviour) -> Question<'a> {
         let (number, stop) = (t.call("number", 16, &[]), t.call("stop", 16, &[]));
-        let in_time = |&(condition, events): &Case| t.and(condition, t.not(t.below(stop, events)));
-        let excused = [&before.undefined, &before.unusual, &before.left_out, &after.left_out];
-        let is_covered = t.all([
-            happens(t, before, stop, |kind| matches!(kind, Kind::Call | Kind::Return | Kind::Trap)),
-            t.not(t.below(stop, number)),
-            t.not(t.any(excused.into_iter().flatten().map(in_time))),
-        ]);
-        let new_cases = after.undefined.iter().filter(|case| !before.undefined.contains(case));
-        let new_is_undefined = t.any(new_cases.map(in_time));
+        // Whether one of `cases` holds before the event `last`.
+        let by = |last: Term, cases: &[Case]| {
+            t.any(cases.iter().map(|&(condition, events)| t.and(condition, t.not(t.below(last, events)))))
+        };
+        let is_fine = t.not(t.or(by(stop, &before.undefined), by(stop, &before.unusual)));
+        let stops = happens(t, before, stop, |kind| matches!(kind, Kind::Call | Kind::Return | Kind::Trap));
+        let is_covered = t.all([stops, t.not(t.below(stop, number)), is_fine]);
+        let mut new_cases = after.undefined.clone();
+        new_cases.retain(|case| !before.undefined.contains(case));
+        let new_is_undefined = by(stop, &new_cases);
+
         let count =
             before.events.iter().chain(&after.events).map(|event| event.operands.len()).max().unwrap_or(0);
         let sights = [before, after].map(|behaviour| Sight::of(t, &behaviour.events, number, count));
+        let watches_agree = sights[1].watch.refines(t, sights[0].watch);
         let agree = t.all(sights[0].terms().zip(sights[1].terms()).map(|(a, b)| t.equal(a, b)));
-        let differ = t.and(is_covered, t.or(new_is_undefined, t.not(agree)));
-        Question { terms: t, before, after, number, stop, sights, is_covered, new_is_undefined, differ }
+        let events_differ = t.not(t.or(by(number, &after.left_out), t.and(agree, watches_agree)));
+
+        // Volatile accesses count even if no call or return follows, as in a loop that goes on for ever.
+        let is_volatile =
+            happens(t, before, number, |kind| matches!(kind, Kind::VolatileLoad | Kind::VolatileStore));
+        let is_cut_off = t.or(by(stop, &before.left_out), by(stop, &before.endless));
+        let volatiles_differ =
+            t.all([is_volatile, is_cut_off, is_fine, t.not(new_is_undefined), events_differ]);
+
+        let differ = t.or(t.and(is_covered, t.or(new_is_undefined, events_differ)), volatiles_differ);
+        let new_is_left_out = by(stop, &after.left_out);
+        Question {
+            terms: t,
+            before,
+            after,
+            number,
+            stop,
+            sights,
+            is_covered,
+            new_is_left_out,
+            new_is_undefined,
+            watches_agree,
+            differ,
+        }
     }
 
     fn first_words(&self) -> impl Iterator<Item = (Term, Term)> {
@@ -175,7 +209,7 @@ impl<'a> Question<'a> {
 
     /// The terms whose values make up a refutation.
     fn details(&self) -> Vec<Term> {
-        let mut terms = vec![self.number, self.new_is_undefined, watched(self.terms)];
+        let mut terms = vec![self.number, self.new_is_undefined, self.watches_agree, watched(self.terms)];
         terms.extend(self.before.arguments.iter().map(|argument| argument.bits));
         terms.extend(self.first_words().flat_map(<[Term; 2]>::from));
         terms.extend(self.answers().flatten());
@@ -217,6 +251,10 @@ impl<'a> Question<'a> {
                 "  the {side} function {kind} {}, and the byte at {address} is {byte}",
                 list(&sight.operands)
             );
+        }
+        if values[&self.watches_agree] == 0 {
+            account +=
+                "That byte has another type or a shorter life, or only the new function has written it\n";
         }
         if values[&self.new_is_undefined] == 1 {
             account += "The new function is undefined, and the old one is not\n";

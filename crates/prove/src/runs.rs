@@ -93,10 +93,12 @@ fn states(compiler: &Compiler, subject: &Subject) -> Result<Vec<State>> {
 }
 
 fn describe(outcome: &Outcome, expected: &Outcome) -> String {
-    if outcome.ending == expected.ending {
+    if outcome.ending != expected.ending {
+        outcome.ending.to_string()
+    } else if outcome.output != expected.output {
         "prints something else".into()
     } else {
-        outcome.ending.to_string()
+        "makes other volatile accesses".into()
     }
 }
 
@@ -112,7 +114,10 @@ pub fn check(compiler: &Compiler, library: &Library, subject: &Subject) -> Resul
     };
     let difference = |index: usize| -> Result<Option<String>> {
         let outcome = states[index].run(library, 4 * expected.steps + 10_000)?;
-        let is_same = outcome.ending == expected.ending && outcome.output == expected.output;
+        let is_same = outcome.ending == expected.ending
+            && outcome.output == expected.output
+            && (expected.volatile_accesses.is_none()
+                || outcome.volatile_accesses == expected.volatile_accesses);
         Ok((!is_same).then(|| format!("after {}, it {}", states[index].cause, describe(&outcome, &expected))))
     };
     let cost = expected.steps + STEPS_FOR_A_BYTE * states[0].program.text().len() as u64;

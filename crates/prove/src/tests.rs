@@ -3,7 +3,7 @@
 use crate::generate::edge;
 use crate::refine::{Verdict, refines};
 use crate::smt::{Answer, Terms, solve};
-use crate::symbolic::{Limits, operations};
+use crate::symbolic::{Limits, Side, operations};
 use crate::trace::{Program, parse};
 use mcc_interpret::{Datum, evaluate};
 use mcc_ir::Type::{self, F32, F64, I32, I64};
@@ -18,7 +18,24 @@ fn function(body: &str) -> String {
 
 fn verdict(old: &str, new: &mcc_ir::Module) -> Verdict {
     let (old, limits) = (function(old), Limits { trips: 3, work: 6000, fixed: &[] });
-    refines(&parse(&old).unwrap(), new, &Program::parse(&old).unwrap(), limits, STEPS).unwrap()
+    let (module, program) = (&parse(&old).unwrap(), &Program::parse(&old).unwrap());
+    refines(Side { module, program }, Side { module: new, program }, limits, STEPS).unwrap()
+}
+
+/// The verdict on a whole file of IR, if `from` in it is changed to `to`.
+fn verdict_on_edit(text: &str, from: &str, to: &str) -> Verdict {
+    assert!(text.contains(from), "{text} lacks {from}");
+    let [old, new] =
+        [text, &text.replace(from, to)].map(|text| Program::parse(&text.replace("; ", "\n")).unwrap());
+    let [old, new] =
+        [&old, &new].map(|program| Side { module: &program.version("f").unwrap().module, program });
+    refines(old, new, Limits { trips: 3, work: 6000, fixed: &[] }, STEPS).unwrap()
+}
+
+#[track_caller]
+fn edit_is_refuted(text: &str, from: &str, to: &str) {
+    let wrong = verdict_on_edit(text, from, to);
+    assert!(matches!(wrong, Verdict::Refuted(_)), "{wrong:?}");
 }
 
 /// `better` refines `worse`, and not the other way round.
@@ -55,7 +72,8 @@ fn a_refutation_gives_the_one_input_that_differs() {
 #[test]
 fn accesses_may_not_be_added_or_reordered() {
     only_one_way("v4 = load i32 v2 [i32]; return 0", "return 0");
-    only_one_way("v4 = load i32 v2 [i32]; store v2, v4 [i32]; return 0", "v4 = load i32 v2 [i32]; return 0");
+    let load = "v4 = load i32 v2 [i32 int member 7]";
+    only_one_way(&format!("{load}; store v2, v4 [i32 int member 7]; return 0"), &format!("{load}; return 0"));
     refuted(
         "store v2, v0 [i32]; store v3, v1 [u8]; return 0",
         "store v3, v1 [u8]; store v2, v0 [i32]; return 0",
@@ -69,6 +87,13 @@ fn the_new_function_may_name_what_the_old_one_does_not() {
     let right = verdict("fill v2 [size 8 align 1 byte 1]; return 0", &parse(&new).unwrap());
     assert!(matches!(right, Verdict::Proved), "{right:?}");
     refuted("return 0", "store @other, 1 [i32]; return 0");
+}
+
+#[test]
+fn a_copy_may_become_a_load_and_a_store() {
+    let new = function("v4 = load i32 v3 [i32]; store v2, v4 [i32]; return 0");
+    let right = verdict("copy v2, v3 [size 4 align 4]; return 0", &parse(&new).unwrap());
+    assert!(matches!(right, Verdict::Proved), "{right:?}");
 }
 
 #[test]
@@ -100,6 +125,81 @@ fn loops_are_followed_up_to_the_bound() {
     let closed = parse(&function("return v0")).unwrap();
     assert!(matches!(verdict(count, &closed), Verdict::ProvedToBound));
     refuted(count, "v4 = and i32 v0, 1; return v4");
+}
+
+#[test]
+fn the_type_of_memory_is_seen_by_the_caller_and_the_callee() {
+    only_one_way("store v2, v0 [i32 int]; return 0", "store v2, v0 [i32]; return 0");
+    only_one_way("v4 = load i32 v2 [i32 float]; return v4", "v4 = load i32 v2 [i32]; return v4");
+    refuted("store v2, v0 [i32 int]; return 0", "store v2, v0 [i32 float]; return 0");
+    refuted("v4 = load i32 v2 [i32]; store v2, v4 [i32 int]; return 0", "return 0");
+    let load = "v4 = load i32 v2 [i32 int]; call @g [()]; v5 = load i32 v2";
+    refuted(&format!("{load} [i32]; return v5"), &format!("{load} [i32 int]; return v5"));
+}
+
+#[test]
+fn a_slot_keeps_its_lifetime_and_its_alignment() {
+    let with = |uses| {
+        format!(
+            "function @f(i64) {{; slot0 size 8 align 8; b0(v0: i64):; begin slot0; {uses}; end slot0; return; }}"
+        )
+    };
+    for uses in ["store slot0, v0 [i64]", "call @g, slot0 [(i64)]"] {
+        edit_is_refuted(&with(uses), &format!("{uses}; end slot0"), &format!("end slot0; {uses}"));
+        edit_is_refuted(&with(uses), "align 8", "align 4");
+        assert!(matches!(verdict_on_edit(&with(uses), "align 8", "align 16"), Verdict::Proved));
+    }
+    edit_is_refuted(&with("v1 = and i64 slot0, 8L; store v0, v1 [i64]"), "v0, v1", "v0, 0L");
+}
+
+#[test]
+fn events_keep_their_signatures_and_sizes() {
+    for (old, new) in [
+        ("call @g, v0, 1.5 [(i32, ..., f64)]", "call @g, v0, 1.5 [(i32, f64)]"),
+        ("call @g, v0, 0 [(i32, i32)]", "call @g, v0 [(i32)]"),
+        ("call @g, -1 [(i32)]", "call @g, 4294967295L [(i64)]"),
+        ("store v2, 1 [i32 volatile]", "store v2, 1 [u8 volatile]"),
+    ] {
+        let [old, new] = [old, new].map(|event| format!("{event}; store v2, 0 [i32]; return 0"));
+        refuted(&old, &new);
+    }
+}
+
+#[test]
+fn nothing_is_assumed_of_an_address() {
+    let testing = |head, test| {
+        format!("{head}; function @f(i64) -> i32 {{; b0(v0: i64 restrict):; {test}; return v2; }}")
+    };
+    edit_is_refuted(&testing("weak @w", "v2 = ne i32 @w, 0L"), "return v2", "return 1");
+    edit_is_refuted(&testing("", "v2 = ne i32 v0, 0L"), "return v2", "return 1");
+    edit_is_refuted(&testing("", "v2 = load i32 v0 [i32 align 1]"), " align 1", "");
+    edit_is_refuted(&testing("", "v2 = load i32 @other [i32 align 1]"), " align 1", "");
+    let bit = testing("data @g size 4 align 4", "v1 = and i64 @g, 4L; v2 = ne i32 v1, 0L");
+    edit_is_refuted(&bit, "return v2", "return 0");
+    edit_is_refuted(&bit, "return v2", "return 1");
+    refuted("v4 = load i32 v2 [i32]; v5 = slt i32 v2, 0L; return v5", "return 0");
+}
+
+#[test]
+fn no_fact_and_no_store_is_added() {
+    edit_is_refuted(&function("return 0"), "v2: i64", "v2: i64 restrict");
+    let reads = |rest| function(&format!("v4 = load i32 @k [i32]; {rest}"));
+    edit_is_refuted(&format!("constant @k size 4 align 4 \"a\"; {}", reads("return v4")), "\"a\"", "\"b\"");
+    edit_is_refuted(
+        &format!("data @k size 4 align 4; {}", reads("return 0")),
+        "return",
+        "store @k, v4 [i32]; return",
+    );
+}
+
+#[test]
+fn the_new_function_cannot_hide_a_path() {
+    refuted("return 0", "branch v0, b1, b2; b1:; jump b1; b2:; return 0");
+    refuted("return 0", "branch v0, b1, b2; b1:; store v2, 1 [i32 volatile]; jump b1; b2:; return 0");
+    let for_ever = |value| format!("jump b1; b1:; store v2, {value} [i32 volatile]; jump b1");
+    refuted(&for_ever(1), &for_ever(2));
+    let frees = parse(&function("branch v0, b1, b2; b1:; call @free, v2 [(i64)]; jump b2; b2:; return 0"));
+    assert!(matches!(verdict("return 0", &frees.unwrap()), Verdict::OutOfReach));
 }
 
 #[test]

@@ -138,6 +138,13 @@ impl Program {
         self.declared(name).map_or(Linkage::Global, |(_, symbol)| symbol.linkage)
     }
 
+    /// Whether `name` is a weak symbol that this file does not define.
+    pub fn may_be_absent(&self, name: &str) -> bool {
+        let Some((symbol, declared)) = self.declared(name) else { return false };
+        let has_data = self.declarations().data.iter().any(|data| data.symbol == symbol);
+        declared.linkage == Linkage::Weak && !has_data && !self.functions.contains_key(name)
+    }
+
     /// The function that a call of `name` is sure to run.
     pub fn function(&self, name: &str) -> Option<&Module> {
         self.functions

@@ -2,11 +2,12 @@
 
 use super::memory::{Change, Pointer};
 use super::objects::{Name, Object};
+use super::watch::{Watch, watched};
 use super::{Executor, Path, Symbolic};
 use crate::smt::Term;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::{Dominators, Loop, Loops};
-use mcc_ir::{Block, Exit, Function, Module, Op, Slot, Value};
+use mcc_ir::{Block, Exit, Function, Module, Op, Slot, SlotData, Value};
 
 /// A path, with the values that the current function has on it.
 #[derive(Clone)]
@@ -51,17 +52,17 @@ impl Executor<'_> {
                 && frame.slots[slot].is_none()
             {
                 let name = function.slots[slot].variable.map_or("", |variable| &function.variables[variable]);
-                let size = function.slots[slot].size;
+                let SlotData { size, align, .. } = function.slots[slot];
                 frame.slots[slot] =
-                    Some(self.slot(slot.index(), name, size).or_else(|| self.leave_out(&path))?);
+                    Some(self.slot(slot.index(), name, size, align).or_else(|| self.leave_out(&path))?);
             }
         }
         let mut state = State { path, values: vec![None; function.values.len()] };
-        // A callee's slots begin here, unless it says when. Earlier calls cannot have written them.
+        // Its slots begin here, unless it says when.
         let is_scoped = function.scoped_slots();
         for (slot, object) in frame.slots.iter() {
-            if let Some(object) = object.as_ref().filter(|_| !is_scoped[slot] && !self.calls.is_empty()) {
-                self.clear(&mut state.path, object);
+            if let Some(object) = object.as_ref().filter(|_| !is_scoped[slot]) {
+                self.begin(&mut state.path, object, function.slots[slot].align);
             }
         }
         for (parameter, &argument) in function[Block::ENTRY].parameters.iter().zip(arguments) {
@@ -77,13 +78,13 @@ impl Executor<'_> {
         }
         let State { mut path, values } = frame.returned?;
         for object in frame.slots.values().flatten() {
-            self.clear(&mut path, object);
+            self.end(&mut path, object);
         }
         Some((path, values.into_iter().flatten().collect()))
     }
 
     /// The object for the slot with this `index`, in the function that the current calls lead to.
-    pub(super) fn slot(&mut self, index: usize, variable: &str, size: u64) -> Option<Object> {
+    pub(super) fn slot(&mut self, index: usize, variable: &str, size: u64, align: u32) -> Option<Object> {
         let known = self.slots.iter().find(|slot| slot.0 == self.calls && slot.1 == index);
         let name = known.map(|slot| slot.2.clone()).unwrap_or_else(|| {
             let is_alike = |name: &Name| matches!(name, Name::Slot(a, b, _) if a == variable && *b == size);
@@ -92,14 +93,20 @@ impl Executor<'_> {
             self.slots.push((self.calls.clone(), index, name.clone()));
             name
         });
-        // A pass may raise a slot's alignment, so each gets the most that any could have.
-        self.objects.get(name, Some(size), 1 << 12)
+        self.objects.get(name, Some(size), align)
     }
 
-    /// Makes a slot hold what it did at first.
-    pub(super) fn clear(&mut self, path: &mut Path, slot: &Object) {
+    pub(super) fn end(&mut self, path: &mut Path, slot: &Object) {
+        self.begin(path, slot, 0);
+    }
+
+    /// Makes a slot hold what it did at first. An `align` of 0 leaves it dead.
+    pub(super) fn begin(&mut self, path: &mut Path, slot: &Object, align: u32) {
         let (t, Name::Slot(_, size, _)) = (self.terms, &slot.name) else { return };
-        let to = Pointer { address: t.word(slot.address), reach: slot.reach };
+        let to = Pointer { address: self.objects.start(slot), reach: slot.reach };
+        let mut fresh = Watch::blank(t);
+        fresh.slot_alignment = t.constant(32, align.into());
+        path.watch = Watch::choose(t, self.objects.is_near(watched(t), slot), fresh, path.watch);
         path.memory =
             self.memory.change(path.memory, Change::Fill { to, size: t.word(*size), byte: t.constant(8, 0) });
     }
@@ -117,7 +124,18 @@ impl Executor<'_> {
     fn run_loop(&mut self, frame: &mut Frame, id: Loop) {
         let (header, blocks) = (frame.loops[id].header, frame.loops[id].blocks.clone());
         let (mut trips, mut last_guard) = (0, None);
-        while let Some(State { path, .. }) = frame.waiting[header] {
+        let mut last_state = None;
+        while let Some(State { path, values }) = &frame.waiting[header] {
+            let path = *path;
+            let parameters = frame.function[header].parameters.iter().map(|it| values[it.index()]);
+            let state = Some((Vec::from_iter(parameters), path.memory, path.events));
+            // A trip that changed nothing will be made for ever.
+            if last_state == state {
+                self.behaviour.endless.push((path.guard, path.events));
+                frame.waiting[header] = None;
+                break;
+            }
+            last_state = state;
             // A trip that plainly must happen is free.
             trips += usize::from(last_guard.replace(path.guard) != Some(path.guard));
             if trips > self.limits.trips {
@@ -186,7 +204,8 @@ impl Executor<'_> {
             memory = self.memory.change(memory, Change::Join(first.guard, first.memory));
         }
         let events = t.ite(first.guard, first.events, second.path.events);
-        merged.path = Path { guard: t.or(first.guard, second.path.guard), memory, events };
+        let watch = Watch::choose(t, first.guard, first.watch, second.path.watch);
+        merged.path = Path { guard: t.or(first.guard, second.path.guard), memory, watch, events };
         merged
     }
 
@@ -203,7 +222,7 @@ impl Executor<'_> {
             _ => return Some(state.values[value.index()].expect("a definition dominates its uses")),
         };
         let object = object.or_else(|| self.leave_out(&state.path))?;
-        Some(self.defined(self.terms.word(object.address), object.reach))
+        Some(self.pointer_to(&object))
     }
 
     /// The same for operands that must not be poison.

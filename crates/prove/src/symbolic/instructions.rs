@@ -3,11 +3,13 @@
 use super::control::{Frame, State};
 use super::memory::{Change, Pointer};
 use super::objects::{Name, OUTSIDE};
+use super::watch::{Watch, is_watched, watched};
 use super::{Executor, Kind, Path, Symbolic, operations};
 use crate::smt::Term;
 use cranelift_entity::EntityRef;
 use mcc_interpret::{Datum, evaluate};
 use mcc_ir::{Access, BinaryOp, Inst, Module, Op, Parameter, Signature, Type, Value};
+use std::hash::BuildHasher;
 
 /// How many activations one function may have at a time.
 const DEEPEST_RECURSION: usize = 3;
@@ -49,7 +51,9 @@ impl Executor<'_> {
                 self.fill(path, operands[0], t.constant(8, byte.into()), t.word(size), align.into());
             }
             Op::Begin | Op::End => {
-                self.clear(path, frame.slots[frame.function.marked_slot(value)?].as_ref()?)
+                let slot = frame.function.marked_slot(value)?;
+                let align = if inst.op == Op::Begin { frame.function.slots[slot].align } else { 0 };
+                self.begin(path, frame.slots[slot].as_ref()?, align)
             }
             Op::Call(signature) => {
                 self.calls.push((frame.module.name(frame.function.symbol).into(), value));
@@ -102,6 +106,10 @@ impl Executor<'_> {
             }
             _ => {
                 self.objects.expose(all_operands);
+                // The distance between two bytes of one object is the same wherever it lies.
+                if all_operands & OUTSIDE == 0 && inst.op != Op::Binary(BinaryOp::Sub) {
+                    self.objects.loosen(all_operands);
+                }
                 all_operands | self.objects.exposed()
             }
         };
@@ -120,19 +128,38 @@ impl Executor<'_> {
         let is_aligned = t.is(t.with("bvand", address.bits, u64::from(align) - 1), 0);
         let is_fine = t.and(is_aligned, self.objects.can_access(address.bits, size, reach, is_write));
         self.undefined_if(path, t.not(t.or(is_fine, t.is(size, 0))));
+        let is_in_slot = self.objects.is_in_slot(address.bits, reach);
+        if !t.is_false(is_in_slot) {
+            let slot_alignment = path.watch.slot_alignment;
+            let is_misaligned = t.below(slot_alignment, t.constant(32, align.into()));
+            let is_wrong = t.ite(t.is(slot_alignment, 0), t.truth(is_write), is_misaligned);
+            self.undefined_if(path, t.all([is_in_slot, is_watched(t, address.bits, size, align), is_wrong]));
+        }
         Pointer { address: address.bits, reach }
+    }
+
+    /// Tells the watch of a write, which is a store if it has an `access`.
+    fn watch_write(&self, path: &mut Path, to: Pointer, size: Term, access: Option<Access>) {
+        let (t, align) = (self.terms, access.map_or(1, |access| access.align.into()));
+        let written = path.watch.written(t, access);
+        path.watch = Watch::choose(t, is_watched(t, to.address, size, align), written, path.watch);
     }
 
     fn load(&mut self, path: &mut Path, address: Symbolic, access: Access, ty: Type) -> Symbolic {
         let t = self.terms;
-        let at = self.checked(path, address, t.word(access.size().into()), access.align.into(), false);
+        let size = t.word(access.size().into());
+        let at = self.checked(path, address, size, access.align.into(), false);
         let (bits, reach) = if access.volatile {
-            let size = self.defined(t.word(access.size().into()), 0);
-            let number = self.event(path, Kind::VolatileLoad, &[self.visible_address(address), size]);
+            let operands = [self.visible_address(address), self.defined(size, 0)];
+            let number = self.event(path, Kind::VolatileLoad, &operands);
             (t.extract(t.call("answer", 64, &[number]), 0, 8 * access.size()), self.objects.exposed())
         } else {
             let contents = self.memory.load(path.memory, at, access);
             self.undefined_if(path, contents.has_wrong_type);
+            self.undefined_if(
+                path,
+                t.and(is_watched(t, at.address, size, access.align.into()), path.watch.excludes(t, access)),
+            );
             (contents.bits, contents.reach)
         };
         self.defined(t.resize(bits, ty.bits(), !access.memory.is_unsigned()), reach)
@@ -141,27 +168,32 @@ impl Executor<'_> {
     /// The address of a volatile access. Where a slot lies is the compiler's business.
     fn visible_address(&self, address: Symbolic) -> Symbolic {
         let t = self.terms;
-        let slots = self.objects.such_that(|object| matches!(object.name, Name::Slot(..)));
-        let reached = self.objects.within(address.reach & slots);
-        let is_in_slot = t.any(reached.iter().map(|slot| self.objects.is_near(address.bits, slot)));
+        let is_in_slot = self.objects.is_in_slot(address.bits, address.reach);
         self.defined(t.ite(is_in_slot, t.with("bvand", address.bits, u32::MAX.into()), address.bits), 0)
     }
 
     fn store(&mut self, path: &mut Path, address: Symbolic, access: Access, value: Symbolic) {
         let t = self.terms;
-        let to = self.checked(path, address, t.word(access.size().into()), access.align.into(), true);
+        let size = t.word(access.size().into());
+        let to = self.checked(path, address, size, access.align.into(), true);
         let value = Symbolic { bits: t.extract(value.bits, 0, 8 * access.size()), ..value };
         if access.volatile {
-            self.event(path, Kind::VolatileStore, &[self.visible_address(address), value]);
+            self.event(
+                path,
+                Kind::VolatileStore,
+                &[self.visible_address(address), self.defined(size, 0), value],
+            );
         }
         if to.reach & (self.objects.lasting() | self.objects.exposed()) != 0 {
             self.objects.expose(value.reach);
         }
+        self.watch_write(path, to, size, Some(access));
         path.memory = self.memory.store(path.memory, to, access, value.bits, value.reach);
     }
 
     fn fill(&mut self, path: &mut Path, to: Symbolic, byte: Term, size: Term, align: u32) {
         let to = self.checked(path, to, size, align, true);
+        self.watch_write(path, to, size, None);
         path.memory = self.memory.change(path.memory, Change::Fill { to, size, byte });
     }
 
@@ -188,6 +220,12 @@ impl Executor<'_> {
         if to.reach & (self.objects.lasting() | self.objects.exposed()) != 0 {
             self.objects.expose(self.memory.pointers_in(from.reach));
         }
+        // A copy of bytes onto themselves leaves their types, but may be made all the same.
+        let before = path.watch;
+        self.watch_write(path, to, size, None);
+        let is_written = path.watch.is_written;
+        path.watch = Watch::choose(t, t.equal(to.address, from.address), before, path.watch);
+        path.watch.is_written = is_written;
         path.memory = self.memory.change(path.memory, Change::Copy { to, from, size, align });
     }
 
@@ -198,12 +236,11 @@ impl Executor<'_> {
         signature: &Signature,
         operands: &[Symbolic],
     ) -> Option<Vec<Symbolic>> {
-        let (t, program) = (self.terms, self.objects.program);
+        let (t, program) = (self.terms, self.own.program);
         let candidates = self.objects.within(operands[0].reach);
+        let direct = candidates.iter().find(|&object| self.objects.pointer_to(object) == operands[0].bits);
         let mut names = candidates.iter().filter_map(|object| match &object.name {
-            Name::Symbol(name) if t.value(operands[0].bits).is_none_or(|bits| bits == object.address) => {
-                Some(name)
-            }
+            Name::Symbol(name) if direct.is_none_or(|direct| direct.reach == object.reach) => Some(name),
             _ => None,
         });
         let special = names.find(|name| program.function(name).is_some() || !is_modelled(name));
@@ -211,17 +248,22 @@ impl Executor<'_> {
             _ if signature.returns_twice || signature.moves_stack => self.leave_out(path),
             (None, _) if signature.has_aggregates() => self.leave_out(path),
             (None, _) => {
-                let number = self.event(path, Kind::Call, operands);
+                let shape = self.defined(t.word(rustc_hash::FxBuildHasher.hash_one(signature)), 0);
+                let number = self.event(path, Kind::Call, &[&[shape], operands].concat());
+                let changed =
+                    self.objects.can_access(watched(t), t.word(1), self.objects.changed_by_calls(), true);
+                path.watch = Watch::choose(t, changed, path.watch.of_any_type(t, path.events), path.watch);
                 path.memory = self.memory.change(path.memory, Change::Call(number));
                 let results = signature.result_types().zip(["answer", "second answer"]).map(|(ty, name)| {
                     self.defined(t.extract(t.call(name, 64, &[number]), 0, ty.bits()), self.objects.exposed())
                 });
                 Some(results.collect())
             }
-            _ if t.value(operands[0].bits).is_none() => self.leave_out(path),
+            _ if direct.is_none() => self.leave_out(path),
             (Some(name), arguments) if let Some(callee) = program.function(name) => {
-                let is_own = name == self.own.name(self.own.functions[0].symbol);
-                self.run_callee(path, if is_own { self.own } else { callee }, signature, arguments)
+                let own = self.own.module;
+                let is_own = name == own.name(own.functions[0].symbol);
+                self.run_callee(path, if is_own { own } else { callee }, signature, arguments)
             }
             (Some(name @ ("memcpy" | "memmove")), &[to, from, size]) if t.width(size.bits) == 64 => {
                 self.copy(path, to, from, size.bits, 1, name == "memmove");
@@ -253,9 +295,10 @@ impl Executor<'_> {
         {
             if let Parameter::Aggregate(aggregate) = parameter {
                 let copy = self
-                    .slot(callee.slots.len() + place, "", aggregate.size)
+                    .slot(callee.slots.len() + place, "", aggregate.size, aggregate.align)
                     .or_else(|| self.leave_out(path))?;
-                let own = self.defined(self.terms.word(copy.address), copy.reach);
+                self.begin(path, &copy, aggregate.align);
+                let own = self.pointer_to(&copy);
                 self.copy(path, own, *argument, self.terms.word(aggregate.size), aggregate.align, false);
                 *argument = own;
                 copies.push(copy);
@@ -264,7 +307,7 @@ impl Executor<'_> {
         let results;
         (*path, results) = self.run_function(module, *path, &arguments)?;
         for copy in &copies {
-            self.clear(path, copy);
+            self.end(path, copy);
         }
         Some(results)
     }

@@ -5,6 +5,7 @@
 
 use super::objects::{Name, OUTSIDE, Object, Objects, Reach};
 use crate::smt::{Term, Terms};
+use crate::trace::Program;
 use mcc_ir::{Access, Data, TypeClass};
 use rustc_hash::FxHashMap;
 
@@ -70,6 +71,8 @@ struct Read {
 pub struct Memory<'a> {
     terms: &'a Terms,
     objects: &'a Objects<'a>,
+    /// It has the constant data.
+    program: &'a Program,
     /// Each moment but the first: the one before it, and what happened.
     history: Vec<(Moment, Change)>,
     known: FxHashMap<(Moment, Read), Contents>,
@@ -80,9 +83,9 @@ pub struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    pub fn new(terms: &'a Terms, objects: &'a Objects<'a>) -> Memory<'a> {
+    pub fn new(terms: &'a Terms, objects: &'a Objects<'a>, program: &'a Program) -> Memory<'a> {
         let (history, known, first_words) = Default::default();
-        Memory { terms, objects, history, known, first_words, is_vague: false }
+        Memory { terms, objects, program, history, known, first_words, is_vague: false }
     }
 
     pub fn change(&mut self, before: Moment, change: Change) -> Moment {
@@ -297,7 +300,7 @@ impl<'a> Memory<'a> {
         );
         for object in self.objects.within(read.at.reach).iter().filter(|object| object.is_constant) {
             let Name::Symbol(name) = &object.name else { continue };
-            let Some(data) = self.objects.program.data(name) else { continue };
+            let Some(data) = self.program.data(name) else { continue };
             let is_inside = self.lies_in_one_of(read.at, object.reach);
             contents = self.choose(is_inside, |this| this.read_constant(object, data, read), |_| contents);
         }
@@ -306,28 +309,30 @@ impl<'a> Memory<'a> {
 
     fn read_constant(&mut self, object: &Object, data: &Data, read: Read) -> Contents {
         let (t, size) = (self.terms, u64::from(read.size));
-        let skip = t.sub(read.at.address, t.word(object.address));
+        let skip = t.sub(read.at.address, self.objects.start(object));
         let places = match t.value(skip) {
             Some(skip) => skip..skip.saturating_add(1),
-            None => object.address.wrapping_neg() % size..data.size.min(LARGEST_TABLE * size),
+            None => 0..data.size.min(LARGEST_TABLE * size),
         };
         self.is_vague |= t.value(skip).is_none() && places.end < data.size;
         let mut contents = self.plain(t.constant(8 * read.size, 0), 0);
-        for place in places.step_by(read.size as usize) {
-            let mut bits = 0;
-            for at in (0..size).rev().map(|byte| place.wrapping_add(byte)) {
-                let mut byte = data.bytes.get(at as usize).copied().unwrap_or(0);
+        for place in places.step_by(read.size.min(data.align) as usize) {
+            let mut bytes = Vec::new();
+            for at in (0..size).map(|byte| place.wrapping_add(byte)) {
+                let mut byte = t.constant(8, data.bytes.get(at as usize).copied().unwrap_or(0).into());
                 if let Some(relocation) = data.relocations.iter().find(|it| at.wrapping_sub(it.offset) < 8) {
-                    let target = self.objects.symbol(self.objects.program.declarations(), relocation.symbol);
+                    let target = self.objects.symbol(self.program.declarations(), relocation.symbol);
                     self.is_vague |= target.is_none();
-                    let (address, reach) = target.map_or((0, 0), |target| (target.address, target.reach));
-                    byte = address.wrapping_add_signed(relocation.addend).to_le_bytes()
-                        [(at - relocation.offset) as usize];
-                    contents.reach |= reach;
+                    if let Some(target) = target {
+                        let address = t.plus(self.objects.pointer_to(&target), relocation.addend as u64);
+                        byte = t.extract(address, 8 * (at - relocation.offset) as u32, 8);
+                        contents.reach |= target.reach;
+                    }
                 }
-                bits = bits << 8 | u64::from(byte);
+                bytes.push(byte);
             }
-            contents.bits = t.ite(t.is(skip, place), t.constant(8 * read.size, bits), contents.bits);
+            let bits = bytes[1..].iter().fold(bytes[0], |lower, &byte| t.concat(byte, lower));
+            contents.bits = t.ite(t.is(skip, place), bits, contents.bits);
         }
         contents
     }

@@ -10,11 +10,14 @@ mod instructions;
 mod memory;
 pub mod objects;
 pub mod operations;
+pub mod watch;
 
 use crate::smt::{Term, Terms};
+use crate::trace::Program;
 use mcc_ir::{Block, Module, Parameter, Type};
 use memory::{Memory, Moment};
 use objects::{Name, Objects, Reach};
+use watch::{Watch, watched};
 
 /// How far a run may go.
 #[derive(Clone, Copy)]
@@ -52,10 +55,12 @@ pub struct Event {
     pub guard: Term,
     /// How many events come before it.
     pub number: Term,
-    /// The results, or the callee and its arguments, or the address and the value.
+    /// The results, or the signature, the callee and its arguments, or the address, the size and the value.
     pub operands: Vec<Term>,
     /// The byte at the address [`watched`], as far as the world can read it.
     pub byte: Term,
+    /// The same for the rest of its state.
+    pub watch: Watch,
 }
 
 /// A condition, with the number of events that come before the place where it is tested.
@@ -68,15 +73,19 @@ pub struct Behaviour {
     pub events: Vec<Event>,
     pub undefined: Vec<Case>,
     pub left_out: Vec<Case>,
+    /// It is in a loop that it plainly never leaves, and has no more events.
+    pub endless: Vec<Case>,
     /// Inputs that no proof covers: arithmetic gives a NaN, or an `offset` strays near another object.
     pub unusual: Vec<Case>,
     /// The address and the contents of each word that it reads before anything has written it.
     pub first_words: Vec<(Term, Term)>,
 }
 
-/// Any one address. To compare two memories is to compare their bytes there.
-pub fn watched(terms: &Terms) -> Term {
-    terms.call("watched", 64, &[])
+/// A function, as a module that has nothing else, and the program that it is part of.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub module: &'a Module,
+    pub program: &'a Program,
 }
 
 /// What is the same for every function on one path.
@@ -85,6 +94,7 @@ struct Path {
     /// Whether the path is taken.
     guard: Term,
     memory: Moment,
+    watch: Watch,
     /// How many events it has had.
     events: Term,
 }
@@ -96,8 +106,8 @@ struct Executor<'a> {
     terms: &'a Terms,
     objects: &'a Objects<'a>,
     memory: Memory<'a>,
-    /// The module of the function under proof, which has no other.
-    own: &'a Module,
+    /// The function under proof.
+    own: Side<'a>,
     limits: Limits<'a>,
     /// The count of terms at which the work is used up. Each instruction brings it nearer.
     last_term: usize,
@@ -108,10 +118,10 @@ struct Executor<'a> {
     behaviour: Behaviour,
 }
 
-/// Runs the only function of `module`. `source` says which parameters have objects of their own.
+/// Runs the function of `side`. `source` says which parameters have objects of their own.
 /// Gives nothing if its behaviour cannot be described.
 pub fn execute(
-    module: &Module,
+    side: Side,
     source: &Module,
     objects: &Objects,
     terms: &Terms,
@@ -120,8 +130,8 @@ pub fn execute(
     let mut executor = Executor {
         terms,
         objects,
-        memory: Memory::new(terms, objects),
-        own: module,
+        memory: Memory::new(terms, objects, side.program),
+        own: side,
         limits,
         last_term: terms.count() + limits.work,
         calls: Vec::new(),
@@ -129,12 +139,25 @@ pub fn execute(
         behaviour: Behaviour::default(),
     };
     let arguments = executor.arguments(&source.functions[0])?;
-    let start = Path { guard: terms.truth(true), memory: Moment::default(), events: terms.constant(16, 0) };
-    if let Some((mut path, results)) = executor.run_function(module, start, &arguments) {
+    let events = terms.constant(16, 0);
+    let watch = Watch::blank(terms).of_any_type(terms, events);
+    let start = Path { guard: terms.truth(true), memory: Moment::default(), watch, events };
+    // Only the program can promise `restrict`: its callers may not keep a promise that a pass has added.
+    let promised = restricted(source);
+    executor
+        .undefined_if(&start, terms.truth(restricted(side.module).iter().any(|it| !promised.contains(it))));
+    if let Some((mut path, results)) = executor.run_function(side.module, start, &arguments) {
         executor.event(&mut path, Kind::Return, &results);
     }
     let Executor { memory, behaviour, .. } = executor;
     (!memory.is_vague).then_some(Behaviour { arguments, first_words: memory.first_words, ..behaviour })
+}
+
+/// The places of the `restrict` parameters.
+fn restricted(module: &Module) -> Vec<usize> {
+    let function = &module.functions[0];
+    let parameters = &function[Block::ENTRY].parameters;
+    (0..parameters.len()).filter(|&place| function.attributes.restrict.contains(&parameters[place])).collect()
 }
 
 impl Executor<'_> {
@@ -147,11 +170,11 @@ impl Executor<'_> {
         {
             let own_object = |size, align| {
                 let object = self.objects.get(Name::Parameter(place), size, align)?;
-                Some(self.defined(self.terms.word(object.address), object.reach))
+                Some(self.pointer_to(&object))
             };
             arguments.push(match parameter {
                 Parameter::Aggregate(aggregate) => own_object(Some(aggregate.size), aggregate.align)?,
-                _ if function.attributes.restrict.contains(value) => own_object(None, 16)?,
+                _ if function.attributes.restrict.contains(value) => own_object(None, 1)?,
                 Parameter::Scalar(ty) => {
                     let reach = if *ty == Type::I64 { self.objects.known_to_caller() } else { 0 };
                     let bits = match self.limits.fixed.get(place) {
@@ -167,6 +190,10 @@ impl Executor<'_> {
 
     fn defined(&self, bits: Term, reach: Reach) -> Symbolic {
         Symbolic { bits, is_poison: self.terms.truth(false), reach }
+    }
+
+    fn pointer_to(&self, object: &objects::Object) -> Symbolic {
+        self.defined(self.objects.pointer_to(object), object.reach)
     }
 
     /// `a` if `condition` holds, and otherwise `b`.
@@ -205,7 +232,7 @@ impl Executor<'_> {
             Kind::VolatileLoad | Kind::VolatileStore => 0,
         };
         let (at, one_byte) = (memory::Pointer { address: watched(t), reach }, mcc_ir::MemoryType::U8);
-        let mut byte = t.constant(8, 0);
+        let (mut byte, mut watch) = (t.constant(8, 0), Watch::blank(t));
         if reach != 0 {
             let is_visible = self.objects.can_access(at.address, t.word(1), reach, false);
             byte = t.ite(
@@ -213,9 +240,12 @@ impl Executor<'_> {
                 self.memory.load(path.memory, at, mcc_ir::Access::plain(one_byte)).bits,
                 byte,
             );
+            watch = Watch::choose(t, is_visible, path.watch, watch);
+            // What a slot holds before it is written is arbitrary, so a pass may write it sooner.
+            watch.is_written = t.and(watch.is_written, t.not(self.objects.is_in_slot(at.address, reach)));
         }
         let (number, operands) = (path.events, operands.iter().map(|operand| operand.bits).collect());
-        self.behaviour.events.push(Event { kind, guard: path.guard, number, operands, byte });
+        self.behaviour.events.push(Event { kind, guard: path.guard, number, operands, byte, watch });
         path.events = t.plus(number, 1);
         number
     }
