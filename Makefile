@@ -86,7 +86,7 @@ fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --see
 
 fuzz-coverage: ## Count the lines of opt, isel and emit that the same programs reach
 	@tests/require.sh gcc gcc-riscv64-linux-gnu csmith libcsmith-dev
-	CARGO='$(CARGO)' crates/fuzz/coverage.sh $(TARGET)/coverage $(FUZZ)
+	CARGO='$(CARGO)' crates/tools/fuzz/coverage.sh $(TARGET)/coverage $(FUZZ)
 
 prove: PROVE ?= tests/programs --count 200
 prove: build ## Prove with z3 that each pass keeps each function's meaning; PROVE='--count 50 --seed 1' says which

@@ -15,7 +15,7 @@ export default [
     },
   },
   {
-    files: ["crates/report/page/**/*.js"],
+    files: ["crates/tools/explain/page/**/*.js"],
     languageOptions: { globals: globals.browser },
     rules: { "no-restricted-properties": ["error", ...markup] },
   },

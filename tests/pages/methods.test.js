@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { difference } from "../../crates/report/page/explain/difference.js";
-import { Replay } from "../../crates/report/page/explain/replay.js";
+import { difference } from "../../crates/tools/explain/page/explain/difference.js";
+import { Replay } from "../../crates/tools/explain/page/explain/replay.js";
 import { example, mcc } from "./support.js";
 
 test("a difference holds both texts, and keeps what is unchanged", () => {

@@ -13,8 +13,8 @@
 
 use crate::study::Studied;
 use crate::{Engine, Error, Input, Options, Output, Result, RunOptions, link, probes};
-use mcc_report::model::{Distance, Place, Report, Run};
-use mcc_report::{Counts, html, text};
+use mcc_explain::model::{Distance, Place, Report, Run};
+use mcc_explain::{Counts, html, text};
 use serde::Serialize;
 
 /// How to build and run the program.

@@ -2,7 +2,7 @@
 
 use crate::{Error, Outcome, Result};
 use mcc_driver::PROBES_SECTION;
-use mcc_report::Count;
+use mcc_explain::Count;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use std::collections::BTreeMap;
 

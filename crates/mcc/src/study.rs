@@ -2,8 +2,8 @@
 
 use crate::{Error, Result, Stage};
 use mcc_driver::{Budget, Study};
-use mcc_report::model::Report;
-use mcc_report::{Counts, Subject};
+use mcc_explain::model::Report;
+use mcc_explain::{Counts, Subject};
 use mcc_source::SourceMap;
 use std::fmt;
 
@@ -38,7 +38,7 @@ impl Studied {
             budget: settings.search_budget.max(Budget::default()),
             counts,
         };
-        mcc_report::analyse(subject, report).map_err(Error::input)
+        mcc_explain::analyse(subject, report).map_err(Error::input)
     }
 
     /// Its graphs, or its assembly with comments.
@@ -46,9 +46,9 @@ impl Studied {
         let mut report = Report::default();
         self.analyse(None, &mut report)?;
         if stage == Stage::Dot {
-            return Ok(mcc_report::dot::graphs(&report));
+            return Ok(mcc_explain::dot::graphs(&report));
         }
-        mcc_report::annotate(&mut self.study.unit, &report);
+        mcc_explain::annotate(&mut self.study.unit, &report);
         self.study.unit.to_text().map_err(Error::input)
     }
 }

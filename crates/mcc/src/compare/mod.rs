@@ -152,7 +152,7 @@ impl Comparison {
     /// One page for a browser, which needs no other file:
     /// plots of cycles and spills, and the figures as a table.
     pub fn html(&self) -> String {
-        mcc_report::html::comparison(self)
+        mcc_explain::html::comparison(self)
     }
 }
 
@@ -191,7 +191,7 @@ pub fn run(programs: &[Program], settings: &Settings, finished: impl Fn() + Sync
     Ok(Comparison {
         means: means.collect(),
         results,
-        model: settings.optimal.then_some(mcc_report::DISTANCE_MODEL),
+        model: settings.optimal.then_some(mcc_explain::DISTANCE_MODEL),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::Measurement;
 use crate::{Core, Error, Input, Options, Program, Result, RunOptions, explain, link};
-use mcc_report::model::Distance;
+use mcc_explain::model::Distance;
 use object::{Object, ObjectSymbol, SymbolKind};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;

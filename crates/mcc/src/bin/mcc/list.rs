@@ -3,7 +3,7 @@
 use crate::output;
 use anyhow::Result;
 use mcc::Core;
-use mcc_format::table;
+use mcc_source::format::table;
 
 pub fn strategies(json: bool) -> Result<()> {
     let strategies = mcc::strategies();

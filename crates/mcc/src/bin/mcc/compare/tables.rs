@@ -2,7 +2,7 @@
 
 use super::markdown::{fine_percentage, percentage};
 use mcc::compare::{Comparison, Mean, Measurement};
-use mcc_format::{counted, grouped, table};
+use mcc_source::format::{counted, grouped, table};
 
 /// Each measurement, then the means, then the distances to optimal if they were measured.
 pub fn all(comparison: &Comparison) -> String {

@@ -1,0 +1,164 @@
+//! A report as text for a terminal: a summary of each function, a variable's life, or a line's code.
+
+mod answers;
+mod line;
+mod summary;
+mod variable;
+
+pub(crate) use answers::{Answers, answers};
+pub use line::line;
+pub(crate) use summary::distance_of_run;
+pub use summary::summary;
+pub use variable::variable;
+
+use crate::model::{Bounds, Function, Peak, Place, Report, Wait};
+use anstyle::{AnsiColor, Style};
+use mcc_source::format::{GAP, aligned, counted, grouped};
+use std::fmt::Display;
+
+/// Text being written, in colour or not. Colour only repeats what the words say.
+pub struct Page {
+    text: String,
+    has_colour: bool,
+}
+
+const TITLE: Style = AnsiColor::Cyan.on_default().bold();
+const NAME: Style = Style::new().bold();
+const COSTLY: Style = AnsiColor::Red.on_default();
+const FAINT: Style = Style::new().dimmed();
+
+impl Page {
+    fn new(report: &Report, has_colour: bool) -> Page {
+        let mut page = Page { text: String::new(), has_colour };
+        let ([int, float], core) = (report.registers, &report.core);
+        let setting =
+            format!("{} on {core}, with {int} integer and {float} floating-point registers", report.strategy);
+        page.line(page.paint(FAINT, setting));
+        report.note.iter().for_each(|note| page.line(page.paint(FAINT, format_args!("note: {note}"))));
+        page
+    }
+
+    fn paint(&self, style: Style, text: impl Display) -> String {
+        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    /// Control characters from the source are left out, but for the escapes of [`Page::paint`].
+    fn line(&mut self, text: impl Display) {
+        let is_shown = |it: &char| !it.is_control() || *it == '\t' || (*it == '\x1b' && self.has_colour);
+        let text: String = text.to_string().trim_end().chars().filter(is_shown).collect();
+        self.text += &text;
+        self.text.push('\n');
+    }
+
+    /// Rows in columns, under a row of titles. The first column is aligned to the left.
+    fn table(&mut self, indent: usize, rows: &[Vec<String>]) {
+        for (index, row) in aligned(rows, 1).iter().enumerate() {
+            let (style, painted) = if index == 0 { (FAINT, row.len()) } else { (NAME, 1) };
+            let start = self.paint(style, format_args!("{:indent$}{}", "", row[..painted].join(GAP)));
+            self.line(row[painted..].iter().fold(start, |line, cell| line + GAP + cell));
+        }
+    }
+
+    /// Starts the part about `function`.
+    fn title(&mut self, report: &Report, function: &Function) {
+        let place =
+            function.place.as_ref().map(|it| format!("  {}:{}", it.file, it.line)).unwrap_or_default();
+        let cost = match function.cycles.zip(report.run) {
+            Some((0, _)) => "  did not run".into(),
+            Some((cycles, run)) => {
+                format!(
+                    "  {}, {:.0}% of the run",
+                    counted(cycles, "cycle"),
+                    100.0 * cycles as f64 / run.cycles as f64
+                )
+            }
+            None => String::new(),
+        };
+        self.line("");
+        self.line(format_args!("{}{}{cost}", self.paint(TITLE, &function.name), self.paint(FAINT, place)));
+    }
+
+    /// Ends a list that shows only some of its items.
+    fn more(&mut self, all: usize, shown: usize, noun: &str) {
+        if all > shown {
+            let rest = counted((all - shown) as u64, &format!("more {noun}"));
+            self.line(self.paint(FAINT, format_args!("    and {rest}; `--json` has them all")));
+        }
+    }
+}
+
+/// A number of cycles, with a decimal only if it has one.
+fn rounded(number: f64) -> String {
+    format!("{number:.1}").trim_end_matches(".0").into()
+}
+
+/// ` at line 7`, with the file if it is not that of `home`.
+fn at(place: &Option<Place>, home: &Option<Place>) -> String {
+    match (place, home) {
+        (Some(place), Some(home)) if place.file == home.file => format!(" at line {}", place.line),
+        (Some(place), _) => format!(" at {}:{}", place.file, place.line),
+        (None, _) => String::new(),
+    }
+}
+
+fn pressure(peak: &Peak, home: &Option<Place>) -> String {
+    let values = counted(peak.live as u64, &format!("{} value", peak.class));
+    format!("{values} live{}, for {} registers", at(&peak.place, home), peak.limit)
+}
+
+pub(crate) fn source_line<'a>(report: &'a Report, place: &Place) -> &'a str {
+    let file = report.files.iter().find(|file| file.name == place.file);
+    file.and_then(|file| file.text.lines().nth(place.line.checked_sub(1)? as usize)).unwrap_or_default()
+}
+
+pub(crate) fn wait(wait: &Wait) -> String {
+    let what = match (wait.register, wait.cause) {
+        (Some(register), "alu") => register.into(),
+        (Some(register), "float") => format!("{register} from the FPU"),
+        (Some(register), cause) => format!("{register} from a {cause}"),
+        (None, "pipe") => "its pipe".into(),
+        (None, unit) => format!("the {unit}"),
+    };
+    if wait.stall > 0 {
+        format!("stalls {} for {what}", counted(wait.stall.into(), "cycle"))
+    } else {
+        format!("waits for {what}")
+    }
+}
+
+pub(crate) fn bounds(bounds: &Bounds) -> String {
+    let [scheduled, latency, slots, pipes] =
+        [bounds.scheduled, bounds.latency, bounds.issue_slots, bounds.pipes].map(rounded);
+    let pipes = if bounds.busiest.is_empty() {
+        String::new()
+    } else {
+        format!(", {} {pipes}", pipe_name(&bounds.busiest))
+    };
+    let instructions = counted(bounds.instructions as u64, "instruction");
+    format!(
+        "{instructions} in {scheduled} cycles; lower bounds: latency {latency}, issue slots {slots}{pipes}"
+    )
+}
+
+fn pipe_name(unit: &str) -> String {
+    if unit == "divider" { unit.into() } else { format!("pipe {unit}") }
+}
+
+/// The end of a message about a name that is not among `known`.
+pub fn suggest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let mut known: Vec<_> =
+        known.map(|it| (strsim::damerau_levenshtein(&name.to_lowercase(), &it.to_lowercase()), it)).collect();
+    known.sort_unstable();
+    known.dedup();
+    let near =
+        known.iter().take_while(|it| it.0 <= name.chars().count().div_ceil(3)).count().min(MOST_LISTED);
+    let list = |count: usize| {
+        known.iter().take(count).map(|it| format!("`{}`", it.1)).collect::<Vec<_>>().join(", ")
+    };
+    match near {
+        0 if known.is_empty() => String::new(),
+        0 => format!("; the nearest are {}", list(MOST_LISTED)),
+        _ => format!("; did you mean {}?", list(near)),
+    }
+}
