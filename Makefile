@@ -38,12 +38,10 @@ matrix: ## Run the test programs at every level, strategy, register count and ar
 	@tests/require.sh qemu-user
 	MCC_MATRIX=full $(CARGO) test --profile $(PROFILE) --locked -p mcc --test main programs::
 
-# Clippy shares no build with other commands, so it would build the whole compiler for the runtime's build script.
-WITHOUT_RUNTIME = --config 'target.$(HOST).mcc_runtime.rustc-cfg=[]'
 lint: node_modules ## Check formatting and types, and run the linters
 	@tests/require.sh shellcheck
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --workspace --all-targets --locked $(WITHOUT_RUNTIME) -- -D warnings
+	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
 	grep -rlE '^#!.*\b(ba)?sh$$' .ci crates examples runtime tests | xargs shellcheck
 	npm run lint
 
@@ -78,7 +76,7 @@ claims: build ## Try published claims about the strategies on PROGRAMS, and rewr
 	$(CARGO) run --quiet --locked -p mcc-claims -- --mcc $(MCC) --figures $(TARGET)/claims.json $(PROGRAMS)
 
 learn: ## Learn the convergent scheduler's passes on half of the programs, and judge them on the other half
-	$(CARGO) run --profile $(PROFILE) --locked -p mcc-driver --example learn
+	$(CARGO) run --profile $(PROFILE) --locked -p mcc-catalogue --example learn
 
 fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --seed 1' says which
 	@tests/require.sh gcc gcc-riscv64-linux-gnu csmith libcsmith-dev cvise

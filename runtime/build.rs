@@ -1,5 +1,97 @@
-//! Compiles the C library. The work is in `builder/`.
+//! Compiles the C library with mcc's driver, and lists its objects and the headers for embedding.
+//!
+//! A fault in compiling the library does not stop the build, since it takes a compiler to look into it.
+//! The message is embedded in place of the objects, and linking reports it.
 
-fn main() -> anyhow::Result<()> {
-    mcc_runtime_builder::build()
+use anyhow::{Context, Result, anyhow, bail};
+use mcc_driver::{Detail, Files, Host, Level, Options, Stage};
+use mcc_source::Colour;
+use mcc_target::Isa;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io, thread};
+
+struct Disk;
+
+impl Host for Disk {}
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+}
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=lib");
+    let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").context("Cargo names the package's folder")?);
+    let out = PathBuf::from(env::var_os("OUT_DIR").context("Cargo names the output folder")?);
+    fs::write(out.join("headers.rs"), list(&files_below(&root.join("include"))?))?;
+    thread::scope(|scope| {
+        let mut builds = Vec::new();
+        for isa in [Isa::RV64GC, Isa::RV64G] {
+            let (root, out) = (&root, &out);
+            let thread = thread::Builder::new().stack_size(mcc_driver::STACK_BYTES);
+            builds.push((isa, thread.spawn_scoped(scope, move || build_library(root, out, isa))?));
+        }
+        for (isa, build) in builds {
+            let expression = match build.join().unwrap_or_else(|_| Err(anyhow!("the compiler panicked"))) {
+                Ok(objects) => format!("Ok({})", list(&objects)),
+                Err(fault) => {
+                    println!("cargo::warning=the C library for {isa} does not compile; linking will say why");
+                    format!("Err({:?})", fault.to_string())
+                }
+            };
+            fs::write(out.join(format!("{isa}.rs")), expression)?;
+        }
+        Ok(())
+    })
+}
+
+/// Returns the name of each source and the path of its object.
+fn build_library(root: &Path, out: &Path, isa: Isa) -> Result<Vec<(String, PathBuf)>> {
+    let mut options =
+        Options { isa, builtins: false, verify: true, debug: Detail::Frames, ..Options::new(Level::O2) };
+    options.language.system_include_dirs.push(root.join("include"));
+    (options.language.strict_aliasing, options.language.fp_contract) = (false, false);
+    let mut objects = Vec::new();
+    for (name, path) in files_below(&root.join("lib"))?.into_iter().filter(|(name, _)| !name.ends_with(".h"))
+    {
+        let compiled = mcc_driver::compile(&path, Stage::Object, &options, &Disk);
+        if let Some(error) = compiled.internal_error {
+            bail!("{name}: {error}");
+        }
+        let messages = || {
+            compiled.diagnostics.iter().map(|it| compiled.sources.render(it, Colour::Off)).collect::<String>()
+        };
+        let object = out.join(format!("{isa}-{}.o", name.replace('/', "-")));
+        fs::write(&object, compiled.output.as_ref().with_context(messages)?)?;
+        objects.push((name, object));
+    }
+    Ok(objects)
+}
+
+/// Every file below `folder`, with its relative name, sorted by that name.
+fn files_below(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.path().is_dir() {
+            files.extend(
+                files_below(&entry.path())?
+                    .into_iter()
+                    .map(|(inner, path)| (format!("{name}/{inner}"), path)),
+            );
+        } else if [".h", ".mc", ".s"].iter().any(|extension| name.ends_with(extension)) {
+            files.push((name, entry.path()));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// A Rust slice of names and contents.
+fn list(files: &[(String, PathBuf)]) -> String {
+    let rows: String =
+        files.iter().map(|(name, path)| format!("({name:?}, include_bytes!({path:?})),\n")).collect();
+    format!("&[\n{rows}]")
 }

@@ -6,24 +6,16 @@
 /// A file: its path below `include/` or `lib/`, with `/` between the parts, and its contents.
 pub type File = (&'static str, &'static [u8]);
 
-/// A list that the build script wrote. Clippy needs none, so it need not wait for the compiler to be built.
-macro_rules! listed {
-    ($name:literal) => {{
-        #[cfg(not(clippy))]
-        const FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"));
-        #[cfg(clippy)]
-        const FILES: &[File] = &[];
-        FILES
-    }};
-}
-
 /// The headers, sorted by path.
-pub static HEADERS: &[File] = listed!("headers");
+pub static HEADERS: &[File] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
-/// The objects of the library, with compressed instructions or without.
-pub fn library(compressed: bool) -> &'static [File] {
-    static LIBRARIES: [&[File]; 2] = [listed!("rv64g"), listed!("rv64gc")];
-    LIBRARIES[usize::from(compressed)]
+/// The objects of the library, with compressed instructions or without; or why it did not compile.
+pub fn library(compressed: bool) -> Result<&'static [File], &'static str> {
+    if compressed {
+        include!(concat!(env!("OUT_DIR"), "/rv64gc.rs"))
+    } else {
+        include!(concat!(env!("OUT_DIR"), "/rv64g.rs"))
+    }
 }
 
 /// The header at `path`.

@@ -65,6 +65,7 @@ fn only_the_calls_that_remain_get_the_message_of_an_attribute() {
     compile("-O2", "check(4);").stays_quiet();
     compile("-O0", "if (0) bad();").stays_quiet();
     compile("-O2", "check(9);").exits_with(1).says("`bad` should not be called: too large");
+    compile("-O2", "check(9);").says("inlined from here");
     compile("", "poor();").succeeds().says("slow [-Wattribute-warning]");
     compile("-Werror", "poor();").exits_with(1);
     compile("-Wno-attribute-warning", "poor();").stays_quiet();

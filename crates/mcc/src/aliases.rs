@@ -7,7 +7,7 @@
 
 use crate::study::Studied;
 use crate::{Engine, Error, Input, Options, Outcome, Result, RunOptions, link, probes, run};
-use mcc_mir::{Block, Inst, Memory, Object, Op};
+use mcc_mir::{Base, Block, Inst, Memory, Op};
 use mcc_sim::Accessed;
 use mcc_source::{Colour, Diagnostic};
 use mcc_target::Reg;
@@ -98,8 +98,8 @@ impl Touch<'_> {
         !self.site.is_store()
             && self.facts.access == self.facts.access.untyped()
             && matches!(
-                (self.facts.object, other.facts.object),
-                (Object::Symbol(..), Object::Parameter(_, true))
+                (self.facts.object.base, other.facts.object.base),
+                (Base::Symbol(_), Base::Exclusive(_))
             )
     }
 }
@@ -166,15 +166,15 @@ fn report(first: &Site, second: &Site) -> String {
     let kind = Site::kind;
     let message =
         format!("this {} overlaps an earlier {}, which was taken to be elsewhere", kind(second), kind(first));
-    let diagnostic = Diagnostic::error(second.inst.span, message)
-        .with_label(first.inst.span, format!("the earlier {}", kind(first)))
+    let diagnostic = Diagnostic::error(second.inst.site.span, message)
+        .with_label(first.inst.site.span, format!("the earlier {}", kind(first)))
         .with_help("check for a wrong `restrict`, an index out of bounds, or an object read as another type");
     second.studied.sources.render(&diagnostic, Colour::Off)
 }
 
 fn report_below_stack(site: &Site) -> String {
     let diagnostic =
-        Diagnostic::error(site.inst.span, format!("this {} is below the stack pointer", site.kind()))
+        Diagnostic::error(site.inst.site.span, format!("this {} is below the stack pointer", site.kind()))
             .with_help("check for a pointer to a variable of a function that has returned");
     site.studied.sources.render(&diagnostic, Colour::Off)
 }

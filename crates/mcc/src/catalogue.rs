@@ -1,7 +1,7 @@
 //! What can be chosen by name: strategies, their phases, and cores.
 
 use crate::{Error, Result};
-use mcc_driver::strategies::{allocators, post_schedulers, schedulers};
+use mcc_catalogue::{allocators, post_schedulers, schedulers};
 use serde::Serialize;
 use std::path::Path;
 use std::{fs, io};
@@ -24,14 +24,14 @@ pub struct Strategy {
 
 /// Every strategy, the default first.
 pub fn strategies() -> Vec<Strategy> {
-    let describe = |strategy: &mcc_driver::strategies::Strategy| Strategy {
+    let describe = |strategy: &mcc_catalogue::Strategy| Strategy {
         name: strategy.name,
         summary: strategy.summary,
         scheduler: strategy.backend.scheduler.map(|it| it.name),
         allocator: strategy.backend.allocator.name,
         post_scheduler: strategy.backend.post_scheduler.map(|it| it.name),
     };
-    mcc_driver::strategies::strategies().iter().map(describe).collect()
+    mcc_catalogue::strategies().iter().map(describe).collect()
 }
 
 /// A part of a strategy that an option can replace.
@@ -71,7 +71,7 @@ impl Core {
             io::ErrorKind::NotFound => unknown_core(path),
             _ => Error::unreadable(path, &error),
         })?;
-        let core = mcc_target::Core::parse(&String::from_utf8_lossy(&crate::files::plain_text(bytes)));
+        let core = mcc_target::Core::parse(&String::from_utf8_lossy(&crate::host::plain_text(bytes)));
         core.map(Core).map_err(|error| Error::input(format_args!("{}: {error}", path.display())))
     }
 

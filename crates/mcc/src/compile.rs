@@ -1,6 +1,6 @@
 //! From one source to an object or to the text of a stage: the driver, with real files and rendered messages.
 
-use crate::files::Files;
+use crate::host::Host;
 use crate::study::Studied;
 use crate::{Error, ErrorKind, Input, InputKind, Options, Result, parallel};
 use mcc_driver::{Compilation, PassTime};
@@ -86,7 +86,7 @@ pub(crate) fn module(
     options: &Options,
     whole_program: bool,
 ) -> Result<Output> {
-    let (mut settings, files) = (options.resolve(), Files::new(inputs));
+    let (mut settings, host) = (options.resolve(), Host::new(inputs));
     let is_reported = stage == Stage::Dot || (stage == Stage::Assembly && options.verbose_assembly);
     settings.study |= is_reported;
     if whole_program {
@@ -94,12 +94,12 @@ pub(crate) fn module(
     }
     let paths: Vec<_> = inputs.iter().map(Input::path).collect();
     let compilation =
-        mcc_driver::compile_together(&paths, stage.for_driver(), &settings, &files, whole_program);
+        mcc_driver::compile_together(&paths, stage.for_driver(), &settings, &host, whole_program);
     let messages = messages(&compilation, options);
     if let Some(error) = compilation.internal_error {
         let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
         let (names, function) = (names.join(", "), error.function.as_deref().unwrap_or_default());
-        let error = match settings.backend.added_phase(error.pass) {
+        let error = match mcc_catalogue::added_phase(&settings.backend, error.pass) {
             Some(name) => {
                 Error::input(format_args!("{names}: `{name}` failed on `{function}`: {}", error.message))
             }
@@ -109,7 +109,7 @@ pub(crate) fn module(
     }
     let mut bytes = compilation.output.ok_or_else(|| Error::rendered(ErrorKind::Input, &messages))?;
     let mut seen = BTreeSet::new();
-    let dependencies = files.into_paths().into_iter().filter(|path| seen.insert(path.clone())).map(|path| {
+    let dependencies = host.into_paths().into_iter().filter(|path| seen.insert(path.clone())).map(|path| {
         let is_system =
             settings.language.system_include_dirs.iter().any(|directory| path.starts_with(directory));
         Dependency { is_system: is_system && !paths.contains(&path.as_path()), path }

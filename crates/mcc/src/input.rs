@@ -1,6 +1,6 @@
 //! The things that are compiled and linked, and how their kind is told.
 
-use crate::{Error, Result, files};
+use crate::{Error, Result, host};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
@@ -51,7 +51,7 @@ impl Input {
     pub fn read(&self) -> Result<Cow<'_, [u8]>> {
         match self.in_memory() {
             Some(contents) => Ok(contents.into()),
-            None => files::read_bounded(&self.path)
+            None => host::read_bounded(&self.path)
                 .map(Cow::from)
                 .map_err(|error| Error::unreadable(&self.path, &error)),
         }

@@ -83,9 +83,9 @@ fn find_library(name: &OsStr, options: &Options) -> Result<Input> {
 /// Every name that the built-in library defines or uses. A program's own `malloc` must also serve `strdup`.
 pub(crate) fn library_names(options: &Options) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for file in
-        mcc_runtime::library(options.isa().c).iter().flat_map(|&(_, bytes)| object::File::parse(bytes))
-    {
+    // Linking reports a library that did not compile.
+    let library = mcc_runtime::library(options.isa().c).unwrap_or_default();
+    for file in library.iter().flat_map(|&(_, bytes)| object::File::parse(bytes)) {
         let shared = file.symbols().filter(ObjectSymbol::is_global);
         names.extend(shared.flat_map(|symbol| symbol.name().map(String::from)));
     }
@@ -109,8 +109,12 @@ fn link_with(objects: &[Object], options: &Options, settings: &mcc_link::Options
     }
     let inputs: Vec<_> =
         objects.iter().map(|it| mcc_link::Input { name: &it.name, bytes: &it.contents.bytes }).collect();
-    let library = mcc_runtime::library(options.isa().c).iter().filter(|_| options.link.built_in_library);
-    let library: Vec<_> = library.map(|&(name, bytes)| mcc_link::Input { name, bytes }).collect();
+    let library =
+        if options.link.built_in_library { mcc_runtime::library(options.isa().c) } else { Ok(&[][..]) };
+    let library = library.map_err(|fault| {
+        Error::internal(format_args!("this mcc could not compile its own C library:\n{fault}"))
+    })?;
+    let library: Vec<_> = library.iter().map(|&(name, bytes)| mcc_link::Input { name, bytes }).collect();
     let parts = || objects.iter().map(|object| &object.contents);
     let messages: String = parts().map(|part| part.messages.as_str()).collect();
     let linked = catch_unwind(|| mcc_link::link(&inputs, &library, settings));

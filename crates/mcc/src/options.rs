@@ -1,11 +1,11 @@
 //! How to compile and link. Flags are gathered here, and reconciled only when a compilation starts.
 
-use crate::files::BUILT_IN_HEADERS;
 use crate::flags::linker::LinkOptions;
 use crate::flags::objects::ObjectOptions;
 use crate::flags::warnings::UnknownWarnings;
+use crate::host::BUILT_IN_HEADERS;
 use crate::{Core, Error, Result, flags};
-use mcc_driver::strategies::{Allocator, Backend, Scheduler};
+use mcc_driver::strategy::{Allocator, Backend, Scheduler};
 use mcc_driver::{Detail, Level, MacroOption};
 use mcc_target::Isa;
 use std::env;
@@ -166,6 +166,7 @@ impl Options {
     pub(crate) fn resolve(&self) -> mcc_driver::Options {
         let mut options = self.driver.clone();
         options.backend = self.backend();
+        options.extras = mcc_catalogue::EXTRAS;
         options.isa = self.isa();
         self.objects.resolve(&mut options);
         if options.debug != Detail::None

@@ -59,15 +59,15 @@ impl Outcome {
 }
 
 pub(crate) fn read(path: &Path) -> Result<mcc_driver::Profile> {
-    let bytes = crate::files::read_bounded(path).map_err(|error| Error::unreadable(path, &error))?;
+    let bytes = crate::host::read_bounded(path).map_err(|error| Error::unreadable(path, &error))?;
     let refuse = |why: String| {
         Error::input(format_args!(
             "cannot use the profile `{}`: {why}; `mcc run --profile` writes one",
             path.display()
         ))
     };
-    let file: File = serde_json::from_slice(&crate::files::plain_text(bytes))
-        .map_err(|error| refuse(error.to_string()))?;
+    let file: File =
+        serde_json::from_slice(&crate::host::plain_text(bytes)).map_err(|error| refuse(error.to_string()))?;
     if file.mcc_profile != VERSION {
         return Err(refuse(format!("it has version {}, and this mcc reads {VERSION}", file.mcc_profile)));
     }

@@ -1,6 +1,6 @@
 //! Programs on disk, with the files beside them that say how to build and run them.
 
-use crate::files::{plain_text, read_bounded};
+use crate::host::{plain_text, read_bounded};
 use crate::{Error, Input, Options, Result, RunOptions, Streams};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,9 +1,10 @@
 //! The record of a compilation, and the way from it to a report.
 
 use crate::{Error, Result, Stage};
-use mcc_driver::{Budget, Study};
+use mcc_driver::Study;
 use mcc_explain::model::Report;
 use mcc_explain::{Counts, Subject};
+use mcc_search::Budget;
 use mcc_source::SourceMap;
 use std::fmt;
 
@@ -35,7 +36,7 @@ impl Studied {
             core,
             registers,
             // A smaller budget would make worse code seem nearer to its optimum.
-            budget: settings.search_budget.max(Budget::default()),
+            budget: Budget(settings.search_budget).max(Budget::default()),
             counts,
         };
         mcc_explain::analyse(subject, report).map_err(Error::input)

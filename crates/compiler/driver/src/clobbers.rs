@@ -6,27 +6,32 @@
 //! a call of the latter may also go through the dynamic linker, which overwrites registers of its own.
 
 use cranelift_entity::SecondaryMap;
+use mcc_ir::flow::CallOrder;
+use mcc_ir::tables::Lists;
 use mcc_mir::{Function, Op, Symbol};
-use mcc_target::RegSet;
-use mcc_target::abi::{CALLER_SAVED, LINKAGE};
+use mcc_target::abi::LINKAGE;
+use mcc_target::{Abi, RegSet};
 
 /// What a call of each symbol overwrites.
 pub(crate) struct Clobbers(SecondaryMap<Symbol, RegSet>);
 
 impl Clobbers {
     /// Assumes the worst of every function.
-    pub fn unknown() -> Clobbers {
-        Clobbers(SecondaryMap::with_default(CALLER_SAVED))
+    pub fn unknown(abi: &Abi) -> Clobbers {
+        Clobbers(SecondaryMap::with_default(abi.caller_saved()))
     }
 
     /// Learns from a function whose code is final.
     pub fn record(&mut self, function: &Function) {
-        let written = function.insts().fold(LINKAGE, |written, inst| match inst.op {
-            Op::TailCall => written | inst.callee().map_or(CALLER_SAVED, |symbol| self.0[symbol]),
-            Op::Entry => written,
-            _ => written | inst.clobbers() | inst.defined_registers(),
-        });
-        self.0[function.symbol] = written & CALLER_SAVED;
+        let (caller_saved, mut written) = (function.abi.caller_saved(), LINKAGE);
+        for inst in function.insts() {
+            match inst.op {
+                Op::TailCall => written |= inst.callee().map_or(caller_saved, |symbol| self.0[symbol]),
+                Op::Entry => {}
+                _ => written |= inst.clobbers() | inst.defined_registers(),
+            }
+        }
+        self.0[function.symbol] = written & caller_saved;
     }
 
     /// Narrows the calls of a function that is not yet allocated.
@@ -39,24 +44,17 @@ impl Clobbers {
     }
 }
 
-/// For each function, a round later than those of its callees, except round a cycle.
-pub(crate) fn rounds(functions: &[&Function]) -> Vec<usize> {
+/// The order in which to compile `functions`.
+pub(crate) fn call_order(functions: &[&Function]) -> CallOrder {
     let mut indices = SecondaryMap::<Symbol, Option<usize>>::new();
-    functions.iter().enumerate().for_each(|(index, function)| indices[function.symbol] = Some(index));
-    let callees: Vec<Vec<usize>> = functions
-        .iter()
-        .map(|function| function.insts().filter_map(|inst| indices[inst.callee()?]).collect())
-        .collect();
-    let mut rounds = vec![0; functions.len()];
-    let mut seen = vec![false; functions.len()];
-    let mut stack: Vec<(usize, bool)> = (0..functions.len()).map(|index| (index, false)).collect();
-    while let Some((index, callees_done)) = stack.pop() {
-        if callees_done {
-            rounds[index] = callees[index].iter().map(|&callee| rounds[callee] + 1).max().unwrap_or(0);
-        } else if !std::mem::replace(&mut seen[index], true) {
-            stack.push((index, true));
-            stack.extend(callees[index].iter().map(|&callee| (callee, false)));
-        }
+    for (index, function) in functions.iter().enumerate() {
+        indices[function.symbol] = Some(index);
     }
-    rounds
+    let mut calls = Vec::new();
+    for (caller, function) in (0..).zip(functions) {
+        calls.extend(function.insts().filter_map(|inst| Some((caller, indices[inst.callee()?]?))));
+    }
+    // Callers mostly come last, in the file and in a function, so the search starts there.
+    calls.reverse();
+    CallOrder::new(&Lists::group(functions.len(), &calls), &Vec::from_iter((0..functions.len()).rev()))
 }

@@ -1,17 +1,30 @@
 //! The steps from optimised IR to machine IR: legalising, then instruction selection.
 
+use crate::pipeline::{LEGALISE, SAVE_ACROSS_SETJMP, SELECT, pipeline};
 use crate::runner::Runner;
 use crate::{Level, Options};
 use cranelift_entity::SecondaryMap;
+use mcc_ir::alias::{Base, Object};
 use mcc_ir::{Function, Module, Op, Value};
-use mcc_mir::Object;
-use mcc_opt::analysis::alias::{Aliases, Base};
+use mcc_opt::analysis::alias::Aliases;
+use mcc_opt::control::second_return::save_across_second_returns;
 use mcc_opt::{Context, Settings, run_passes};
 use mcc_target::RegClass;
 
-pub(crate) const LEGALISE: &str = "legalise";
-pub(crate) const SAVE_ACROSS_SETJMP: &str = "save-across-setjmp";
-pub(crate) const SELECT: &str = "select";
+/// Takes every function of `module` to machine IR.
+pub(crate) fn select(mut module: Module, runner: &Runner) -> mcc_mir::Module {
+    let settings = runner.options.optimiser_settings();
+    let (lowering, functions) =
+        runner.step("analyse", None, || Lowering::take_functions(&mut module, &settings, runner.options));
+    let size =
+        functions.iter().flat_map(|function| function.blocks.values()).map(|block| block.insts.len()).sum();
+    let functions = runner.map(functions, size, |mut function| {
+        let function = lowering.lower(&mut function, runner);
+        runner.inspect_machine_code(SELECT, &function, &lowering.module.symbols, || Ok(()));
+        function
+    });
+    mcc_mir::Module { symbols: module.symbols, functions, data: module.data }
+}
 
 /// What those steps share among the functions of a module.
 pub(crate) struct Lowering<'a> {
@@ -19,7 +32,7 @@ pub(crate) struct Lowering<'a> {
     pub context: Context<'a>,
     helpers: mcc_isel::Helpers,
     symbols: mcc_isel::Symbols,
-    pub options: &'a Options,
+    options: &'a Options,
 }
 
 impl<'a> Lowering<'a> {
@@ -40,6 +53,7 @@ impl<'a> Lowering<'a> {
     fn settings(&self) -> mcc_isel::Settings {
         mcc_isel::Settings {
             isa: self.options.isa,
+            abi: self.options.target().abi,
             int_registers: self.options.registers.count(RegClass::Int),
             for_size: self.options.level == Level::Os,
             // A function that saves registers on behalf of its callees must outlast them.
@@ -57,20 +71,15 @@ impl<'a> Lowering<'a> {
             });
             grew
         };
-        if legalise(function) && self.options.level != Level::O0 {
-            run_passes(&["simplify", "dead-code"], function, &self.context, runner);
+        if legalise(function) {
+            run_passes(pipeline(self.options.level).after_legalising, function, &self.context, runner);
             // Simplifying turns a `memset` or `memcpy` whose size it finds back into a fill or a copy.
             if function.insts().any(|inst| matches!(function[inst].op, Op::Copy { .. } | Op::Fill { .. })) {
                 legalise(function);
             }
         }
         if function.calls_returns_twice() {
-            runner.required_pass(
-                SAVE_ACROSS_SETJMP,
-                self.module,
-                function,
-                mcc_opt::save_across_second_returns,
-            );
+            runner.required_pass(SAVE_ACROSS_SETJMP, self.module, function, save_across_second_returns);
         }
         runner.step(SELECT, Some(self.module.name(function.symbol)), || {
             mcc_isel::select(function, &self.symbols, &self.settings(), |function| self.objects(function))
@@ -79,7 +88,7 @@ impl<'a> Lowering<'a> {
 
     /// What the address of each load and store points into, for the schedulers.
     fn objects(&self, function: &Function) -> SecondaryMap<Value, Object> {
-        let mut objects = SecondaryMap::with_default(Object::Unknown);
+        let mut objects = SecondaryMap::with_default(Object::UNKNOWN);
         if self.options.level == Level::O0 {
             return objects;
         }
@@ -89,12 +98,11 @@ impl<'a> Lowering<'a> {
             let address = function[access].args[0];
             let object = aliases.object(function, address);
             objects[address] = match object.base {
-                Base::Symbol(symbol) if self.context.constant_data(symbol).is_some() => Object::ReadOnly,
-                Base::Symbol(symbol) => Object::Symbol(symbol, object.escaped),
-                Base::Slot(slot) => Object::Slot(slot, object.escaped),
-                Base::Exclusive(root) => Object::Parameter(root.as_u32(), true),
-                Base::Argument(root) => Object::Parameter(root.as_u32(), false),
-                Base::Escaped | Base::Anything => Object::Unknown,
+                Base::Symbol(symbol) if self.context.constant_data(symbol).is_some() => Object::READ_ONLY,
+                Base::Symbol(_) | Base::Slot(_) => object,
+                Base::Anything => Object::UNKNOWN,
+                // The text of machine IR cannot say that what a pointer leads to has not escaped.
+                base => Object { base, escaped: true },
             };
         }
         objects

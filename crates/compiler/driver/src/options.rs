@@ -1,25 +1,14 @@
 //! How to compile.
 
-use crate::strategies::Backend;
-use crate::{Alignments, Budget, Detail, FrameChain, Language, Preemption, Profile, Registers, SpillRule};
-use mcc_target::{Core, Isa};
+use crate::strategy::{Backend, Extras};
+use crate::{Level, Profile};
+use mcc_dwarf::Detail;
+use mcc_emit::{Alignments, FrameChain};
+use mcc_frontend::Options as Language;
+use mcc_ir::Preemption;
+use mcc_regalloc::SpillRule;
+use mcc_target::{Core, Isa, RegClass, Registers, Target};
 use std::sync::Arc;
-
-/// How hard to optimise, and for what.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Level {
-    /// Not at all: every variable stays in memory.
-    O0,
-    /// The optimisations that take little time.
-    O1,
-    /// The fastest code, short of much larger code.
-    #[default]
-    O2,
-    /// As `O2`, with software pipelining, and several trials of each hot function.
-    O3,
-    /// The smallest code.
-    Os,
-}
 
 /// The settings of one compilation.
 #[derive(Clone, Debug)]
@@ -36,6 +25,8 @@ pub struct Options {
     pub library_names: std::collections::BTreeSet<String>,
     /// The schedulers and the allocator. [`Backend::for_level`] gives the usual ones.
     pub backend: Backend,
+    /// What `-O3` tries besides.
+    pub extras: Extras,
     /// The registers to allocate.
     pub registers: Registers,
     /// How a graph colourer chooses its victims.
@@ -60,8 +51,8 @@ pub struct Options {
     pub unwind_tables: bool,
     /// Starts the choices of a random strategy.
     pub seed: u64,
-    /// Scales the steps that each search may take.
-    pub search_budget: Budget,
+    /// How long each search may go on, in percent of its usual steps.
+    pub search_budget: u32,
     /// Mark every block for counting, which takes the plainest back end.
     pub make_profile: bool,
     /// How often the blocks ran.
@@ -94,6 +85,7 @@ impl Options {
             preemption: Preemption::Never,
             library_names: Default::default(),
             backend: Backend::for_level(level),
+            extras: Extras::default(),
             registers: Registers::all(),
             spill_rule: SpillRule::default(),
             core: Core::u74().clone(),
@@ -106,7 +98,7 @@ impl Options {
             relax: true,
             unwind_tables: false,
             seed: 0,
-            search_budget: Budget::default(),
+            search_budget: 100,
             make_profile: false,
             profile: None,
             study: false,
@@ -117,6 +109,21 @@ impl Options {
             print_after: Vec::new(),
             pass_limit: None,
             time_passes: false,
+        }
+    }
+
+    /// The machine to compile for.
+    pub fn target(&self) -> Target<'_> {
+        Target { isa: self.isa, ..Target::new(&self.core, self.registers) }
+    }
+
+    /// What the optimiser is told of the target and of the user's wishes.
+    pub(crate) fn optimiser_settings(&self) -> mcc_opt::Settings {
+        mcc_opt::Settings {
+            int_registers: self.registers.count(RegClass::Int) as u32,
+            cheap_selects: self.core.has_short_forward_branches(),
+            builtins: self.builtins,
+            ..if self.level == Level::Os { mcc_opt::Settings::for_size() } else { Default::default() }
         }
     }
 

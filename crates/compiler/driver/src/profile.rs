@@ -10,7 +10,7 @@
 use mcc_emit::Probes;
 use mcc_ir::{Linkage, SymbolData};
 use mcc_mir::{Block, Function, Immediate, Inst, Module, Op, Operand};
-use mcc_source::{Diagnostic, Span};
+use mcc_source::Diagnostic;
 use mcc_target::Opcode;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -74,7 +74,7 @@ pub(crate) fn add_probes(function: &mut Function) -> Probed {
     for block in function.blocks.keys() {
         let leader = &function[block].insts[0];
         let (at, zero) = (usize::from(leader.op == Op::Entry), [Operand::zero()]);
-        let nothing = Inst::new(Op::Machine(Opcode::Addi), &zero, &zero, leader.span).with(Immediate::Int(0));
+        let nothing = Inst::new(Op::Machine(Opcode::Addi), &zero, &zero, leader.site).with(Immediate::Int(0));
         let probe = function.adopt(nothing);
         function[block].insts.insert(at, probe);
     }
@@ -162,7 +162,7 @@ impl Staleness {
         };
         let help =
             "static estimates serve instead; run `mcc run --profile` again, with these sources and options";
-        Some(Diagnostic::warning(Span::NONE, message).with_help(help))
+        Some(Diagnostic::warning(mcc_source::Span::NONE, message).with_help(help))
     }
 }
 

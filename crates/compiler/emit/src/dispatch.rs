@@ -64,7 +64,7 @@ fn way_to_table(
 
 /// Puts a block that only jumps on an edge.
 fn split_edge(function: &mut Function, edges: &mut EdgeFrequencies, from: Block, side: usize) -> Block {
-    let jump = function.adopt(Inst::new(Op::Jump, &[], &[], function[from].terminator().span));
+    let jump = function.adopt(Inst::new(Op::Jump, &[], &[], function[from].terminator().site));
     let (frequency, data) = (edges[from][side], &function[from]);
     let successors = [data.successors[side]].into_iter().collect();
     let middle = BlockData {

@@ -31,7 +31,7 @@ fn first_step(inst: &mut Inst, isa: Isa) -> Option<Inst> {
     let [first, second] = steps[..] else { return None };
     let result = inst.operands[0];
     let uses: &[Operand] = if first.opcode.format() == Format::Upper { &[] } else { &[Operand::zero()] };
-    let before = Inst::new(Op::Machine(first.opcode), &[result], uses, inst.span)
+    let before = Inst::new(Op::Machine(first.opcode), &[result], uses, inst.site)
         .with(Immediate::Int(first.immediate.into()));
     (inst.op, inst.immediate) = (Op::Machine(second.opcode), Immediate::Int(second.immediate.into()));
     inst.operands.extend(second.opcode.source_classes().map(|_| result));
@@ -51,11 +51,11 @@ fn tie(inst: &mut Inst, branch: Opcode, operation: Opcode) -> Option<Inst> {
     }
     inst.operands[3] = result;
     if !reads_result(&inst.operands[4..]) {
-        return Some(Inst::copy(result, kept, inst.span));
+        return Some(Inst::copy(result, kept, inst.site));
     }
     // The result holds an input, so compute that side at once, and move the other in if need be.
     let before =
-        Inst::new(Op::Machine(operation), &[result], &inst.operands[4..], inst.span).with(inst.immediate);
+        Inst::new(Op::Machine(operation), &[result], &inst.operands[4..], inst.site).with(inst.immediate);
     let copy = mcc_target::Instruction::copy(result.assigned(), kept.assigned());
     inst.op = Op::Select { branch: branch.inverted_branch()?, operation: copy.opcode };
     inst.immediate = Immediate::Int(0);

@@ -20,9 +20,8 @@
 
 use crate::shrink_wrap;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Function, Immediate, Inst, Op, Origin, Slot, SlotKind};
-use mcc_source::Span;
-use mcc_target::abi::{CALLEE_SAVED, STACK_ALIGNMENT};
+use mcc_mir::{Function, Immediate, Inst, Op, Origin, Site, Slot, SlotKind};
+use mcc_target::abi::STACK_ALIGNMENT;
 use mcc_target::{Opcode, Reg, RegSet};
 
 /// The bytes of a frame record.
@@ -84,8 +83,8 @@ impl Frame {
 }
 
 /// The registers that `inst` overwrites and the caller expects back.
-pub(crate) fn must_save(inst: &Inst) -> RegSet {
-    (inst.clobbers() | inst.defined_registers()) & CALLEE_SAVED.with(Reg::RA)
+pub(crate) fn must_save(function: &Function, inst: &Inst) -> RegSet {
+    (inst.clobbers() | inst.defined_registers()) & function.abi.preserved()
 }
 
 /// Adds the code that makes and unmakes the frame. If `shrink_wrap`, paths that need none get none.
@@ -105,14 +104,14 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool, chain: FrameChain) 
     let outgoing = align_outgoing(function);
     let Frame { size, pointer, .. } = Frame::new(function);
     expand_stack_moves(function, outgoing, pointer);
-    let adjust = |bytes: i64, span: Span| (bytes != 0).then(|| add(Reg::SP, Reg::SP, bytes, span));
+    let adjust = |bytes: i64, site: Site| (bytes != 0).then(|| add(Reg::SP, Reg::SP, bytes, site));
     let (start, ends) = shrink_wrap::place(function, saved, shrink_wrap && frame_pointer.is_none());
 
     let first = &function[start].insts[0];
-    let (at, span) = (usize::from(first.op == Op::Entry), first.span);
-    let stores = saves.iter().map(|save| save.tag(Inst::spill(save.slot, save.reg, span)));
-    let set_pointer = frame_pointer.map(|reg| add(reg, Reg::SP, pointer, span));
-    let prologue: Vec<_> = adjust(-size, span)
+    let (at, site) = (usize::from(first.op == Op::Entry), first.site);
+    let stores = saves.iter().map(|save| save.tag(Inst::spill(save.slot, save.reg, site)));
+    let set_pointer = frame_pointer.map(|reg| add(reg, Reg::SP, pointer, site));
+    let prologue: Vec<_> = adjust(-size, site)
         .into_iter()
         .chain(stores)
         .chain(set_pointer)
@@ -121,13 +120,13 @@ pub fn add_frame(function: &mut Function, shrink_wrap: bool, chain: FrameChain) 
     function[start].insts.splice(at..at, prologue);
 
     for end in ends {
-        let (at, span) = (function[end].insts.len() - 1, function[end].terminator().span);
-        let loads = saves.iter().map(|save| save.tag(Inst::reload(save.reg, save.slot, span)));
-        let reset = frame_pointer.map(|reg| add(Reg::SP, reg, -pointer, span));
+        let (at, site) = (function[end].insts.len() - 1, function[end].terminator().site);
+        let loads = saves.iter().map(|save| save.tag(Inst::reload(save.reg, save.slot, site)));
+        let reset = frame_pointer.map(|reg| add(Reg::SP, reg, -pointer, site));
         let epilogue: Vec<_> = reset
             .into_iter()
             .chain(loads)
-            .chain(adjust(size, span))
+            .chain(adjust(size, site))
             .map(|inst| function.adopt(inst))
             .collect();
         function[end].insts.splice(at..at, epilogue);
@@ -175,11 +174,11 @@ fn registers_to_save(function: &Function, frame_pointer: Option<Reg>, is_chained
     for inst in function.insts() {
         // A call that resizes the frame will become plain arithmetic.
         if function.stack_mover.is_none() || inst.callee() != function.stack_mover {
-            saved |= must_save(inst);
+            saved |= must_save(function, inst);
         }
     }
     if !function.saves_registers {
-        saved -= CALLEE_SAVED;
+        saved -= function.abi.callee_saved;
     }
     if let Some(reg) = frame_pointer {
         saved.insert(reg);
@@ -190,8 +189,8 @@ fn registers_to_save(function: &Function, frame_pointer: Option<Reg>, is_chained
     saved
 }
 
-fn add(result: Reg, base: Reg, bytes: i64, span: Span) -> Inst {
-    Inst::new(Op::Machine(Opcode::Addi), &[result.into()], &[base.into()], span).with(Immediate::Int(bytes))
+fn add(result: Reg, base: Reg, bytes: i64, site: Site) -> Inst {
+    Inst::new(Op::Machine(Opcode::Addi), &[result.into()], &[base.into()], site).with(Immediate::Int(bytes))
 }
 
 /// In a frame that varies in size, pads the outgoing arguments so that what lies above them is aligned.
@@ -220,15 +219,15 @@ fn expand_stack_moves(function: &mut Function, outgoing: i64, pointer: i64) {
             if pointer != 0 {
                 // The call was free to overwrite its argument.
                 let reg = depth.assigned();
-                code.push(function.adopt(add(reg, reg, pointer, inst.span)));
+                code.push(function.adopt(add(reg, reg, pointer, inst.site)));
                 depth = reg.into();
             }
             let uses = [Reg::FP.into(), depth];
-            let lower = Inst::new(Op::Machine(Opcode::Sub), &[Reg::SP.into()], &uses, inst.span);
+            let lower = Inst::new(Op::Machine(Opcode::Sub), &[Reg::SP.into()], &uses, inst.site);
             code.push(function.adopt(lower));
             for &result in inst.defs() {
                 let mut address =
-                    Inst { id: inst.id, ..add(result.assigned(), Reg::SP, outgoing, inst.span) };
+                    Inst { id: inst.id, ..add(result.assigned(), Reg::SP, outgoing, inst.site) };
                 address.operands[0] = result;
                 code.push(address);
             }

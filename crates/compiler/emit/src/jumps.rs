@@ -75,7 +75,7 @@ pub(crate) fn skip_empty_blocks(function: &mut Function, edges: &mut EdgeFrequen
         data.successors.iter_mut().for_each(|next| *next = destination[*next].unwrap_or(*next));
         if matches!(data.terminator().op, Op::Machine(_)) && data.successors[0] == data.successors[1] {
             let branch = data.terminator_mut();
-            *branch = Inst { id: branch.id, ..Inst::new(Op::Jump, &[], &[], branch.span) };
+            *branch = Inst { id: branch.id, ..Inst::new(Op::Jump, &[], &[], branch.site) };
             data.successors.truncate(1);
             edges[block] = vec![data.frequency];
         }

@@ -1,4 +1,4 @@
-//! From allocated machine IR to an assembly [`Unit`](mcc_asm::Unit).
+//! From allocated machine IR to an assembly [`Unit`](mcc_asm::Unit), and from that to an ELF object.
 //!
 //! | Step | Job |
 //! |---|---|
@@ -6,11 +6,13 @@
 //! | [`add_frame`] | Save registers and move `sp`, as late as possible |
 //! | [`lay_out`] | Remove needless jumps, and order the blocks |
 //! | [`to_unit`] | Write instructions and data |
+//! | [`to_object`] | Write the ELF file |
 //!
-//! The second scheduler runs before the last step.
+//! The second scheduler runs before [`to_unit`].
 //! This crate is internal to mcc: its API may change in any release.
 
 mod dispatch;
+pub mod elf;
 mod expand;
 mod frame;
 mod instructions;
@@ -21,6 +23,7 @@ mod probes;
 mod shrink_wrap;
 mod unit;
 
+pub use elf::to_object;
 pub use expand::expand;
 pub use frame::{Frame, FrameChain, add_frame};
 pub use jumps::EdgeFrequencies;

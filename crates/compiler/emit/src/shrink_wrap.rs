@@ -25,7 +25,7 @@ pub(crate) fn place(function: &Function, saved: RegSet, enabled: bool) -> (Block
         function[*block]
             .insts
             .iter()
-            .any(|inst| inst.slot().is_some() || !must_save(inst).is_empty() || reads_saved(inst))
+            .any(|inst| inst.slot().is_some() || !must_save(function, inst).is_empty() || reads_saved(inst))
     };
     if !enabled || function.calls_returns_twice || needs_frame(&Block::ENTRY) {
         return whole;

@@ -7,7 +7,10 @@
 
 use crate::debug::{Trail, Version};
 use crate::flow::Cfg;
-use crate::{BinaryOp, Block, Op, Signature, SignatureId, Slot, Symbol, Type, Value, Variable, named_enum};
+use crate::{
+    BinaryOp, Block, InlinedCalls, Op, Signature, SignatureId, Site, Slot, Symbol, Type, Value, Variable,
+    named_enum,
+};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use mcc_source::Span;
@@ -29,6 +32,8 @@ pub struct Function {
     pub attributes: Attributes,
     /// Where it is defined.
     pub span: Span,
+    /// The calls that have been inlined into it.
+    pub inlined_calls: InlinedCalls,
     /// Every value, those no longer in a block included.
     pub values: PrimaryMap<Value, Inst>,
     /// The blocks. [`Block::ENTRY`] is the first; some may be unreachable.
@@ -94,7 +99,7 @@ pub struct Inst {
     /// The block that holds it, unless it is a constant.
     pub block: PackedOption<Block>,
     /// The source that it came from.
-    pub span: Span,
+    pub site: Site,
     /// The variable that it is a value of.
     pub variable: PackedOption<Variable>,
     /// What the [`Trail`] knows it by.
@@ -124,7 +129,7 @@ pub struct Terminator {
     /// For a branch, the share of its runs that take the first edge, if more is known than a guess.
     pub odds: Option<f32>,
     /// The source that it came from.
-    pub span: Span,
+    pub site: Site,
 }
 
 /// The kinds of terminator.
@@ -170,27 +175,43 @@ impl From<Block> for Edge {
 
 impl Terminator {
     /// An unconditional jump.
-    pub fn jump(edge: impl Into<Edge>, span: Span) -> Terminator {
+    pub fn jump(edge: impl Into<Edge>, site: impl Into<Site>) -> Terminator {
         let edges = [edge.into()].into_iter().collect();
-        Terminator { exit: Exit::Jump, edges, span, ..Terminator::default() }
+        Terminator { exit: Exit::Jump, edges, site: site.into(), ..Terminator::default() }
     }
 
     /// A two-way branch on whether `condition` is nonzero.
-    pub fn branch(condition: Value, then: impl Into<Edge>, other: impl Into<Edge>, span: Span) -> Terminator {
+    pub fn branch(
+        condition: Value,
+        then: impl Into<Edge>,
+        other: impl Into<Edge>,
+        site: impl Into<Site>,
+    ) -> Terminator {
         let edges = SmallVec::from_buf([then.into(), other.into()]);
-        Terminator { exit: Exit::Branch, args: Args::from_slice(&[condition]), edges, odds: None, span }
+        Terminator {
+            exit: Exit::Branch,
+            args: Args::from_slice(&[condition]),
+            edges,
+            odds: None,
+            site: site.into(),
+        }
     }
 
     /// A many-way branch on `value`.
-    pub fn switch(value: Value, default: Block, cases: &[(i64, Block)], span: Span) -> Terminator {
+    pub fn switch(value: Value, default: Block, cases: &[(i64, Block)], site: impl Into<Site>) -> Terminator {
         let edges = [default].into_iter().chain(cases.iter().map(|case| case.1)).map(Edge::from).collect();
         let exit = Exit::Switch(cases.iter().map(|case| case.0).collect());
-        Terminator { exit, args: Args::from_slice(&[value]), edges, odds: None, span }
+        Terminator { exit, args: Args::from_slice(&[value]), edges, odds: None, site: site.into() }
     }
 
     /// A return of `values`.
-    pub fn returning(values: &[Value], span: Span) -> Terminator {
-        Terminator { exit: Exit::Return, args: Args::from_slice(values), span, ..Terminator::default() }
+    pub fn returning(values: &[Value], site: impl Into<Site>) -> Terminator {
+        Terminator {
+            exit: Exit::Return,
+            args: Args::from_slice(values),
+            site: site.into(),
+            ..Terminator::default()
+        }
     }
 
     /// Every value read, by the terminator itself or by its edges.
@@ -206,10 +227,10 @@ impl Terminator {
 
 impl Inst {
     /// An instruction that is in no block yet.
-    pub fn new(op: Op, ty: Type, args: &[Value], span: Span) -> Inst {
+    pub fn new(op: Op, ty: Type, args: &[Value], site: impl Into<Site>) -> Inst {
         let args = Args::from_slice(args);
         let (variable, version) = (None.into(), None.into());
-        Inst { op, ty, no_signed_wrap: false, args, block: None.into(), span, variable, version }
+        Inst { op, ty, no_signed_wrap: false, args, block: None.into(), site: site.into(), variable, version }
     }
 }
 
@@ -221,6 +242,7 @@ impl Function {
             signature: Signature::default(),
             attributes: Attributes::default(),
             span,
+            inlined_calls: InlinedCalls::new(),
             values: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             slots: PrimaryMap::new(),
@@ -244,7 +266,7 @@ impl Function {
 
     /// Adds a parameter to `block`. The caller gives every incoming edge an argument for it.
     pub fn add_parameter(&mut self, block: Block, ty: Type) -> Value {
-        let value = self.create(block, Inst::new(Op::Parameter, ty, &[], Span::NONE));
+        let value = self.create(block, Inst::new(Op::Parameter, ty, &[], Site::default()));
         self.blocks[block].parameters.push(value);
         value
     }
@@ -272,7 +294,7 @@ impl Function {
         *self
             .constants
             .entry((op, ty))
-            .or_insert_with(|| self.values.push(Inst::new(op, ty, &[], Span::NONE)))
+            .or_insert_with(|| self.values.push(Inst::new(op, ty, &[], Site::default())))
     }
 
     /// Changes every constant. `change` must keep different constants different.
@@ -436,7 +458,7 @@ impl Function {
         let terminator = &mut self[block].terminator;
         let first_half = Edge { unlikely: terminator.edges[index].unlikely, ..middle.into() };
         let second_half = std::mem::replace(&mut terminator.edges[index], first_half);
-        self[middle].terminator = Terminator::jump(second_half, terminator.span);
+        self[middle].terminator = Terminator::jump(second_half, terminator.site);
         middle
     }
 }

@@ -21,6 +21,7 @@
 //!
 //! This crate is internal to mcc: its API may change in any release.
 
+pub mod alias;
 pub mod debug;
 mod entities;
 pub mod flow;
@@ -30,6 +31,8 @@ mod merge;
 mod module;
 mod op;
 mod signature;
+mod site;
+pub mod tables;
 pub mod text;
 mod verify;
 
@@ -40,6 +43,7 @@ pub use merge::merge;
 pub use module::{Data, Definition, Linkage, Module, Preemption, Relocation, SymbolData, Visibility};
 pub use op::{BinaryOp, Condition, Op, Type, UnaryOp};
 pub use signature::{Aggregate, Field, Parameter, Signature};
+pub use site::{InlinedCall, InlinedCalls, Site};
 pub use verify::{LARGEST_OBJECT, verify, verify_function};
 
 /// Declares a field-less enum together with the word for each variant in the text form.

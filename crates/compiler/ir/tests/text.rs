@@ -87,7 +87,7 @@ fn the_verifier_refuses_faulty_edits() {
         fault_after(|module| module.functions.push(module.functions[0].clone())).contains("defined twice")
     );
     let no_result = |module: &mut Module| {
-        module.functions[0][Block::ENTRY].terminator = Terminator::returning(&[], Default::default());
+        module.functions[0][Block::ENTRY].terminator = Terminator::returning(&[], mcc_ir::Site::default());
     };
     assert!(fault_after(no_result).contains("wrong operands"));
 }

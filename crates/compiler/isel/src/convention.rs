@@ -1,8 +1,7 @@
-//! Where the LP64D psABI puts each scalar argument and result.
+//! Where the psABI puts each scalar argument and result.
 
 use mcc_ir::{Signature, Type};
-use mcc_target::Reg;
-use mcc_target::abi::{FLOAT_ARGUMENTS, INT_ARGUMENTS};
+use mcc_target::{Abi, PerClass, Reg, RegClass};
 
 /// Where an argument travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,31 +13,35 @@ pub(crate) enum Location {
 }
 
 /// Hands out locations from left to right.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Assigner {
-    pub ints_used: usize,
-    pub floats_used: usize,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Assigner<'a> {
+    abi: &'a Abi,
+    /// How many argument registers are taken.
+    pub used: PerClass<usize>,
     pub stack_bytes: i32,
 }
 
-impl Assigner {
+impl<'a> Assigner<'a> {
+    pub fn new(abi: &'a Abi) -> Assigner<'a> {
+        Assigner { abi, used: PerClass::default(), stack_bytes: 0 }
+    }
+
     /// The place of the next argument. Only a `named` float can have a float register.
     pub fn next(&mut self, ty: Type, named: bool) -> Location {
-        if ty.is_float() && named && self.floats_used < FLOAT_ARGUMENTS.len() {
-            self.floats_used += 1;
-            Location::Register(FLOAT_ARGUMENTS[self.floats_used - 1])
-        } else if self.ints_used < INT_ARGUMENTS.len() {
-            self.ints_used += 1;
-            Location::Register(INT_ARGUMENTS[self.ints_used - 1])
-        } else {
-            self.stack_bytes += 8;
-            Location::Stack(self.stack_bytes - 8)
+        let class =
+            if ty.is_float() && named && self.has_room(0, 1) { RegClass::Float } else { RegClass::Int };
+        if let Some(&reg) = self.abi.arguments[class].get(self.used[class]) {
+            self.used[class] += 1;
+            return Location::Register(reg);
         }
+        self.stack_bytes += 8;
+        Location::Stack(self.stack_bytes - 8)
     }
 
     /// Whether this many more registers of each class are free.
     pub fn has_room(&self, ints: usize, floats: usize) -> bool {
-        self.ints_used + ints <= INT_ARGUMENTS.len() && self.floats_used + floats <= FLOAT_ARGUMENTS.len()
+        let free = |class| self.abi.arguments[class].len() - self.used[class];
+        ints <= free(RegClass::Int) && floats <= free(RegClass::Float)
     }
 
     /// Places every argument of a signature that has only scalars.
@@ -49,10 +52,25 @@ impl Assigner {
 }
 
 /// The registers of the results of a signature that has only scalars.
-pub(crate) fn result_registers(signature: &Signature) -> impl Iterator<Item = Reg> {
-    let mut assigner = Assigner::default();
+pub(crate) fn result_registers(abi: &Abi, signature: &Signature) -> impl Iterator<Item = Reg> {
+    let mut assigner = Assigner::new(abi);
     signature.result_types().filter_map(move |ty| match assigner.next(ty, true) {
         Location::Register(reg) => Some(reg),
         Location::Stack(_) => None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_float_registers_a_double_travels_as_an_integer() {
+        let mut soft = Abi::LP64D;
+        soft.arguments[RegClass::Float] = &[];
+        let places =
+            |abi| Assigner::new(abi).arguments(&Signature::scalar(&[Type::F64, Type::I32], Type::Void));
+        assert_eq!(places(&Abi::LP64D), [Reg::FA0, Reg::A0].map(Location::Register));
+        assert_eq!(places(&soft), [Reg::A0, Reg::A1].map(Location::Register));
+    }
 }

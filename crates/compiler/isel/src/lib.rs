@@ -17,13 +17,15 @@ mod weights;
 pub use lower::{Helpers, has_aggregates, legalise, lower_aggregates};
 pub use select::{Symbols, select};
 
-use mcc_target::Isa;
+use mcc_target::{Abi, Isa};
 
 /// What the choice of instructions depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// The extensions that may be used.
     pub isa: Isa,
+    /// The calling convention.
+    pub abi: &'static Abi,
     /// How many integer registers will be allocated: no instruction may read more.
     pub int_registers: usize,
     /// Prefer small code to fast code.

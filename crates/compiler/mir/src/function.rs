@@ -5,7 +5,7 @@ use crate::{Block, Inst, InstId, Origin, Slot, Symbol, Variable};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use mcc_ir::flow::Cfg;
 use mcc_ir::{Data, SymbolData};
-use mcc_target::{Reg, RegClass};
+use mcc_target::{Abi, Reg, RegClass};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -59,6 +59,8 @@ pub struct Function {
     pub variables: PrimaryMap<Variable, String>,
     /// What a debugger needs to find their values.
     pub trail: Option<std::sync::Arc<crate::Trail>>,
+    /// The calls that the sites of its instructions lead through.
+    pub inlined_calls: mcc_ir::InlinedCalls,
     /// Its jump tables. An entry is an index into the successors of the block that jumps through it.
     pub tables: Vec<Vec<u32>>,
     /// It calls something like `setjmp`, so a spill slot must never be reused for another value.
@@ -68,6 +70,8 @@ pub struct Function {
     pub stack_mover: Option<Symbol>,
     /// If it is a link in the chain of frames, the slot that holds its caller's `s0` and its return address.
     pub frame_record: Option<Slot>,
+    /// The calling convention that it and its callees follow.
+    pub abi: &'static Abi,
     /// It keeps the callee-saved registers, as the psABI asks. If not, each call of it lists them as clobbers.
     pub saves_registers: bool,
     pub(crate) inst_count: usize,
@@ -152,6 +156,8 @@ impl Function {
             calls_returns_twice: false,
             stack_mover: None,
             frame_record: None,
+            inlined_calls: Default::default(),
+            abi: &Abi::LP64D,
             saves_registers: true,
             inst_count: 0,
         }

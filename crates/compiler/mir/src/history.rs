@@ -1,10 +1,11 @@
 //! Every state that a function was in, with the decisions that led to each.
 
 use crate::Function;
-use crate::log::{Event, Log, Mention};
+use crate::log::{Decision, Log, Mention};
 use crate::text::print_function_with_ids;
 use cranelift_entity::PrimaryMap;
 use mcc_ir::{Symbol, SymbolData};
+use std::sync::Arc;
 
 /// One pass, and what it did.
 #[derive(Clone, Debug)]
@@ -12,7 +13,7 @@ pub struct Step {
     /// Its name.
     pub pass: &'static str,
     /// What it decided.
-    pub events: Vec<Event>,
+    pub events: Vec<Arc<dyn Decision>>,
     /// The function afterwards.
     pub function: Function,
 }

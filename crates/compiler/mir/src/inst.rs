@@ -3,11 +3,10 @@
 //! An instruction reads all its uses, then overwrites its clobbers, then writes
 //! its definitions, so a result may share a register with an operand that dies.
 
-use crate::{Memory, Slot, Symbol, VReg};
+use crate::{Memory, Site, Slot, Symbol, VReg};
 use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
-use mcc_source::Span;
-use mcc_target::{Opcode, Origin, Reg, RegClass, RegSet};
+use mcc_target::{Constraint, Effect, Opcode, Origin, Reg, RegClass, RegSet};
 use smallvec::SmallVec;
 
 /// Names an instruction for as long as it exists, wherever it moves.
@@ -102,6 +101,24 @@ pub enum Op {
     Unreachable,
 }
 
+impl Op {
+    /// The columns of the opcode table, for pseudo-instructions too.
+    #[inline]
+    fn columns(self) -> (Effect, Constraint) {
+        match self {
+            Op::Machine(opcode) => (opcode.effect(), opcode.constraint()),
+            Op::Constant => (Effect::None, Constraint::Free),
+            Op::Copy => (Effect::None, Constraint::Tied(0)),
+            Op::Select { .. } => (Effect::None, Constraint::Tied(2)),
+            Op::Reload => (Effect::Load, Constraint::Free),
+            Op::Spill => (Effect::Store, Constraint::Free),
+            Op::Entry | Op::Call(_) => (Effect::Hidden, Constraint::Fixed),
+            Op::TailCall | Op::Return => (Effect::Jump, Constraint::Fixed),
+            Op::Jump | Op::JumpTable | Op::Unreachable => (Effect::Jump, Constraint::Free),
+        }
+    }
+}
+
 /// The constant part of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Immediate {
@@ -142,31 +159,31 @@ pub struct Inst {
     /// Why it was added, if instruction selection did not make it.
     pub origin: Option<Origin>,
     /// The source that it came from.
-    pub span: Span,
+    pub site: Site,
 }
 
 impl Inst {
     /// An instruction with no immediate, origin or id yet.
-    pub fn new(op: Op, defs: &[Operand], uses: &[Operand], span: Span) -> Inst {
+    pub fn new(op: Op, defs: &[Operand], uses: &[Operand], site: Site) -> Inst {
         let mut operands = SmallVec::from_slice(defs);
         operands.extend_from_slice(uses);
         let (def_count, id) = (defs.len() as u8, InstId::reserved_value());
-        Inst { op, operands, def_count, immediate: Immediate::None, memory: None, id, origin: None, span }
+        Inst { op, operands, def_count, immediate: Immediate::None, memory: None, id, origin: None, site }
     }
 
     /// A move.
-    pub fn copy(to: impl Into<Operand>, from: impl Into<Operand>, span: Span) -> Inst {
-        Inst::new(Op::Copy, &[to.into()], &[from.into()], span).because(Origin::Copy)
+    pub fn copy(to: impl Into<Operand>, from: impl Into<Operand>, site: Site) -> Inst {
+        Inst::new(Op::Copy, &[to.into()], &[from.into()], site).because(Origin::Copy)
     }
 
     /// A store of `value` to a spill slot.
-    pub fn spill(slot: Slot, value: impl Into<Operand>, span: Span) -> Inst {
-        Inst::new(Op::Spill, &[], &[value.into()], span).with(Immediate::Slot(slot, 0)).because(Origin::Spill)
+    pub fn spill(slot: Slot, value: impl Into<Operand>, site: Site) -> Inst {
+        Inst::new(Op::Spill, &[], &[value.into()], site).with(Immediate::Slot(slot, 0)).because(Origin::Spill)
     }
 
     /// A load of `value` from a spill slot.
-    pub fn reload(value: impl Into<Operand>, slot: Slot, span: Span) -> Inst {
-        Inst::new(Op::Reload, &[value.into()], &[], span)
+    pub fn reload(value: impl Into<Operand>, slot: Slot, site: Site) -> Inst {
+        Inst::new(Op::Reload, &[value.into()], &[], site)
             .with(Immediate::Slot(slot, 0))
             .because(Origin::Reload)
     }
@@ -254,44 +271,56 @@ impl Inst {
         }
     }
 
+    /// What it does besides computing its definitions.
+    #[inline]
+    pub fn effect(&self) -> Effect {
+        self.op.columns().0
+    }
+
     /// Whether the calling convention places its operands.
     #[inline]
     pub fn is_constrained(&self) -> bool {
-        matches!(self.op, Op::Entry | Op::Call(_) | Op::TailCall | Op::Return)
+        self.op.columns().1 == Constraint::Fixed
+    }
+
+    /// Whether it only passes its operands on, so that a parallel move can fetch them from wherever they are.
+    #[inline]
+    pub fn is_moved(&self) -> bool {
+        self.is_constrained() || self.op == Op::Jump
     }
 
     /// Whether it ends a block.
+    #[inline]
     pub fn is_terminator(&self) -> bool {
-        match self.op {
-            Op::Machine(opcode) => opcode.is_branch(),
-            op => matches!(op, Op::TailCall | Op::Return | Op::Jump | Op::JumpTable | Op::Unreachable),
-        }
+        matches!(self.effect(), Effect::Branch | Effect::Jump)
     }
 
-    /// Whether it does more than compute its definitions.
+    /// Whether it is a plain store, or a spill.
+    #[inline]
+    pub fn is_store(&self) -> bool {
+        self.effect() == Effect::Store
+    }
+
+    /// Whether it must run even if nothing reads its definitions.
     pub fn has_effect(&self) -> bool {
-        match self.op {
-            Op::Machine(opcode) if opcode.is_load() => {
-                self.memory.is_none_or(|memory| memory.access.volatile)
-            }
-            Op::Machine(opcode) => opcode.has_hidden_effect() || self.def_count == 0,
-            op => !matches!(op, Op::Copy | Op::Reload | Op::Constant | Op::Select { .. }),
+        match self.effect() {
+            Effect::None => false,
+            // A load of which nothing is known may be volatile.
+            Effect::Load => self.op != Op::Reload && self.memory.is_none_or(|memory| memory.access.volatile),
+            _ => true,
         }
     }
 
-    /// Whether it is a real instruction with a [hidden effect](Opcode::has_hidden_effect).
+    /// Whether it is a real instruction with a [hidden effect](Effect::Hidden).
     #[inline]
     pub fn has_hidden_effect(&self) -> bool {
-        matches!(self.op, Op::Machine(opcode) if opcode.has_hidden_effect())
+        matches!(self.op, Op::Machine(opcode) if opcode.effect() == Effect::Hidden)
     }
 
     /// The definition and the use that save a move by sharing a register.
     pub fn affinity(&self) -> Option<(Operand, Operand)> {
-        match self.op {
-            Op::Copy => Some((self.operands[0], self.operands[1])),
-            Op::Select { .. } => Some((self.operands[0], self.operands[3])),
-            _ => None,
-        }
+        let Constraint::Tied(index) = self.op.columns().1 else { return None };
+        Some((self.defs()[0], self.uses()[index]))
     }
 
     /// The uses that save a move by sharing the definition's register: that of [`Inst::affinity`] and,

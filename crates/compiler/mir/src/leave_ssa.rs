@@ -33,7 +33,7 @@ pub fn leave_ssa(function: &mut Function) {
             }
         });
         for (to, from) in copies {
-            let copy = function.adopt(Inst::copy(to, from, jump.span));
+            let copy = function.adopt(Inst::copy(to, from, jump.site));
             function[block].insts.push(copy);
         }
         function[block].insts.push(jump);

@@ -7,9 +7,9 @@
 
 use crate::{Block, Function, Op, VReg};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Lists};
-use mcc_target::abi::CALLEE_SAVED;
-use mcc_target::{Reg, RegSet};
+use mcc_ir::flow::Cfg;
+use mcc_ir::tables::Lists;
+use mcc_target::RegSet;
 
 /// The live registers at the borders of each block, by rising index.
 ///
@@ -73,7 +73,7 @@ pub fn physical_live_in(function: &Function) -> SecondaryMap<Block, RegSet> {
     let mut summaries = SecondaryMap::<Block, [RegSet; 2]>::new();
     for (block, data) in &function.blocks {
         let returns = matches!(data.terminator().op, Op::Return | Op::TailCall);
-        let least = if returns { CALLEE_SAVED.with(Reg::RA) } else { RegSet::EMPTY };
+        let least = if returns { function.abi.preserved() } else { RegSet::EMPTY };
         summaries[block] = [least, RegSet::ALL]
             .map(|after| data.insts.iter().rfold(after, |live, inst| inst.live_before(live)));
     }

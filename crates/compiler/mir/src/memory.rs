@@ -1,43 +1,7 @@
 //! Alias facts: what a load or store may touch.
 
-use crate::{Slot, Symbol};
 use mcc_ir::Access;
-
-/// The object that an address points into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Object {
-    /// Anything whose address has escaped.
-    Unknown,
-    /// Memory that nothing writes.
-    ReadOnly,
-    /// A stack slot, and whether its address escapes.
-    Slot(Slot, bool),
-    /// Static data, and whether its address escapes.
-    Symbol(Symbol, bool),
-    /// What the pointer with this number points to, and whether it is the only way there:
-    /// it is a parameter, perhaps `restrict`, or a fresh allocation.
-    Parameter(u32, bool),
-}
-
-impl Object {
-    /// Whether the two can share a byte that either access writes.
-    pub fn may_overlap(self, other: Object) -> bool {
-        use Object::*;
-        match (self, other) {
-            (ReadOnly, _) | (_, ReadOnly) => false,
-            _ if self == other => true,
-            (Slot(_, escapes) | Symbol(_, escapes), Unknown)
-            | (Unknown, Slot(_, escapes) | Symbol(_, escapes)) => escapes,
-            // A pointer of unknown origin may be a copy of a `restrict` parameter.
-            (Parameter(..), Unknown) | (Unknown, Parameter(..)) => true,
-            (Parameter(_, restrict), Symbol(_, escapes)) | (Symbol(_, escapes), Parameter(_, restrict)) => {
-                escapes && !restrict
-            }
-            (Parameter(_, first), Parameter(_, second)) => !first && !second,
-            _ => false,
-        }
-    }
-}
+use mcc_ir::alias::Object;
 
 /// What a load or store touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

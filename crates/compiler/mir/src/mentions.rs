@@ -1,6 +1,6 @@
 //! The values and instructions that an event's text names, for views that call them something else.
 
-use crate::log::Event;
+use crate::log::Decision;
 use crate::{InstId, VReg};
 
 /// Something that an event names.
@@ -22,7 +22,7 @@ impl Mention {
     }
 }
 
-impl Event {
+impl dyn Decision {
     /// Its text. `rename` sees each mention in turn, and may give other words for it.
     pub fn text_with(&self, mut rename: impl FnMut(Mention) -> Option<String>) -> String {
         let is_separator = |letter: char| !letter.is_alphanumeric();

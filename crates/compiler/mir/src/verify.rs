@@ -7,7 +7,7 @@
 use crate::{Block, Form, Function, Immediate, Inst, Liveness, Op, Operand, SlotKind, VReg};
 use cranelift_entity::EntityRef;
 use mcc_ir::flow::{Cfg, Dominators};
-use mcc_target::{Format, Opcode, Reg, RegClass, RegSet, abi};
+use mcc_target::{Abi, Constraint, Effect, Opcode, Reg, RegClass, RegSet, abi};
 use smallvec::SmallVec;
 
 type Checked = Result<(), String>;
@@ -158,9 +158,7 @@ fn verify_shape(function: &Function, inst: &Inst, defs: &[RegClass], uses: &[Reg
     let fits = match inst.op {
         Op::Machine(opcode) => return verify_machine(function, opcode, inst.immediate, defs, uses),
         Op::Select { branch, operation } => {
-            let computes = operation.result_class().is_some()
-                && operation.memory_width().is_none()
-                && !operation.has_hidden_effect();
+            let computes = operation.effect() == Effect::None;
             let head_fits = uses.len() >= 3 && uses[..2] == [Int, Int] && defs == &uses[2..3];
             ensure(branch.is_branch() && computes && head_fits, "is not a well-formed select")?;
             return verify_machine(function, operation, inst.immediate, defs, &uses[3..]);
@@ -197,9 +195,9 @@ fn verify_machine(
         return Err(format!("its operands do not suit `{opcode}`"));
     }
     let format = opcode.format();
-    ensure(format != Format::Jump && opcode != Opcode::Jalr, "use `jump`, `call` or `return` instead")?;
+    ensure(opcode.effect() != Effect::Jump, "use `jump`, `call` or `return` instead")?;
     ensure(
-        opcode != Opcode::Ecall,
+        opcode.constraint() != Constraint::Fixed,
         "it uses registers that are not its operands; `call` a function instead",
     )?;
     let fits = match immediate {
@@ -215,7 +213,7 @@ fn verify_machine(
 fn verify_constraints(inst: &Inst) -> Checked {
     let may_read_zero = matches!(inst.op, Op::Machine(_) | Op::Select { .. } | Op::Spill);
     let has_free_callee = matches!(inst.op, Op::Call(_)) && inst.immediate == Immediate::None;
-    let allowed = abi::CALLER_SAVED.without(abi::SCRATCH).without(Reg::RA);
+    let allowed = Abi::LP64D.caller_saved().without(abi::SCRATCH).without(Reg::RA);
     let mut taken = [RegSet::EMPTY; 2];
     for (index, operand) in inst.operands.iter().enumerate() {
         let is_use = index >= inst.def_count.into();

@@ -1,6 +1,8 @@
 //! The text form, the verifier and leaving SSA.
 
-use mcc_mir::{Form, Registers, leave_ssa, random, text, verify};
+use mcc_mir::{Form, leave_ssa, text, verify};
+use mcc_target::Registers;
+use mcc_testing::random;
 
 fn body(lines: &str) -> String {
     format!("function @f {}\n}}\n", lines.replace("; ", "\n"))
@@ -140,15 +142,14 @@ fn without_an_entry_the_registers_read_first_are_the_parameters() {
 
 #[test]
 fn an_event_can_be_told_with_other_names() {
-    use mcc_mir::log::{Event, Mention};
-    let (chosen, rival) = (mcc_mir::VReg::from_u32(1), mcc_mir::VReg::from_u32(12));
-    let inst = mcc_mir::InstId::from_u32(7);
-    let event = Event::Evicted { chosen: (chosen, 2.0), inst, reason: "in vv1", rivals: vec![(rival, 1.0)] };
+    use mcc_mir::log::{Decision, Event, Mention};
+    let event: &dyn Decision = &Event::Fallback("at i7 in vv1: v1 (2.00) over v12");
+    let [chosen, rival] = [1, 12].map(|number| Mention::Value(mcc_mir::VReg::from_u32(number)));
     let mut seen = Vec::new();
     let text = event.text_with(|mention| {
         seen.push(mention);
-        (mention == Mention::Value(chosen)).then(|| "x".into())
+        (mention == chosen).then(|| "x".into())
     });
-    assert_eq!(text, "at i7 in vv1: evicted x (2.00) over v12 (1.00)");
-    assert_eq!(seen, [Mention::Inst(inst), Mention::Value(chosen), Mention::Value(rival)]);
+    assert_eq!(text, "fell back: at i7 in vv1: x (2.00) over v12");
+    assert_eq!(seen, [Mention::Inst(mcc_mir::InstId::from_u32(7)), chosen, rival]);
 }

@@ -83,13 +83,13 @@ impl<'a> Context<'a> {
         for relocation in self.module.data.iter().flat_map(|data| &data.relocations) {
             exposed[relocation.symbol] = true;
         }
-        for &index in graph.levels().flatten() {
+        for &index in graph.order.levels().iter().flatten() {
             let function = &functions[index];
             let aliases = Aliases::new(function, self);
             aliases.exposed_symbols(function).for_each(|symbol| exposed[symbol] = true);
             let effects = Effects::of_function(function, &aliases);
             self.set_effects(function.symbol, effects);
-            self.symbols[function.symbol].recursive = graph.is_recursive(index);
+            self.symbols[function.symbol].recursive = graph.order.is_recursive(index);
         }
         for (symbol, data) in &self.module.symbols {
             let facts = &mut self.symbols[symbol];

@@ -1,7 +1,7 @@
 //! The optimiser: passes from IR to better IR.
 //!
-//! [`optimise`] runs a pipeline, which is a list of names from the table [`PASSES`]. Every
-//! pass takes and leaves valid IR, needs no other to have run, and keeps spans and variables.
+//! [`optimise`] runs a pipeline of [`Pass`]es; the driver's `pipeline.rs` has them all. Every pass
+//! takes and leaves valid IR, needs no other to have run, and keeps sites and variables.
 //!
 //! | Folder | Holds |
 //! |---|---|
@@ -15,23 +15,19 @@
 
 pub mod analysis;
 mod context;
-mod control;
-mod interprocedural;
-mod loops;
-mod memory;
-mod pipeline;
+pub mod control;
+pub mod interprocedural;
+pub mod loops;
+pub mod memory;
+mod pass;
 mod runner;
-mod scalar;
+pub mod scalar;
 mod settings;
 pub mod simplify;
 pub mod transform;
 
 pub use context::Context;
-pub use control::second_return::save_across_second_returns;
-pub use pipeline::{
-    LOOPS, LOOPS_BEFORE_SHAPING, LOOPS_FOR_SIZE, LOOPS_QUICK, SHAPE_EAGER, SHAPE_ROLLED, SHAPE_USUAL,
-};
-pub use pipeline::{O0, O1, O2, OS, PASSES, Pass, Pipeline, Run, Stage};
-pub use runner::{Observer, optimise, run_passes};
+pub use pass::{ModulePass, Pass, Stage};
+pub use runner::{Observer, in_parallel, optimise, run_passes};
 pub use settings::Settings;
 pub use simplify::Builder;

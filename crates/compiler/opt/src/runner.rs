@@ -6,9 +6,10 @@
 use crate::analysis::alias::Aliases;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::effects::Effects;
-use crate::{Context, Pass, Run, Settings, Stage};
+use crate::pass::Run;
+use crate::{Context, ModulePass, Pass, Settings, Stage};
 use mcc_ir::{Function, Module};
-use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// Stands around every pass, to time it, verify or print its result, or skip it. `()` just runs it.
 pub trait Observer: Sync {
@@ -16,39 +17,31 @@ pub trait Observer: Sync {
     fn function_pass(
         &self,
         _name: &'static str,
-        _module: &Module,
+        _: &Module,
         function: &mut Function,
-        run: &dyn Fn(&mut Function),
+        run: &mut dyn FnMut(&mut Function),
     ) {
         run(function);
     }
 
-    /// Calls `run` on `module`, or not.
-    fn module_pass(&self, _name: &'static str, module: &mut Module, run: &dyn Fn(&mut Module)) {
-        run(module);
+    /// Runs `pass` on `module`, or not.
+    fn module_pass(&self, pass: ModulePass, module: &mut Module, settings: &Settings) {
+        (pass.run)(module, settings);
     }
 
-    /// Whether to spread functions over threads, if they have `size` values in all.
-    fn wants_threads(&self, _size: usize) -> bool {
-        false
+    /// Calls `work` with each number below `count`: on several threads, if `size` instructions are worth that.
+    fn for_each(&self, count: usize, _size: usize, work: &(dyn Fn(usize) + Sync)) {
+        (0..count).for_each(work);
     }
 }
 
 impl Observer for () {}
 
 /// Runs `pipeline`.
-///
-/// # Panics
-/// If a stage names a pass that is not in [`PASSES`](crate::PASSES), or is of the other kind.
 pub fn optimise(module: &mut Module, pipeline: &[Stage], settings: &Settings, observer: &dyn Observer) {
     for &stage in pipeline {
         match stage {
-            Stage::Module(name) => match Pass::named(name) {
-                Some(&Pass { name, run: Run::Module(run), .. }) => {
-                    observer.module_pass(name, module, &|module| run(module, settings));
-                }
-                _ => panic!("there is no module pass called {name}"),
-            },
+            Stage::Module(pass) => observer.module_pass(pass, module, settings),
             Stage::Local(passes) | Stage::Functions(passes) | Stage::BottomUp(passes) => {
                 let functions = std::mem::take(&mut module.functions);
                 module.functions = Runner { module, passes, observer }.run_stage(stage, functions, settings);
@@ -57,28 +50,51 @@ pub fn optimise(module: &mut Module, pipeline: &[Stage], settings: &Settings, ob
     }
 }
 
-/// Runs function passes on one function, outside a pipeline.
-///
-/// # Panics
-/// If a name is not that of a function pass.
-pub fn run_passes(names: &[&str], function: &mut Function, context: &Context, observer: &dyn Observer) {
-    for (name, run) in names.iter().map(|name| function_pass(name)) {
-        observer.function_pass(name, context.module, function, &|function| run(function, context));
+/// Runs `passes` on one function, each with those that follow it.
+pub fn run_passes(passes: &[Pass], function: &mut Function, context: &Context, observer: &dyn Observer) {
+    for pass in passes {
+        let mut rounds = 0;
+        while rounds < pass.rounds && run_once(pass, function, context, observer) {
+            run_passes(pass.after_each, function, context, observer);
+            rounds += 1;
+        }
+        if rounds > 0 {
+            run_passes(pass.after_all, function, context, observer);
+        }
     }
 }
 
-type FunctionPass = (&'static str, fn(&mut Function, &Context));
+/// Returns whether the pass says that it changed something.
+fn run_once(pass: &Pass, function: &mut Function, context: &Context, observer: &dyn Observer) -> bool {
+    let mut changed = false;
+    observer.function_pass(pass.name, context.module, function, &mut |function| match pass.run {
+        Run::Plain(run) => run(function, context),
+        Run::Telling(run) => changed = run(function, context),
+    });
+    changed
+}
 
-fn function_pass(name: &str) -> FunctionPass {
-    match Pass::named(name) {
-        Some(&Pass { name, run: Run::Function(run), .. }) => (name, run),
-        _ => panic!("there is no function pass called {name}"),
-    }
+/// Applies `work` to every job, as [`Observer::for_each`] sees fit for their `size`. The results are in order.
+pub fn in_parallel<T: Send, U: Send>(
+    observer: &dyn Observer,
+    jobs: impl IntoIterator<Item = T>,
+    size: usize,
+    work: impl Fn(T) -> U + Sync,
+) -> Vec<U> {
+    let cells: Vec<_> = jobs.into_iter().map(|job| Mutex::new((Some(job), None))).collect();
+    observer.for_each(cells.len(), size, &|index| {
+        let (job, result) = &mut *cells[index].lock().unwrap_or_else(PoisonError::into_inner);
+        *result = job.take().map(&work);
+    });
+    cells
+        .into_iter()
+        .map(|cell| cell.into_inner().ok().and_then(|it| it.1).expect("every job has run"))
+        .collect()
 }
 
 struct Runner<'a> {
     module: &'a Module,
-    passes: &'a [&'a str],
+    passes: &'a [Pass],
     observer: &'a dyn Observer,
 }
 
@@ -104,7 +120,7 @@ impl Runner<'_> {
     ) -> Vec<Function> {
         context.finished.resize(functions.len(), None);
         let mut waiting: Vec<_> = functions.into_iter().map(Some).collect();
-        for level in graph.levels() {
+        for level in graph.order.levels() {
             let mut group: Vec<Function> = level.iter().filter_map(|&index| waiting[index].take()).collect();
             let summaries = self.for_each(&mut group, |function| {
                 run_passes(self.passes, function, &context, self.observer);
@@ -124,10 +140,6 @@ impl Runner<'_> {
         work: impl Fn(&mut Function) -> T + Sync + Send,
     ) -> Vec<T> {
         let size = functions.iter().map(|function| function.values.len()).sum();
-        if functions.len() > 1 && self.observer.wants_threads(size) {
-            functions.par_iter_mut().map(work).collect()
-        } else {
-            functions.iter_mut().map(work).collect()
-        }
+        in_parallel(self.observer, functions, size, work)
     }
 }

@@ -4,11 +4,12 @@
 
 use fastrand::Rng;
 use mcc_interpret::Ending;
-use mcc_ir::Type::{I32, I64};
-use mcc_ir::{BinaryOp, Block, Condition, Edge, Function, Inst, Linkage, Module, Op, Signature, Terminator};
-use mcc_ir::{Type, UnaryOp, Value, text, verify};
+use mcc_ir::Type::{self, I32, I64};
+use mcc_ir::{
+    BinaryOp, Block, Condition, Edge, Function, Inst, Linkage, Module, Op, Signature, Site, Terminator,
+    UnaryOp, Value, text, verify,
+};
 use mcc_opt::{Settings, Stage, optimise};
-use mcc_source::Span;
 
 const PARAMETERS: [Type; 3] = [I32, I32, I64];
 
@@ -46,7 +47,7 @@ impl Generator {
             matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::ShiftLeft));
         let inst = Inst {
             no_signed_wrap: can_promise && self.rng.u8(..3) == 0,
-            ..Inst::new(op, ty, args, Span::NONE)
+            ..Inst::new(op, ty, args, Site::default())
         };
         self.values.push(self.function.append(self.block, inst));
         self.values[self.values.len() - 1]
@@ -92,10 +93,11 @@ impl Generator {
         let mut edges = [Edge::new(next, &[self.operand(ty)]), other.into()];
         self.rng.shuffle(&mut edges);
         let [then, otherwise] = edges;
-        self.function[self.block].terminator = Terminator::branch(condition, then, otherwise, Span::NONE);
+        self.function[self.block].terminator =
+            Terminator::branch(condition, then, otherwise, Site::default());
         self.function[other].terminator = match self.rng.bool() {
-            true => Terminator::returning(&[self.value(I64)], Span::NONE),
-            false => Terminator::jump(Edge::new(next, &[self.operand(ty)]), Span::NONE),
+            true => Terminator::returning(&[self.value(I64)], Site::default()),
+            false => Terminator::jump(Edge::new(next, &[self.operand(ty)]), Site::default()),
         };
         self.values.push(parameter);
         self.block = next;
@@ -103,7 +105,7 @@ impl Generator {
             (0..2).for_each(|_| self.step());
             let (again, condition, after) = (self.value(ty), self.comparison(ty), self.function.add_block());
             self.function[self.block].terminator =
-                Terminator::branch(condition, Edge::new(next, &[again]), after, Span::NONE);
+                Terminator::branch(condition, Edge::new(next, &[again]), after, Site::default());
             self.block = after;
         }
     }
@@ -111,8 +113,11 @@ impl Generator {
 
 fn generate(seed: u64) -> Module {
     let mut module = Module::default();
-    let function =
-        Function::new(module.declare("f", Linkage::Global), Signature::scalar(&PARAMETERS, I64), Span::NONE);
+    let function = Function::new(
+        module.declare("f", Linkage::Global),
+        Signature::scalar(&PARAMETERS, I64),
+        Default::default(),
+    );
     let values = function[Block::ENTRY].parameters.clone();
     let mut generator = Generator { rng: Rng::with_seed(seed), function, block: Block::ENTRY, values };
     (0..2 + seed % 12).for_each(|_| generator.step());
@@ -122,7 +127,7 @@ fn generate(seed: u64) -> Module {
     } else {
         generator.add(Op::Unary(UnaryOp::SignExtend), I64, &[last])
     };
-    generator.function[generator.block].terminator = Terminator::returning(&[result], Span::NONE);
+    generator.function[generator.block].terminator = Terminator::returning(&[result], Site::default());
     module.functions.push(generator.function);
     module
 }
@@ -154,6 +159,8 @@ fn optimised_programs_compute_the_same() {
         "sink",
         "simplify",
     ];
+    let passes =
+        passes.map(|name| *mcc_driver::FUNCTION_PASSES.iter().find(|pass| pass.name == name).unwrap());
     let mut compared = 0;
     for seed in 0..seeds {
         let original = generate(seed);

@@ -13,8 +13,9 @@
 #[path = "../../../../tests/text_cases.rs"]
 mod text_cases;
 
+use mcc_driver::{FUNCTION_PASSES, MODULE_PASSES};
 use mcc_ir::{Function, Module, text, verify, verify_function};
-use mcc_opt::{Observer, Pass, Run, Settings, Stage, optimise};
+use mcc_opt::{Observer, Settings, Stage, optimise};
 
 struct Verifier;
 
@@ -24,7 +25,7 @@ impl Observer for Verifier {
         name: &'static str,
         _: &Module,
         function: &mut Function,
-        run: &dyn Fn(&mut Function),
+        run: &mut dyn FnMut(&mut Function),
     ) {
         run(function);
         verify_function(function).unwrap_or_else(|fault| panic!("after {name}: {fault}"));
@@ -37,9 +38,10 @@ fn outcome(title: &str, passes: &str, input: &str) -> String {
     verify(&module).unwrap_or_else(|fault| panic!("{title}: {fault}"));
     let before = text::print(&module);
     for name in passes.split_whitespace() {
-        let stage = match Pass::named(name).expect("a known pass").run {
-            Run::Module(_) => Stage::Module(name),
-            Run::Function(_) => Stage::BottomUp(&[name]),
+        let function_pass = FUNCTION_PASSES.iter().find(|pass| pass.name == name);
+        let stage = match MODULE_PASSES.iter().find(|pass| pass.name == name) {
+            Some(&pass) => Stage::Module(pass),
+            None => Stage::BottomUp(std::slice::from_ref(function_pass.expect("a known pass"))),
         };
         optimise(&mut module, &[stage], &Settings::default(), &Verifier);
         verify(&module).unwrap_or_else(|fault| panic!("{title}: after {name}: {fault}"));
@@ -52,13 +54,3 @@ macro_rules! files {
 }
 
 files!(sroa simplify clean_flow dead_code inline scalar memory control module loops);
-
-#[test]
-fn every_level_names_real_passes() {
-    for pipeline in [mcc_opt::O0, mcc_opt::O1, mcc_opt::O2, mcc_opt::OS] {
-        let mut module =
-            text::parse("function @f() {\nb0:\n  v0 = add i32 1, 2\n  return\n}").expect("valid IR");
-        optimise(&mut module, pipeline, &Settings::default(), &Verifier);
-        assert_eq!(text::print(&module), "function @f() {\nb0:\n  return\n}\n");
-    }
-}

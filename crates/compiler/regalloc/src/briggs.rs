@@ -22,7 +22,7 @@ use crate::cost::Constants;
 use crate::simplify::colour_optimistically;
 use crate::{Settings, rounds};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Lists;
+use mcc_ir::tables::Lists;
 use mcc_mir::log::Log;
 use mcc_mir::{Function, Immediate, Op, VReg, leave_ssa};
 

@@ -50,7 +50,7 @@ pub fn coalesce(round: &mut Round, log: &mut Log, policy: impl Fn(&Round, [VReg;
     }
     let graph = &mut round.graph;
     for &node in &graph.nodes {
-        graph.neighbours[node].retain(|&other| graph.merged_into[other].is_none());
+        graph.neighbours[node].retain(|&other| graph.coalesced.is_leader(other));
     }
 }
 
@@ -61,7 +61,7 @@ fn is_conservative(round: &Round, degrees: &SecondaryMap<VReg, usize>, kept: VRe
     let significant = graph.neighbours[kept]
         .iter()
         .chain(brought)
-        .filter(|&&other| graph.merged_into[other].is_none() && degrees[other] >= round.allowed(other).len());
+        .filter(|&&other| graph.coalesced.is_leader(other) && degrees[other] >= round.allowed(other).len());
     graph.neighbours[kept].len() <= TEST_WINDOW && significant.take(colours).count() < colours
 }
 
@@ -74,7 +74,7 @@ fn merge(
 ) {
     round.absorb(kept, merged, log);
     for other in std::mem::take(&mut round.graph.neighbours[merged]) {
-        if round.graph.merged_into[other].is_some() {
+        if !round.graph.coalesced.is_leader(other) {
             continue;
         }
         if round.graph.add_edge(kept, other) {

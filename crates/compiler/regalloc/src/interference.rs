@@ -5,9 +5,9 @@
 //! Cost: the number of instructions times the number of values live at once.
 //! Source: Chaitin, *Register Allocation and Spilling via Graph Coloring*.
 
-use crate::live_set::LiveSet;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Function, Inst, Liveness, Op, VReg};
+use mcc_ir::tables::UnionFind;
+use mcc_mir::{Function, Inst, LiveSet, Liveness, Op, VReg};
 use mcc_target::{Reg, RegSet};
 use rustc_hash::FxHashSet;
 
@@ -34,44 +34,50 @@ pub struct Graph {
     pub hints: SecondaryMap<VReg, Vec<(Reg, f32)>>,
     /// The copies between nodes.
     pub affinities: Vec<Affinity>,
-    pub(crate) merged_into: SecondaryMap<VReg, Option<VReg>>,
+    /// The sets of nodes that have become one.
+    pub coalesced: UnionFind<VReg>,
 }
 
 impl Graph {
     /// Builds the graph of the registers that `liveness` was computed for, which are those that pass `is_node`.
     pub fn new(function: &Function, liveness: &Liveness, is_node: impl Fn(VReg) -> bool) -> Graph {
         let mut graph = Graph::default();
-        let mut live = LiveSet::new(function.vregs.len());
         // A fixed result that appears nowhere else can stay where it arrives.
         let mut appears = SecondaryMap::<VReg, bool>::with_capacity(function.vregs.len());
         for inst in function.insts() {
-            inst.used()
-                .chain(inst.defined().filter(|_| !inst.is_constrained()))
-                .for_each(|vreg| appears[vreg] = true);
+            let operands = if inst.is_constrained() { inst.uses() } else { &inst.operands };
+            for vreg in operands.iter().filter_map(|operand| operand.vreg.expand()) {
+                appears[vreg] = true;
+            }
         }
+        let mut live = LiveSet::new(function);
         for (block, data) in &function.blocks {
-            live.reset(liveness.live_out(block).iter().copied());
+            live.reset(liveness.live_out(block));
             for inst in data.insts.iter().rev() {
                 graph.add_preferences(inst, data.frequency, &is_node);
-                let defined: smallvec::SmallVec<[VReg; 2]> =
-                    inst.defined().filter(|&vreg| is_node(vreg) && appears[vreg]).collect();
-                let source = inst.used().next().filter(|_| inst.op == Op::Copy);
-                defined.iter().for_each(|&vreg| live.insert(vreg));
-                for &vreg in &defined {
+                let defined = || inst.defined().filter(|&vreg| is_node(vreg) && appears[vreg]);
+                let source = if inst.op == Op::Copy { inst.used().next() } else { None };
+                // Results interfere with each other, even if nothing reads them.
+                for vreg in defined() {
+                    live.insert(vreg);
+                }
+                for vreg in defined() {
                     graph.nodes.push(vreg);
-                    let clashes = |&&other: &&VReg| {
-                        Some(other) != source && function[other].class == function[vreg].class
-                    };
-                    for &other in live.members().iter().filter(clashes) {
-                        graph.add_edge(vreg, other);
+                    for &other in live.members() {
+                        if Some(other) != source && function[other].class == function[vreg].class {
+                            graph.add_edge(vreg, other);
+                        }
                     }
                     live.remove(vreg);
                 }
+                // What is still live now lives across the instruction.
                 let disturbed = inst.disturbed();
                 if !disturbed.is_empty() {
-                    live.members().iter().for_each(|&vreg| graph.forbidden[vreg] |= disturbed);
+                    for &vreg in live.members() {
+                        graph.forbidden[vreg] |= disturbed;
+                    }
                 }
-                inst.used().filter(|&vreg| is_node(vreg)).for_each(|vreg| live.insert(vreg));
+                live.step_back(inst, &is_node);
             }
         }
         graph.nodes.sort_unstable();
@@ -95,16 +101,13 @@ impl Graph {
     }
 
     /// The node that stands for `vreg` after coalescing.
-    pub fn leader(&self, mut vreg: VReg) -> VReg {
-        while let Some(next) = self.merged_into[vreg] {
-            vreg = next;
-        }
-        vreg
+    pub fn leader(&self, vreg: VReg) -> VReg {
+        self.coalesced.leader(vreg)
     }
 
     /// The nodes that were not merged into another.
     pub fn leaders(&self) -> impl Iterator<Item = VReg> {
-        self.nodes.iter().copied().filter(|&node| self.merged_into[node].is_none())
+        self.nodes.iter().copied().filter(|&node| self.coalesced.is_leader(node))
     }
 
     /// Whether an edge joins the two.

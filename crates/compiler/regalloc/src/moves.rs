@@ -7,9 +7,8 @@
 //! register or, failing that, borrows a busy one.
 
 use mcc_mir::{
-    Function, Immediate, Inst, MoveStep, Op, Operand, Origin, Slot, VReg, rotation, sequentialise,
+    Function, Immediate, Inst, MoveStep, Op, Operand, Origin, Site, Slot, VReg, rotation, sequentialise,
 };
-use mcc_source::Span;
 use mcc_target::{Opcode, Reg, RegClass, RegSet, abi};
 
 /// Where a value is.
@@ -24,12 +23,12 @@ pub enum Location {
 }
 
 /// The instruction that brings what is at `from` into the register `to`.
-pub fn move_between(to: Operand, from: Location, span: Span) -> Inst {
+pub fn move_between(to: Operand, from: Location, site: Site) -> Inst {
     match from {
-        Location::Reg(reg) => Inst::copy(to, Operand { reg: Some(reg), ..to }, span),
-        Location::Slot(slot) => Inst::reload(to, slot, span),
+        Location::Reg(reg) => Inst::copy(to, Operand { reg: Some(reg), ..to }, site),
+        Location::Slot(slot) => Inst::reload(to, slot, site),
         Location::Constant(constant) => {
-            Inst::new(Op::Constant, &[to], &[], span).with(constant).because(Origin::Rematerialised)
+            Inst::new(Op::Constant, &[to], &[], site).with(constant).because(Origin::Rematerialised)
         }
     }
 }
@@ -55,8 +54,8 @@ impl ParallelMove {
     }
 
     /// Appends the moves collected to `code`. No move may go from memory to memory.
-    pub fn emit(&mut self, function: &mut Function, code: &mut Vec<Inst>, span: Span) {
-        self.emit_with(function, code, span, RegSet::EMPTY, RegSet::EMPTY);
+    pub fn emit(&mut self, function: &mut Function, code: &mut Vec<Inst>, site: Site) {
+        self.emit_with(function, code, site, RegSet::EMPTY, RegSet::EMPTY);
     }
 
     /// Appends the moves collected to `code`, using `idle` registers freely and `allocatable` ones on loan.
@@ -64,7 +63,7 @@ impl ParallelMove {
         &mut self,
         function: &mut Function,
         code: &mut Vec<Inst>,
-        span: Span,
+        site: Site,
         idle: RegSet,
         allocatable: RegSet,
     ) {
@@ -74,7 +73,7 @@ impl ParallelMove {
         let ParallelMove { pairs, values, spare_slots } = self;
         values.sort_unstable();
         let value_for = |place: Location| values[values.partition_point(|pair| pair.0 < place)].1;
-        let mut writer = Writer { function, code, span, idle, allocatable, spare_slots };
+        let mut writer = Writer { function, code, site, idle, allocatable, spare_slots };
         sequentialise(pairs, |step| match step {
             MoveStep::Single(to, from) => writer.transfer(value_for(to), to, from),
             MoveStep::Cycle(places) => {
@@ -94,7 +93,7 @@ impl ParallelMove {
 struct Writer<'a> {
     function: &'a mut Function,
     code: &'a mut Vec<Inst>,
-    span: Span,
+    site: Site,
     idle: RegSet,
     allocatable: RegSet,
     spare_slots: &'a mut [Option<Slot>; 2],
@@ -115,15 +114,15 @@ impl Writer<'_> {
         match (to, from) {
             (Location::Reg(to), Location::Reg(from)) if to.class() != from.class() => {
                 let opcode = if to.class() == RegClass::Int { Opcode::FmvXD } else { Opcode::FmvDX };
-                let inst = Inst::new(Op::Machine(opcode), &[operand(to)], &[operand(from)], self.span);
+                let inst = Inst::new(Op::Machine(opcode), &[operand(to)], &[operand(from)], self.site);
                 self.push(inst.because(Origin::Copy));
             }
-            (Location::Reg(to), _) => self.push(move_between(operand(to), from, self.span)),
+            (Location::Reg(to), _) => self.push(move_between(operand(to), from, self.site)),
             (Location::Slot(slot), Location::Reg(from)) => {
-                self.push(Inst::spill(slot, operand(from), self.span))
+                self.push(Inst::spill(slot, operand(from), self.site))
             }
             (Location::Slot(slot), Location::Constant(Immediate::Int(0))) => {
-                self.push(Inst::spill(slot, Operand::zero(), self.span));
+                self.push(Inst::spill(slot, Operand::zero(), self.site));
             }
             (Location::Slot(_), _) => self.transfer_through_register(value, to, from),
             (Location::Constant(_), _) => unreachable!("a constant is never a target"),
@@ -138,12 +137,12 @@ impl Writer<'_> {
         let reg = idle.or((self.allocatable & own_class).first()).expect("a class has registers");
         let loan = idle.is_none().then(|| self.spare_slot(1));
         if let Some(Location::Slot(slot)) = loan {
-            self.push(Inst::spill(slot, reg, self.span));
+            self.push(Inst::spill(slot, reg, self.site));
         }
         self.transfer(value, Location::Reg(reg), from);
         self.transfer(value, to, Location::Reg(reg));
         if let Some(saved) = loan {
-            self.push(move_between(reg.into(), saved, self.span));
+            self.push(move_between(reg.into(), saved, self.site));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Which register to take when several would do.
 //!
 //! A caller-saved register is free. A callee-saved one, or `ra` in a function that makes no call,
-//! is *unopened* until its first use, which costs a save and a restore; after that it is free too.
+//! is *unsaved* at first. Its first use makes the function save and restore it, and after that it is free too.
 
 use mcc_mir::{Function, Op};
 use mcc_target::{Reg, RegSet, abi};
@@ -9,13 +9,13 @@ use mcc_target::{Reg, RegSet, abi};
 /// `x8` to `x15` and `f8` to `f15`, which most compressed instructions are limited to.
 pub const COMPRESSIBLE: RegSet = RegSet::from_bits(0x0000_ff00_0000_ff00);
 
-/// The registers that a function must save before it uses them.
-pub const PRESERVED: RegSet = abi::CALLEE_SAVED.with(Reg::RA);
+/// The registers that a convention may make a function save before it uses them.
+pub const PRESERVED: RegSet = abi::S_REGISTERS.with(Reg::RA);
 
-/// The registers that are unopened before anything is allocated.
-pub fn unopened(function: &Function) -> RegSet {
+/// The registers that are unsaved before anything is allocated. A function that calls saves `ra` anyway.
+pub fn unsaved(function: &Function) -> RegSet {
     let calls = function.insts().any(|inst| matches!(inst.op, Op::Call(_)));
-    if calls { abi::CALLEE_SAVED } else { PRESERVED }
+    if calls { function.abi.callee_saved } else { function.abi.preserved() }
 }
 
 /// Those of `choices` that are also `preferred`, or all of them if none is.
@@ -24,16 +24,16 @@ pub fn narrow(choices: RegSet, preferred: RegSet) -> RegSet {
     if (choices & preferred).is_empty() { choices } else { choices & preferred }
 }
 
-/// The best of `free`: one that is open, then one that is caller-saved, then one that compresses.
+/// The best of `free`: one that needs no new save, then one that is caller-saved, then one that compresses.
 #[inline]
-pub fn cheapest(free: RegSet, unopened: RegSet) -> RegSet {
-    [!unopened, !PRESERVED, COMPRESSIBLE, !RegSet::from(Reg::RA)].into_iter().fold(free, narrow)
+pub fn cheapest(free: RegSet, unsaved: RegSet) -> RegSet {
+    [!unsaved, !PRESERVED, COMPRESSIBLE, !RegSet::from(Reg::RA)].into_iter().fold(free, narrow)
 }
 
 /// The last of the [`cheapest`], which leaves the first argument registers to the values that want them.
 #[inline]
-pub fn unhinted(free: RegSet, unopened: RegSet) -> Option<Reg> {
-    cheapest(free, unopened).bits().checked_ilog2().map(|index| Reg::from_index(index as usize))
+pub fn unhinted(free: RegSet, unsaved: RegSet) -> Option<Reg> {
+    cheapest(free, unsaved).bits().checked_ilog2().map(|index| Reg::from_index(index as usize))
 }
 
 /// For each register, the frequency of the moves that choosing it would remove.
@@ -66,7 +66,9 @@ impl Votes {
 impl FromIterator<(Reg, f32)> for Votes {
     fn from_iter<I: IntoIterator<Item = (Reg, f32)>>(wishes: I) -> Votes {
         let mut votes = Votes::default();
-        wishes.into_iter().for_each(|(reg, weight)| votes.add(reg, weight));
+        for (reg, weight) in wishes {
+            votes.add(reg, weight);
+        }
         votes
     }
 }

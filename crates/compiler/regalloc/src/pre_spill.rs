@@ -9,9 +9,10 @@
 //!
 //! Needs: SSA form. Cost: at most [`MOST_LIVE`] steps for each edge.
 
+use crate::Event;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Lists;
-use mcc_mir::log::{Event, Log};
+use mcc_ir::tables::Lists;
+use mcc_mir::log::Log;
 use mcc_mir::{Block, Form, Function, Inst, InstId, Slot, VReg};
 
 /// The most values that may be live into one block.
@@ -99,12 +100,12 @@ fn add_spill_code(
     let mut holders = rustc_hash::FxHashMap::default();
     let mut defined = function[block].parameters.clone();
     for mut inst in std::mem::take(&mut function[block].insts) {
-        let span = inst.span;
+        let site = inst.site;
         for vreg in defined.drain(..) {
             let Some(slot) = slots[vreg] else { continue };
             holders.insert(vreg, vreg);
-            let span = code.last().map_or(span, |last: &Inst| last.span);
-            code.push(function.adopt(Inst::spill(slot, vreg, span)));
+            let site = code.last().map_or(site, |last: &Inst| last.site);
+            code.push(function.adopt(Inst::spill(slot, vreg, site)));
         }
         for operand in inst.uses_mut() {
             let Some((vreg, slot)) = operand.vreg.expand().and_then(|vreg| Some((vreg, slots[vreg]?))) else {
@@ -112,7 +113,7 @@ fn add_spill_code(
             };
             let holder = *holders.entry(vreg).or_insert_with(|| {
                 let piece = function.split_off(vreg, log);
-                code.push(function.adopt(Inst::reload(piece, slot, span)));
+                code.push(function.adopt(Inst::reload(piece, slot, site)));
                 piece
             });
             operand.vreg = holder.into();

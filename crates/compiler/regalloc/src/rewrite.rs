@@ -25,13 +25,13 @@ pub fn rewrite(function: &mut Function, locations: &Locations) {
                 for (value, operand) in inst.used().zip(inst.uses()) {
                     moves.add(value, Location::Reg(operand.assigned()), locate(value));
                 }
-                moves.emit(function, &mut code, inst.span);
+                moves.emit(function, &mut code, inst.site);
                 for (value, reg) in fixed_results(&inst) {
                     moves.add(value, locations[value].unwrap_or(Location::Reg(reg)), Location::Reg(reg));
                 }
-                let span = inst.span;
+                let site = inst.site;
                 code.push(inst);
-                moves.emit(function, &mut code, span);
+                moves.emit(function, &mut code, site);
             } else {
                 code.extend(assign(inst, locate));
             }
@@ -73,8 +73,8 @@ fn assign(mut inst: Inst, locate: impl Fn(VReg) -> Location) -> Option<Inst> {
     let replacement = match (to, from) {
         _ if to == from => return None,
         (Location::Reg(_), Location::Reg(_)) => return Some(inst),
-        (Location::Slot(slot), _) => Inst::spill(slot, inst.operands[1], inst.span),
-        _ => move_between(inst.operands[0], from, inst.span),
+        (Location::Slot(slot), _) => Inst::spill(slot, inst.operands[1], inst.site),
+        _ => move_between(inst.operands[0], from, inst.site),
     };
     Some(Inst { id: inst.id, ..replacement })
 }

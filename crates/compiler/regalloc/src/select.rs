@@ -1,21 +1,23 @@
 //! Select: put the nodes back in reverse order, each with a colour that its neighbours have left.
 //!
 //! The choice is biased. A colour earns the frequency of each move that it would remove: one to a
-//! fixed register, or a copy that was not coalesced. An unopened register must earn its save and restore.
+//! fixed register, or a copy that was not coalesced. A callee-saved register that is not yet in use is
+//! taken only by a node that would cost more to spill than that register does to save and restore.
 
+use crate::Event;
 use crate::cost::SAVE_AND_RESTORE;
 use crate::palette::{self, Votes};
 use crate::rounds::{Outcome, Round};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Lists;
+use mcc_ir::tables::Lists;
 use mcc_mir::VReg;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_target::{Reg, RegSet};
 
 /// Colours `stack`, which holds every node, from its end. Nodes that find no colour are to be spilled.
 pub fn select(round: &Round, stack: &[VReg], log: &mut Log) -> Outcome {
     let (graph, partners) = (&round.graph, partners(round));
-    let mut unopened = palette::unopened(round.function);
+    let mut unsaved = palette::unsaved(round.function);
     let mut colours = SecondaryMap::<VReg, Option<Reg>>::with_capacity(round.function.vregs.len());
     let mut failures = Vec::new();
     for &node in stack.iter().rev() {
@@ -27,17 +29,17 @@ pub fn select(round: &Round, stack: &[VReg], log: &mut Log) -> Outcome {
             }
         }
         if round.costs[node] < SAVE_AND_RESTORE {
-            free -= unopened;
+            free -= unsaved;
         }
-        free = palette::narrow(free, !unopened);
+        free = palette::narrow(free, !unsaved);
         let copies = partners.get(node.index()).iter();
         let copies = copies.filter_map(|&(partner, weight)| Some((colours[partner]?, weight)));
         let favourite = Votes::from_iter(copies.chain(graph.hints[node].iter().copied())).winner(free);
         colours[node] =
-            favourite.or(palette::cheapest(palette::narrow(free, !wanted_by_others), unopened).first());
+            favourite.or(palette::cheapest(palette::narrow(free, !wanted_by_others), unsaved).first());
         log.record(|| Event::Popped(node, colours[node]));
         match colours[node] {
-            Some(reg) => unopened.remove(reg),
+            Some(reg) => unsaved.remove(reg),
             None => failures.push(node),
         }
     }

@@ -1,7 +1,6 @@
 //! What the command line tells an allocator.
 
-use mcc_mir::{Budget, Registers};
-use mcc_target::Isa;
+use mcc_target::Registers;
 
 /// The settings of one allocation.
 #[derive(Clone, Copy, Debug)]
@@ -10,10 +9,6 @@ pub struct Settings {
     pub registers: Registers,
     /// How a graph colourer chooses its victims.
     pub spill_rule: SpillRule,
-    /// How long it may search.
-    pub budget: Budget,
-    /// The extensions that it may choose instructions from.
-    pub isa: Isa,
 }
 
 /// Which node to take out of the graph when every node has at least *k* neighbours.
@@ -32,11 +27,6 @@ pub enum SpillRule {
 
 impl From<Registers> for Settings {
     fn from(registers: Registers) -> Settings {
-        Settings {
-            registers,
-            spill_rule: SpillRule::default(),
-            budget: Budget::default(),
-            isa: Isa::default(),
-        }
+        Settings { registers, spill_rule: SpillRule::default() }
     }
 }

@@ -7,12 +7,13 @@
 //! nodes that have lost no neighbour yet to the highest-numbered.
 //! Cost: linear in the edges, but for sorting.
 
+use crate::Event;
 use crate::rounds::{Outcome, Round};
 use crate::select::select;
 use crate::victims::Victims;
 use cranelift_entity::SecondaryMap;
 use mcc_mir::VReg;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_target::Reg;
 
 /// What becomes of a victim.

@@ -6,11 +6,12 @@
 //! A constant is computed again instead of being reloaded. An operand that the rewriter
 //! moves anyway (a fixed one, or one end of a copy) keeps the victim's name and needs no register.
 
+use crate::Event;
 use crate::cost::Constants;
 use crate::moves::{Location, move_between};
 use crate::rewrite::Locations;
 use cranelift_entity::EntityRef;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_mir::{Function, Inst, Op, Operand, VReg};
 use smallvec::SmallVec;
 
@@ -87,19 +88,19 @@ impl Spills {
             return code.push(inst);
         }
         let mut fresh_name = |function: &mut Function, victim| Operand::from(function.split_off(victim, log));
-        let (span, mut loaded) = (inst.span, SmallVec::<[(VReg, Operand); 4]>::new());
+        let (site, mut loaded) = (inst.site, SmallVec::<[(VReg, Operand); 4]>::new());
         for operand in inst.uses_mut() {
             let Some((victim, home)) = self.place(*operand) else { continue };
             *operand = loaded.iter().find(|pair| pair.0 == victim).map(|pair| pair.1).unwrap_or_else(|| {
                 let fresh = fresh_name(function, victim);
-                code.push(function.adopt(move_between(fresh, home, span)));
+                code.push(function.adopt(move_between(fresh, home, site)));
                 fresh
             });
             loaded.push((victim, *operand));
         }
         if let Some((victim, Location::Slot(slot))) = result.filter(|_| !is_move) {
             inst.operands[0] = fresh_name(function, victim);
-            let store = function.adopt(Inst::spill(slot, inst.operands[0], span));
+            let store = function.adopt(Inst::spill(slot, inst.operands[0], site));
             code.extend([inst, store]);
         } else {
             code.push(inst);

@@ -5,9 +5,9 @@
 //! Ties go to the node with the highest number.
 
 use crate::rounds::Round;
-use crate::{RIVALS, SpillRule};
+use crate::{Event, RIVALS, SpillRule};
 use mcc_mir::VReg;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

@@ -13,15 +13,15 @@
 //! Weakness: it ignores register pressure, so before allocation it can cause spills.
 //! Source: after Hennessy and Gross, *Postpass Code Optimization of Pipeline Constraints*.
 
-use crate::{Candidate, Graph, Machine, Node, Picker, Region, schedule_blocks};
+use crate::{Candidate, Graph, Node, Picker, Region, schedule_blocks};
 use mcc_mir::Function;
 use mcc_mir::log::Log;
-use mcc_target::{Class, Core};
+use mcc_target::{Class, Core, Target};
 use std::cmp::Reverse;
 
 /// Schedules every block of `function`, in any form.
-pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
-    schedule_blocks(function, machine.core, &mut CriticalPath::new(machine.core), log);
+pub fn schedule(function: &mut Function, target: &Target, log: &mut Log) {
+    schedule_blocks(function, target.core, &mut CriticalPath::new(target.core), log);
 }
 
 /// Prefers the node that issues soonest, then the tallest, then the first.

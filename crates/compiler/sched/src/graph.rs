@@ -5,23 +5,15 @@
 //! allocation the registers are virtual, and in SSA form only the first kind arises.
 //! Edges lead forwards in the region's present order.
 
+use crate::{operation, register_count};
 use cranelift_entity::EntityRef;
-use mcc_mir::{Form, Function, Inst, Op, Operand};
-use mcc_target::{Class, Core, Reg, RegClass, RegSet};
-use mcc_timing::{is_alu, reads_late};
+use mcc_mir::{Function, Inst, Op};
+use mcc_target::{Class, Core, Effect, Reg};
+use mcc_timing::{Input, Need, Operation, is_alu};
 use smallvec::SmallVec;
 
 /// An instruction, by its present position in the region.
 pub type Node = usize;
-
-/// A register that an instruction reads.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Input {
-    /// The number of the register, virtual or physical.
-    pub register: u32,
-    /// Whether the result's late time is soon enough.
-    pub late: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Dependence {
@@ -33,12 +25,10 @@ enum Dependence {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct NodeData {
-    pub class: Class,
-    /// A select is a branch and an instruction, which take a cycle to themselves.
-    pub issues_alone: bool,
-    pub inputs: SmallVec<[Input; 3]>,
-    pub predecessor_count: u32,
+struct NodeData {
+    operation: Operation,
+    /// How many of its predecessors have yet to issue.
+    awaited: u32,
     successors: SmallVec<[(u32, Dependence); 4]>,
     height: u32,
     /// For an ALU instruction, the longest path that needs its *early* result.
@@ -56,42 +46,11 @@ struct History {
 /// The dependences of one region. Its storage is reused from region to region.
 #[derive(Default)]
 pub struct Graph {
-    pub(crate) nodes: Vec<NodeData>,
+    nodes: Vec<NodeData>,
     histories: Vec<History>,
     region: u32,
     loads: Vec<Node>,
     stores: Vec<Node>,
-}
-
-/// The number that identifies the register of `operand`, unless it is `zero`.
-pub(crate) fn register_number(form: Form, operand: Operand) -> Option<u32> {
-    match form {
-        Form::Allocated => operand.reg.filter(|&reg| reg != Reg::ZERO).map(|reg| reg.index() as u32),
-        _ => operand.vreg.expand().map(|vreg| vreg.as_u32()),
-    }
-}
-
-/// How many register numbers `function` has.
-pub(crate) fn register_count(function: &Function) -> usize {
-    if function.form == Form::Allocated { Reg::COUNT } else { function.vregs.len() }
-}
-
-/// Which pipes and latencies `inst` has.
-#[inline]
-pub(crate) fn timing_class(function: &Function, inst: &Inst) -> Class {
-    let first = inst
-        .operands
-        .first()
-        .and_then(|first| first.vreg.map(|vreg| function[vreg].class).or(first.reg.map(Reg::class)));
-    inst.timed_as(first.unwrap_or(RegClass::Int)).class()
-}
-
-/// Whether a result's late time is soon enough for use number `index` of `inst`, which is of `class`.
-#[inline]
-pub fn reads_use_late(class: Class, inst: &Inst, index: usize) -> bool {
-    // A store's data is its last operand, even when it has no base.
-    let is_store = matches!(class, Class::Store | Class::FloatStore);
-    reads_late(class, if is_store { usize::from(index + 1 == inst.uses().len()) } else { index })
 }
 
 fn moves_stack_pointer(inst: &Inst) -> bool {
@@ -99,13 +58,11 @@ fn moves_stack_pointer(inst: &Inst) -> bool {
 }
 
 /// Whether two instructions that touch memory, not both plain loads, must keep this order.
-pub(crate) fn conflict(first: &Inst, second: &Inst) -> bool {
+pub fn conflict(first: &Inst, second: &Inst) -> bool {
     match (&first.memory, &second.memory) {
         _ if first.has_hidden_effect() || second.has_hidden_effect() => true,
         (Some(a), Some(b)) if a.access.volatile && b.access.volatile => true,
-        (Some(a), Some(b)) => {
-            (first.def_count == 0 || second.def_count == 0) && a.may_overlap(b, second.def_count == 0)
-        }
+        (Some(a), Some(b)) => (first.is_store() || second.is_store()) && a.may_overlap(b, second.is_store()),
         _ if [first, second].iter().any(|inst| matches!(inst.op, Op::Spill | Op::Reload)) => {
             first.slot() == second.slot() || moves_stack_pointer(first) || moves_stack_pointer(second)
         }
@@ -126,12 +83,17 @@ impl Graph {
 
     /// Which pipes and latencies `node` has.
     pub fn class(&self, node: Node) -> Class {
-        self.nodes[node].class
+        self.nodes[node].operation.class
+    }
+
+    /// All that timing needs to know of `node`.
+    pub fn operation(&self, node: Node) -> &Operation {
+        &self.nodes[node].operation
     }
 
     /// The nodes that wait for `node`, each with the least distance in cycles on `core`. One may come twice.
     pub fn successors(&self, node: Node, core: &Core) -> impl Iterator<Item = (Node, u32)> {
-        let timing = core.timing(self.nodes[node].class);
+        let timing = core.timing(self.class(node));
         self.nodes[node].successors.iter().map(move |&(successor, dependence)| match dependence {
             Dependence::Order => (successor as Node, 0),
             Dependence::Data { late } => (successor as Node, if late { timing.late } else { timing.early }),
@@ -139,7 +101,7 @@ impl Graph {
     }
 
     /// The nodes that read the result of `node`, each with whether its late time is soon enough.
-    pub(crate) fn consumers(&self, node: Node) -> impl Iterator<Item = (Node, bool)> {
+    pub fn consumers(&self, node: Node) -> impl Iterator<Item = (Node, bool)> {
         self.nodes[node].successors.iter().filter_map(|&(successor, dependence)| match dependence {
             Dependence::Order => None,
             Dependence::Data { late } => Some((successor as Node, late)),
@@ -154,7 +116,7 @@ impl Graph {
     fn add_edge(&mut self, from: Node, to: Node, dependence: Dependence) {
         if from != to {
             self.nodes[from].successors.push((to as u32, dependence));
-            self.nodes[to].predecessor_count += 1;
+            self.nodes[to].awaited += 1;
         }
     }
 
@@ -163,12 +125,16 @@ impl Graph {
         self.clear(function);
         for (node, inst) in insts.iter().enumerate() {
             self.add_node(function, inst);
-            self.add_register_edges(function.form, node, inst);
+            self.add_register_edges(node);
             self.add_memory_edges(insts, node);
         }
-        for node in (0..insts.len() - 1).filter(|_| closed) {
+        if !closed {
+            return;
+        }
+        let last = insts.len() - 1;
+        for node in 0..last {
             if self.nodes[node].successors.is_empty() {
-                self.order(node, insts.len() - 1);
+                self.order(node, last);
             }
         }
     }
@@ -191,32 +157,8 @@ impl Graph {
     }
 
     fn add_node(&mut self, function: &Function, inst: &Inst) {
-        let class = timing_class(function, inst);
-        let mut inputs = SmallVec::new();
-        for (index, &operand) in inst.uses().iter().enumerate() {
-            let late = reads_use_late(class, inst, index);
-            inputs.extend(register_number(function.form, operand).map(|register| Input { register, late }));
-        }
-        if let Some(base) = function.slot_base(inst).filter(|_| function.form == Form::Allocated) {
-            // Whatever reaches the frame also stays between the moves of `sp`.
-            let bases = RegSet::of(&[Reg::SP, base]);
-            inputs
-                .extend(bases.iter().map(|reg| Input { register: reg.index() as u32, late: is_alu(class) }));
-        }
-        if matches!(inst.op, Op::Call(_) | Op::TailCall | Op::Return | Op::Jump) {
-            inputs.iter_mut().for_each(|input: &mut Input| input.late = true);
-        }
-        let issues_alone = matches!(inst.op, Op::Select { .. });
-        let successors = SmallVec::new();
-        self.nodes.push(NodeData {
-            class,
-            issues_alone,
-            inputs,
-            predecessor_count: 0,
-            successors,
-            height: 0,
-            early_height: 0,
-        });
+        let (operation, successors) = (operation(function, inst), SmallVec::new());
+        self.nodes.push(NodeData { operation, awaited: 0, successors, height: 0, early_height: 0 });
     }
 
     fn history(&mut self, register: u32) -> &mut History {
@@ -227,67 +169,83 @@ impl Graph {
         history
     }
 
-    fn add_register_edges(&mut self, form: Form, node: Node, inst: &Inst) {
-        for index in 0..self.nodes[node].inputs.len() {
-            let Input { register, late } = self.nodes[node].inputs[index];
+    fn add_register_edges(&mut self, node: Node) {
+        // True dependences: a read waits for the last write.
+        for index in 0..self.nodes[node].operation.inputs.len() {
+            let Input { register, need } = self.nodes[node].operation.inputs[index];
             let history = self.history(register);
             history.readers.push(node as u32);
             if let Some(writer) = history.writer {
-                self.add_edge(writer, node, Dependence::Data { late });
+                self.add_edge(writer, node, Dependence::Data { late: need != Need::Early });
             }
         }
-        for register in inst.defs().iter().filter_map(|&def| register_number(form, def)) {
-            let history = self.history(register);
-            let (writer, readers) = (history.writer.replace(node), std::mem::take(&mut history.readers));
-            for earlier in readers.into_iter().map(|reader| reader as Node).chain(writer) {
-                self.order(earlier, node);
+        // Anti- and output dependences: a write waits for the reads of the old value, and for its write.
+        for index in 0..self.nodes[node].operation.outputs.len() {
+            let history = self.history(self.nodes[node].operation.outputs[index]);
+            let last_writer = history.writer.replace(node);
+            for reader in std::mem::take(&mut history.readers) {
+                self.order(reader as Node, node);
+            }
+            if let Some(writer) = last_writer {
+                self.order(writer, node);
             }
         }
     }
 
     fn add_memory_edges(&mut self, insts: &[Inst], node: Node) {
         let inst = &insts[node];
-        let class = self.nodes[node].class;
-        let reads = matches!(class, Class::Load | Class::FloatLoad) && inst.op != Op::Constant;
-        let writes = matches!(class, Class::Store | Class::FloatStore)
+        let is_load = inst.effect() == Effect::Load;
+        // A volatile load keeps its place among the others, as a store does.
+        let counts_as_store = inst.is_store()
             || inst.has_hidden_effect()
             || moves_stack_pointer(inst)
-            || (reads && inst.has_effect());
-        if !reads && !writes {
+            || (is_load && inst.has_effect());
+        if !is_load && !counts_as_store {
             return;
         }
         let (mut loads, mut stores) = (std::mem::take(&mut self.loads), std::mem::take(&mut self.stores));
-        for &earlier in stores.iter().chain(if writes { &loads[..] } else { &[] }) {
+        // Two loads may go in either order.
+        let rival_loads = if counts_as_store { &loads[..] } else { &[] };
+        for &earlier in stores.iter().chain(rival_loads) {
             if conflict(&insts[earlier], inst) {
                 self.order(earlier, node);
             }
         }
-        if writes { &mut stores } else { &mut loads }.push(node);
+        if counts_as_store {
+            stores.push(node);
+        } else {
+            loads.push(node);
+        }
         (self.loads, self.stores) = (loads, stores);
+    }
+
+    /// Whether all the predecessors of `node` have issued.
+    pub(crate) fn is_ready(&self, node: Node) -> bool {
+        self.nodes[node].awaited == 0
     }
 
     /// Marks `node` as issued, and reports each successor that waited for nothing else.
     pub(crate) fn release(&mut self, node: Node, mut freed: impl FnMut(&Graph, Node)) {
         for index in 0..self.nodes[node].successors.len() {
             let successor = self.nodes[node].successors[index].0 as Node;
-            self.nodes[successor].predecessor_count -= 1;
-            if self.nodes[successor].predecessor_count == 0 {
+            self.nodes[successor].awaited -= 1;
+            if self.nodes[successor].awaited == 0 {
                 freed(self, successor);
             }
         }
     }
 
     /// The nodes that read the virtual register with this index.
-    pub(crate) fn readers(&self, register: impl EntityRef) -> &[u32] {
+    pub fn readers(&self, register: impl EntityRef) -> &[u32] {
         let history = &self.histories[register.index()];
         if history.region == self.region { &history.readers } else { &[] }
     }
 
     /// Computes heights. A late result that passes through ALU instructions stays late, so a
     /// load that feeds an address by way of an addition counts its early latency.
-    pub(crate) fn measure(&mut self, core: &Core) {
+    pub fn measure(&mut self, core: &Core) {
         for node in (0..self.nodes.len()).rev() {
-            let timing = core.timing(self.nodes[node].class);
+            let timing = core.timing(self.class(node));
             let (mut height, mut early_height) = (timing.late.max(1), 0);
             for &(successor, dependence) in &self.nodes[node].successors {
                 let next = &self.nodes[successor as usize];
@@ -295,7 +253,7 @@ impl Graph {
                     Dependence::Order => (next.height.saturating_sub(timing.late), 0),
                     Dependence::Data { late: false } => (0, next.height),
                     Dependence::Data { late: true } => {
-                        (next.height, if is_alu(next.class) { next.early_height } else { 0 })
+                        (next.height, if is_alu(next.operation.class) { next.early_height } else { 0 })
                     }
                 };
                 early_height = early_height.max(if after_early > 0 { timing.early + after_early } else { 0 });

@@ -7,13 +7,12 @@
 //! Cost: one scan of the ready nodes for each pick, so at most [`WINDOW`] steps an instruction.
 //! Source: Cooper and Torczon, *Engineering a Compiler*, local list scheduling.
 
-use crate::graph::{Graph, Node, register_count, register_number};
-use crate::loop_variables::LoopVariables;
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Form, Function, Inst, Op};
-use mcc_target::Core;
+use crate::{Event, Graph, LoopVariables, Node, register_count};
+use mcc_mir::log::Log;
+use mcc_mir::{Block, Form, Function, Inst};
 use mcc_target::abi::SCRATCH;
-use mcc_timing::{Cycle, IssueState, Ready};
+use mcc_target::{Core, Effect};
+use mcc_timing::{Cycle, Scoreboard};
 use std::ops::Range;
 
 /// The most instructions that are scheduled together.
@@ -63,8 +62,7 @@ pub trait Picker {
 /// Nothing moves across such an instruction. A value in the scratch register would not survive
 /// a pseudo-instruction moved in after it.
 pub fn is_barrier(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Entry | Op::Call(_))
-        || inst.has_hidden_effect()
+    inst.effect() == Effect::Hidden
         || inst.is_terminator()
         || inst.operands.iter().any(|operand| operand.reg == Some(SCRATCH))
 }
@@ -73,9 +71,10 @@ pub fn is_barrier(inst: &Inst) -> bool {
 pub fn schedule_blocks(function: &mut Function, core: &Core, picker: &mut impl Picker, log: &mut Log) {
     let loop_variables = (function.form == Form::Ssa).then(|| LoopVariables::new(function));
     let mut graph = Graph::default();
-    let mut clock = Clock::new(core, register_count(function));
+    let mut scheduler = ListScheduler::new(core, function);
     let mut order = Vec::new();
     for block in function.blocks.keys() {
+        // The terminator stays last, so it takes three instructions to have a choice.
         if function[block].insts.len() < 3 {
             continue;
         }
@@ -83,9 +82,10 @@ pub fn schedule_blocks(function: &mut Function, core: &Core, picker: &mut impl P
         if let Some(variables) = &loop_variables {
             variables.sink_updates(&mut insts);
         }
-        clock.start_block();
+        scheduler.start_block();
         order.clear();
         while order.len() < insts.len() {
+            // The next region runs up to and including a barrier.
             let start = order.len();
             let barrier = insts[start..].iter().take(WINDOW).position(is_barrier);
             let range = start..start + barrier.map_or(WINDOW, |index| index + 1);
@@ -96,7 +96,7 @@ pub fn schedule_blocks(function: &mut Function, core: &Core, picker: &mut impl P
             graph.measure(core);
             let region = Region { function, block, block_insts: &insts, range };
             picker.begin(&region, &graph);
-            clock.run(&region, &mut graph, picker, &mut order, log);
+            scheduler.run(&region, &mut graph, picker, &mut order, log);
         }
         permute(&mut insts, &mut order);
         function[block].insts = insts;
@@ -118,34 +118,22 @@ pub fn permute<T>(items: &mut [T], order: &mut [usize]) {
     }
 }
 
-/// The state of the core as a block is issued.
-pub(crate) struct Clock<'a> {
-    state: IssueState<'a>,
-    block_start: Cycle,
-    /// When each register's value can be used.
-    ready: Vec<Ready>,
-    latest: Cycle,
+/// The scheduler, with the state of the core as a block is issued.
+pub struct ListScheduler<'a> {
+    core: Scoreboard<'a>,
+    /// The ready list.
     candidates: Vec<Candidate>,
 }
 
-impl<'a> Clock<'a> {
-    pub fn new(core: &'a Core, registers: usize) -> Clock<'a> {
-        let ready = vec![Ready::default(); registers];
-        Clock { state: IssueState::new(core), block_start: 0, ready, latest: 0, candidates: Vec::new() }
+impl<'a> ListScheduler<'a> {
+    /// For the blocks of `function`.
+    pub fn new(core: &'a Core, function: &Function) -> ListScheduler<'a> {
+        ListScheduler { core: Scoreboard::in_order(core, register_count(function)), candidates: Vec::new() }
     }
 
-    /// Lets everything in flight finish, since the last block scheduled need not be the last one run.
+    /// Starts on an idle core, since the last block scheduled need not be the last one run.
     pub fn start_block(&mut self) {
-        self.state.advance_to(self.latest + 1);
-        self.block_start = self.state.cycle();
-    }
-
-    fn candidate(&self, graph: &Graph, node: Node) -> Candidate {
-        let times = graph.nodes[node].inputs.iter().map(|input| {
-            let ready = self.ready[input.register as usize];
-            if input.late { ready.late } else { ready.early }
-        });
-        Candidate { node, cycle: 0, operands_ready: times.max().unwrap_or(0) }
+        self.core.restart();
     }
 
     /// Schedules a region, and appends the old positions of its instructions to `order`.
@@ -158,54 +146,41 @@ impl<'a> Clock<'a> {
         log: &mut Log,
     ) {
         let insts = region.insts();
-        let mut candidates = std::mem::take(&mut self.candidates);
-        let roots = (0..insts.len()).filter(|&node| graph.nodes[node].predecessor_count == 0);
-        candidates.extend(roots.map(|node| self.candidate(graph, node)));
-        while !candidates.is_empty() {
-            for candidate in &mut candidates {
-                let data = &graph.nodes[candidate.node];
-                let room = if data.issues_alone {
-                    self.state.earliest_alone()
-                } else {
-                    self.state.earliest(data.class)
-                };
+        for node in 0..insts.len() {
+            if graph.is_ready(node) {
+                self.add_candidate(graph, node);
+            }
+        }
+        while !self.candidates.is_empty() {
+            // A candidate can issue once it has both its operands and a pipe.
+            for candidate in &mut self.candidates {
+                let operation = graph.operation(candidate.node);
+                let room = self.core.state().room_for(operation.class, operation.issues_alone);
                 candidate.cycle = room.max(candidate.operands_ready);
             }
-            let (index, reason) = picker.pick(graph, &candidates);
-            let Candidate { node, cycle, .. } = candidates.swap_remove(index);
+            let (index, reason) = picker.pick(graph, &self.candidates);
+            let Candidate { node, cycle, .. } = self.candidates.swap_remove(index);
             log.record(|| Event::Picked {
                 block: region.block,
                 inst: insts[node].id,
-                cycle: (cycle - self.block_start) as u32,
-                stalled: cycle.saturating_sub(self.state.earliest_alone()) as u32,
+                cycle: cycle as u32,
+                stalled: cycle.saturating_sub(self.core.state().first_empty()) as u32,
                 reason,
-                rivals: candidates.iter().map(|rival| insts[rival.node].id).collect(),
+                rivals: self.candidates.iter().map(|rival| insts[rival.node].id).collect(),
             });
-            self.issue(region.function.form, &insts[node], graph, node, cycle);
+            self.core.issue(graph.operation(node));
             order.push(node);
-            graph.release(node, |graph, freed| candidates.push(self.candidate(graph, freed)));
+            graph.release(node, |graph, freed| self.add_candidate(graph, freed));
         }
-        self.candidates = candidates;
         let picked = &mut order[region.range.clone()];
         picker.finish(region, graph, picked, log);
-        picked.iter_mut().for_each(|node| *node += region.range.start);
+        for node in picked {
+            *node += region.range.start;
+        }
     }
 
-    fn issue(&mut self, form: Form, inst: &Inst, graph: &Graph, node: Node, cycle: Cycle) {
-        let data = &graph.nodes[node];
-        let cycle = if data.issues_alone {
-            self.state.issue_alone_from(cycle)
-        } else {
-            self.state.issue_from(data.class, cycle)
-        };
-        let operands_early = data.inputs.iter().map(|input| self.ready[input.register as usize].early).max();
-        let result = Ready::result(self.state.core(), data.class, cycle, operands_early.unwrap_or(0));
-        self.latest = self.latest.max(result.early);
-        for register in inst.defs().iter().filter_map(|&def| register_number(form, def)) {
-            self.ready[register as usize] = result;
-        }
-        if matches!(inst.op, Op::Call(_) | Op::Entry) {
-            self.state.advance_to(self.latest + 1);
-        }
+    fn add_candidate(&mut self, graph: &Graph, node: Node) {
+        let operands_ready = self.core.inputs_ready(graph.operation(node));
+        self.candidates.push(Candidate { node, cycle: 0, operands_ready });
     }
 }

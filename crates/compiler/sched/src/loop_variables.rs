@@ -34,12 +34,12 @@ impl LoopVariables {
     }
 
     /// The parameter that a jump in a loop passes `vreg` to.
-    pub(crate) fn parameter_for(&self, vreg: VReg) -> Option<VReg> {
+    pub fn parameter_for(&self, vreg: VReg) -> Option<VReg> {
         self.0[vreg].expand()
     }
 
     /// The parameter whose next value `inst` computes, and that value.
-    pub(crate) fn update(&self, inst: &Inst) -> Option<(VReg, VReg)> {
+    pub fn update(&self, inst: &Inst) -> Option<(VReg, VReg)> {
         let new = inst.defined().next()?;
         Some((self.parameter_for(new)?, new))
     }

@@ -12,35 +12,45 @@ use object::elf::{self, RelocationType};
 
 /// What a relocation refers to.
 #[derive(Clone, Copy)]
-pub(crate) enum Referent {
+pub enum Referent {
     /// Nothing: the relocation is a marker.
     Nothing,
+    /// A symbol or a label.
     Place(Place),
     /// An offset in a section that has no label of its own.
     Offset {
+        /// The index of the section.
         section: usize,
+        /// In bytes.
         offset: u64,
     },
 }
 
-pub(crate) struct Relocation {
+/// Bytes that the linker must fill in.
+pub struct Relocation {
+    /// Where they are in their section.
     pub offset: u64,
+    /// How it fills them.
     pub kind: RelocationType,
+    /// With the address of what.
     pub referent: Referent,
+    /// What it adds to that.
     pub addend: i64,
 }
 
 /// A section, ready for the file.
 #[derive(Default)]
-pub(crate) struct Encoded {
+pub struct Encoded {
     /// Empty for a section of zeros.
     pub bytes: Vec<u8>,
+    /// What the linker must fill in.
     pub relocations: Vec<Relocation>,
     /// The offsets of the instructions that have an origin.
     pub origins: Vec<(u64, Origin)>,
 }
 
-pub(crate) fn encode_section(
+/// The bytes of one section of `unit`.
+pub fn encode_section(
     unit: &Unit,
     places: &Places,
     layouts: &[Layout],

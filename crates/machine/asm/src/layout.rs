@@ -54,9 +54,10 @@ pub(crate) struct Slot {
 }
 
 /// The layout of one section.
-pub(crate) struct Layout {
+pub struct Layout {
     /// One for each item, and one for the end.
-    pub slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
+    /// The greatest that any item needs.
     pub alignment: u64,
     /// The size of the smallest instruction.
     pub granule: u64,
@@ -72,6 +73,11 @@ struct LocalBranch {
 }
 
 impl Layout {
+    /// Where the item with this index starts.
+    pub fn offset_of(&self, item: usize) -> u64 {
+        self.slots[item].offset
+    }
+
     /// Lays out every section of `unit`.
     pub fn of_unit(unit: &Unit, places: &Places) -> Result<Vec<Layout>, Error> {
         let granule = unit.instruction_granule();
@@ -93,7 +99,7 @@ impl Layout {
 
 impl Unit {
     /// The size of the smallest instruction that any part of the unit may use.
-    pub(crate) fn instruction_granule(&self) -> u64 {
+    pub fn instruction_granule(&self) -> u64 {
         let mut items = self.sections.iter().flat_map(|section| &section.items);
         if self.isa.c || items.any(|item| matches!(item, Item::Compress(true))) { 2 } else { 4 }
     }

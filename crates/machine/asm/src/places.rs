@@ -5,7 +5,8 @@ use cranelift_entity::EntityRef;
 
 /// A position among the items, which is known before any size is.
 #[derive(Clone, Copy)]
-pub(crate) struct Site {
+pub struct Site {
+    /// The index of the section.
     pub section: usize,
     /// The index of the defining item.
     pub item: usize,
@@ -14,7 +15,7 @@ pub(crate) struct Site {
 }
 
 /// The site of every place.
-pub(crate) struct Places<'a> {
+pub struct Places<'a> {
     unit: &'a Unit,
     sites: Vec<Option<Site>>,
 }
@@ -23,6 +24,7 @@ pub(crate) struct Places<'a> {
 const ALIAS_LIMIT: usize = 64;
 
 impl<'a> Places<'a> {
+    /// Fails if a place is defined twice, or an alias leads nowhere.
     pub fn find(unit: &'a Unit) -> Result<Places<'a>, Error> {
         let mut places = Places { unit, sites: vec![None; unit.symbols().len() + unit.label_count()] };
         for (section, contents) in unit.sections.iter().enumerate() {

@@ -3,6 +3,14 @@
 use crate::SymbolId;
 use object::elf;
 
+/// The empty section that tells GNU `ld` that the stack need not be executable.
+pub const STACK_NOTE: &str = ".note.GNU-stack";
+
+/// Whether `name` is `family`, or is that and then a dot and more, as `.text.main` is of `.text`.
+pub fn in_family(name: impl AsRef<[u8]>, family: &str) -> bool {
+    name.as_ref().strip_prefix(family.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+}
+
 /// The flag letters that a section's kind may not imply.
 pub const FLAGS: [(u8, elf::SectionFlags); 4] = [
     (b'w', elf::SHF_WRITE),
@@ -31,6 +39,7 @@ pub struct Identity {
 /// Sections that the linker keeps or drops together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Group {
+    /// The symbol that names it.
     pub name: SymbolId,
     /// Whether the linker keeps only the first group of this name among all its inputs.
     pub is_comdat: bool,

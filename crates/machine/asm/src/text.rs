@@ -10,13 +10,12 @@
 //! ```
 
 use crate::layout::{Layout, Reach, Slot, far_scratch, opposite_branch};
-use crate::object_file::STACK_NOTE;
 use crate::places::Places;
 use crate::section_details::Details;
 use crate::unit::Attribute;
 use crate::{
-    Address, Binding, Definition, Error, Item, Line, ORIGINS_SECTION, Origin, Padding, Place, Section,
-    SectionKind, Size, SymbolId, SymbolKind, Unit, Visibility, Width,
+    Address, Binding, Definition, Error, Item, Line, ORIGINS_SECTION, Origin, Padding, Place, STACK_NOTE,
+    Section, SectionKind, Size, SymbolId, SymbolKind, Unit, Visibility, Width,
 };
 use cranelift_entity::EntityRef;
 use mcc_target::{Instruction, Reg, RegClass};
@@ -27,7 +26,7 @@ const COMMENT_COLUMN: usize = 40;
 const BYTES_PER_LINE: usize = 16;
 
 impl Unit {
-    /// The unit as assembly text. Assembling that text gives the same code as [`Unit::to_object`].
+    /// The unit as assembly text. Assembling that text gives the same code as its object has.
     pub fn to_text(&self) -> Result<String, Error> {
         let places = Places::find(self)?;
         // GNU `as` lengthens branches too, but not beyond the reach of `jal`.

@@ -146,15 +146,17 @@ pub struct Unit {
     label_count: usize,
     pub(crate) label_names: FxHashMap<Label, String>,
     /// What `.section` said beyond the kind, by the section's index.
-    pub(crate) section_details: BTreeMap<usize, Details>,
+    pub section_details: BTreeMap<usize, Details>,
     /// What `.attribute` said beyond the architecture, by tag.
-    pub(crate) attributes: BTreeMap<u64, Attribute>,
+    pub attributes: BTreeMap<u64, Attribute>,
 }
 
-/// The value of a RISC-V attribute: a number if its tag is even, and otherwise a string.
+/// The value of a RISC-V attribute.
 #[derive(Clone, Debug)]
-pub(crate) enum Attribute {
+pub enum Attribute {
+    /// That of an even tag.
     Number(u64),
+    /// That of an odd one.
     Text(String),
 }
 

@@ -38,7 +38,11 @@ pub struct Code<'a> {
 
 /// The span of the name of `function`.
 pub fn header(function: &Function) -> Span {
-    function[Block::ENTRY].insts.iter().find(|inst| inst.op == Op::Entry).map_or(Span::NONE, |inst| inst.span)
+    function[Block::ENTRY]
+        .insts
+        .iter()
+        .find(|inst| inst.op == Op::Entry)
+        .map_or(Span::NONE, |inst| inst.site.span)
 }
 
 impl<'a> Code<'a> {
@@ -132,14 +136,14 @@ impl<'a> Code<'a> {
 /// The span to show for each instruction of a block. Constants are shared and moved out of loops at
 /// every level, so their own spans would make a debugger jump about: they go with what follows them.
 fn shown_spans(insts: &[Inst]) -> Vec<Span> {
-    let mut spans: Vec<Span> = insts.iter().map(|inst| inst.span).collect();
+    let mut spans: Vec<Span> = insts.iter().map(|inst| inst.site.span).collect();
     for index in (1..insts.len()).rev() {
         let (inst, before) = (&insts[index - 1], index.checked_sub(2).map(|before| &insts[before]));
         let goes_on = before.is_some_and(|before| {
             let only_own = inst.operands.iter().all(|it| before.defs().iter().any(|def| def.reg == it.reg));
-            starts_constant(before) && before.span == inst.span && inst.def_count == 1 && only_own
+            starts_constant(before) && before.site.span == inst.site.span && inst.def_count == 1 && only_own
         });
-        if starts_constant(inst) || goes_on || inst.span == Span::NONE {
+        if starts_constant(inst) || goes_on || inst.site.span == Span::NONE {
             spans[index - 1] = spans[index];
         }
     }

@@ -76,7 +76,7 @@ fn statements(code: &Code, places: &[Option<(u32, u32)>], files: &mut Files) -> 
         .map(|(step, place)| {
             let block = &code.function[step.block];
             let is_hoisted =
-                block.loop_depth < depths[place] && files.locate(block.terminator().span) != *place;
+                block.loop_depth < depths[place] && files.locate(block.terminator().site.span) != *place;
             let is_own = matches!(step.inst.origin, None | Some(Origin::Clone));
             is_own && !is_hoisted && step.span != code.header && seen.insert((step.block, place))
         })

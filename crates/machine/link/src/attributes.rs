@@ -5,17 +5,13 @@
 
 use crate::program::text;
 use crate::read::{Fault, Header, refuse};
+use mcc_asm::attribute_tags::{ARCHITECTURE, ATOMIC_ABI, GP_USAGE, STACK_ALIGNMENT, UNALIGNED_ACCESS};
 use object::read::elf::AttributesSection;
 use object::write::elf::AttributesWriter;
 use object::{Endianness, LittleEndian as LE, elf};
 use std::collections::BTreeMap;
 
 const VENDOR: &[u8] = b"riscv";
-const STACK_ALIGNMENT: u64 = 4;
-const ARCHITECTURE: u64 = 5;
-const UNALIGNED_ACCESS: u64 = 6;
-const ATOMIC_ABI: u64 = 14;
-const GP_USAGE: u64 = 16;
 
 /// The atomic ABI that works beside both of the others.
 const COMPATIBLE_ATOMICS: u64 = 2;

@@ -3,6 +3,7 @@
 use crate::program::{Part, Program, Section, text};
 use crate::read::{Fault, has_flag, refuse};
 use crate::{Error, Options, Strip};
+use mcc_asm::in_family;
 use object::read::elf::SectionHeader;
 use object::{LittleEndian as LE, elf};
 use rustc_hash::FxHashMap;
@@ -30,11 +31,6 @@ const MERGED: &[&str] = &[
     ".gnu.linkonce",
     ".gcc_except_table",
 ];
-
-/// Whether `name` is `family`, alone or followed by a dot and more.
-pub fn in_family(name: &[u8], family: &str) -> bool {
-    name.strip_prefix(family.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
-}
 
 /// Whether `name` is that of a list of constructors or destructors in the style before `.init_array`.
 /// Such a list runs in the opposite order, and its priorities count down.

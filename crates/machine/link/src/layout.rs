@@ -17,7 +17,7 @@ use crate::classify::{is_backward_list, keeps_its_name};
 use crate::landmarks::Landmark;
 use crate::options::SMALLEST_PAGE;
 use crate::program::{Part, Program, Section, SectionId, SymbolId, Value};
-use mcc_asm::elf::Builder;
+use mcc_emit::elf::Builder;
 use object::elf;
 use object::write::elf::ProgramHeader;
 use rustc_hash::FxHashMap;

@@ -4,7 +4,7 @@ use crate::layout::{Group, Layout};
 use crate::program::{Part, Program, SectionId, SymbolId, Value};
 use crate::{Error, Strip, build_id, frames, patch, pie};
 use cranelift_entity::SecondaryMap;
-use mcc_asm::elf::{Builder, Home, SymbolEntry};
+use mcc_emit::elf::{Builder, Home, SymbolEntry};
 use object::write::elf::{ProgramHeader, SectionHeader};
 use object::{LittleEndian, elf};
 

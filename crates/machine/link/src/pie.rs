@@ -23,7 +23,7 @@ pub fn relocator() -> Vec<u8> {
     let mut sources = SourceMap::new();
     let file = sources.add_file("relocator.s", include_bytes!("relocator.s").to_vec(), Span::NONE);
     let unit = file.and_then(|file| mcc_asm::parse(&sources, file, Isa::RV64G).ok());
-    unit.and_then(|unit| unit.to_object().ok()).expect("the linker's own assembly is valid")
+    unit.and_then(|unit| mcc_emit::to_object(&unit).ok()).expect("the linker's own assembly is valid")
 }
 
 /// Checks that the program can move, and makes room for the list of its pointers.

@@ -1,7 +1,7 @@
 //! The RV64 user-mode simulator of mcc (internal).
 //!
-//! [`run`] takes a static Linux executable for RV64GC with Zba, Zbb and Zbs, and needs nothing of
-//! the host but Rust's standard library. It knows nothing of the compiler.
+//! [`run`] takes a static Linux executable for RV64GC with Zba, Zbb and Zbs, and reaches files and
+//! the date only through a [`Host`](host::Host). It knows nothing of the compiler.
 //!
 //! ```text
 //! executable ──> loader ──> memory ──> code (decoded blocks) ──> cpu ──> timing model
@@ -17,6 +17,7 @@ mod cpu;
 mod crash;
 mod executable;
 mod float;
+pub mod host;
 mod lines;
 mod linux;
 mod loader;
@@ -27,6 +28,7 @@ mod statistics;
 
 pub use crash::{Cause, Crash, Frame};
 pub use executable::LoadError;
+pub use linux::status::Status;
 pub use memory::Access;
 pub use profile::Profile;
 pub use statistics::{Counts, FunctionStatistics, Statistics};
@@ -46,7 +48,7 @@ pub const DEFAULT_MEMORY_LIMIT: u64 = 2 << 30;
 ///
 /// # Errors
 /// If `executable` is not a static RV64 executable, or does not fit in the memory limit.
-pub fn run(executable: &[u8], options: &Options<'_>, streams: Streams<'_>) -> Result<Outcome, LoadError> {
+pub fn run(executable: &[u8], options: &Options, streams: Streams) -> Result<Outcome, LoadError> {
     run_watched(executable, options, streams, None)
 }
 
@@ -65,11 +67,13 @@ pub struct Accessed {
 /// Like [`run`], perhaps with a `watcher`. It does not see the block in which an instruction traps.
 pub fn run_watched(
     executable: &[u8],
-    options: &Options<'_>,
-    streams: Streams<'_>,
+    options: &Options,
+    streams: Streams,
     watcher: Option<Watcher<'_>>,
 ) -> Result<Outcome, LoadError> {
     let executable = executable::Executable::parse(executable)?;
+    // Borrowed afresh, so that the streams and the host have one lifetime.
+    let streams = Streams { input: streams.input, output: streams.output, error: streams.error };
     Ok(machine::Machine::new(&executable, options, streams)?.run(watcher))
 }
 
@@ -80,6 +84,8 @@ pub struct Options<'a> {
     pub arguments: Vec<OsString>,
     /// The environment, as names and values.
     pub environment: Vec<(OsString, OsString)>,
+    /// Its files and its date.
+    pub host: &'a dyn host::Host,
     /// Where relative paths start; the host's current directory if `None`.
     pub directory: Option<PathBuf>,
     /// Whether standard input, output and error claim to be terminals, which sets C's buffering.
@@ -101,6 +107,7 @@ impl Default for Options<'_> {
         Options {
             arguments: vec!["program".into()],
             environment: Vec::new(),
+            host: &host::Native,
             directory: None,
             terminals: [false; 3],
             core: None,

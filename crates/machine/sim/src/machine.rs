@@ -46,10 +46,10 @@ pub(crate) struct Machine<'a, 's> {
     profile: Profile,
 }
 
-impl<'a, 's> Machine<'a, 's> {
+impl<'a, 's: 'a> Machine<'a, 's> {
     pub fn new(
         executable: &'a Executable<'a>,
-        options: &'a Options<'a>,
+        options: &'a Options<'s>,
         streams: Streams<'s>,
     ) -> Result<Self, LoadError> {
         let image = loader::load(executable, options)?;

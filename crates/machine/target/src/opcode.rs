@@ -103,6 +103,35 @@ pub enum Extension {
     Zbs,
 }
 
+/// What an instruction does besides computing its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing, so it may go wherever its operands are.
+    None,
+    /// It reads memory.
+    Load,
+    /// It writes memory.
+    Store,
+    /// What neither its operands nor a plain access describe: it is an atomic, a fence, a trap, or an
+    /// access to a control register. It must run, and in its place.
+    Hidden,
+    /// It may go to another block.
+    Branch,
+    /// It does go to another block or function.
+    Jump,
+}
+
+/// What an instruction asks of the registers of its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    /// Any registers of the right classes will do.
+    Free,
+    /// It needs a move unless its result has the register of the use with this index.
+    Tied(usize),
+    /// A convention says which registers its operands are in.
+    Fixed,
+}
+
 /// One row of the opcode table.
 pub(crate) struct Info {
     pub mnemonic: &'static str,
@@ -111,6 +140,8 @@ pub(crate) struct Info {
     pub bits: u32,
     pub extension: Extension,
     pub width: u8,
+    pub effect: Effect,
+    pub constraint: Constraint,
     pub class: Class,
 }
 
@@ -177,25 +208,29 @@ impl Opcode {
         }
     }
 
+    /// What it does besides computing its result.
+    pub const fn effect(self) -> Effect {
+        self.info().effect
+    }
+
+    /// What it asks of its registers.
+    pub const fn constraint(self) -> Constraint {
+        self.info().constraint
+    }
+
     /// Whether it is a plain load, into either register class.
     pub const fn is_load(self) -> bool {
-        matches!(self.class(), Class::Load | Class::FloatLoad)
+        matches!(self.effect(), Effect::Load)
     }
 
     /// Whether it is a plain store, from either register class.
     pub const fn is_store(self) -> bool {
-        matches!(self.class(), Class::Store | Class::FloatStore)
-    }
-
-    /// Whether it does what neither its operands nor a plain access describe: an atomic, a fence, a trap, or
-    /// an access to a control register. It must run, and in its place.
-    pub const fn has_hidden_effect(self) -> bool {
-        matches!(self.class(), Class::Atomic | Class::System)
+        matches!(self.effect(), Effect::Store)
     }
 
     /// Whether it is a conditional branch.
     pub const fn is_branch(self) -> bool {
-        matches!(self.class(), Class::Branch)
+        matches!(self.effect(), Effect::Branch)
     }
 
     /// The conditional branch that is taken exactly when this one is not.

@@ -16,17 +16,12 @@ pub enum RegClass {
 }
 
 impl RegClass {
-    /// Both classes, in the order of [`RegClass::index`].
+    /// Every class.
     pub const ALL: [RegClass; 2] = [RegClass::Int, RegClass::Float];
-
-    /// 0 or 1, for tables with a row for each class.
-    pub const fn index(self) -> usize {
-        self as usize
-    }
 
     /// Every register of this class.
     pub const fn registers(self) -> RegSet {
-        RegSet(0xffff_ffff << (32 * self.index()))
+        RegSet(0xffff_ffff << (32 * self as usize))
     }
 }
 

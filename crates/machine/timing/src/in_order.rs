@@ -161,7 +161,7 @@ impl<'a> InOrder<'a> {
         for step in steps {
             let operands = self.scoreboard.last(step.sources, |index| usize::from(step.is_early[index]));
             let operands_early = self.scoreboard.last(step.sources, |_| EARLY).cycle();
-            let cycle = self.state.issue_from(step.class, operands.cycle());
+            let cycle = self.state.issue_from(step.class, false, operands.cycle());
             // A full pipe costs no whole cycle, so a wait beyond the operands is for a divider.
             let cause = if cycle > operands.cycle() { Stall::Divide } else { operands.cause() };
             self.clock.work_at(cycle, cause, cost);
@@ -193,7 +193,7 @@ impl Pipeline for InOrder<'_> {
         let sources = Step::pair_sources(branch, shadow);
         let operands = self.scoreboard.last(sources, |_| LATE);
         let operands_early = self.scoreboard.last(sources, |_| EARLY).cycle();
-        let cycle = self.state.issue_alone_from(operands.cycle());
+        let cycle = self.state.issue_from(Class::Alu, true, operands.cycle());
         self.clock.work_at(cycle, operands.cause(), cost);
         self.scoreboard.write(shadow, Ready::result(self.state.core(), Class::Alu, cycle, operands_early));
     }

@@ -61,16 +61,32 @@ impl<'a> IssueState<'a> {
         self.earliest(class) == self.cycle
     }
 
+    /// The first cycle, from this one on, with nothing in it.
+    #[inline]
+    pub fn first_empty(&self) -> Cycle {
+        self.cycle + Cycle::from(!self.is_empty())
+    }
+
+    /// As [`IssueState::earliest`], for an instruction that may [need a cycle to itself](crate::Operation::issues_alone).
+    #[inline]
+    pub fn room_for(&self, class: Class, issues_alone: bool) -> Cycle {
+        if issues_alone { self.first_empty() } else { self.earliest(class) }
+    }
+
     /// Issues `class` as soon as there is room, and returns the cycle.
     #[inline]
     pub fn issue(&mut self, class: Class) -> Cycle {
-        self.issue_from(class, 0)
+        self.issue_from(class, false, 0)
     }
 
     /// Issues `class` as soon as there is room but not before `ready`, and returns the cycle.
     #[inline]
-    pub fn issue_from(&mut self, class: Class, ready: Cycle) -> Cycle {
-        self.advance_to(self.earliest(class).max(ready));
+    pub fn issue_from(&mut self, class: Class, issues_alone: bool, ready: Cycle) -> Cycle {
+        self.advance_to(self.room_for(class, issues_alone).max(ready));
+        if issues_alone {
+            self.slots = Slots::FULL;
+            return self.cycle;
+        }
         let timing = self.core.timing(class);
         self.slots = self.slots.take(timing.demand).unwrap_or(Slots::FULL);
         if let Some(divider) = timing.divider {
@@ -79,19 +95,8 @@ impl<'a> IssueState<'a> {
         self.cycle
     }
 
-    /// The first cycle that a short forward branch and its instruction can have to themselves.
-    #[inline]
-    pub fn earliest_alone(&self) -> Cycle {
-        self.cycle + Cycle::from(!self.is_empty())
-    }
-
-    /// Gives such a pair the first empty cycle from `ready` on, and returns it. The pair counts as
-    /// one [`Class::Alu`] instruction that reads both sets of operands and the old destination.
-    #[inline]
-    pub fn issue_alone_from(&mut self, ready: Cycle) -> Cycle {
-        self.cycle = self.earliest_alone().max(ready);
-        self.slots = Slots::FULL;
-        self.cycle
+    pub(crate) fn free_dividers(&mut self) {
+        self.divider_free = [0; _];
     }
 
     /// The room left, and how long each divider stays busy. States that agree on these differ only by a shift in time.
@@ -122,4 +127,12 @@ impl<'a> IssueState<'a> {
             self.resume(cycle, self.core.empty_cycle());
         }
     }
+}
+
+/// What is left of a cycle's `room` once an instruction of `class` has its share, if it can.
+pub fn room_after(core: &Core, room: Slots, class: Class, issues_alone: bool) -> Option<Slots> {
+    if issues_alone {
+        return (room == core.empty_cycle()).then_some(Slots::FULL);
+    }
+    room.take(core.timing(class).demand)
 }

@@ -44,7 +44,28 @@ pub struct Ready {
     pub early: Cycle,
 }
 
+/// Which of a value's two [times](Ready) an instruction waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// The early time, as for an address.
+    Early,
+    /// The late time, as for an operand of an ALU.
+    Late,
+    /// Neither: it only passes the value on, as a call does its arguments.
+    Never,
+}
+
 impl Ready {
+    /// The first cycle in which it meets `need`.
+    #[inline]
+    pub fn at(self, need: Need) -> Cycle {
+        match need {
+            Need::Early => self.early,
+            Need::Late => self.late,
+            Need::Never => 0,
+        }
+    }
+
     /// The result of an instruction that issues in `cycle`. `operands_early` is the greatest early
     /// time among its operands.
     #[inline]

@@ -1,7 +1,7 @@
 //! What a sequence of instructions costs on a core (internal to mcc).
 //!
-//! This crate knows nothing of programs. Schedulers ask it when a value is [`Ready`] and what fits
-//! in a cycle ([`IssueState`]). The simulator feeds each [`Block`] that it runs to a [`Model`],
+//! This crate knows nothing of programs. Schedulers and explanations ask a [`Scoreboard`] when
+//! an instruction issues. The simulator feeds each [`Block`] that it runs to a [`Model`],
 //! which applies the same rules, predicts branches and says where the cycles went.
 
 mod block;
@@ -12,12 +12,15 @@ mod latency;
 mod model;
 mod out_of_order;
 mod predictor;
+mod scoreboard;
+mod window;
 
 pub use block::{Block, Link};
 pub use cost::{Cost, Stall};
-pub use issue::IssueState;
-pub use latency::{Ready, is_alu, latency, reads_late};
+pub use issue::{IssueState, room_after};
+pub use latency::{Need, Ready, is_alu, latency, reads_late};
 pub use model::Model;
+pub use scoreboard::{Input, Operation, Scoreboard};
 
 /// A point in time, counted in cycles.
 pub type Cycle = u64;

@@ -41,7 +41,7 @@ impl<'a> Model<'a> {
     pub fn new(core: &'a Core) -> Model<'a> {
         let pipeline = match core.window() {
             None => Kind::InOrder(Box::new(InOrder::new(core))),
-            Some(window) => Kind::OutOfOrder(Box::new(OutOfOrder::new(core, window as usize))),
+            Some(_) => Kind::OutOfOrder(Box::new(OutOfOrder::new(core))),
         };
         Model {
             pipeline,

@@ -3,6 +3,7 @@
 use super::refuse;
 use crate::Result;
 use cranelift_entity::SecondaryMap;
+use mcc_driver::strategy::Request;
 use mcc_mir::log::Log;
 use mcc_mir::{Function, VReg};
 use mcc_regalloc::rounds::{self, Outcome, Round};
@@ -41,13 +42,13 @@ pub fn add_allocator(
     summary: &'static str,
     colour: impl Fn(&[Node]) -> Vec<Option<Register>> + Sync + 'static,
 ) -> Result<()> {
-    let allocate = move |function: &mut Function, settings, log: &mut Log| {
-        rounds::allocate(function, settings, log, |round, _| {
+    let allocate = move |function: &mut Function, request: &Request, log: &mut Log| {
+        rounds::allocate(function, request.allocation(), log, |round, _| {
             let graph = describe(round);
             judge(&round.graph.nodes, &graph, &colour(&graph)).unwrap_or_else(|fault| refuse(fault))
         })
     };
-    super::add(name, || mcc_driver::strategies::add_allocator(name, summary, Box::leak(Box::new(allocate))))
+    super::add(name, || mcc_catalogue::add_allocator(name, summary, Box::leak(Box::new(allocate))))
 }
 
 fn describe(round: &Round) -> Vec<Node> {

@@ -2,10 +2,11 @@
 
 use super::refuse;
 use crate::Result;
+use mcc_driver::strategy::Request;
 use mcc_mir::Function;
 use mcc_mir::log::Log;
-use mcc_sched::pressure::{Lifetimes, Pressure};
-use mcc_sched::{Graph, Machine, Picker, Region, schedule_blocks};
+use mcc_sched::{Graph, Picker, Region, schedule_blocks};
+use mcc_schedulers::pressure::{Lifetimes, Pressure};
 
 /// An instruction whose dependences are all met.
 #[derive(Clone, Debug)]
@@ -28,12 +29,12 @@ pub fn add_scheduler(
     summary: &'static str,
     pick: impl Fn(&[Candidate]) -> usize + Sync + 'static,
 ) -> Result<()> {
-    let schedule = move |function: &mut Function, machine: &Machine, log: &mut Log| {
+    let schedule = move |function: &mut Function, request: &Request, log: &mut Log| {
         let mut picker =
             Added { pick: &pick, lifetimes: Lifetimes::new(function), pressure: Pressure::default() };
-        schedule_blocks(function, machine.core, &mut picker, log);
+        schedule_blocks(function, request.target.core, &mut picker, log);
     };
-    super::add(name, || mcc_driver::strategies::add_scheduler(name, summary, Box::leak(Box::new(schedule))))
+    super::add(name, || mcc_catalogue::add_scheduler(name, summary, Box::leak(Box::new(schedule))))
 }
 
 struct Added<'a> {

@@ -12,9 +12,10 @@ pub(crate) mod warnings;
 use crate::options::Standard;
 use crate::{Core, DEFAULT_PROFILE, Error, Options, Result, profile};
 use clap_lex::OsStrExt;
-use mcc_driver::strategies::{Scheduler, allocators, post_schedulers, schedulers, strategies};
-use mcc_driver::{Level, MacroOption, Registers, SpillRule};
-use mcc_target::Isa;
+use mcc_catalogue::{allocators, post_schedulers, schedulers, strategies};
+use mcc_driver::strategy::Scheduler;
+use mcc_driver::{Level, MacroOption, SpillRule};
+use mcc_target::{Isa, Registers};
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
 use std::num::{IntErrorKind, ParseIntError};
@@ -120,7 +121,7 @@ const CODE_GENERATION: &[Flag] = &[
         |o, v| set(&mut o.driver.spill_rule, v.choose(SPILL_RULES))),
     value("--seed <N>", "Start the choices of a random strategy [default: 0]", |o, v| set(&mut o.driver.seed, v.number())),
     value("--search-budget <PERCENT>", "Scale the steps that each search may take [default: 100]",
-        |o, v| set(&mut o.driver.search_budget.0, v.number())),
+        |o, v| set(&mut o.driver.search_budget, v.number())),
     value("-mcpu=<NAME|FILE>", "The core to schedule for and to time on; `mcc cores` lists them [default: u74]", set_core),
     value("-mtune=<NAME|FILE>", "The same as -mcpu=", set_core),
     value("-march=<ISA>", "rv64g with any of c, zba, zbb and zbs, as in rv64gc_zba [default: rv64gc]",

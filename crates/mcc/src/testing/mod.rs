@@ -14,7 +14,7 @@ mod junit;
 
 pub(crate) use excerpts::difference;
 
-use crate::files::plain_text;
+use crate::host::plain_text;
 use crate::{Engine, Options, Outcome, Program, Result, RunOptions, parallel};
 use excerpts::{excerpt, visible};
 use std::fmt;

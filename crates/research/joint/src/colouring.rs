@@ -8,9 +8,10 @@
 //!
 //! Prices are in cycles for each call of the function, like those of moves and of saving a register.
 
-use crate::dag::{Cutter, Window};
+use crate::Event;
+use crate::dag::{DagBuilder, Window};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_mir::{Inst, VReg};
 use mcc_regalloc::cost::SAVE_AND_RESTORE;
 use mcc_regalloc::rounds::{Outcome, Round};
@@ -75,7 +76,7 @@ pub fn set_of<K: EntityRef>(members: impl Iterator<Item = K>) -> EntitySet<K> {
 /// The windows of the function as it is in `round`.
 pub fn windows(round: &Round, is_pinned: impl Fn(&Inst) -> bool) -> Vec<Window> {
     let nodes = set_of(round.graph.nodes.iter().copied());
-    Cutter::windows(round.function, |vreg| nodes.contains(vreg), is_pinned)
+    DagBuilder::windows(round.function, |vreg| nodes.contains(vreg), is_pinned)
 }
 
 /// The neighbours of each node that is left after coalescing.
@@ -95,8 +96,8 @@ pub fn adjacency(round: &Round) -> SecondaryMap<VReg, Vec<VReg>> {
 }
 
 /// The registers that `colours` leaves unused and that would have to be saved.
-pub fn unopened(round: &Round, colours: &Colours) -> RegSet {
-    palette::unopened(round.function) - colours.values().flatten().copied().collect()
+pub fn unsaved(round: &Round, colours: &Colours) -> RegSet {
+    palette::unsaved(round.function) - colours.values().flatten().copied().collect()
 }
 
 /// Colours the ordinary graph. If nothing has to be spilled, `refine` is told the order in which the
@@ -209,17 +210,17 @@ impl<'a> SoftGraph<'a> {
         mut edges: impl SoftEdges,
         log: &mut Log,
     ) -> Option<Colours> {
-        let (mut colours, mut unopened) = (Colours::new(), unopened(self.round, plain));
+        let (mut colours, mut unsaved) = (Colours::new(), unsaved(self.round, plain));
         for &node in stack.iter().rev() {
             let free =
                 self.round.allowed(node) - self.hard[node].iter().filter_map(|&other| held[other]).collect();
             let mut prices = self.prices(node, &colours, &edges);
-            (free & unopened).iter().for_each(|reg| prices[reg.index()] += SAVE_AND_RESTORE);
+            (free & unsaved).iter().for_each(|reg| prices[reg.index()] += SAVE_AND_RESTORE);
             let least = free.iter().map(|reg| prices[reg.index()]).min_by(f32::total_cmp)?;
             let best = free.iter().filter(|reg| prices[reg.index()] <= least).collect();
-            let reg = palette::cheapest(best, unopened).first()?;
+            let reg = palette::cheapest(best, unsaved).first()?;
             (colours[node], held[node]) = (Some(reg), Some(reg));
-            unopened.remove(reg);
+            unsaved.remove(reg);
             for &(_, edge) in self.soft[node].iter().filter(|edge| colours[edge.0] == Some(reg)) {
                 edges.give_up(edge as usize, log);
             }

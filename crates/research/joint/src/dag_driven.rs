@@ -19,7 +19,7 @@
 
 use crate::Witness;
 use crate::colouring::{self, Colours};
-use crate::dag::{Cutter, Dag, ENTRY, Order, Value, sink_loop_updates};
+use crate::dag::{Dag, DagBuilder, ENTRY, Order, Value, sink_loop_updates};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use mcc_mir::log::Log;
 use mcc_mir::{Function, VReg};
@@ -34,9 +34,9 @@ pub fn allocate(function: &mut Function, core: &Core, settings: Settings, log: &
     let witness = Witness::of(function);
     rounds::allocate(function, settings, log, |round, log| {
         colouring::colour_then(round, log, |round, _, colours, log| {
-            let (mut walk, mut cutter) = (Walk::new(round, colours), Cutter::new(core));
+            let (mut walk, mut builder) = (Walk::new(round, colours), DagBuilder::new(core));
             for window in colouring::windows(round, |_| false) {
-                walk.assign(&mut cutter.dag(round.function, &window), log);
+                walk.assign(&mut builder.dag(round.function, &window), log);
             }
             walk.colours
         })
@@ -49,7 +49,7 @@ struct Walk<'a> {
     neighbours: SecondaryMap<VReg, Vec<VReg>>,
     /// Always a correct colouring.
     colours: Colours,
-    unopened: RegSet,
+    unsaved: RegSet,
     /// The ends of copies.
     tied: EntitySet<VReg>,
     /// The local values of this window that have not had their turn.
@@ -64,7 +64,7 @@ impl<'a> Walk<'a> {
         Walk {
             round,
             neighbours: colouring::adjacency(round),
-            unopened: colouring::unopened(round, &colours),
+            unsaved: colouring::unsaved(round, &colours),
             colours,
             tied: colouring::set_of(round.graph.affinities.iter().flat_map(|affinity| affinity.ends)),
             undecided: EntitySet::new(),
@@ -102,14 +102,14 @@ impl<'a> Walk<'a> {
     fn choose(&mut self, dag: &Dag, value: Value, holders: &Holders) {
         let vreg = dag.values()[value].vreg;
         let is_hot = self.round.function[dag.block()].frequency > SAVE_AND_RESTORE;
-        let allowed = self.round.allowed(vreg) - if is_hot { RegSet::EMPTY } else { self.unopened };
+        let allowed = self.round.allowed(vreg) - if is_hot { RegSet::EMPTY } else { self.unsaved };
         let mut choices: Vec<Reg> = allowed.iter().collect();
         choices.sort_by_cached_key(|&reg| {
             let path = holders[reg.index()].map_or(0, |old| dag.path_through(old, value));
             // A register that the window has not used yet is kept for a value that has no free choice.
             let is_unused = holders[reg.index()].is_none();
             let is_long = !palette::COMPRESSIBLE.contains(reg);
-            (path.max(dag.critical_path()), self.unopened.contains(reg), path, is_unused, is_long)
+            (path.max(dag.critical_path()), self.unsaved.contains(reg), path, is_unused, is_long)
         });
         let old = self.colour(vreg);
         let (new, clashing) = choices
@@ -119,7 +119,7 @@ impl<'a> Walk<'a> {
         for member in clashing {
             self.colours[member] = Some(if self.colours[member] == Some(old) { new } else { old });
         }
-        self.unopened.remove(new);
+        self.unsaved.remove(new);
     }
 
     /// The values that must swap `old` and `new` if `vreg` does (its Kempe chain), unless one of them cannot.

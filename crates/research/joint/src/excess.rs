@@ -7,9 +7,10 @@
 //! That always leaves a way on: a set larger than the guide's pressure has two values that the
 //! guide keeps apart, since intervals that meet in pairs share a point.
 
-use crate::dag::{Dag, Killing, Order, PerClass, Set, Value};
-use mcc_mir::log::{Event, Log};
-use mcc_target::RegClass;
+use crate::Event;
+use crate::dag::{Counts, Dag, Killing, Order, Set, Value};
+use mcc_mir::log::Log;
+use mcc_target::{PerClass, RegClass};
 use std::cmp::Reverse;
 
 /// How many edges against the guide are tried for one that is needed.
@@ -24,10 +25,9 @@ pub fn report(dag: &Dag, members: Set, supply: usize, log: &mut Log) {
 }
 
 /// The position after which `order` is furthest above `supply`, and the values that are too many there.
-pub fn worst_point(dag: &Dag, order: &Order, supply: PerClass) -> Option<(usize, RegClass, Set)> {
+pub fn worst_point(dag: &Dag, order: &Order, supply: Counts) -> Option<(usize, RegClass, Set)> {
     let points = order.pressure(dag).enumerate().flat_map(|(position, live)| {
-        RegClass::ALL
-            .map(|class| (live[class.index()].saturating_sub(supply[class.index()]), position, class))
+        RegClass::ALL.map(|class| (live[class].saturating_sub(supply[class]), position, class))
     });
     // What is live on entry is the same in every order.
     let (_, position, class) = points
@@ -49,7 +49,7 @@ fn pairs(dag: &Dag, members: Set) -> Vec<(u32, Value, Value)> {
 pub fn relieve(
     dag: &mut Dag,
     guide: &mut Order,
-    supply: PerClass,
+    supply: Counts,
     is_worth: impl Fn(&Dag, u32, usize) -> bool,
     log: &mut Log,
 ) {
@@ -66,13 +66,13 @@ pub fn relieve(
             helps.then_some((first, second, order))
         });
         let Some((first, second, order)) = found else { return };
-        report(dag, members, supply[class.index()], log);
+        report(dag, members, supply[class], log);
         dag.serialise(first, second, "the present order needs too many registers", log);
         *guide = order;
     }
 }
 
-fn fits(dag: &Dag, order: &Order, supply: PerClass) -> bool {
+fn fits(dag: &Dag, order: &Order, supply: Counts) -> bool {
     order.excess(dag, supply) == 0
 }
 
@@ -82,11 +82,11 @@ pub fn narrow(
     dag: &mut Dag,
     guide: &mut Order,
     class: RegClass,
-    supply: PerClass,
+    supply: Counts,
     price: fn(usize) -> usize,
     log: &mut Log,
 ) {
-    let room = supply[class.index()];
+    let room = supply[class];
     while dag.values_of(class).len() > room {
         let mut members = Killing::greedy(dag, class, price).chains().antichain();
         if members.len() <= room {
@@ -103,7 +103,7 @@ pub fn narrow(
 }
 
 /// The two of `members` to serialise, with the shortest path through them. Bends `guide` to agree.
-fn cheapest_pair(dag: &Dag, guide: &mut Order, members: Set, supply: PerClass) -> (Value, Value) {
+fn cheapest_pair(dag: &Dag, guide: &mut Order, members: Set, supply: Counts) -> (Value, Value) {
     let (agreeing, mut against): (Vec<_>, Vec<_>) =
         pairs(dag, members).into_iter().partition(|&(_, first, second)| guide.precedes(dag, first, second));
     let safe = agreeing.into_iter().min().expect("the guide keeps two of an excessive set apart");
@@ -121,7 +121,7 @@ fn cheapest_pair(dag: &Dag, guide: &mut Order, members: Set, supply: PerClass) -
 }
 
 /// `supply`, or what `guide` needs if that is more.
-pub fn attainable(dag: &Dag, guide: &Order, supply: PerClass) -> PerClass {
+pub fn attainable(dag: &Dag, guide: &Order, supply: Counts) -> Counts {
     let peak = guide.peak(dag);
-    [0, 1].map(|class| supply[class].max(peak[class]))
+    PerClass::from_fn(|class| supply[class].max(peak[class]))
 }

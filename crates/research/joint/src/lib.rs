@@ -11,7 +11,6 @@
 //! | [`ssg`] | a [`Technique`] | Values that overlap in any legal order get different registers |
 //! | [`dag_driven`] | a [`Technique`] | Reuse the register whose false dependence costs least |
 //! | [`ursa`] | a [`Technique`] | Reshape the DAG until no order needs more registers or pipes than there are |
-//! | [`search`] | several | Search within a budget, and say how far from optimal the answer can be |
 //!
 //! A technique hands back a [`Witness`] of its order, so that [`check`] can put the checkers of both
 //! phases to work. This crate is internal to mcc: its API may change in any release.
@@ -19,15 +18,17 @@
 mod colouring;
 pub mod dag;
 pub mod dag_driven;
-mod excess;
+mod event;
+pub mod excess;
 pub mod mris;
+pub mod pieces;
 pub mod pinter;
 pub mod rs;
-pub mod search;
 pub mod ssg;
 pub mod ursa;
 mod witness;
 
+pub use event::Event;
 pub use witness::{Witness, check};
 
 use mcc_mir::Function;

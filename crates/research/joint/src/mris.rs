@@ -19,11 +19,11 @@
 //! Source: after Govindarajan, Yang and Amaral, *Minimum Register Instruction Sequencing to Reduce
 //! Register Spills in Out-of-Order Issue Superscalar Architectures*.
 
+use crate::Event;
 use crate::dag::{Dag, ENTRY, Node, Order, Set, Value, reorder_windows};
 use mcc_mir::Function;
-use mcc_mir::log::{Event, Log};
-use mcc_sched::Machine;
-use mcc_target::RegClass;
+use mcc_mir::log::Log;
+use mcc_target::{RegClass, Target};
 use std::cmp::Reverse;
 
 /// Values that use one register in turn.
@@ -40,8 +40,8 @@ pub struct Lineage {
 }
 
 /// Schedules every block of `function`.
-pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
-    reorder_windows(function, machine.core, |mut dag| {
+pub fn schedule(function: &mut Function, target: &Target, log: &mut Log) {
+    reorder_windows(function, target.core, |mut dag| {
         let (old, (new, _)) = (Order::present(&dag), sequence(&mut dag, log));
         let need = |order: &Order| order.peak(&dag).iter().sum::<usize>();
         if need(&old) < need(&new) { old } else { new }

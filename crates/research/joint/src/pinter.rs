@@ -16,11 +16,11 @@
 //! The graph covers the function; parallel pairs are found within [windows](crate::dag::WINDOW).
 //! Source: after Pinter, *Register Allocation with Instruction Scheduling: a New Approach*.
 
-use crate::Witness;
 use crate::colouring::{self, FixedPrices, price_of_slack};
-use crate::dag::{Cutter, Dag, Node, Order, Set, Timetable, Value, sink_loop_updates};
+use crate::dag::{Dag, DagBuilder, Node, Order, Set, Timetable, Value, sink_loop_updates};
+use crate::{Event, Witness};
 use mcc_mir::Function;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_regalloc::Settings;
 use mcc_regalloc::rounds::{self, Round};
 use mcc_target::Core;
@@ -62,9 +62,9 @@ pub fn parallel_edges(dag: &Dag, core: &Core) -> Vec<(Value, Value)> {
 
 /// The parallel edges of a whole function.
 fn priced_edges(round: &Round, core: &Core) -> FixedPrices {
-    let (mut cutter, mut edges) = (Cutter::new(core), Vec::new());
+    let (mut builder, mut edges) = (DagBuilder::new(core), Vec::new());
     for window in colouring::windows(round, |_| false) {
-        let dag = cutter.dag(round.function, &window);
+        let dag = builder.dag(round.function, &window);
         let (best, frequency) = (Timetable::by_height(&dag, core), round.function[window.block].frequency);
         edges.extend(parallel_edges(&dag, core).into_iter().map(|(first, second)| {
             (dag.pair(first, second), frequency * price_of_slack(best.slack(&dag, first, second)))

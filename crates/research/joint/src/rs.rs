@@ -20,16 +20,15 @@
 
 use crate::dag::{Dag, Killing, Order, Timetable, reorder_windows};
 use crate::excess;
+use mcc_mir::Function;
 use mcc_mir::log::Log;
-use mcc_mir::{Function, Registers};
-use mcc_sched::Machine;
-use mcc_target::RegClass;
+use mcc_target::{RegClass, Registers, Target};
 
 /// Schedules every block of `function`.
-pub fn schedule(function: &mut Function, machine: &Machine, log: &mut Log) {
-    reorder_windows(function, machine.core, |mut dag| {
-        reduce(&mut dag, machine.registers, log);
-        Timetable::by_height(&dag, machine.core).order
+pub fn schedule(function: &mut Function, target: &Target, log: &mut Log) {
+    reorder_windows(function, target.core, |mut dag| {
+        reduce(&mut dag, target.registers, log);
+        Timetable::by_height(&dag, target.core).order
     });
 }
 

@@ -17,7 +17,7 @@
 //! Source: after Norris and Pollock, *A Scheduler-Sensitive Global Register Allocator*.
 
 use crate::colouring::{self, SoftEdges, price_of_slack};
-use crate::dag::{Cutter, Dag, Order, Timetable, Value, reorder_windows};
+use crate::dag::{Dag, DagBuilder, Order, Timetable, Value, reorder_windows};
 use crate::{Witness, excess};
 use mcc_mir::log::Log;
 use mcc_mir::{Function, VReg};
@@ -63,9 +63,9 @@ struct Overlap {
 
 impl Overlaps {
     fn new(round: &Round, core: &Core) -> Overlaps {
-        let (mut cutter, mut dags, mut pairs) = (Cutter::new(core), Vec::new(), Vec::new());
+        let (mut builder, mut dags, mut pairs) = (DagBuilder::new(core), Vec::new(), Vec::new());
         for window in colouring::windows(round, |_| false) {
-            let dag = cutter.dag(round.function, &window);
+            let dag = builder.dag(round.function, &window);
             let best = Timetable::by_height(&dag, core);
             pairs.extend(removable_interferences(&dag).into_iter().map(|(first, second)| {
                 let tightness = price_of_slack(best.slack(&dag, first, second));

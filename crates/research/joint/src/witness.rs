@@ -7,8 +7,12 @@
 //! A technique that also chooses other instructions shows the function with those, in the old order. That is a third step.
 
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Function, InstId, Registers};
+use mcc_mir::{Function, InstId};
 use mcc_sched::is_barrier;
+use mcc_target::Registers;
+
+/// Proves that the second function computes what the first does, with other instructions.
+pub type CheckSelection = fn(&Function, &Function) -> Result<(), String>;
 
 /// The order of a function's instructions.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +20,7 @@ pub struct Witness {
     /// The place of each in its block, from 1; 0 for one that is gone.
     places: SecondaryMap<InstId, u32>,
     /// The function before it was reordered, if that has other instructions than the original.
-    selected: Option<Box<Function>>,
+    selected: Option<(Box<Function>, CheckSelection)>,
 }
 
 impl Witness {
@@ -30,13 +34,13 @@ impl Witness {
     }
 
     /// This order, of the instructions that `selected` has in place of the original's.
-    pub fn after_selecting(self, selected: Function) -> Witness {
-        Witness { selected: Some(Box::new(selected)), ..self }
+    pub fn after_selecting(self, selected: Function, check: CheckSelection) -> Witness {
+        Witness { selected: Some((Box::new(selected), check)), ..self }
     }
 
     /// `original` in this order. A constant that is gone goes as early as it may.
     pub fn arrange(&self, original: &Function) -> Function {
-        let original = self.selected.as_deref().unwrap_or(original);
+        let original = self.selected.as_ref().map_or(original, |(selected, _)| selected);
         let (mut function, mut places) = (original.clone(), self.places.clone());
         for block in function.blocks.values_mut() {
             let mut last_barrier = 0;
@@ -61,7 +65,11 @@ pub fn check(
     registers: Registers,
 ) -> Result<(), String> {
     let reordered = witness.arrange(before);
-    witness.selected.iter().try_for_each(|selected| crate::search::dp::check(before, selected))?;
-    mcc_sched::check(witness.selected.as_deref().unwrap_or(before), &reordered)?;
+    match &witness.selected {
+        Some((selected, check)) => {
+            check(before, selected).and_then(|()| mcc_sched::check(selected, &reordered))?
+        }
+        None => mcc_sched::check(before, &reordered)?,
+    }
     mcc_regalloc::check(&reordered, after, registers)
 }

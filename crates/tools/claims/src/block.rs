@@ -1,6 +1,6 @@
 //! Small random blocks of arithmetic.
 
-use mcc_joint::dag::{Cutter, Dag};
+use mcc_joint::dag::{Dag, DagBuilder};
 use mcc_mir::Function;
 use mcc_target::Core;
 
@@ -64,6 +64,6 @@ impl Block {
 
     pub fn dag(&self) -> Dag {
         let function = self.function();
-        Cutter::new(Core::u74()).dag(&function, &Cutter::windows(&function, |_| true, |_| false)[0])
+        DagBuilder::new(Core::u74()).dag(&function, &DagBuilder::windows(&function, |_| true, |_| false)[0])
     }
 }

@@ -119,7 +119,7 @@ pub static STUDIES: &[Study] = &[
     Study {
         key: "chen", authors: "Chen and Smith", core: "wide6",
         setting: "*Reorganizing Global Schedules for Register Allocation* (1999). The survey names no machine. \
-            We take `wide6`, which has most room for superblocks. Our `ips` stays within blocks.",
+            We take `wide6`, which has most room for superblocks.",
         claims: &[
             claim("TD-BU beats IPS", "td-bu", &["ips"]),
             claim("TD-BU-CSR beats IPS", "td-bu-csr", &["ips"]),
@@ -142,8 +142,8 @@ pub static STUDIES: &[Study] = &[
     Study {
         key: "berson", authors: "Berson, Gupta and Soffa", core: "wide6",
         setting: "*Integrated Instruction Scheduling and Register Allocation Techniques* (1998), on a six-issue \
-            VLIW, for which `wide6` stands in. Their URSA splits live ranges, as `ursa-split` does. Ours works \
-            within blocks and ends by colouring, so it pays for a colourer as well as for its chains. \
+            VLIW, for which `wide6` stands in. Their URSA splits live ranges, as `ursa-split` does. Ours \
+            ends by colouring, so it pays for a colourer as well as for its chains. \
             `ips` accepts any stall once only two registers are free.",
         claims: &[
             claim("URSA's code beats that of IPS", "ursa-split", &["ips"]),

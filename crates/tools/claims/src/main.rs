@@ -1,7 +1,7 @@
 //! Puts published claims about scheduling and allocation to the test, and writes docs/claims.md.
 //!
 //! [`claims`] lists them. An mcc binary measures the [`figures`] that they need, each claim becomes a
-//! [`finding`] by the rule in [`statistics`], and [`page`] writes those up, each with its [`cause`] and
+//! [`finding`] by the rule in [`statistics`], and [`page`] writes those up, each with its [`cause`] and a
 //! [`plot`], and adds [`advice`]. Some claims are about analyses and searches, not about code, so [`excess`]
 //! and [`proofs`] try those on random blocks.
 

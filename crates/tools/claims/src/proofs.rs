@@ -4,12 +4,10 @@
 //! blocks are *easy*: the search's starting point meets its lower bound. Only the *hard* ones try it.
 
 use crate::block::Block;
-use mcc_joint::Technique;
 use mcc_joint::dag::Order;
-use mcc_joint::search::{Budget, dp, ilp};
-use mcc_mir::Registers;
-use mcc_mir::log::{Event, Log};
-use mcc_target::{Core, RegClass};
+use mcc_mir::log::Log;
+use mcc_search::{Budget, Event, Technique, dp, ilp};
+use mcc_target::{Core, RegClass, Registers};
 
 /// How many hard blocks of each size are wanted.
 const HARD: usize = 20;
@@ -56,11 +54,11 @@ fn batch(search: Technique, size: usize) -> Batch {
 
 fn prove(search: Technique, block: &Block, budget: Budget) -> Option<u64> {
     let dag = block.dag();
-    let count = Order::present(&dag).peak(&dag)[RegClass::Int.index()].max(Registers::MINIMUM);
-    let settings = mcc_regalloc::Settings { budget, ..Registers::first(count, count).into() };
+    let count = Order::present(&dag).peak(&dag)[RegClass::Int].max(Registers::MINIMUM);
+    let settings = mcc_search::Settings { budget, ..Registers::first(count, count).into() };
     let mut log = Log::new(true);
     search(&mut block.function(), Core::u74(), settings, &mut log);
-    log.events().iter().find_map(|event| match event {
+    log.events().find_map(|event| match event {
         Event::Searched(_, verdict) if verdict.is_optimal() => Some(verdict.steps),
         _ => None,
     })

@@ -17,4 +17,4 @@ pub mod text;
 
 pub use analyse::{Count, Counts, Subject, analyse};
 pub use annotate::annotate;
-pub use mcc_joint::search::distance::MODEL as DISTANCE_MODEL;
+pub use mcc_search::distance::MODEL as DISTANCE_MODEL;

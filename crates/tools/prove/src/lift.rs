@@ -6,16 +6,14 @@
 
 use cranelift_entity::SecondaryMap;
 use mcc_ir::BinaryOp::{self, *};
-use mcc_ir::Type::{I32, I64};
+use mcc_ir::Type::{self, I32, I64};
 use mcc_ir::UnaryOp::{self, *};
 use mcc_ir::{
-    Access, Block, Condition, Edge, Exit, Function, Inst, MemoryType, Module, Op, Signature, Terminator,
-    Type, Value,
+    Access, Block, Condition, Edge, Exit, Function, Inst, MemoryType, Module, Op, Signature, Site,
+    Terminator, Value,
 };
 use mcc_mir::{self as mir, Immediate, Operand, SlotKind, VReg};
-use mcc_source::Span;
-use mcc_target::Opcode as O;
-use mcc_target::abi::INT_ARGUMENTS;
+use mcc_target::{Abi, Opcode as O, RegClass};
 
 /// The only function of `module`, which was selected for one with this `signature`.
 pub fn lift(module: &mir::Module, signature: &Signature) -> Option<Module> {
@@ -23,7 +21,7 @@ pub fn lift(module: &mir::Module, signature: &Signature) -> Option<Module> {
     if !signature.argument_types().chain(signature.result_types()).all(Type::is_int) {
         return None;
     }
-    let mut function = Function::new(source.symbol, signature.clone(), Span::NONE);
+    let mut function = Function::new(source.symbol, signature.clone(), Default::default());
     function.variables = source.variables.clone();
     for slot in source.slots.values() {
         (slot.kind == SlotKind::Local).then(|| function.add_slot(slot.size, slot.align, slot.variable))?;
@@ -53,7 +51,7 @@ struct Lifter<'a> {
 
 impl Lifter<'_> {
     fn add(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.function.append(self.block, Inst::new(op, ty, args, Span::NONE))
+        self.function.append(self.block, Inst::new(op, ty, args, Site::default()))
     }
 
     fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -124,7 +122,7 @@ impl Lifter<'_> {
     }
 
     fn receive(&mut self, def: &Operand) -> Option<()> {
-        let place = INT_ARGUMENTS.iter().position(|&reg| Some(reg) == def.reg)?;
+        let place = Abi::LP64D.arguments[RegClass::Int].iter().position(|&reg| Some(reg) == def.reg)?;
         let parameter = *self.function[Block::ENTRY].parameters.get(place)?;
         let is_narrow = self.function[parameter].ty == I32;
         self.registers[def.vreg.expand()?] =
@@ -135,15 +133,15 @@ impl Lifter<'_> {
     fn terminator(&mut self, inst: &mir::Inst, uses: &[Value], successors: &[Block]) -> Option<Terminator> {
         Some(match (inst.op, inst.immediate) {
             (mir::Op::Unreachable, _) => Terminator::default(),
-            (mir::Op::Jump, _) => Terminator::jump(Edge::new(successors[0], uses), Span::NONE),
+            (mir::Op::Jump, _) => Terminator::jump(Edge::new(successors[0], uses), Site::default()),
             (mir::Op::Machine(branch), _) => {
-                Terminator::branch(self.test(branch, uses)?, successors[0], successors[1], Span::NONE)
+                Terminator::branch(self.test(branch, uses)?, successors[0], successors[1], Site::default())
             }
             (mir::Op::JumpTable, Immediate::Table(table)) => {
                 let entries =
                     self.source.tables[table as usize].iter().map(|&entry| successors[entry as usize]);
                 let cases: Vec<_> = (0..).zip(entries).collect();
-                Terminator::switch(uses[0], self.function.add_block(), &cases, Span::NONE)
+                Terminator::switch(uses[0], self.function.add_block(), &cases, Site::default())
             }
             (mir::Op::Return, _) => {
                 let types: Vec<Type> = self.function.signature.result_types().collect();
@@ -161,7 +159,8 @@ impl Lifter<'_> {
         let extended = self.unary(SignExtend, low);
         let is_extended = self.compare(Condition::Equal, register, extended);
         let (next, nowhere) = (self.function.add_block(), self.function.add_block());
-        self.function[self.block].terminator = Terminator::branch(is_extended, next, nowhere, Span::NONE);
+        self.function[self.block].terminator =
+            Terminator::branch(is_extended, next, nowhere, Site::default());
         self.block = next;
         low
     }

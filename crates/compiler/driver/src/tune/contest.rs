@@ -1,8 +1,30 @@
 //! The trials of one function, and the rule that decides between them.
 
-use super::{Choice, Way};
-use crate::back::Outcome;
-use mcc_mir::log::Event;
+use crate::back::{Choice, Outcome};
+use crate::machine::Phases;
+use derive_more::Display;
+use mcc_mir::log::{Decision, Log};
+
+/// One way to compile a function.
+#[derive(Clone, Copy, Debug, Display)]
+#[display("{}, {}, {}{}", shape.1, phases.backend.names().0.unwrap_or("none"), phases.backend.allocator.name,
+    if phases.pipelines { "" } else { ", no pipelining" })]
+pub struct Way {
+    /// Its place among the shapes of loops, and its name.
+    pub shape: (usize, &'static str),
+    pub phases: Phases,
+}
+
+/// What the trials put in the decision log.
+#[derive(Debug, Display)]
+pub enum Event {
+    #[display("{} {way}: {cycles:.0} cycles a call, {size} instructions", if *is_kept { "kept" } else { "tried" })]
+    Tried { way: Way, cycles: f32, size: usize, is_kept: bool },
+    #[display("compiled by the back end that you named: {_0}")]
+    Named(Way),
+}
+
+impl Decision for Event {}
 
 /// The estimate is rough, so another way must beat the best so far by this share.
 const MARGIN: f32 = 0.01;
@@ -42,12 +64,10 @@ impl Contest {
     }
 
     pub fn finish(self) -> Choice {
-        let event = |(index, (way, outcome)): (usize, &(Way, Outcome))| Event::Tried {
-            way: way.to_string(),
-            cycles: outcome.cycles,
-            size: outcome.size,
-            is_kept: index == self.best,
-        };
-        Choice { way: self.best().0, trials: self.trials.iter().enumerate().map(event).collect() }
+        let mut trials = Log::new(true);
+        for (index, &(way, Outcome { cycles, size, .. })) in self.trials.iter().enumerate() {
+            trials.record(|| Event::Tried { way, cycles, size, is_kept: index == self.best });
+        }
+        Choice { phases: self.best().0.phases, trials }
     }
 }

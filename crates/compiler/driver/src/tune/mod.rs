@@ -7,43 +7,28 @@
 
 mod contest;
 mod heat;
-mod ways;
 
-use crate::back::{self, Phases};
+use crate::back::{self, Choice, Choices, TRIALS};
 use crate::lowering::Lowering;
+use crate::machine::Phases;
+use crate::pipeline::{COUNT_TRIPS, LoopShape, pipeline};
 use crate::profile::{Lookup, Source, Staleness};
 use crate::runner::Runner;
-use crate::strategies::Backend;
-use crate::{Level, Options, middle};
-use contest::Contest;
+use crate::strategy::Backend;
+use crate::{Level, Options};
+use contest::{Contest, Event, Way};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{Function, Module, Symbol};
-use mcc_mir::log::Event;
-use mcc_opt::{Context, run_passes};
+use mcc_mir::log::Log;
+use mcc_opt::{Context, Settings, run_passes};
 use mcc_source::Diagnostic;
-use ways::{RIVALS, SHAPINGS, Way};
-
-pub(crate) const TRIALS: &str = "trials";
 
 /// A function of more IR instructions than this gets no trials.
 const LARGEST: usize = 20_000;
 
-/// How one function is to be compiled, and the trials that decided it.
-#[derive(Clone)]
-pub(crate) struct Choice {
-    pub way: Way,
-    pub trials: Vec<Event>,
-}
-
-pub(crate) type Choices = SecondaryMap<Symbol, Option<Choice>>;
-
 /// Shapes the loops of every function, and says how the back end should go on. May warn of a stale profile.
-pub(crate) fn run(
-    module: &mut Module,
-    source: Source,
-    options: &Options,
-    runner: &Runner,
-) -> (Choices, Option<Diagnostic>) {
+pub(crate) fn run(module: &mut Module, source: Source, runner: &Runner) -> (Choices, Option<Diagnostic>) {
+    let (options, shapes) = (runner.options, pipeline(runner.options.level).loop_shapes);
     if options.make_profile {
         module.functions.iter_mut().for_each(|function| _ = heat::split_branches(function));
         return Default::default();
@@ -57,20 +42,21 @@ pub(crate) fn run(
         time_passes: false,
         ..options.clone()
     };
-    let usual = middle::settings(options);
-    let settings = Vec::from_iter(SHAPINGS.iter().map(|shape| shape.settings(&usual)));
+    let usual = options.optimiser_settings();
+    let settings = Vec::from_iter(shapes.iter().map(|shape| settings_for(shape, &usual)));
     let (lowering, functions) = Lowering::take_functions(module, &usual, &quiet);
     let tuner = Tuner {
         contexts: settings.iter().map(|settings| lowering.context.with_settings(settings)).collect(),
+        shapes,
         lowering,
         guessed_hot: heat::guess(&functions),
         total_runs: options.profile.as_ref().map_or(0.0, |profile| profile.total_runs()),
         source,
         options,
         runner,
-        quiet: Runner::new(&quiet),
+        quiet: Runner::new(&quiet, runner.host),
     };
-    let size = functions.iter().map(|function| function.insts().count()).sum::<usize>() * SHAPINGS.len();
+    let size = functions.iter().map(|function| function.insts().count()).sum::<usize>() * shapes.len();
     let tuned = runner.map(functions, size, |function| tuner.tune(function));
 
     let (mut choices, mut staleness) = (Choices::new(), Staleness::default());
@@ -82,8 +68,15 @@ pub(crate) fn run(
     (choices, staleness.warning(source))
 }
 
+fn settings_for(shape: &LoopShape, usual: &Settings) -> Settings {
+    // More copies would leave too many trips over.
+    let most_copies = usual.most_copies * shape.scale.min(2);
+    Settings { unroll_budget: usual.unroll_budget * shape.scale, most_copies, ..usual.clone() }
+}
+
 struct Tuner<'a> {
     lowering: Lowering<'a>,
+    shapes: &'a [LoopShape],
     /// One for each shape.
     contexts: Vec<Context<'a>>,
     guessed_hot: SecondaryMap<Symbol, bool>,
@@ -106,37 +99,41 @@ impl Tuner<'_> {
             Some(Lookup::Found(is_hot)) => (is_hot, true),
             _ => (self.guessed_hot[function.symbol], false),
         };
-        run_passes(&["count-trips"], &mut function, &self.contexts[0], self.runner);
-        let choice = if is_hot && function.insts().count() <= LARGEST {
+        run_passes(&[COUNT_TRIPS], &mut function, &self.contexts[0], self.runner);
+        let (shape, choice) = if is_hot && function.insts().count() <= LARGEST {
             self.runner
                 .step(TRIALS, Some(module.name(function.symbol)), || self.choose(&function, is_profiled))
         } else {
             let phases = Phases { backend: self.options.backend, pipelines: false, searches: false };
-            Choice { way: Way { shape: 0, phases }, trials: Vec::new() }
+            (0, Choice { phases, trials: Log::default() })
         };
-        self.shape(&mut function, choice.way.shape, self.runner);
+        self.shape(&mut function, shape, self.runner);
         (function, choice, lookup)
     }
 
     fn shape(&self, function: &mut Function, shape: usize, runner: &Runner) {
-        run_passes(SHAPINGS[shape].passes, function, &self.contexts[shape], runner);
+        run_passes(self.shapes[shape].passes, function, &self.contexts[shape], runner);
     }
 
-    fn choose(&self, function: &Function, is_profiled: bool) -> Choice {
+    /// Runs the trials, and gives the best shape and back end.
+    fn choose(&self, function: &Function, is_profiled: bool) -> (usize, Choice) {
         let usual = Backend::for_level(Level::O3);
         // A search keeps only the orders that its model prefers, so trials save time by leaving it out.
         let pipelines = self.options.backend.scheduler.is_some();
         let phases = Phases { backend: usual, pipelines, searches: false };
         let attempt = |contest: &mut Contest, selected: &mcc_mir::Function, way: Way| {
-            contest.enter(way, back::try_out(selected.clone(), way.phases, &self.lowering, &self.quiet))
+            contest.enter(
+                way,
+                back::try_out(selected.clone(), way.phases, &self.lowering.module.symbols, &self.quiet),
+            )
         };
         let (mut contest, mut shapes, mut best_shape) = (Contest::new(is_profiled), Vec::new(), 0);
-        for shape in 0..SHAPINGS.len() {
+        for shape in 0..self.shapes.len() {
             let mut shaped = function.clone();
             self.shape(&mut shaped, shape, &self.quiet);
             let selected = self.lowering.lower(&mut shaped, &self.quiet);
             if shapes.iter().all(|other| !is_alike(other, &selected)) {
-                if attempt(&mut contest, &selected, Way { shape, phases }) {
+                if attempt(&mut contest, &selected, Way { shape: (shape, self.shapes[shape].name), phases }) {
                     best_shape = shapes.len();
                 }
                 shapes.push(selected);
@@ -147,18 +144,26 @@ impl Tuner<'_> {
             attempt(&mut contest, selected, Way { phases: Phases { pipelines: false, ..phases }, ..way });
         }
         // A back end that the user has named has no rivals.
-        let is_named = self.options.backend != usual;
-        for rival in RIVALS.iter().filter(|_| !is_named) {
-            let way = rival.replacing_part_of(contest.best().0);
-            attempt(&mut contest, selected, way);
+        let is_named = self.options.backend.names() != usual.names();
+        if !is_named {
+            for &scheduler in self.options.extras.schedulers {
+                let mut way = contest.best().0;
+                way.phases.backend.scheduler = Some(scheduler);
+                attempt(&mut contest, selected, way);
+            }
+            for &allocator in self.options.extras.allocators {
+                let mut way = contest.best().0;
+                way.phases.backend.allocator = allocator;
+                attempt(&mut contest, selected, way);
+            }
         }
         let mut choice = contest.finish();
-        choice.way.phases.searches = true;
+        choice.phases.searches = true;
         if is_named {
-            choice.way.phases.backend = self.options.backend;
-            choice.trials.push(Event::Named(choice.way.to_string()));
+            choice.phases.backend = self.options.backend;
+            choice.trials.record(|| Event::Named(Way { phases: choice.phases, ..way }));
         }
-        choice
+        (way.shape.0, choice)
     }
 }
 

@@ -91,7 +91,7 @@ impl Builder<'_, '_, '_> {
     fn receive(&mut self, parameter: &Local, variable: Option<Variable>) -> Place {
         let ty = self.value_type(parameter.ty);
         let value = self.function.add_parameter(Block::ENTRY, ty);
-        self.function[value].span = parameter.span;
+        self.function[value].site = parameter.span.into();
         if !self.types.is_held_in_memory(parameter.ty) {
             self.function[value].variable = variable.into();
         } else if !self.unit.session.options.copy_parameters {
@@ -228,7 +228,7 @@ impl Builder<'_, '_, '_> {
     }
 
     pub fn unreachable(&mut self) {
-        self.leave(Terminator { span: self.span, ..Terminator::default() });
+        self.leave(Terminator { site: self.span.into(), ..Terminator::default() });
     }
 
     /// Falls through into `next`.

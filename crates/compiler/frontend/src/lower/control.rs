@@ -71,7 +71,7 @@ impl Builder<'_, '_, '_> {
         }
         let [block, impossible] = self.new_blocks();
         let address = self.function.add_parameter(block, mcc_ir::Type::I64);
-        self.function[address].span = self.span;
+        self.function[address].site = self.span.into();
         let labels = self.source.addressed_labels.iter();
         let cases: Vec<_> = (1..).zip(labels.map(|&label| self.labelled(label))).collect();
         self.function[block].terminator = Terminator::switch(address, impossible, &cases, self.span);

@@ -219,7 +219,7 @@ impl Builder<'_, '_, '_> {
 
     fn add_result(&mut self, join: Block, ty: ir::Type) -> Value {
         let result = self.function.add_parameter(join, ty);
-        self.function[result].span = self.span;
+        self.function[result].site = self.span.into();
         result
     }
 }

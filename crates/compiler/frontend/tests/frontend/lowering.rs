@@ -129,7 +129,7 @@ fn aggregates_list_the_scalars_that_a_convention_may_use() {
 #[test]
 fn every_instruction_has_a_span() {
     let module = compile(include_str!("programs/statements.mc")).clean();
-    assert!(insts(&module).all(|inst| inst.span != mcc_source::Span::NONE));
+    assert!(insts(&module).all(|inst| inst.site.span != mcc_source::Span::NONE));
 }
 
 #[test]

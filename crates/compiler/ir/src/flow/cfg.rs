@@ -1,41 +1,8 @@
 //! The control-flow graph: successors, predecessors and reverse postorder.
 
 use crate::Block;
+use crate::tables::Lists;
 use cranelift_entity::EntityRef;
-
-/// A list for each of `n` indices, all in one allocation.
-#[derive(Clone, Debug)]
-pub struct Lists<T> {
-    starts: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T: Copy> Lists<T> {
-    /// Groups `pairs` by their index, which is below `count`, keeping their order.
-    pub fn group(count: usize, pairs: &[(u32, T)]) -> Lists<T> {
-        let mut starts = vec![0u32; count + 2];
-        for &(index, _) in pairs {
-            starts[index as usize + 2] += 1;
-        }
-        for index in 2..starts.len() {
-            starts[index] += starts[index - 1];
-        }
-        // Filling moves each list's start up by one place, to where it belongs.
-        let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
-        for &(index, item) in pairs {
-            let next = &mut starts[index as usize + 1];
-            items[*next as usize] = item;
-            *next += 1;
-        }
-        Lists { starts, items }
-    }
-
-    /// The list of `index`.
-    #[inline]
-    pub fn get(&self, index: usize) -> &[T] {
-        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
-    }
-}
 
 /// The graph of the blocks that can be reached from the entry.
 #[derive(Clone, Debug)]

@@ -2,12 +2,10 @@
 
 use super::{ParseError, Token, Tokens};
 use crate::{
-    Access, Aggregate, Args, BinaryOp, Block, Condition, Data, Edge, Exit, Field, Function, Inlining,
+    Access, Aggregate, Args, BinaryOp, Block, Condition, Data, Edge, Exit, Field, Function, Inlining, Inst,
+    Linkage, MemoryType, Module, Op, Parameter, Preemption, Relocation, Signature, Site, Symbol, Terminator,
+    Type, TypeClass, UnaryOp, Value, Variable, Visibility,
 };
-use crate::{
-    Inst, Linkage, MemoryType, Module, Op, Parameter, Relocation, Signature, Symbol, Terminator, Type,
-};
-use crate::{Preemption, TypeClass, UnaryOp, Value, Variable, Visibility};
 use mcc_source::Span;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -73,7 +71,7 @@ impl<'a> Body<'a> {
         let values = &mut self.function.values;
         self.values
             .entry(name)
-            .or_insert_with(|| (values.push(Inst::new(Op::Trap, Type::Void, &[], Span::NONE)), false))
+            .or_insert_with(|| (values.push(Inst::new(Op::Trap, Type::Void, &[], Site::default())), false))
     }
 
     fn block(&mut self, name: &'a str) -> &mut (Block, bool) {
@@ -198,7 +196,7 @@ impl<'a> Parser<'a> {
     }
 
     fn function(&mut self) -> Parsed<()> {
-        let mut function = Function::new(self.symbol()?, Signature::default(), Span::NONE);
+        let mut function = Function::new(self.symbol()?, Signature::default(), Span::default());
         function.signature = self.signature()?;
         function.attributes.inlining = self.tokens.take_word(Inlining::from_name).unwrap_or_default();
         let mut body = Body {
@@ -308,7 +306,7 @@ impl<'a> Parser<'a> {
         let inst = Inst {
             no_signed_wrap: name != word,
             block: block.into(),
-            ..Inst::new(op, ty, &args, Span::NONE)
+            ..Inst::new(op, ty, &args, Site::default())
         };
         let value = result.unwrap_or_else(|| body.function.values.push(inst.clone()));
         body.function[value] = Inst { variable: body.function[value].variable, ..inst };
@@ -364,8 +362,8 @@ impl<'a> Parser<'a> {
         let mut terminator = Terminator::default();
         match word {
             "unreachable" => {}
-            "jump" => terminator = Terminator::jump(self.edge(body)?, Span::NONE),
-            "return" => terminator = Terminator::returning(&self.operands(body)?, Span::NONE),
+            "jump" => terminator = Terminator::jump(self.edge(body)?, Site::default()),
+            "return" => terminator = Terminator::returning(&self.operands(body)?, Site::default()),
             _ => {
                 terminator.args.push(self.operand(body)?);
                 for _ in 0..if word == "branch" { 2 } else { 1 } {

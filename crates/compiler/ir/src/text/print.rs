@@ -1,7 +1,9 @@
 //! From IR to text. Values and blocks are renumbered in the order printed.
 
-use crate::{Access, Block, Data, Edge, Exit, Function, Inlining, Linkage, Module, Op, Parameter, Signature};
-use crate::{Preemption, SymbolData, Type, TypeClass, Value, Visibility};
+use crate::{
+    Access, Block, Data, Edge, Exit, Function, Inlining, Linkage, Module, Op, Parameter, Preemption,
+    Signature, SymbolData, Type, TypeClass, Value, Visibility,
+};
 use cranelift_entity::SecondaryMap;
 use mcc_source::Span;
 use std::collections::BTreeSet;
@@ -90,12 +92,14 @@ pub struct Snapshot {
 /// Records `function` as it is now.
 pub fn snapshot(module: &Module, function: &Function) -> Snapshot {
     let mut spans = vec![function.span];
-    spans.resize(1 + function.slots.len(), Span::NONE);
+    spans.resize(1 + function.slots.len(), Span::default());
     let mut variables = BTreeSet::new();
     for &block in function.cfg().order() {
         let data = &function[block];
-        spans.push(Span::NONE);
-        spans.extend(data.insts.iter().map(|&value| function[value].span).chain([data.terminator.span]));
+        spans.push(Span::default());
+        spans.extend(
+            data.insts.iter().map(|&value| function[value].site.span).chain([data.terminator.site.span]),
+        );
         let defined = data.parameters.iter().chain(&data.insts);
         for &value in defined.clone().chain(defined.flat_map(|&value| &function[value].args)) {
             variables.extend(match function[value].op {
@@ -104,7 +108,7 @@ pub fn snapshot(module: &Module, function: &Function) -> Snapshot {
             });
         }
     }
-    spans.push(Span::NONE);
+    spans.push(Span::default());
     let variables = variables.into_iter().map(|variable| function.variables[variable].clone()).collect();
     Snapshot { text: print_function(module, function), spans, variables }
 }

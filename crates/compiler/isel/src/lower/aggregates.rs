@@ -8,8 +8,11 @@
 
 use super::{Builder, Outcome, rewrite};
 use crate::convention::Assigner;
-use mcc_ir::{Access, Aggregate, BinaryOp, Block, Exit, Field, Function, MemoryType, Op, Parameter};
-use mcc_ir::{Signature, Type, Value};
+use mcc_ir::{
+    Access, Aggregate, BinaryOp, Block, Exit, Field, Function, MemoryType, Op, Parameter, Signature, Type,
+    Value,
+};
+use mcc_target::{Abi, RegClass};
 use smallvec::SmallVec;
 
 type Pieces = SmallVec<[Field; 2]>;
@@ -38,16 +41,16 @@ pub fn has_aggregates(function: &Function) -> bool {
 }
 
 /// Lowers the signature of `function` and those of its calls.
-pub fn lower_aggregates(function: &mut Function) {
+pub fn lower_aggregates(function: &mut Function, abi: &Abi) {
     rewrite(function, |builder, value| match builder.function[value].op {
         Op::Call(id) if builder.function.signatures[id].has_aggregates() => {
-            let plan = Plan::new(&builder.function.signatures[id]);
+            let plan = Plan::new(abi, &builder.function.signatures[id]);
             lower_call(builder, value, plan)
         }
         _ => Outcome::Keep,
     });
     if function.signature.has_aggregates() {
-        lower_definition(function);
+        lower_definition(function, abi);
     }
 }
 
@@ -66,7 +69,7 @@ fn classify(aggregate: &Aggregate, assigner: &Assigner, named: bool) -> Passing 
     let words = 0..aggregate.size.div_ceil(8) as u32;
     let pieces: Pieces = words.map(|word| Field { offset: word * 8, memory: MemoryType::I64 }).collect();
     let misplaced = if assigner.has_room(1, 0) {
-        !named && assigner.ints_used % 2 == 1
+        !named && assigner.used[RegClass::Int] % 2 == 1
     } else {
         assigner.stack_bytes % 16 != 0
     };
@@ -86,10 +89,10 @@ fn piece_types(pieces: &Pieces) -> impl Iterator<Item = Type> + '_ {
 }
 
 impl Plan {
-    fn new(old: &Signature) -> Plan {
+    fn new(abi: &Abi, old: &Signature) -> Plan {
         let signature = Signature { returns_twice: old.returns_twice, ..Signature::default() };
         let mut plan = Plan { signature, arguments: Vec::new(), result: None };
-        let mut assigner = Assigner::default();
+        let mut assigner = Assigner::new(abi);
         match old.aggregate_result().map(|aggregate| classify(aggregate, &assigner, true)) {
             None => plan.signature.results = old.results.clone(),
             Some(Passing::Pieces { aggregate, pieces, .. }) => {
@@ -206,21 +209,21 @@ fn lower_call(builder: &mut Builder, call: Value, plan: Plan) -> Outcome {
     Outcome::Remove
 }
 
-fn lower_definition(function: &mut Function) {
-    let plan = Plan::new(&function.signature);
+fn lower_definition(function: &mut Function, abi: &Abi) {
+    let plan = Plan::new(abi, &function.signature);
     let mut old = std::mem::take(&mut function[Block::ENTRY].parameters).into_iter();
-    let span = function.span;
+    let site = function.span.into();
     if let Some((aggregate, pieces)) = &plan.result {
-        let slot = Builder { function, block: Block::ENTRY, span }.slot_for(aggregate);
+        let slot = Builder { function, block: Block::ENTRY, site }.slot_for(aggregate);
         function.replace(old.next().expect("an aggregate result has an address"), slot);
         for block in function.blocks.keys() {
             if function[block].terminator.exit == Exit::Return {
-                let span = function[block].terminator.span;
-                function[block].terminator.args = Builder { function, block, span }.load_pieces(slot, pieces);
+                let site = function[block].terminator.site;
+                function[block].terminator.args = Builder { function, block, site }.load_pieces(slot, pieces);
             }
         }
     }
-    Builder { function, block: Block::ENTRY, span }.prepend(|builder| {
+    Builder { function, block: Block::ENTRY, site }.prepend(|builder| {
         for (passing, value) in plan.arguments.iter().zip(old) {
             let Passing::Pieces { aggregate, pieces, padded } = passing else {
                 builder.function[Block::ENTRY].parameters.push(value);

@@ -19,7 +19,7 @@ pub(crate) fn return_after_calls(function: &mut Function) {
             && next.terminator.args.iter().all(passes_result)
         {
             function[block].terminator =
-                Terminator::returning(&[call; 2][..next.terminator.args.len()], next.terminator.span);
+                Terminator::returning(&[call; 2][..next.terminator.args.len()], next.terminator.site);
         }
     }
 }

@@ -18,8 +18,7 @@ pub(crate) use memory::share_far_bases;
 pub(crate) use switches::lower_switches;
 
 use crate::Settings;
-use mcc_ir::{BinaryOp, Block, Condition, Function, Inst, Module, Op, Symbol, Type, UnaryOp, Value};
-use mcc_source::Span;
+use mcc_ir::{BinaryOp, Block, Condition, Function, Inst, Module, Op, Site, Symbol, Type, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 
 /// The library functions that lowered code may call.
@@ -74,8 +73,8 @@ fn rewrite(function: &mut Function, mut visit: impl FnMut(&mut Builder, Value) -
     for block in function.blocks.keys() {
         old.append(&mut function[block].insts);
         for value in old.drain(..) {
-            let span = function[value].span;
-            match visit(&mut Builder { function, block, span }, value) {
+            let site = function[value].site;
+            match visit(&mut Builder { function, block, site }, value) {
                 Outcome::Keep => function[block].insts.push(value),
                 Outcome::Remove => {}
                 Outcome::Replace(new) => {
@@ -105,12 +104,12 @@ fn replace_constants(function: &mut Function, moved: &FxHashMap<Value, Value>) {
 struct Builder<'a> {
     function: &'a mut Function,
     block: Block,
-    span: Span,
+    site: Site,
 }
 
 impl Builder<'_> {
     fn add(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.function.append(self.block, Inst::new(op, ty, args, self.span))
+        self.function.append(self.block, Inst::new(op, ty, args, self.site))
     }
 
     fn unary(&mut self, op: UnaryOp, ty: Type, operand: Value) -> Value {

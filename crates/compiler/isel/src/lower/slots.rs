@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 /// Finds room for each inside a larger slot, so no frame pointer is needed.
 pub(super) fn realign(function: &mut Function) {
     let mut moved = FxHashMap::default();
-    let span = function.span;
+    let site = function.span.into();
     for slot in function.slots.keys() {
         let data = function.slots[slot];
         if u64::from(data.align) > STACK_ALIGNMENT {
             let larger =
                 function.add_slot(data.size + u64::from(data.align), STACK_ALIGNMENT as u32, data.variable);
-            Builder { function, block: Block::ENTRY, span }.prepend(|builder| {
+            Builder { function, block: Block::ENTRY, site }.prepend(|builder| {
                 let end = builder.with_int(Add, larger, i64::from(data.align) - 1);
                 let aligned = builder.with_int(And, end, -i64::from(data.align));
                 moved.insert(builder.function.constant(Op::Slot(slot), Type::I64), aligned);

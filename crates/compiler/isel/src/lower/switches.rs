@@ -28,7 +28,7 @@ pub(crate) fn lower_switches(function: &mut Function) {
         if !matches!(function[block].terminator.exit, Exit::Switch(_)) {
             continue;
         }
-        let Terminator { exit: Exit::Switch(cases), args, edges, span, .. } =
+        let Terminator { exit: Exit::Switch(cases), args, edges, site, .. } =
             std::mem::take(&mut function[block].terminator)
         else {
             continue;
@@ -40,14 +40,14 @@ pub(crate) fn lower_switches(function: &mut Function) {
             }
             *carriers.entry((edge.target, edge.args.clone())).or_insert_with(|| {
                 let carrier = function.add_block();
-                function[carrier].terminator = Terminator::jump(edge, span);
+                function[carrier].terminator = Terminator::jump(edge, site);
                 carrier
             })
         };
         let targets: Vec<Block> = edges.into_iter().map(&mut target_of).collect();
         let default = targets[0];
         let ranges = ranges_of(&cases, &targets[1..], default);
-        Tree { builder: Builder { function, block, span }, value: args[0], default }.search(&ranges);
+        Tree { builder: Builder { function, block, site }, value: args[0], default }.search(&ranges);
     }
 }
 
@@ -85,7 +85,7 @@ impl Tree<'_> {
     /// Leaves for `target` if `condition` holds, and otherwise goes on in a new block.
     fn leave_if(&mut self, condition: Value, target: Block) {
         let next = self.builder.function.add_block();
-        self.finish(Terminator::branch(condition, target, next, self.builder.span));
+        self.finish(Terminator::branch(condition, target, next, self.builder.site));
         self.builder.block = next;
     }
 
@@ -109,7 +109,7 @@ impl Tree<'_> {
         } else {
             ranges.iter().for_each(|range| self.test_range(range));
         }
-        self.finish(Terminator::jump(self.default, self.builder.span));
+        self.finish(Terminator::jump(self.default, self.builder.site));
     }
 
     fn test_range(&mut self, range: &Range) {
@@ -163,7 +163,7 @@ impl Tree<'_> {
         for range in ranges {
             (range.first..=range.last).for_each(|case| cases[(case - least) as usize].1 = range.target);
         }
-        self.finish(Terminator::switch(index, cases[0].1, &cases, self.builder.span));
+        self.finish(Terminator::switch(index, cases[0].1, &cases, self.builder.site));
     }
 }
 

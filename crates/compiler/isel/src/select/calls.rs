@@ -4,8 +4,7 @@ use super::memory::{load_opcode, store_opcode};
 use super::{Selector, class_of};
 use crate::convention::{Assigner, Location, result_registers};
 use mcc_ir::{self as ir, Access, BinaryOp, Block, Exit, MemoryType, Signature, Slot, Type, Value};
-use mcc_mir::{Immediate, Inst, Memory, Object, Op, Operand, SlotData, SlotKind};
-use mcc_target::abi::{CALLER_SAVED, INT_ARGUMENTS};
+use mcc_mir::{Base, Immediate, Inst, Memory, Object, Op, Operand, SlotData, SlotKind};
 use mcc_target::{Opcode, Reg, RegClass};
 
 /// The callee of an indirect tail call waits here while the frame is taken down.
@@ -46,15 +45,17 @@ impl<'a> Selector<'a> {
         let (access, pointer) = (Access::plain(MemoryType::I64), u32::MAX - 1 - slot.as_u32());
         let escapes =
             self.out.slots[slot].kind == SlotKind::Incoming && self.source.signature.variadic_from.is_some();
-        let object = if escapes { Object::Unknown } else { Object::Slot(slot, false) };
+        let object =
+            if escapes { Object::UNKNOWN } else { Object { base: Base::Slot(slot), escaped: false } };
         self.set_memory(Memory { access, object, pointer, offset });
     }
 
     /// Where the variadic arguments start: in the saved registers just below the stack arguments, or among those.
     fn variadic_offset(&self) -> i32 {
-        let mut assigner = Assigner::default();
+        let mut assigner = Assigner::new(self.out.abi);
         assigner.arguments(&self.source.signature);
-        assigner.stack_bytes - 8 * (INT_ARGUMENTS.len() - assigner.ints_used) as i32
+        assigner.stack_bytes
+            - 8 * (self.out.abi.arguments[RegClass::Int].len() - assigner.used[RegClass::Int]) as i32
     }
 
     pub(super) fn variadic_start(&mut self) -> Operand {
@@ -64,7 +65,7 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn entry(&mut self) {
-        let mut assigner = Assigner::default();
+        let mut assigner = Assigner::new(self.out.abi);
         let locations = assigner.arguments(&self.source.signature);
         let reads_variadic = self.argument_slots[0].is_some();
         let mut defs = Vec::new();
@@ -86,17 +87,21 @@ impl<'a> Selector<'a> {
                 }
             }
         }
-        for (&reg, index) in INT_ARGUMENTS[assigner.ints_used..].iter().zip(0..).filter(|_| reads_variadic) {
+        for (&reg, index) in self.out.abi.arguments[RegClass::Int][assigner.used[RegClass::Int]..]
+            .iter()
+            .zip(0..)
+            .filter(|_| reads_variadic)
+        {
             let (vreg, slot) =
                 (self.out.add_vreg(RegClass::Int, None), self.argument_slot(SlotKind::Incoming, 0));
             defs.push(Operand::fixed(vreg, reg));
             self.access_argument(Opcode::Sd, vreg.into(), slot, self.variadic_offset() + 8 * index);
         }
-        self.code.insert(0, Inst::new(Op::Entry, &defs, &[], self.span));
+        self.code.insert(0, Inst::new(Op::Entry, &defs, &[], self.site));
     }
 
     pub(super) fn return_values(&mut self, values: &[Value]) {
-        let registers = result_registers(&self.source.signature);
+        let registers = result_registers(self.out.abi, &self.source.signature);
         let uses: Vec<_> =
             values.iter().zip(registers).map(|(&value, reg)| Operand::fixed(self.vreg(value), reg)).collect();
         self.push(Op::Return, &[], &uses, Immediate::None);
@@ -109,7 +114,7 @@ impl<'a> Selector<'a> {
     /// Puts the arguments of `call` in place. Returns its uses, and the immediate that names a direct callee.
     fn pass_arguments(&mut self, call: Value, signature: &Signature) -> (Vec<Operand>, Immediate) {
         let args = &self.source[call].args;
-        let mut assigner = Assigner::default();
+        let mut assigner = Assigner::new(self.out.abi);
         let mut placed: Vec<_> = args[1..].iter().copied().zip(assigner.arguments(signature)).collect();
         // Storing first keeps the constants among the register arguments out of the way.
         placed.sort_by_key(|(_, location)| matches!(location, Location::Register(_)));
@@ -151,11 +156,11 @@ impl<'a> Selector<'a> {
                 .copied()
                 .find(|&value| self.source[value].op == ir::Op::Second && self.source[value].args[0] == call)
         });
-        let results = [Some(call), second].into_iter().zip(result_registers(signature));
+        let results = [Some(call), second].into_iter().zip(result_registers(self.out.abi, signature));
         let defs: Vec<_> = results
             .filter_map(|(value, reg)| Some(Operand::fixed(self.vregs[value?].expand()?, reg)))
             .collect();
-        self.push(Op::Call(CALLER_SAVED), &defs, &uses, callee);
+        self.push(Op::Call(self.out.abi.caller_saved()), &defs, &uses, callee);
     }
 
     /// If `block` ends by returning what a call returns, selects the two as one jump.
@@ -170,12 +175,12 @@ impl<'a> Selector<'a> {
         if !self.settings.tail_calls || data.terminator.exit != Exit::Return || !returns_it {
             return false;
         }
-        let mut assigner = Assigner::default();
+        let mut assigner = Assigner::new(self.out.abi);
         assigner.arguments(signature);
         if assigner.stack_bytes > 0 {
             return false;
         }
-        self.span = self.source[call].span;
+        self.site = self.source[call].site;
         let (mut uses, callee) = self.pass_arguments(call, signature);
         uses.iter_mut().for_each(|operand| operand.reg = operand.reg.or(Some(TAIL_CALLEE)));
         self.push(Op::TailCall, &[], &uses, callee);

@@ -3,7 +3,7 @@
 use super::{Selector, class_of};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{self as ir, Access, BinaryOp, MemoryType, Slot, Symbol, Type, Value};
-use mcc_mir::{Immediate, Memory, Object, Op, Operand, SlotData, SlotKind};
+use mcc_mir::{Base, Immediate, Memory, Object, Op, Operand, SlotData, SlotKind};
 use mcc_target::{Opcode, RegClass, fits_immediate, low_part};
 use smallvec::SmallVec;
 
@@ -124,7 +124,9 @@ impl Selector<'_> {
         let (base, offset) = self.split_address(address);
         let (pointer, offset) = i32::try_from(offset).map_or((address, 0), |offset| (base, offset));
         let object = match self.objects[address] {
-            Object::Slot(slot, escapes) => Object::Slot(self.slot(slot), escapes),
+            Object { base: Base::Slot(slot), escaped } => {
+                Object { base: Base::Slot(self.slot(slot)), escaped }
+            }
             object => object,
         };
         self.set_memory(Memory { access, object, pointer: pointer.as_u32(), offset });
@@ -175,7 +177,7 @@ impl Selector<'_> {
         let target = self.apply_immediate(Opcode::Ld, address, 0);
         self.set_memory(Memory {
             access: Access::plain(MemoryType::I64),
-            object: Object::ReadOnly,
+            object: Object::READ_ONLY,
             pointer: u32::MAX,
             offset: 0,
         });

@@ -24,9 +24,8 @@ use crate::{Settings, constants, lower, weights};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::{Dominators, Loops};
-use mcc_ir::{self as ir, Block, Exit, Slot, Type, UnaryOp, Value};
+use mcc_ir::{self as ir, Block, Exit, Site, Slot, Type, UnaryOp, Value};
 use mcc_mir::{self as mir, Immediate, Inst, Object, Op, Operand, VReg};
-use mcc_source::Span;
 use mcc_target::{Opcode, RegClass};
 
 /// Selects instructions for a function that has been through [`crate::legalise`].
@@ -94,7 +93,7 @@ struct Selector<'a> {
     upper_half_read: SecondaryMap<Value, bool>,
     /// The code for the current IR instruction.
     code: Vec<Inst>,
-    span: Span,
+    site: Site,
     in_loop: bool,
 }
 
@@ -110,6 +109,7 @@ impl<'a> Selector<'a> {
         objects: &'a SecondaryMap<Value, Object>,
     ) -> Self {
         let mut out = mir::Function::new(source.symbol);
+        (out.abi, out.inlined_calls) = (settings.abi, source.inlined_calls.clone());
         out.variables = source.variables.clone();
         out.calls_returns_twice = source.calls_returns_twice();
         let mut use_counts = SecondaryMap::with_capacity(source.values.len());
@@ -126,7 +126,7 @@ impl<'a> Selector<'a> {
             use_counts,
             upper_half_read: widths::upper_half_read(source),
             code: Vec::new(),
-            span: Span::NONE,
+            site: Site::default(),
             in_loop: false,
         }
     }
@@ -137,7 +137,7 @@ impl<'a> Selector<'a> {
         self.in_loop = self.out[this].loop_depth > 0;
         let mut reversed = Vec::with_capacity(data.insts.len() + 4);
 
-        self.span = data.terminator.span;
+        self.site = data.terminator.site;
         let tail_call = self.tail_call(block);
         if !tail_call {
             self.out[this].successors = self.terminator(&data.terminator).into_iter().map(renumber).collect();
@@ -145,13 +145,13 @@ impl<'a> Selector<'a> {
         reversed.extend(self.code.drain(..).rev());
         for &value in data.insts.iter().rev().skip(usize::from(tail_call)) {
             if self.vregs[value].is_some() || self.source[value].op.has_effect() {
-                self.span = self.source[value].span;
+                self.site = self.source[value].site;
                 self.inst(value);
                 reversed.extend(self.code.drain(..).rev());
             }
         }
         if block == Block::ENTRY {
-            self.span = self.source.span;
+            self.site = self.source.span.into();
             self.entry();
             reversed.extend(self.code.drain(..).rev());
         } else {
@@ -186,7 +186,7 @@ impl<'a> Selector<'a> {
         match self.code.last_mut() {
             Some(last) if last.defs() == [result] => last.operands[0] = own,
             _ if result == Operand::zero() => self.push(Op::Constant, &[own], &[], Immediate::Int(0)),
-            _ => self.code.push(Inst::copy(own, result, self.span)),
+            _ => self.code.push(Inst::copy(own, result, self.site)),
         }
     }
 
@@ -269,7 +269,7 @@ impl<'a> Selector<'a> {
     }
 
     fn push(&mut self, op: Op, defs: &[Operand], uses: &[Operand], immediate: Immediate) {
-        self.code.push(Inst::new(op, defs, uses, self.span).with(immediate));
+        self.code.push(Inst::new(op, defs, uses, self.site).with(immediate));
     }
 
     fn compute(&mut self, op: Op, class: RegClass, uses: &[Operand], immediate: Immediate) -> Operand {

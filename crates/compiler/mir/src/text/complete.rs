@@ -1,15 +1,14 @@
 //! Fills in what the author of a function left out, and what the rules of its form require.
 
-use crate::{Block, BlockData, Form, Function, Immediate, Inst, Liveness, Op, Operand, VReg, VRegData};
+use crate::{Block, BlockData, Form, Function, Immediate, Inst, Liveness, Op, Operand, Site, VReg, VRegData};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use mcc_ir::flow::{Dominators, Loops};
-use mcc_source::Span;
-use mcc_target::{Reg, RegClass, abi};
+use mcc_target::{Abi, PerClass, Reg, RegClass};
 use smallvec::smallvec;
 
 /// What was not given.
 #[derive(Default)]
-pub(crate) struct Omitted {
+pub struct Omitted {
     /// The form.
     pub form: bool,
     /// The frequency and loop depth of these blocks.
@@ -17,7 +16,7 @@ pub(crate) struct Omitted {
 }
 
 /// Completes a function whose edges and registers all exist.
-pub(crate) fn complete(function: &mut Function, omitted: &Omitted) {
+pub fn complete(function: &mut Function, omitted: &Omitted) {
     for inst in function.blocks.values().flat_map(|block| &block.insts) {
         infer_classes(&mut function.vregs, inst);
     }
@@ -50,7 +49,7 @@ fn add_entry(function: &mut Function) -> usize {
     let inputs: Vec<_> = inputs.into_iter().take(u8::MAX.into()).map(Operand::from).collect();
     let is_target = function.blocks.values().any(|block| block.successors.contains(&Block::ENTRY));
     if is_target {
-        let insts = vec![function.adopt(Inst::new(Op::Jump, &[], &[], Span::NONE))];
+        let insts = vec![function.adopt(Inst::new(Op::Jump, &[], &[], Site::default()))];
         let first =
             BlockData { insts, successors: smallvec![Block::ENTRY], frequency: 1.0, ..Default::default() };
         let rest = std::mem::take(&mut function.blocks).into_iter().map(|(_, block)| block);
@@ -58,7 +57,7 @@ fn add_entry(function: &mut Function) -> usize {
         let successors = function.blocks.values_mut().flat_map(|block| &mut block.successors);
         successors.for_each(|block| *block = Block::new(block.index() + 1));
     }
-    let entry = function.adopt(Inst::new(Op::Entry, &inputs, &[], Span::NONE));
+    let entry = function.adopt(Inst::new(Op::Entry, &inputs, &[], Site::default()));
     function[Block::ENTRY].insts.insert(0, entry);
     is_target.into()
 }
@@ -100,10 +99,10 @@ fn add_constraints(vregs: &PrimaryMap<VReg, VRegData>, inst: &mut Inst) {
         callee.into_iter().for_each(|callee| callee.reg = callee.reg.or(Some(Reg::T1)));
     }
     for operands in [defs, uses] {
-        let mut unused = RegClass::ALL.map(|class| abi::arguments(class).iter().copied());
+        let mut unused = PerClass::from_fn(|class| Abi::LP64D.arguments[class].iter().copied());
         for operand in operands {
             let Some(vreg) = operand.vreg.expand() else { continue };
-            operand.reg = operand.reg.or(unused[vregs[vreg].class.index()].next());
+            operand.reg = operand.reg.or(unused[vregs[vreg].class].next());
         }
     }
 }
@@ -116,7 +115,7 @@ fn split_critical_edges(function: &mut Function) {
         }
         for (index, &target) in cfg.successors(block).iter().enumerate() {
             if cfg.predecessors(target).len() > 1 {
-                let jump = function.adopt(Inst::new(Op::Jump, &[], &[], Span::NONE));
+                let jump = function.adopt(Inst::new(Op::Jump, &[], &[], Site::default()));
                 let (from, to) = (&function[block], &function[target]);
                 let between = BlockData {
                     parameters: Vec::new(),

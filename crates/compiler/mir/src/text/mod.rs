@@ -37,7 +37,7 @@
 //! Before allocation, the parser also splits critical edges, and adds a missing `entry` whose parameters
 //! are the registers that may be read before they are written.
 
-pub(crate) mod complete;
+pub mod complete;
 mod parse;
 mod print;
 

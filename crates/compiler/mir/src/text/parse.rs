@@ -2,13 +2,14 @@
 
 use super::complete::{Omitted, complete};
 use super::{FORMS, PLAIN_OPS, ParseError, SLOT_KINDS, named_by, usual_origin};
-use crate::{Block, BlockData, Function, Immediate, Inst, InstId, Memory, Module, Object, Op, Operand};
-use crate::{Origin, Slot, SlotData, Symbol, VReg, Variable};
+use crate::{
+    Base, Block, BlockData, Function, Immediate, Inst, InstId, Memory, Module, Object, Op, Operand, Origin,
+    Site, Slot, SlotData, Symbol, VReg, Variable,
+};
 use cranelift_entity::EntityRef;
 use mcc_ir::text::{Token, Tokens, parse_access};
 use mcc_ir::{Linkage, SymbolData};
-use mcc_source::Span;
-use mcc_target::{Opcode, Reg, RegClass, abi};
+use mcc_target::{Abi, Opcode, Reg, RegClass};
 use rustc_hash::FxHashMap;
 
 type Parsed<T> = Result<T, ParseError>;
@@ -210,7 +211,7 @@ impl<'a> Parser<'a> {
             return Err(self.tokens.error("too many definitions"));
         }
         let op = self.op()?;
-        let mut inst = Inst { origin: usual_origin(op), ..Inst::new(op, &defs, &[], Span::NONE) };
+        let mut inst = Inst { origin: usual_origin(op), ..Inst::new(op, &defs, &[], Site::default()) };
         let mut more = !self.tokens.at_line_start() && !matches!(self.tokens.peek(0), Some(Token::Mark(_)));
         while more {
             match self.immediate()? {
@@ -231,7 +232,7 @@ impl<'a> Parser<'a> {
             let branch = self.tokens.word("a branch", Opcode::from_mnemonic)?;
             Ok(Op::Select { branch, operation: self.tokens.word("an opcode", Opcode::from_mnemonic)? })
         } else if self.tokens.eat("call") {
-            Ok(Op::Call(abi::CALLER_SAVED))
+            Ok(Op::Call(Abi::LP64D.caller_saved()))
         } else {
             let op =
                 |word| named_by(&PLAIN_OPS, word).or_else(|| Opcode::from_mnemonic(word).map(Op::Machine));
@@ -312,15 +313,17 @@ impl<'a> Parser<'a> {
 
     fn object(&mut self) -> Parsed<Object> {
         Ok(if self.tokens.eat("unknown") {
-            Object::Unknown
+            Object::UNKNOWN
         } else if self.tokens.eat("read_only") {
-            Object::ReadOnly
+            Object::READ_ONLY
         } else if self.tokens.eat("parameter") {
-            Object::Parameter(self.tokens.number()?, self.tokens.eat("restrict"))
+            let root = mcc_ir::Value::from_bits(self.tokens.number()?);
+            let base = if self.tokens.eat("restrict") { Base::Exclusive(root) } else { Base::Argument(root) };
+            Object { base, escaped: true }
         } else if let Some(slot) = self.take_slot() {
-            Object::Slot(slot, self.tokens.eat("escapes"))
+            Object { base: Base::Slot(slot), escaped: self.tokens.eat("escapes") }
         } else {
-            Object::Symbol(self.symbol()?, self.tokens.eat("escapes"))
+            Object { base: Base::Symbol(self.symbol()?), escaped: self.tokens.eat("escapes") }
         })
     }
 }

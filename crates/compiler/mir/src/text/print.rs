@@ -1,10 +1,12 @@
 //! From machine IR to text. Registers and blocks keep their numbers, since the decision log names them.
 
 use super::{FORMS, PLAIN_OPS, SLOT_KINDS, usual_origin, word_for};
-use crate::{BlockData, Function, Immediate, Inst, Memory, Module, Object, Op, Operand, Symbol, Variable};
+use crate::{
+    Base, BlockData, Function, Immediate, Inst, Memory, Module, Object, Op, Operand, Symbol, Variable,
+};
 use cranelift_entity::PrimaryMap;
 use mcc_ir::SymbolData;
-use mcc_target::{RegClass, abi};
+use mcc_target::{Abi, RegClass};
 use std::fmt::{self, Display, Formatter};
 
 /// The text of a whole module.
@@ -111,7 +113,7 @@ impl Printer<'_> {
         let uses = inst.uses().iter().map(|&operand| self.operand(operand));
         let inputs = commas(uses.chain(self.immediate(inst.immediate)));
         write!(f, "{}{inputs}", word_if(!inputs.is_empty(), " "))?;
-        if matches!(inst.op, Op::Call(clobbers) if clobbers != abi::CALLER_SAVED) {
+        if matches!(inst.op, Op::Call(clobbers) if clobbers != Abi::LP64D.caller_saved()) {
             f.write_str(" [clobbers")?;
             inst.clobbers().iter().try_for_each(|reg| write!(f, " {reg}"))?;
             f.write_str("]")?;
@@ -164,14 +166,14 @@ impl Printer<'_> {
     }
 
     fn object(&self, object: Object) -> String {
-        match object {
-            Object::Unknown => "unknown".into(),
-            Object::ReadOnly => "read_only".into(),
-            Object::Slot(slot, escapes) => format!("{slot}{}", word_if(escapes, " escapes")),
-            Object::Symbol(symbol, escapes) => self.symbol(symbol) + word_if(escapes, " escapes"),
-            Object::Parameter(index, restrict) => {
-                format!("parameter {index}{}", word_if(restrict, " restrict"))
-            }
+        let escapes = word_if(object.escaped, " escapes");
+        match object.base {
+            Base::Escaped | Base::Anything => "unknown".into(),
+            Base::ReadOnly => "read_only".into(),
+            Base::Slot(slot) => format!("{slot}{escapes}"),
+            Base::Symbol(symbol) => self.symbol(symbol) + escapes,
+            Base::Argument(root) => format!("parameter {}", root.as_u32()),
+            Base::Exclusive(root) => format!("parameter {} restrict", root.as_u32()),
         }
     }
 }

@@ -17,25 +17,8 @@ use super::library::Library;
 use crate::Context;
 use crate::transform::edit::{alignment_at, split_address};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{Access, BinaryOp, Block, Function, Op, Parameter, Slot, Symbol, Type, TypeClass, Value};
-
-/// The object that a pointer leads into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Base {
-    /// A stack slot.
-    Slot(Slot),
-    /// Named data.
-    Symbol(Symbol),
-    /// What this value points to, which nothing not derived from it reaches:
-    /// a `restrict` or aggregate parameter, or the result of an allocation.
-    Exclusive(Value),
-    /// What this parameter of the function points to.
-    Argument(Value),
-    /// Any object whose address has escaped.
-    Escaped,
-    /// Any object: the pointer is newer than the analysis.
-    Anything,
-}
+use mcc_ir::alias::{Base, Object};
+use mcc_ir::{Access, BinaryOp, Block, Function, Op, Parameter, Symbol, Type, TypeClass, Value};
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug)]
@@ -377,36 +360,13 @@ impl<'a> Aliases<'a> {
         let object = self.object(function, location.pointer);
         let by_name = match object.base {
             Base::Symbol(symbol) => footprint.names(Some(symbol)),
-            Base::Slot(_) | Base::Exclusive(_) => false,
+            Base::Slot(_) | Base::Exclusive(_) | Base::ReadOnly => false,
             Base::Argument(_) | Base::Escaped | Base::Anything => footprint.names(None),
         };
         let mut pointers = footprint.pointers(function, &function[call].args[1..]);
         by_name
             || (footprint.escaped && object.escaped)
             || pointers.any(|pointer| self.object(function, pointer).may_overlap(object))
-    }
-}
-
-/// A [`Base`], and whether pointers of unknown origin can lead to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Object {
-    /// Which object.
-    pub base: Base,
-    /// Whether its address has got out.
-    pub escaped: bool,
-}
-
-impl Object {
-    /// Whether the two may be the same object, at any time in one run of the function.
-    pub fn may_overlap(self, other: Object) -> bool {
-        match (self.base, other.base) {
-            (Base::Anything, _) | (_, Base::Anything) => true,
-            (Base::Escaped, _)
-            | (_, Base::Escaped)
-            | (Base::Argument(_), Base::Argument(_) | Base::Symbol(_))
-            | (Base::Symbol(_), Base::Argument(_)) => self.escaped && other.escaped,
-            (a, b) => a == b,
-        }
     }
 }
 

@@ -1,17 +1,18 @@
 //! Which functions refer to which, and an order that puts callees before callers.
 //!
 //! Taking a function's address counts as a reference, since it may turn into a direct
-//! call. A depth-first search cuts each cycle at the function where it entered; it
-//! starts from the largest, so that the small members of a cycle are ready to be inlined.
+//! call. The search that cuts the cycles starts from the largest function,
+//! so that the small members of a cycle are ready to be inlined.
 
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::Lists;
+use mcc_ir::flow::CallOrder;
+use mcc_ir::tables::Lists;
 use mcc_ir::{Function, Module, Op, Symbol};
 
 /// The graph of a module's functions, which it names by their index.
 pub struct CallGraph {
-    levels: Vec<Vec<usize>>,
-    recursive: Vec<bool>,
+    /// Callees before their callers.
+    pub order: CallOrder,
     references: SecondaryMap<Symbol, u32>,
 }
 
@@ -21,18 +22,6 @@ pub fn symbols_used(function: &Function) -> impl Iterator<Item = Symbol> {
         Op::Symbol(symbol) => Some(symbol),
         _ => None,
     })
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    New,
-    /// On the search's stack, at this depth.
-    Open(usize),
-    /// `head` is the outermost function that was open and that this one leads back to.
-    Done {
-        level: usize,
-        head: Option<usize>,
-    },
 }
 
 impl CallGraph {
@@ -48,62 +37,9 @@ impl CallGraph {
                 edges.extend(indices[symbol].map(|callee| (caller as u32, callee)));
             }
         }
-        let mut graph = CallGraph { levels: Vec::new(), recursive: vec![false; functions.len()], references };
         let mut roots: Vec<usize> = (0..functions.len()).collect();
         roots.sort_by_key(|&index| std::cmp::Reverse(functions[index].values.len()));
-        graph.search(&Lists::group(functions.len(), &edges), &roots);
-        graph
-    }
-
-    fn search(&mut self, callees: &Lists<usize>, roots: &[usize]) {
-        let mut states = vec![State::New; roots.len()];
-        let mut stack = vec![(None, roots)];
-        while let Some((current, rest)) = stack.last_mut() {
-            match (rest.split_off_first(), *current) {
-                (Some(&next), _) if states[next] == State::New => {
-                    states[next] = State::Open(stack.len());
-                    stack.push((Some(next), callees.get(next)));
-                }
-                (Some(_), _) => {}
-                (None, current) => {
-                    stack.pop();
-                    current.into_iter().for_each(|index| self.finish(index, callees.get(index), &mut states));
-                }
-            }
-        }
-    }
-
-    fn finish(&mut self, index: usize, callees: &[usize], states: &mut [State]) {
-        let (mut level, mut outermost) = (0, None);
-        for &callee in callees {
-            if let State::Done { level: below, .. } = states[callee] {
-                level = level.max(below + 1);
-            }
-            let mut reached = callee;
-            while let State::Done { head: Some(head), .. } = states[reached] {
-                reached = head;
-            }
-            if let State::Open(depth) = states[reached] {
-                outermost = Some(
-                    outermost.map_or((depth, reached), |best: (usize, usize)| best.min((depth, reached))),
-                );
-            }
-        }
-        self.recursive[index] = outermost.is_some();
-        states[index] =
-            State::Done { level, head: outermost.map(|pair| pair.1).filter(|&head| head != index) };
-        self.levels.resize_with(self.levels.len().max(level + 1), Vec::new);
-        self.levels[level].push(index);
-    }
-
-    /// The functions in groups. Cycles apart, each refers only to those of earlier groups.
-    pub fn levels(&self) -> impl Iterator<Item = &[usize]> {
-        self.levels.iter().map(Vec::as_slice)
-    }
-
-    /// Whether the function is part of a cycle.
-    pub fn is_recursive(&self, index: usize) -> bool {
-        self.recursive[index]
+        CallGraph { order: CallOrder::new(&Lists::group(functions.len(), &edges), &roots), references }
     }
 
     /// How often functions name `symbol`.

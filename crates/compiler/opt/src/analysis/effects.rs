@@ -3,9 +3,10 @@
 //! A function's summary is the sum of its instructions', with those of its callees already known.
 //! Its own frame is left out, since no caller can see it.
 
-use super::alias::{Aliases, Base};
+use super::alias::Aliases;
 use crate::Context;
 use crate::transform::edit::starts_cycle;
+use mcc_ir::alias::Base;
 use mcc_ir::{Block, Exit, Function, Op, Parameter, Symbol, TypeClass, Value};
 
 /// What a call may do.
@@ -81,7 +82,7 @@ impl Footprint {
     fn add(&mut self, function: &Function, aliases: &Aliases, pointer: Value, classes: u8) {
         let parameters = &function[Block::ENTRY].parameters;
         match aliases.base(function, pointer) {
-            Base::Slot(_) => return,
+            Base::Slot(_) | Base::ReadOnly => return,
             Base::Symbol(symbol) if aliases.context().constant_data(symbol).is_some() => return,
             Base::Symbol(symbol) => self.symbols |= symbol_bit(symbol),
             Base::Argument(value) | Base::Exclusive(value) => {

@@ -70,13 +70,13 @@ fn trim_terminator(function: &mut Function, block: Block) -> bool {
         return false;
     }
     let (cases, edges): (Vec<i64>, Vec<Edge>) = kept.map(|(&case, edge)| (case, edge.clone())).unzip();
-    let (tested, span, default) = (terminator.args[0], terminator.span, default.clone());
+    let (tested, site, default) = (terminator.args[0], terminator.site, default.clone());
     function[block].terminator = match (&cases[..], &edges[..]) {
-        ([], _) => Terminator::jump(default, span),
+        ([], _) => Terminator::jump(default, site),
         (&[case], [edge]) => {
             let case = function.int(function[tested].ty, case);
-            let test = Inst::new(Op::Compare(Condition::Equal), Type::I32, &[tested, case], span);
-            Terminator::branch(function.append(block, test), edge.clone(), default, span)
+            let test = Inst::new(Op::Compare(Condition::Equal), Type::I32, &[tested, case], site);
+            Terminator::branch(function.append(block, test), edge.clone(), default, site)
         }
         _ => {
             let edges = [default].into_iter().chain(edges).collect();
@@ -85,7 +85,7 @@ fn trim_terminator(function: &mut Function, block: Block) -> bool {
                 args: [tested].into_iter().collect(),
                 edges,
                 odds: None,
-                span,
+                site,
             }
         }
     };

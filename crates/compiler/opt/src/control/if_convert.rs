@@ -16,40 +16,33 @@ use mcc_ir::{Args, BinaryOp, Block, Condition, Edge, Exit, Function, Op, Termina
 /// The most that both arms and their selects may cost, with and without cheap selects.
 const BUDGET: u32 = 8;
 const BUDGET_WITHOUT_SELECTS: u32 = 2;
-/// One round converts the innermost branches.
-const ROUNDS: usize = 4;
 
 /// Turns small triangles and diamonds into selects.
-pub fn run(function: &mut Function, context: &Context) {
-    repeat(function, context, convert);
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    try_each_branch(function, context, convert)
 }
 
 /// Merges two branches on one value into a test of a range.
-pub fn merge_tests(function: &mut Function, context: &Context) {
-    repeat(function, context, |function, context, cfg, head| {
+pub fn merge_tests(function: &mut Function, context: &Context) -> bool {
+    try_each_branch(function, context, |function, context, cfg, head| {
         (0..2).any(|side| merge(function, context, cfg, head, side))
-    });
+    })
 }
 
 /// Tries `change` on each two-way branch. It may only bypass blocks, so `cfg` overestimates predecessors.
-fn repeat(
+fn try_each_branch(
     function: &mut Function,
     context: &Context,
     change: impl Fn(&mut Function, &Context, &Cfg, Block) -> bool,
-) {
-    for _ in 0..ROUNDS {
-        let cfg = prune(function);
-        let mut changed = false;
-        for &head in cfg.order().iter().rev() {
-            if is_open_branch(&function[head].terminator) {
-                changed |= change(function, context, &cfg, head);
-            }
+) -> bool {
+    let cfg = prune(function);
+    let mut changed = false;
+    for &head in cfg.order().iter().rev() {
+        if is_open_branch(&function[head].terminator) {
+            changed |= change(function, context, &cfg, head);
         }
-        if !changed {
-            break;
-        }
-        super::clean::run(function, context);
     }
+    changed
 }
 
 /// Whether `terminator` is a branch that may well go either way.
@@ -133,15 +126,15 @@ fn convert(function: &mut Function, context: &Context, cfg: &Cfg, head: Block) -
     let Some([(then_arm, then), (else_arm, otherwise)]) = cheap_sides(function, context, cfg, head) else {
         return false;
     };
-    let (condition, span) = (function[head].terminator.args[0], function[head].terminator.span);
+    let (condition, site) = (function[head].terminator.args[0], function[head].terminator.site);
     for arm in [then_arm, else_arm].into_iter().flatten() {
         let insts = std::mem::take(&mut function[arm]).insts;
         append_all(function, head, &insts);
     }
-    let mut builder = Builder::new(function, context, head, span);
+    let mut builder = Builder::new(function, context, head, site);
     let merged: Args =
         then.args.iter().zip(&otherwise.args).map(|(&a, &b)| builder.select(condition, a, b)).collect();
-    function[head].terminator = Terminator::jump(Edge::new(then.target, &merged), span);
+    function[head].terminator = Terminator::jump(Edge::new(then.target, &merged), site);
     true
 }
 
@@ -157,12 +150,12 @@ fn merge(function: &mut Function, context: &Context, cfg: &Cfg, head: Block, sid
     if speculation_cost(function, context, middle).is_none_or(|cost| cost > 3) {
         return false;
     }
-    let (onward, shared, span) = (second.edges[second_side].clone(), shared.clone(), first.span);
+    let (onward, shared, site) = (second.edges[second_side].clone(), shared.clone(), first.site);
     let tests = [(first.args[0], side), (second.args[0], second_side)];
 
     // The builder's work goes after the middle block's, and is thrown away if nothing comes of it.
     let length = function[middle].insts.len();
-    let mut builder = Builder::new(function, context, middle, span);
+    let mut builder = Builder::new(function, context, middle, site);
     let [a, b] = tests.map(|(condition, side)| match (builder.function[condition].op, side) {
         (Op::Compare(_), 0) => condition,
         (Op::Compare(_), _) => builder.compare_int(Condition::Equal, condition, 0),
@@ -182,6 +175,6 @@ fn merge(function: &mut Function, context: &Context, cfg: &Cfg, head: Block, sid
     let insts = std::mem::take(&mut function[middle]).insts;
     insts.iter().for_each(|&inst| function[inst].no_signed_wrap = false);
     append_all(function, head, &insts);
-    function[head].terminator = Terminator::branch(both, onward, shared, span);
+    function[head].terminator = Terminator::branch(both, onward, shared, site);
     true
 }

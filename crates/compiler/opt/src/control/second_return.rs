@@ -24,14 +24,14 @@ pub fn save_across_second_returns(function: &mut Function) {
     let mut copies = Vec::new();
     for (value, block) in values_live_into(function, &resumptions) {
         let call_block = resumptions[block].expect("only resumptions are listed");
-        let Inst { ty, span, variable, .. } = function[value];
+        let Inst { ty, site, variable, .. } = function[value];
         let access = Access::plain(MemoryType::of(ty));
         let slot = function.add_slot(access.size().into(), access.size(), None);
         let store =
-            function.create(call_block, Inst::new(Op::Store(access), Type::Void, &[slot, value], span));
+            function.create(call_block, Inst::new(Op::Store(access), Type::Void, &[slot, value], site));
         function[call_block].insts.insert(0, store);
         let load =
-            function.append(block, Inst { variable, ..Inst::new(Op::Load(access), ty, &[slot], span) });
+            function.append(block, Inst { variable, ..Inst::new(Op::Load(access), ty, &[slot], site) });
         copies.push((value, load));
     }
     merge_copies(function, &copies);
@@ -52,7 +52,7 @@ fn isolate_calls(function: &mut Function) -> SecondaryMap<Block, Option<Block>> 
             }
             let [call_block, resumption, rest] = [(); 3].map(|()| function.add_block());
             for (from, to) in [(current, call_block), (call_block, resumption), (resumption, rest)] {
-                function[from].terminator = Terminator::jump(to, function[inst].span);
+                function[from].terminator = Terminator::jump(to, function[inst].site);
             }
             append_all(function, call_block, &[inst]);
             let second = insts.next_if(|&next| function[next].op == Op::Second);

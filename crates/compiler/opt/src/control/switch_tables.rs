@@ -77,18 +77,18 @@ impl Plan {
     }
 
     fn apply(self, function: &mut Function, block: Block, context: &Context, module: &mut Module) {
-        let Terminator { args, mut edges, span, .. } = std::mem::take(&mut function[block].terminator);
+        let Terminator { args, mut edges, site, .. } = std::mem::take(&mut function[block].terminator);
         let inside = function.add_block();
-        let mut builder = Builder::new(function, context, block, span);
+        let mut builder = Builder::new(function, context, block, site);
         let index = builder.binary_int(BinaryOp::Add, args[0], self.first_case.wrapping_neg());
         let is_inside = builder.compare_int(Condition::Below, index, self.length as i64);
         builder.block = inside;
         let values: Args =
             self.columns.iter().map(|column| look_up(&mut builder, module, column, index)).collect();
-        function[block].terminator = Terminator::branch(is_inside, inside, edges.swap_remove(0), span);
+        function[block].terminator = Terminator::branch(is_inside, inside, edges.swap_remove(0), site);
         function[inside].terminator = match self.target {
-            Some(target) => Terminator::jump(Edge::new(target, &values), span),
-            None => Terminator::returning(&values, span),
+            Some(target) => Terminator::jump(Edge::new(target, &values), site),
+            None => Terminator::returning(&values, site),
         };
     }
 }

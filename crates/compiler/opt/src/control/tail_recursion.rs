@@ -42,20 +42,20 @@ pub fn run(function: &mut Function, context: &Context) {
     for TailCall { block, call, owed } in calls {
         let block = if block == Block::ENTRY { header } else { block };
         function[block].insts.retain(|&inst| inst != call && owed.is_none_or(|owed| inst != owed.1));
-        let (mut arguments, span) = (Args::from_slice(&function[call].args[1..]), function[call].span);
-        let mut builder = Builder::new(function, context, block, span);
+        let (mut arguments, site) = (Args::from_slice(&function[call].args[1..]), function[call].site);
+        let mut builder = Builder::new(function, context, block, site);
         arguments
             .extend(accumulator.map(|sum| owed.map_or(sum, |(op, _, term)| builder.binary(op, sum, term))));
-        function[block].terminator = Terminator::jump(Edge::new(header, &arguments), span);
+        function[block].terminator = Terminator::jump(Edge::new(header, &arguments), site);
     }
     if let (Some(op), Some(sum)) = (operation, accumulator) {
         for &block in prune(function).order() {
-            let Terminator { exit: Exit::Return, ref args, span, .. } = function[block].terminator else {
+            let Terminator { exit: Exit::Return, ref args, site, .. } = function[block].terminator else {
                 continue;
             };
             let result = args[0];
             function[block].terminator.args[0] =
-                Builder::new(function, context, block, span).binary(op, sum, result);
+                Builder::new(function, context, block, site).binary(op, sum, result);
         }
     }
 }

@@ -37,29 +37,20 @@ const ONE_BLOCK_FOR_SIZE: Limits = Limits { insts: 1, blocks: 1 };
 const STATE_MACHINE: Limits = Limits { insts: 16, blocks: 6 };
 /// A state machine with more states than this keeps its switch.
 const MAX_STATES: usize = 32;
-/// One threaded edge can reveal another.
-const ROUNDS: usize = 3;
 /// How many dominating branches are consulted, and how deep a condition is evaluated.
 const LOOK_BACK: usize = 6;
 const DEPTH: u32 = 4;
 
 /// Threads edges through single blocks.
-pub fn run(function: &mut Function, context: &Context) {
+pub fn run(function: &mut Function, context: &Context) -> bool {
     let limits = if context.settings.optimise_for_size { ONE_BLOCK_FOR_SIZE } else { ONE_BLOCK };
-    for _ in 0..ROUNDS {
-        if !thread(function, context, limits, |exit| matches!(exit, Exit::Branch | Exit::Switch(_))) {
-            break;
-        }
-        super::clean::run(function, context);
-    }
+    thread(function, context, limits, |exit| matches!(exit, Exit::Branch | Exit::Switch(_)))
 }
 
 /// Threads the transitions of state machines.
-pub fn run_on_switches(function: &mut Function, context: &Context) {
+pub fn run_on_switches(function: &mut Function, context: &Context) -> bool {
     let is_small_switch = |exit: &Exit| matches!(exit, Exit::Switch(cases) if cases.len() <= MAX_STATES);
-    if !context.settings.optimise_for_size && thread(function, context, STATE_MACHINE, is_small_switch) {
-        super::clean::run(function, context);
-    }
+    !context.settings.optimise_for_size && thread(function, context, STATE_MACHINE, is_small_switch)
 }
 
 /// Some blocks in a row, as the edge that leaves each. The last edge is the outcome.

@@ -1,10 +1,11 @@
 //! Local data whose every access is in sight: if nothing writes it, it is read-only,
 //! and if nothing reads it, the writes can go.
 
-use crate::analysis::alias::{Aliases, Base, Location};
+use crate::analysis::alias::{Aliases, Location};
 use crate::analysis::effects::Effects;
 use crate::{Context, Settings};
 use cranelift_entity::SecondaryMap;
+use mcc_ir::alias::Base;
 use mcc_ir::{Function, Linkage, Module, Op, Symbol, Value};
 
 /// Zeros take no room in a file while they are writable, so larger stretches of them stay so.

@@ -8,7 +8,7 @@
 use super::inline_cost::Chooser;
 use crate::transform::clone::Cloner;
 use crate::transform::edit::{append_all, prune};
-use crate::{Context, Settings, Stage, optimise};
+use crate::{Context, Pass, Settings, Stage, optimise};
 use cranelift_entity::EntityRef;
 use mcc_ir::{
     Args, Block, Edge, Exit, Function, Inlining, Inst, Module, Op, Parameter, Slot, Terminator, Type, Value,
@@ -30,7 +30,7 @@ pub fn run_required(function: &mut Function, context: &Context) {
 /// [`run_required`] for a whole module, at no cost if it has no such function.
 pub fn run_required_on_module(module: &mut Module, settings: &Settings) {
     if module.functions.iter().any(|function| function.attributes.inlining == Inlining::Always) {
-        optimise(module, &[Stage::BottomUp(&["inline-required"])], settings, &());
+        optimise(module, &[Stage::BottomUp(&[Pass::new("inline-required", run_required)])], settings, &());
     }
 }
 
@@ -76,17 +76,17 @@ fn inline_chosen(
 
 /// Ends `block` with the body of `callee` in place of `call`, and returns the block where it goes on.
 fn splice(function: &mut Function, block: Block, call: Value, callee: &Function) -> Block {
-    let (span, ty) = (function[call].span, function[call].ty);
+    let (site, ty) = (function[call].site, function[call].ty);
     let mut arguments = Args::from_slice(&function[call].args[1..]);
     let mut frame = Vec::new();
     for (argument, parameter) in arguments.iter_mut().rev().zip(callee.signature.parameters.iter().rev()) {
         if let Parameter::Aggregate(aggregate) = parameter {
             let own = function.add_slot(aggregate.size, aggregate.align, None);
-            function.append(block, Inst::new(Op::Begin, Type::Void, &[own], span));
+            function.append(block, Inst::new(Op::Begin, Type::Void, &[own], site));
             frame.push(own);
             let copy =
                 Op::Copy { size: aggregate.size, align: aggregate.align.min(16) as u16, volatile: false };
-            function.append(block, Inst::new(copy, Type::Void, &[own, *argument], span));
+            function.append(block, Inst::new(copy, Type::Void, &[own, *argument], site));
             *argument = own;
         }
     }
@@ -95,15 +95,15 @@ fn splice(function: &mut Function, block: Block, call: Value, callee: &Function)
     *depth = (*depth).max(callee.attributes.inlined_depth + 1);
     crate::transform::trail::note_inlining(function, callee);
     let first_slot = function.slots.len();
-    let body = Cloner::import(function, callee);
+    let body = Cloner::import(function, callee, site);
     for slot in unscoped_slots(function, &body, first_slot) {
-        function.append(block, Inst::new(Op::Begin, Type::Void, &[slot], span));
+        function.append(block, Inst::new(Op::Begin, Type::Void, &[slot], site));
         frame.push(slot);
     }
-    function[block].terminator = Terminator::jump(Edge::new(body[0], &arguments), span);
+    function[block].terminator = Terminator::jump(Edge::new(body[0], &arguments), site);
     let after = function.add_block();
     for slot in frame {
-        function.append(after, Inst::new(Op::End, Type::Void, &[slot], span));
+        function.append(after, Inst::new(Op::End, Type::Void, &[slot], site));
     }
     if ty != Type::Void {
         let result = function.add_parameter(after, ty);
@@ -112,7 +112,7 @@ fn splice(function: &mut Function, block: Block, call: Value, callee: &Function)
     for copy in body {
         let terminator = &mut function[copy].terminator;
         if terminator.exit == Exit::Return {
-            *terminator = Terminator::jump(Edge::new(after, &terminator.args), terminator.span);
+            *terminator = Terminator::jump(Edge::new(after, &terminator.args), terminator.site);
         }
     }
     after

@@ -10,8 +10,7 @@ use crate::transform::edit::split_address;
 use crate::{Builder, Context};
 use mcc_ir::BinaryOp::{Add, DivUnsigned, Offset, Sub};
 use mcc_ir::Condition::{self, *};
-use mcc_ir::{Exit, Function, Op, Type, UnaryOp, Value};
-use mcc_source::Span;
+use mcc_ir::{Exit, Function, Op, Site, Type, UnaryOp, Value};
 
 /// How many blocks above a loop to look for the test that guards it.
 const GUARD_REACH: usize = 4;
@@ -294,7 +293,7 @@ impl Counter {
     /// The number of iterations, if it is a constant. The loop is left as it was.
     pub fn constant_trips(&self, function: &mut Function, context: &Context, shape: &Shape) -> Option<u64> {
         let length = function[shape.preheader()].insts.len();
-        let trips = self.trips(&mut Builder::new(function, context, shape.preheader(), Span::NONE));
+        let trips = self.trips(&mut Builder::new(function, context, shape.preheader(), Site::default()));
         function[shape.preheader()].insts.truncate(length);
         function.as_int(trips).map(|trips| trips as u64).filter(|&trips| trips > 0)
     }

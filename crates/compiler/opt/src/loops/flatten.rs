@@ -6,35 +6,19 @@
 
 use super::counter::Counter;
 use super::nest::{Nest, Shape, cost};
+use crate::Context;
 use crate::simplify::fold::fold;
 use crate::transform::clone::Cloner;
 use crate::transform::edit::{edge_taken, keep_only_edge};
 use crate::transform::ssa::merge_copies;
-use crate::{Context, control, memory, scalar};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{BinaryOp, Block, Exit, Function, Op, Type, Value};
 use smallvec::SmallVec;
 
 const MOST_TRIPS: u32 = 64;
-/// Each round flattens one level of a nest.
-const ROUNDS: usize = 3;
 
 /// Flattens the loops that fit, from the inside out.
-pub fn run(function: &mut Function, context: &Context) {
-    let rounds = (0..ROUNDS).take_while(|_| flatten_innermost(function, context)).count();
-    if rounds > 0 {
-        // Indices have become constants, so small arrays can be registers and more loads are known.
-        memory::sroa::run(function, context);
-        memory::loads::run(function, context);
-        memory::dead_stores::run(function, context);
-        // What an outer loop now carries in place of narrow loads needs ranges to lose its extensions.
-        scalar::propagate::run(function, context);
-        control::clean::run(function, context);
-    }
-}
-
-/// Returns whether any loop was flattened.
-fn flatten_innermost(function: &mut Function, context: &Context) -> bool {
+pub fn run(function: &mut Function, context: &Context) -> bool {
     let Some(nest) = Nest::new(function) else { return false };
     let (mut cloner, mut copies, mut changed) = (Cloner::default(), Vec::new(), false);
     let mut rehearsal = Rehearsal::default();
@@ -50,7 +34,6 @@ fn flatten_innermost(function: &mut Function, context: &Context) -> bool {
     }
     if changed {
         merge_copies(function, &copies);
-        super::tidy(function, context);
     }
     changed
 }

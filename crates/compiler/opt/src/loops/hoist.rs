@@ -14,11 +14,12 @@
 //! So if the loop may not write the location, its stores stay where they are, and only its loads go.
 
 use super::nest::{Nest, Shape};
-use crate::analysis::alias::{Aliases, Base, Location, is_always_readable};
+use crate::analysis::alias::{Aliases, Location, is_always_readable};
 use crate::analysis::effects::Effects;
 use crate::transform::edit::{EdgeId, append_all, split_address};
-use crate::{Builder, Context, memory};
+use crate::{Builder, Context};
 use cranelift_entity::SecondaryMap;
+use mcc_ir::alias::Base;
 use mcc_ir::{Access, Block, Function, Op, Slot, Value};
 
 /// Alias questions are asked only of loops with at most this many instructions that touch memory.
@@ -27,8 +28,8 @@ const MOST_ACCESSES: usize = 400;
 const MOST_EXIT_STORES: usize = 32;
 
 /// Hoists out of every loop.
-pub fn run(function: &mut Function, context: &Context) {
-    let Some(nest) = Nest::new(function) else { return };
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
     let aliases = Aliases::new(function, context);
     let mut speculated = Vec::new();
     for shape in nest.shapes() {
@@ -41,16 +42,14 @@ pub fn run(function: &mut Function, context: &Context) {
         }
     }
     if function.calls_returns_twice() {
-        return;
+        return false;
     }
     let (first_fresh, is_scoped) = (function.values.next_key(), function.scoped_slots());
     // Outer loops go first, so a location is loaded and stored as far out as it can be.
     for shape in nest.shapes().rev() {
         Body::new(function, shape, &aliases).promote(function, first_fresh, &is_scoped);
     }
-    if function.values.next_key() != first_fresh {
-        memory::sroa::run(function, context);
-    }
+    function.values.next_key() != first_fresh
 }
 
 /// What a loop does to memory.
@@ -172,9 +171,9 @@ impl<'a> Body<'a> {
 
         let slot = function.add_slot(access.size().into(), access.size(), None);
         loads.into_iter().for_each(|load| function[load].args[0] = slot);
-        let (ty, local, span) =
-            (access.memory.value_type(), Access::plain(access.memory), function[stores[0]].span);
-        let mut builder = Builder::new(function, self.aliases.context(), self.shape.preheader(), span);
+        let (ty, local, site) =
+            (access.memory.value_type(), Access::plain(access.memory), function[stores[0]].site);
+        let mut builder = Builder::new(function, self.aliases.context(), self.shape.preheader(), site);
         let before = builder.load(loaded, ty, address);
         builder.store(local, slot, before);
         if !stores_at_exits {

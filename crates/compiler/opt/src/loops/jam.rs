@@ -16,9 +16,9 @@ use super::counter::{Counter, Induction};
 use super::linear::Analysis;
 use super::nest::{Nest, Shape};
 use super::unroll::{Factor, Unroller};
+use crate::Context;
 use crate::analysis::alias::{Aliases, Location};
 use crate::transform::edit::append_all;
-use crate::{Context, scalar};
 use mcc_ir::{Block, Edge, Exit, Function, Inst, Op, Terminator, Value};
 
 /// How many trips share an inner loop, at most.
@@ -37,10 +37,8 @@ struct Unrolled {
 }
 
 /// Jams every nest that allows it.
-pub fn run(function: &mut Function, context: &Context) {
-    // Making loops regular can leave blocks that only jump.
-    crate::control::clean::run(function, context);
-    let Some(nest) = Nest::new(function) else { return };
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
     let aliases = Aliases::new(function, context);
     let (mut unroller, mut unrolled) = (Unroller::new(context), Vec::new());
     for inner in nest.shapes().filter(|inner| inner.blocks.len() == 1) {
@@ -65,13 +63,12 @@ pub fn run(function: &mut Function, context: &Context) {
             is_shared,
         });
     }
-    if unroller.finish(function) {
+    let changed = unroller.finish(function);
+    if changed {
         unrolled.iter().for_each(|nest| nest.fuse(function));
         function.sweep();
-        super::tidy(function, context);
-        crate::memory::loads::run(function, context);
     }
-    scalar::dead_code::run(function, context);
+    changed
 }
 
 /// For each parameter of `outer` that is an induction variable, its step without the left operand.
@@ -79,7 +76,7 @@ fn outer_steps(function: &Function, outer: &Shape) -> Vec<Option<Inst>> {
     let step = |index| {
         let variable = Induction::of(function, outer, index)?;
         let next = &function[variable.next];
-        let step = Inst::new(next.op, next.ty, &[variable.step], next.span);
+        let step = Inst::new(next.op, next.ty, &[variable.step], next.site);
         Some(Inst { no_signed_wrap: next.no_signed_wrap, ..step })
     };
     (0..function[outer.header].parameters.len()).map(step).collect()

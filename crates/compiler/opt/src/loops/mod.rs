@@ -31,14 +31,3 @@ pub mod trips;
 pub mod unroll;
 pub mod unswitch;
 pub mod widen;
-
-use crate::{Context, control, scalar};
-use mcc_ir::Function;
-
-/// Folds what copying a loop has made constant, and joins the copies' blocks.
-fn tidy(function: &mut Function, context: &Context) {
-    control::clean::run(function, context);
-    scalar::value_numbering::run(function, context);
-    scalar::dead_code::run(function, context);
-    control::clean::run(function, context);
-}

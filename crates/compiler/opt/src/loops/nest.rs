@@ -104,7 +104,7 @@ fn funnel(function: &mut Function, edges: &[EdgeId]) {
             differing.push(index);
         }
     }
-    function[middle].terminator = Terminator::jump(onward, function[edges[0].from].terminator.span);
+    function[middle].terminator = Terminator::jump(onward, function[edges[0].from].terminator.site);
     for edge in edges {
         let edge = edge.get_mut(function);
         (edge.target, edge.args) = (middle, differing.iter().map(|&index| edge.args[index]).collect());

@@ -19,28 +19,23 @@ use crate::transform::ssa::merge_copies;
 use crate::{Builder, Context};
 use mcc_ir::{BinaryOp, Block, Condition, Edge, Exit, Function, Op, Terminator, Type, Value};
 
-/// Each round peels one trip off each loop.
-const ROUNDS: usize = 2;
-
 /// Peels the small innermost loops that gain from it.
-pub fn run(function: &mut Function, context: &Context) {
-    for _ in 0..ROUNDS {
-        let Some(nest) = Nest::new(function) else { return };
-        // Its tables are as long as the function, so the loops share it.
-        let mut knowledge = Knowledge::default();
-        let plans: Vec<_> =
-            nest.shapes().filter_map(|shape| Plan::find(function, context, shape, &mut knowledge)).collect();
-        if plans.is_empty() {
-            return;
-        }
-        let (mut cloner, mut copies) = (Cloner::default(), Vec::new());
-        for plan in plans {
-            plan.carry_out(function, context, &mut cloner);
-            copies.extend_from_slice(cloner.pairs());
-        }
-        merge_copies(function, &copies);
-        super::tidy(function, context);
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
+    // Its tables are as long as the function, so the loops share it.
+    let mut knowledge = Knowledge::default();
+    let plans: Vec<_> =
+        nest.shapes().filter_map(|shape| Plan::find(function, context, shape, &mut knowledge)).collect();
+    if plans.is_empty() {
+        return false;
     }
+    let (mut cloner, mut copies) = (Cloner::default(), Vec::new());
+    for plan in plans {
+        plan.carry_out(function, context, &mut cloner);
+        copies.extend_from_slice(cloner.pairs());
+    }
+    merge_copies(function, &copies);
+    true
 }
 
 #[derive(Clone, Copy)]
@@ -148,15 +143,15 @@ impl<'a> Plan<'a> {
     /// Makes both ways into the loop's header go to `last` instead, if the trip would not go round.
     fn leave_early(&self, function: &mut Function, context: &Context, last: Block) {
         let Plan { shape, counter, .. } = self;
-        let span = function[shape.latch()].terminator.span;
-        let mut builder = Builder::new(function, context, shape.preheader(), span);
+        let site = function[shape.latch()].terminator.site;
+        let mut builder = Builder::new(function, context, shape.preheader(), site);
         let test = counter.test_of_trip(&mut builder);
         for way_in in [shape.entry, shape.back] {
             let edge = way_in.get(builder.function).clone();
             builder.block = way_in.from;
             let goes_round = test(&mut builder, edge.args[counter.variable.index]);
             let other = Edge { target: last, ..edge.clone() };
-            builder.function[way_in.from].terminator = Terminator::branch(goes_round, edge, other, span);
+            builder.function[way_in.from].terminator = Terminator::branch(goes_round, edge, other, site);
         }
     }
 }

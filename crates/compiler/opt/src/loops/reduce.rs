@@ -13,24 +13,29 @@ use super::linear::{Analysis, Linear};
 use super::nest::{Nest, Shape};
 use crate::analysis::poison::may_be_poison;
 use crate::transform::edit::{split_address, use_counts};
-use crate::{Builder, Context, scalar};
+use crate::{Builder, Context};
 use mcc_ir::BinaryOp::{self, Add, Mul, Offset};
 use mcc_ir::{Args, Condition, Function, Inst, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 /// Reduces every loop.
-pub fn run(function: &mut Function, context: &Context) {
-    let Some(nest) = Nest::new(function) else { return };
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
     for shape in nest.shapes() {
         reduce(function, context, &shape);
     }
     function.sweep();
-    scalar::dead_code::run(function, context);
+    true
+}
+
+/// Makes each loop test a stepping pointer, where its counter then has no other use. Returns whether there are loops.
+pub fn replace_tests(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
     let uses = use_counts(function);
     for shape in nest.shapes() {
         replace_test(function, context, &shape, |value| uses[value]);
     }
-    super::tidy(function, context);
+    true
 }
 
 /// Adds the induction variable `start + step * trip`, stepped by `advance`.
@@ -43,8 +48,8 @@ fn add_variable(
 ) -> Induction {
     let (ty, index) = (function[start].ty, function[shape.header].parameters.len());
     let parameter = function.add_parameter(shape.header, ty);
-    let span = function[shape.latch()].terminator.span;
-    let next = function.append(shape.latch(), Inst::new(Op::Binary(advance), ty, &[parameter, step], span));
+    let site = function[shape.latch()].terminator.site;
+    let next = function.append(shape.latch(), Inst::new(Op::Binary(advance), ty, &[parameter, step], site));
     shape.entry.get_mut(function).args.push(start);
     shape.back.get_mut(function).args.push(next);
     Induction { index, parameter, start, next, step }
@@ -147,8 +152,8 @@ fn replace_test(function: &mut Function, context: &Context, shape: &Shape, uses:
             && (!may_be_poison(function, other.start) || is_used_every_trip(function, shape, other))
     };
     let heir = Induction::all(function, shape).into_iter().find(can_count);
-    let span = function[shape.latch()].terminator.span;
-    let mut builder = Builder::new(function, context, shape.preheader(), span);
+    let site = function[shape.latch()].terminator.site;
+    let mut builder = Builder::new(function, context, shape.preheader(), site);
     let trips = counter.trips(&mut builder);
     let (variable, end) = match heir {
         Some(heir) => (heir, heir.after(&mut builder, trips)),
@@ -160,6 +165,6 @@ fn replace_test(function: &mut Function, context: &Context, shape: &Shape, uses:
     };
     let condition = if shape.back.index == 0 { Condition::NotEqual } else { Condition::Equal };
     let test = function
-        .append(shape.latch(), Inst::new(Op::Compare(condition), Type::I32, &[variable.next, end], span));
+        .append(shape.latch(), Inst::new(Op::Compare(condition), Type::I32, &[variable.next, end], site));
     function[shape.latch()].terminator.args[0] = test;
 }

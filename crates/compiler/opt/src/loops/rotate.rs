@@ -18,8 +18,8 @@ const LARGEST_HEADER: (u32, u32) = (16, 1);
 const MOST_VARIABLES_TIMES_BLOCKS: usize = 100_000;
 
 /// Rotates the loops that test at the top.
-pub fn run(function: &mut Function, context: &Context) {
-    let Some(nest) = Nest::new(function) else { return };
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
     let largest = if context.settings.optimise_for_size { LARGEST_HEADER.1 } else { LARGEST_HEADER.0 };
     let chosen: Vec<Shape> = nest.shapes().filter(|shape| tests_at_top(function, shape, largest)).collect();
     let rotations: Vec<_> =
@@ -33,8 +33,8 @@ pub fn run(function: &mut Function, context: &Context) {
     if !chosen.is_empty() {
         merge_copies(function, &copies);
         rotations.into_iter().for_each(|rotation| rotation.finish(function));
-        super::tidy(function, context);
     }
+    !chosen.is_empty()
 }
 
 fn tests_at_top(function: &Function, shape: &Shape, largest: u32) -> bool {

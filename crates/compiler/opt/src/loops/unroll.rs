@@ -24,17 +24,17 @@ use mcc_ir::{BinaryOp, Block, Condition, Edge, Function, Inst, Op, Terminator, T
 const MOST_BLOCKS: usize = 4;
 
 /// Unrolls the small innermost loops.
-pub fn run(function: &mut Function, context: &Context) {
-    unroll_loops(function, context, false);
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    unroll_loops(function, context, false)
 }
 
 /// The same, with a [test for overlap](super::overlap) where that frees the loads from the stores.
-pub fn run_with_tests(function: &mut Function, context: &Context) {
-    unroll_loops(function, context, true);
+pub fn run_with_tests(function: &mut Function, context: &Context) -> bool {
+    unroll_loops(function, context, true)
 }
 
-fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool) {
-    let Some(nest) = Nest::new(function) else { return };
+fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
     let aliases = tests_overlap.then(|| Aliases::new(function, context));
     let mut unroller = Unroller::new(context);
     for shape in nest.shapes().filter(|shape| shape.innermost && shape.blocks.len() <= MOST_BLOCKS) {
@@ -53,9 +53,7 @@ fn unroll_loops(function: &mut Function, context: &Context, tests_overlap: bool)
         let dangers = aliases.as_ref().and_then(|it| Dangers::find(function, &shape, it, factor.copies));
         unroller.unroll(function, &shape, &counter, factor, dangers);
     }
-    if unroller.finish(function) {
-        super::tidy(function, context);
-    }
+    unroller.finish(function)
 }
 
 /// How far to unroll a loop.
@@ -126,8 +124,8 @@ impl<'a> Unroller<'a> {
         dangers: Option<Dangers>,
         division: Option<Division>,
     ) -> Block {
-        let span = function[shape.latch()].terminator.span;
-        let mut builder = Builder::new(function, self.context, shape.preheader(), span);
+        let site = function[shape.latch()].terminator.site;
+        let mut builder = Builder::new(function, self.context, shape.preheader(), site);
         let trips = counter.trips(&mut builder);
         let whole_groups = if factor.is_power_of_two() {
             builder.binary_int(BinaryOp::And, trips, -i64::from(factor))
@@ -149,8 +147,8 @@ impl<'a> Unroller<'a> {
             delay_stores(function, first, last.from);
         }
         let entry = shape.entry.get(function).clone();
-        function[before_groups].terminator = Terminator::jump(Edge { target: first, ..entry.clone() }, span);
-        function[shape.preheader()].terminator = Terminator::branch(may_enter, before_groups, entry, span);
+        function[before_groups].terminator = Terminator::jump(Edge { target: first, ..entry.clone() }, site);
+        function[shape.preheader()].terminator = Terminator::branch(may_enter, before_groups, entry, site);
 
         // After the last group, the loop's own test decides whether anything is left over.
         let again = Edge { target: first, ..last.get(function).clone() };
@@ -160,8 +158,8 @@ impl<'a> Unroller<'a> {
         // Unless the loop itself tests it, the value after the last trip may have overflowed.
         function[next].no_signed_wrap &= counter.tests_next();
         let more = function
-            .append(last.from, Inst::new(Op::Compare(Condition::NotEqual), Type::I32, &[next, end], span));
-        let test = Terminator::branch(more, again, after_groups, span);
+            .append(last.from, Inst::new(Op::Compare(Condition::NotEqual), Type::I32, &[next, end], site));
+        let test = Terminator::branch(more, again, after_groups, site);
         function[after_groups].terminator = std::mem::replace(&mut function[last.from].terminator, test);
 
         if let Some(division) = division {

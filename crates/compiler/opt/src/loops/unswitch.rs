@@ -11,8 +11,8 @@ use crate::transform::ssa::merge_copies;
 use mcc_ir::{Block, Edge, Exit, Function, Terminator};
 
 /// Unswitches each innermost loop once, on a branch that runs in every iteration.
-pub fn run(function: &mut Function, context: &Context) {
-    let Some(nest) = Nest::new(function) else { return };
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(nest) = Nest::new(function) else { return false };
     let (mut cloner, mut copies, mut changed) = (Cloner::default(), Vec::new(), false);
     for shape in nest.shapes().filter(|shape| shape.innermost) {
         let tests_invariant = |&block: &Block| {
@@ -36,13 +36,13 @@ pub fn run(function: &mut Function, context: &Context) {
         let entry = shape.entry.get(function).clone();
         let other = Edge { target: cloner.block(shape.header), ..entry.clone() };
         let test = &function[block].terminator;
-        function[shape.preheader()].terminator = Terminator::branch(test.args[0], entry, other, test.span);
+        function[shape.preheader()].terminator = Terminator::branch(test.args[0], entry, other, test.site);
         keep_only_edge(function, block, 0);
         keep_only_edge(function, cloner.block(block), 1);
         changed = true;
     }
     if changed {
         merge_copies(function, &copies);
-        super::tidy(function, context);
     }
+    changed
 }

@@ -15,11 +15,11 @@ use mcc_ir::{BinaryOp, Function, Inst, Op, Type, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 
 /// Widens the variables of every loop that gain by it.
-pub fn run(function: &mut Function, context: &Context) {
+pub fn run(function: &mut Function, _: &Context) -> bool {
     if !function.insts().any(|value| function[value].op == Op::Unary(UnaryOp::ZeroExtend)) {
-        return;
+        return false;
     }
-    let Some(nest) = Nest::new(function) else { return };
+    let Some(nest) = Nest::new(function) else { return false };
     let mut changed = false;
     for shape in nest.shapes() {
         let mut extensions = extensions(function, &shape);
@@ -35,8 +35,8 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     if changed {
         sweep_with_parameters(function);
-        super::tidy(function, context);
     }
+    changed
 }
 
 /// A zero extension of a value, and the invariant mask that is applied first, if any.
@@ -58,9 +58,9 @@ fn extensions(function: &Function, shape: &Shape) -> FxHashMap<Value, Vec<Extens
 }
 
 fn widen(function: &mut Function, shape: &Shape, index: usize, extensions: &[Extension]) {
-    let (narrow, span) = (function[shape.header].parameters[index], function[extensions[0].0].span);
+    let (narrow, site) = (function[shape.header].parameters[index], function[extensions[0].0].site);
     let extend = |function: &mut Function, block, op, value| {
-        function.append(block, Inst::new(Op::Unary(op), Type::I64, &[value], span))
+        function.append(block, Inst::new(Op::Unary(op), Type::I64, &[value], site))
     };
     let wide = function.add_parameter(shape.header, Type::I64);
     function[wide].variable = function[narrow].variable;
@@ -84,7 +84,7 @@ fn widen(function: &mut Function, shape: &Shape, index: usize, extensions: &[Ext
             (Op::Binary(BinaryOp::And), [wide, mask][..].into());
     }
     let low =
-        function.create(shape.header, Inst::new(Op::Unary(UnaryOp::Truncate), Type::I32, &[wide], span));
+        function.create(shape.header, Inst::new(Op::Unary(UnaryOp::Truncate), Type::I32, &[wide], site));
     function[shape.header].insts.insert(0, low);
     function.replace(narrow, low);
 }

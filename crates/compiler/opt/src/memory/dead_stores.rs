@@ -5,10 +5,11 @@
 //! for at most [`BUDGET`] steps; a slot that nothing reads at all needs no search.
 
 use crate::Context;
-use crate::analysis::alias::{Aliases, Base, Location};
+use crate::analysis::alias::{Aliases, Location};
 use crate::transform::edit::prune;
 use crate::transform::trail::note_lost_store;
 use cranelift_entity::SecondaryMap;
+use mcc_ir::alias::Base;
 use mcc_ir::flow::Cfg;
 use mcc_ir::{Block, Function, Op, Slot, Value};
 

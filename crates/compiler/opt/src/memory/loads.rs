@@ -22,7 +22,7 @@ use crate::transform::edit::{EdgeId, Flow};
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::{Builder, Context};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Lists;
+use mcc_ir::tables::Lists;
 use mcc_ir::{Access, BinaryOp, Block, Function, Op, Type, TypeClass, Value};
 
 /// How many memory instructions and edges one search may pass.
@@ -247,7 +247,7 @@ impl Eliminator<'_> {
         }
         definitions.first()?;
         if let Some((block, before)) = lacking {
-            let mut there = Builder::new(builder.function, builder.context, block, builder.span);
+            let mut there = Builder::new(builder.function, builder.context, block, builder.site);
             let address = there.binary_int(BinaryOp::Offset, before.pointer, before.offset);
             definitions.push((block, there.load(query.access, query.ty, address)));
         }

@@ -18,7 +18,8 @@ use crate::transform::edit::{Incoming, alignment_at, prune};
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::transform::trail::Recorder;
 use crate::{Builder, Context};
-use mcc_ir::flow::{Dominators, Lists};
+use mcc_ir::flow::Dominators;
+use mcc_ir::tables::Lists;
 use mcc_ir::{Access, BinaryOp, Block, Function, MemoryType, Op, Type, Value};
 
 /// Promotes every slot whose address is only used for accesses at constant offsets.
@@ -31,9 +32,9 @@ pub fn run(function: &mut Function, context: &Context) {
     let Some(partition) = Partition::new(function, &cfg) else {
         return recorder.map_or((), |recorder| recorder.finish(function, cfg, std::iter::empty()));
     };
-    let (count, span) = (partition.parts.len(), function.span);
+    let (count, site) = (partition.parts.len(), function.span.into());
     let mut rewriter = Rewriter {
-        builder: Builder::new(function, context, Block::ENTRY, span),
+        builder: Builder::new(function, context, Block::ENTRY, site),
         partition: &partition,
         current: vec![None; count],
         definitions: Vec::new(),
@@ -84,8 +85,8 @@ impl Rewriter<'_> {
         let inst = &self.builder.function[value];
         let place = |index: usize| inst.args.get(index).and_then(|&arg| self.partition.place(arg));
         let (op, ty, first, second) = (inst.op, inst.ty, place(0), place(1));
-        self.builder.span = inst.span;
-        self.recorder.iter_mut().for_each(|it| it.visit(self.builder.block, self.builder.span));
+        self.builder.site = inst.site;
+        self.recorder.iter_mut().for_each(|it| it.visit(self.builder.block, self.builder.site.span));
         self.builder.function.resolve_args(value);
         let arg = |index: usize| self.builder.function[value].args[index];
         match (op, first, second) {
@@ -214,7 +215,7 @@ impl Rewriter<'_> {
     fn set(&mut self, index: usize, value: Value) {
         self.definitions.push((index as u32, (self.builder.block, value)));
         if let Some(recorder) = &mut self.recorder {
-            recorder.assign(self.builder.function, index, self.builder.block, self.builder.span, value);
+            recorder.assign(self.builder.function, index, self.builder.block, self.builder.site.span, value);
         }
         self.name(index, value);
     }

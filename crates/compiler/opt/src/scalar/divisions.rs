@@ -38,8 +38,8 @@ pub fn run(function: &mut Function, context: &Context) {
                 function[block].insts.push(next);
             }
             if let Some((quotient, (dividend, divisor))) = pair {
-                let span = function[value].span;
-                let mut builder = Builder::new(function, context, block, span);
+                let site = function[value].site;
+                let mut builder = Builder::new(function, context, block, site);
                 let product = builder.binary(BinaryOp::Mul, quotient, divisor);
                 let remainder = builder.binary(BinaryOp::Sub, dividend, product);
                 function.replace(value, remainder);

@@ -47,9 +47,9 @@ struct Plain;
 impl Extension for Plain {}
 
 /// Numbers the values of `function`, with the help of `extension`. No edge changes until the end.
-pub fn walk(function: &mut Function, context: &Context, flow: &Flow, extension: &mut dyn Extension) {
-    let span = function.span;
-    let mut builder = Builder::new(function, context, Block::ENTRY, span);
+pub(crate) fn walk(function: &mut Function, context: &Context, flow: &Flow, extension: &mut dyn Extension) {
+    let site = function.span.into();
+    let mut builder = Builder::new(function, context, Block::ENTRY, site);
     builder.number_values(&flow.dominators);
     let mut walk = Walk { builder, flow, extension, outcomes: SecondaryMap::new() };
     let mut marks = Vec::new();
@@ -130,7 +130,7 @@ impl Walk<'_, '_> {
                 continue;
             }
             self.builder.function.resolve_args(value);
-            self.builder.span = self.builder.function[value].span;
+            self.builder.site = self.builder.function[value].site;
             if self.extension.visit(&mut self.builder, value) {
                 self.builder.function[block].insts.push(value);
             }

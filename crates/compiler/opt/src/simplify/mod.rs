@@ -30,8 +30,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use knowledge::Knowledge;
 use mcc_ir::flow::Dominators;
-use mcc_ir::{Access, BinaryOp, Block, Condition, Function, Inst, Op, Type, UnaryOp, Value};
-use mcc_source::Span;
+use mcc_ir::{Access, BinaryOp, Block, Condition, Function, Inst, Op, Site, Type, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -44,7 +43,7 @@ pub struct Builder<'a> {
     /// New instructions go at the end of this block.
     pub block: Block,
     /// The span that new instructions get.
-    pub span: Span,
+    pub site: Site,
     pub(crate) knowledge: Knowledge,
     numbering: Option<Numbering<'a>>,
     depth: u32,
@@ -85,9 +84,9 @@ impl<'a> Builder<'a> {
         function: &'a mut Function,
         context: &'a Context<'a>,
         block: Block,
-        span: Span,
+        site: Site,
     ) -> Builder<'a> {
-        Builder { function, context, block, span, knowledge: Knowledge::default(), numbering: None, depth: 0 }
+        Builder { function, context, block, site, knowledge: Knowledge::default(), numbering: None, depth: 0 }
     }
 
     /// Turns on reuse. From now on, blocks must be visited in the preorder of `dominators`.
@@ -175,7 +174,7 @@ impl<'a> Builder<'a> {
 
     /// Appends an instruction just as it is.
     pub fn append(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.function.append(self.block, Inst::new(op, ty, args, self.span))
+        self.function.append(self.block, Inst::new(op, ty, args, self.site))
     }
 
     /// Any pure operation.
@@ -187,9 +186,9 @@ impl<'a> Builder<'a> {
     /// Appends the pure instruction `value`, which is in no block's list, or replaces it by something simpler.
     pub fn rebuild(&mut self, value: Value) {
         self.function.resolve_args(value);
-        let Inst { op, ty, no_signed_wrap, span, ref args, .. } = self.function[value];
+        let Inst { op, ty, no_signed_wrap, site, ref args, .. } = self.function[value];
         let args = SmallVec::<[Value; 3]>::from_slice(args);
-        self.span = span;
+        self.site = site;
         let result = self.answer(Request { op, ty, no_signed_wrap, args: &args }, Some(value));
         if result != value {
             self.replace(value, result);
@@ -283,7 +282,7 @@ impl<'a> Builder<'a> {
             return found;
         }
         let value =
-            existing.unwrap_or_else(|| self.function.create(self.block, Inst::new(op, ty, args, self.span)));
+            existing.unwrap_or_else(|| self.function.create(self.block, Inst::new(op, ty, args, self.site)));
         self.function[value].no_signed_wrap = no_signed_wrap;
         self.function[value].block = self.block.into();
         self.function[self.block].insts.push(value);

@@ -3,7 +3,9 @@
 use crate::Context;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use mcc_ir::{Block, BlockData, Function, Inst, Op, SignatureId, SlotData, Type, Value, Variable};
+use mcc_ir::{
+    Block, BlockData, Function, InlinedCall, Inst, Op, SignatureId, Site, SlotData, Type, Value, Variable,
+};
 
 /// Copies blocks, and remembers what became of each block and value.
 ///
@@ -47,19 +49,25 @@ impl Cloner {
     }
 
     /// Copies the reachable blocks of `source` into `function`, with the slots, signatures and variables
-    /// that they use. Returns the new blocks; the first is the copy of the entry.
-    pub fn import(function: &mut Function, source: &Function) -> Vec<Block> {
-        Cloner::bring(function, source, false)
+    /// that they use, for the call at `site`. Returns the new blocks; the first is the copy of the entry.
+    pub fn import(function: &mut Function, source: &Function, site: Site) -> Vec<Block> {
+        let call = function.inlined_calls.push(site);
+        Cloner::bring(function, source, Some(call))
     }
 
-    /// If `is_same`, then `function` takes the place of `source`, and shares its variables and versions.
-    fn bring(function: &mut Function, source: &Function, is_same: bool) -> Vec<Block> {
+    /// If there is no `call`, then `function` takes the place of `source`, and shares its variables and versions.
+    fn bring(function: &mut Function, source: &Function, call: Option<InlinedCall>) -> Vec<Block> {
         let cfg = source.cfg();
         let mut cloner = Cloner::default();
         cloner.values.resize(source.values.len());
         cloner.start(function, cfg.order());
-        let mut tables =
-            Tables { source, is_same, signatures: SecondaryMap::new(), variables: SecondaryMap::new() };
+        let mut tables = Tables {
+            source,
+            call,
+            calls: SecondaryMap::new(),
+            signatures: SecondaryMap::new(),
+            variables: SecondaryMap::new(),
+        };
         for &block in cfg.order() {
             let operands = source[block].insts.iter().flat_map(|&value| source[value].args.iter().copied());
             for value in operands.chain(source[block].terminator.uses()) {
@@ -67,8 +75,9 @@ impl Cloner {
                     cloner.values[value] = tables.constant(function, value).into();
                 }
             }
-            let fetch = |function: &mut Function, value| tables.inst(function, value);
-            cloner.copy_block(function, block, source[block].clone(), fetch);
+            let mut data = source[block].clone();
+            data.terminator.site = tables.site(function, data.terminator.site);
+            cloner.copy_block(function, block, data, |function, value| tables.inst(function, value));
         }
         cfg.order().iter().map(|&block| cloner.block(block)).collect()
     }
@@ -107,7 +116,8 @@ impl Cloner {
 /// Brings over the entries of another function's side tables as they are needed.
 struct Tables<'a> {
     source: &'a Function,
-    is_same: bool,
+    call: Option<InlinedCall>,
+    calls: SecondaryMap<InlinedCall, PackedOption<InlinedCall>>,
     signatures: SecondaryMap<SignatureId, PackedOption<SignatureId>>,
     variables: SecondaryMap<Variable, PackedOption<Variable>>,
 }
@@ -123,8 +133,9 @@ impl Tables<'_> {
 
     fn inst(&mut self, function: &mut Function, value: Value) -> Inst {
         let mut inst = self.source[value].clone();
+        inst.site = self.site(function, inst.site);
         inst.variable = inst.variable.map(|variable| self.variable(function, variable)).into();
-        if !self.is_same {
+        if self.call.is_some() {
             inst.version = None.into();
         }
         if let Op::Call(signature) = &mut inst.op {
@@ -137,8 +148,20 @@ impl Tables<'_> {
         inst
     }
 
+    /// Continues the chain of inlined calls at `site` with the call that is being inlined.
+    fn site(&mut self, function: &mut Function, site: Site) -> Site {
+        let Some(inner) = site.inlined_at.expand() else {
+            return Site { inlined_at: self.call.into(), ..site };
+        };
+        if self.calls[inner].is_none() {
+            let outer = self.site(function, self.source.inlined_calls[inner]);
+            self.calls[inner] = function.inlined_calls.push(outer).into();
+        }
+        Site { inlined_at: self.calls[inner], ..site }
+    }
+
     fn variable(&mut self, function: &mut Function, variable: Variable) -> Variable {
-        if self.is_same {
+        if self.call.is_none() {
             return variable;
         }
         if self.variables[variable].is_none() {
@@ -153,7 +176,7 @@ impl Tables<'_> {
 pub fn compact(function: &mut Function, _: &Context) {
     let mut new = Function::new(function.symbol, Default::default(), function.span);
     new.blocks.clear();
-    Cloner::bring(&mut new, function, true);
+    Cloner::bring(&mut new, function, None);
     new.variables = std::mem::take(&mut function.variables);
     new.trail = std::mem::take(&mut function.trail);
     new.signature = std::mem::take(&mut function.signature);

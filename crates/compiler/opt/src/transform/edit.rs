@@ -1,7 +1,8 @@
 //! Small queries and edits that many passes share.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Dominators, Lists};
+use mcc_ir::flow::{Cfg, Dominators};
+use mcc_ir::tables::Lists;
 use mcc_ir::{BinaryOp, Block, BlockData, Edge, Exit, Function, Op, Terminator, Value};
 
 /// Empties the unreachable blocks, so that no pass needs to keep them valid, and returns the graph.
@@ -136,7 +137,7 @@ pub fn edge_taken(terminator: &Terminator, number: i64) -> usize {
 pub fn keep_only_edge(function: &mut Function, block: Block, index: usize) {
     let terminator = &mut function[block].terminator;
     let edge = Edge { unlikely: false, ..terminator.edges.swap_remove(index) };
-    *terminator = Terminator::jump(edge, terminator.span);
+    *terminator = Terminator::jump(edge, terminator.site);
 }
 
 /// Splits an address into a pointer and the constant number of bytes added to it.

@@ -12,9 +12,9 @@
 use super::edit::{Flow, Incoming};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Dominators, Lists};
-use mcc_ir::{Block, Function, Inst, Op, Type, Value};
-use mcc_source::Span;
+use mcc_ir::flow::{Cfg, Dominators};
+use mcc_ir::tables::Lists;
+use mcc_ir::{Block, Function, Inst, Op, Site, Type, Value};
 
 /// Builds SSA form for one variable after another, in a graph that does not change meanwhile.
 pub struct SsaBuilder<'a> {
@@ -22,7 +22,7 @@ pub struct SsaBuilder<'a> {
     incoming: &'a Incoming,
     frontiers: Lists<Block>,
     /// What is known of the current variable in each block.
-    sites: SecondaryMap<Block, Site>,
+    marks: SecondaryMap<Block, Marks>,
     /// The blocks with a definition or a candidate.
     marked: Vec<Block>,
     /// Stretches of the dominator tree's preorder: where each starts, and the nearest marked block above it.
@@ -32,7 +32,7 @@ pub struct SsaBuilder<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Site {
+struct Marks {
     definition: PackedOption<Value>,
     candidate: bool,
     parameter: PackedOption<Value>,
@@ -40,7 +40,7 @@ struct Site {
 
 /// Makes a value that stands for a variable on entry to `block`, until [`SsaBuilder::resolve`] replaces it.
 pub fn placeholder(function: &mut Function, block: Block, ty: Type) -> Value {
-    function.create(block, Inst::new(Op::Parameter, ty, &[], Span::NONE))
+    function.create(block, Inst::new(Op::Parameter, ty, &[], Site::default()))
 }
 
 fn home(function: &Function, placeholder: Value) -> Block {
@@ -54,7 +54,7 @@ impl<'a> SsaBuilder<'a> {
             dominators,
             incoming,
             frontiers: dominance_frontiers(cfg, dominators),
-            sites: SecondaryMap::new(),
+            marks: SecondaryMap::new(),
             marked: Vec::new(),
             stretches: Vec::new(),
             unfilled: Vec::new(),
@@ -103,12 +103,12 @@ impl<'a> SsaBuilder<'a> {
                 edge.get_mut(function).args.push(argument);
             }
         }
-        self.marked.drain(..).for_each(|block| self.sites[block] = Site::default());
+        self.marked.drain(..).for_each(|block| self.marks[block] = Marks::default());
     }
 
     fn mark(&mut self, definitions: &[(Block, Value)], may_be_live: impl Fn(Block) -> bool) {
         for &(block, value) in definitions {
-            if std::mem::replace(&mut self.sites[block].definition, value.into()).is_none() {
+            if std::mem::replace(&mut self.marks[block].definition, value.into()).is_none() {
                 self.marked.push(block);
             }
         }
@@ -116,10 +116,10 @@ impl<'a> SsaBuilder<'a> {
         while let Some(&block) = self.marked.get(next) {
             next += 1;
             for &join in self.frontiers.get(block.index()) {
-                let site = &mut self.sites[join];
-                if !site.candidate && may_be_live(join) {
-                    site.candidate = true;
-                    self.marked.extend(site.definition.is_none().then_some(join));
+                let marks = &mut self.marks[join];
+                if !marks.candidate && may_be_live(join) {
+                    marks.candidate = true;
+                    self.marked.extend(marks.definition.is_none().then_some(join));
                 }
             }
         }
@@ -145,14 +145,14 @@ impl<'a> SsaBuilder<'a> {
     }
 
     fn on_entry(&mut self, function: &mut Function, block: Block, model: &Inst) -> Value {
-        let site = self.sites[block];
-        if !site.candidate {
+        let marks = self.marks[block];
+        if !marks.candidate {
             return self.on_exit(function, self.dominators.parent(block), model);
         }
-        site.parameter.expand().unwrap_or_else(|| {
+        marks.parameter.expand().unwrap_or_else(|| {
             let parameter = function.add_parameter(block, model.ty);
             function[parameter].variable = model.variable;
-            self.sites[block].parameter = parameter.into();
+            self.marks[block].parameter = parameter.into();
             self.unfilled.push(block);
             parameter
         })
@@ -164,7 +164,7 @@ impl<'a> SsaBuilder<'a> {
             self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= position) - 1].1
         });
         let Some(nearest) = nearest else { return function.zero(model.ty) };
-        self.sites[nearest].definition.expand().unwrap_or_else(|| self.on_entry(function, nearest, model))
+        self.marks[nearest].definition.expand().unwrap_or_else(|| self.on_entry(function, nearest, model))
     }
 }
 

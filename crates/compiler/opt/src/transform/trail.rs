@@ -2,8 +2,8 @@
 //!
 //! [`mcc_ir::debug::Trail`] explains the idea. Nothing here runs without `-g`, or changes the code.
 
-use crate::analysis::alias::Base;
 use cranelift_entity::EntityRef;
+use mcc_ir::alias::Base;
 use mcc_ir::debug::{Assignments, Part, Point, Version};
 use mcc_ir::flow::Cfg;
 use mcc_ir::{Block, Exit, Function, Op, Slot, Value};
@@ -34,16 +34,16 @@ impl Recorder {
     /// Notes the terminator of `block`. A jump that borrows the span of the statement before it is no place.
     pub fn leave(&mut self, function: &Function, block: Block) {
         let end = &function[block].terminator;
-        let last = self.points.get(&end.span).and_then(|points| points.last());
+        let last = self.points.get(&end.site.span).and_then(|points| points.last());
         if end.exit != Exit::Jump || last.is_none_or(|point| point.0 != block) {
-            self.visit(block, end.span);
+            self.visit(block, end.site.span);
         }
     }
 
     /// Notes that the instruction just visited, which has `span`, sets `part` to `value`.
     pub fn assign(&mut self, function: &Function, part: usize, block: Block, span: Span, value: Value) {
         self.assignments.push((part, (block, self.clock), value));
-        if function[value].op == Op::Parameter && function[value].span == span {
+        if function[value].op == Op::Parameter && function[value].site.span == span {
             self.entered = self.clock;
         }
     }
@@ -84,7 +84,7 @@ impl Recorder {
 
 fn spans(function: &Function, block: Block) -> impl Iterator<Item = Span> {
     let data = &function[block];
-    data.insts.iter().map(|&inst| function[inst].span).chain([data.terminator.span])
+    data.insts.iter().map(|&inst| function[inst].site.span).chain([data.terminator.site.span])
 }
 
 /// Gives up the record of `function` if `callee`, which is being inlined, holds code from `function`
@@ -100,7 +100,7 @@ pub fn note_inlining(function: &mut Function, callee: &Function) {
 /// Notes that `kept` now does the work of instructions from other places as well.
 pub fn note_merging(function: &mut Function, kept: Value) {
     if function.trail.assignments.is_some() {
-        function.trail.merged.insert(function.values[kept].span);
+        function.trail.merged.insert(function.values[kept].site.span);
     }
 }
 

@@ -20,8 +20,8 @@ mod state;
 
 use cranelift_entity::EntityRef;
 use horizon::Horizon;
-use mcc_mir::{Block, Form, Function, Immediate, Inst, Op, Operand, Registers, SlotKind};
-use mcc_target::{Opcode, Reg, RegSet, abi};
+use mcc_mir::{Block, Form, Function, Immediate, Inst, Op, Operand, SlotKind};
+use mcc_target::{Opcode, Reg, RegSet, Registers, abi};
 use rustc_hash::FxHashSet;
 use state::{Facts, Name, State};
 use std::collections::BTreeSet;

@@ -4,12 +4,13 @@
 //! and a node is *significant* while it has at least its own *k* neighbours.
 //! The work lists may hold stale entries, which are recognised when they are taken.
 
+use crate::Event;
 use crate::coalesce::TEST_WINDOW;
 use crate::rounds::Round;
 use crate::victims::Victims;
 use cranelift_entity::SecondaryMap;
 use mcc_mir::VReg;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_target::RegSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -2,17 +2,17 @@
 
 use crate::palette;
 use cranelift_entity::EntityRef;
-use mcc_mir::{Registers, VReg};
-use mcc_target::{Reg, RegClass, RegSet};
+use mcc_mir::VReg;
+use mcc_target::{Reg, RegClass, RegSet, Registers};
 
 /// The registers and their values at one place in the code. Every operation takes constant time.
 ///
 /// ```
-/// use mcc_mir::{Registers, VReg};
+/// use mcc_mir::VReg;
 /// use mcc_regalloc::local::RegisterFile;
-/// use mcc_target::{RegClass, abi};
+/// use mcc_target::{Abi, RegClass, Registers};
 ///
-/// let (mut file, x) = (RegisterFile::new(Registers::first(3, 3), 1, abi::CALLEE_SAVED), VReg::from_u32(0));
+/// let (mut file, x) = (RegisterFile::new(Registers::first(3, 3), 1, Abi::LP64D.callee_saved), VReg::from_u32(0));
 /// let reg = file.cheapest(file.free(RegClass::Int)).unwrap();
 /// file.assign(x, reg);
 /// assert_eq!((file.holder(reg), file.free(RegClass::Int).len()), (Some(x), 2));
@@ -22,17 +22,17 @@ use mcc_target::{Reg, RegClass, RegSet};
 pub struct RegisterFile {
     registers: Registers,
     occupied: RegSet,
-    unopened: RegSet,
+    unsaved: RegSet,
     holders: [Option<VReg>; Reg::COUNT],
     places: Vec<Option<Reg>>,
 }
 
 impl RegisterFile {
-    /// An empty file, for values with indices below `value_count`. The first use of an `unopened`
+    /// An empty file, for values with indices below `value_count`. The first use of an `unsaved`
     /// register costs a save and a restore.
-    pub fn new(registers: Registers, value_count: usize, unopened: RegSet) -> RegisterFile {
+    pub fn new(registers: Registers, value_count: usize, unsaved: RegSet) -> RegisterFile {
         let (holders, places) = ([None; Reg::COUNT], vec![None; value_count]);
-        RegisterFile { registers, occupied: RegSet::EMPTY, unopened, holders, places }
+        RegisterFile { registers, occupied: RegSet::EMPTY, unsaved, holders, places }
     }
 
     /// The register that `value` is in.
@@ -62,7 +62,7 @@ impl RegisterFile {
     /// The one of `choices` that costs least to use.
     #[inline]
     pub fn cheapest(&self, choices: RegSet) -> Option<Reg> {
-        palette::unhinted(choices, self.unopened)
+        palette::unhinted(choices, self.unsaved)
     }
 
     /// Puts `value`, which is in no register, into `reg`, which is free.
@@ -70,7 +70,7 @@ impl RegisterFile {
     pub fn assign(&mut self, value: VReg, reg: Reg) {
         debug_assert!(self.place(value).is_none() && !self.occupied.contains(reg));
         self.occupied.insert(reg);
-        self.unopened.remove(reg);
+        self.unsaved.remove(reg);
         self.holders[reg.index()] = Some(value);
         self.places[value.index()] = Some(reg);
     }

@@ -5,7 +5,7 @@
 //! which values leave their registers.
 
 mod file;
-pub(crate) mod values;
-pub(crate) mod walk;
+pub mod values;
+pub mod walk;
 
 pub use file::RegisterFile;

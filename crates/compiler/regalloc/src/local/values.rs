@@ -3,10 +3,11 @@
 //! There is no liveness analysis. A value that any block reads before writing it is *global*, and
 //! is taken to be live out of every block that writes it.
 
+use crate::Event;
 use crate::moves::Location;
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_mir::{Block, Function, Immediate, Op, Slot, VReg};
 use mcc_target::Reg;
 use std::ops::Index;
@@ -21,6 +22,7 @@ enum Home {
     Constant(u32),
 }
 
+/// What is known of one value.
 #[derive(Clone, Copy, Default)]
 pub struct Value {
     home: Home,
@@ -39,9 +41,11 @@ impl Value {
     }
 }
 
+/// What is known of every value.
 pub struct Values {
     values: Vec<Value>,
     constants: Vec<Immediate>,
+    /// Whether the function makes any.
     pub has_calls: bool,
 }
 

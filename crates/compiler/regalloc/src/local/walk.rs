@@ -12,11 +12,10 @@ use super::values::{Value, Values};
 use crate::moves::{Location, ParallelMove, move_between};
 use crate::palette::{self, PRESERVED};
 use crate::rewrite::{fixed_results, place_callee};
-use crate::{RIVALS, slots};
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Form, Function, Inst, Op, Operand, Registers, VReg, leave_ssa};
-use mcc_source::Span;
-use mcc_target::{Reg, RegSet, abi};
+use crate::{Event, RIVALS, slots};
+use mcc_mir::log::Log;
+use mcc_mir::{Block, Form, Function, Inst, Op, Operand, Site, VReg, leave_ssa};
+use mcc_target::{Reg, RegSet, Registers};
 
 /// How a value gets to an instruction that reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,9 +49,9 @@ pub trait Policy {
 pub fn allocate(function: &mut Function, registers: Registers, policy: impl Policy, log: &mut Log) {
     leave_ssa(function);
     let (values, first_slot) = (Values::new(function), function.slots.len());
-    let unopened = if values.has_calls { abi::CALLEE_SAVED } else { PRESERVED };
+    let unsaved = if values.has_calls { function.abi.callee_saved } else { PRESERVED };
     let mut walk = Walk {
-        file: RegisterFile::new(registers, function.vregs.len(), unopened),
+        file: RegisterFile::new(registers, function.vregs.len(), unsaved),
         function,
         policy,
         log,
@@ -106,7 +105,7 @@ impl<P: Policy> Walk<'_, P> {
         }
         // The value that is needed first is loaded first.
         while let Some(reg) = self.file.occupied().iter().max_by_key(|reg| self.next_uses[reg.index()]) {
-            self.reload(0, reg, insts[self.next_uses[reg.index()] as usize].span);
+            self.reload(0, reg, insts[self.next_uses[reg.index()] as usize].site);
         }
         self.function[block].insts = self.edited(insts);
     }
@@ -152,7 +151,7 @@ impl<P: Policy> Walk<'_, P> {
             if self.policy.arrival(index, value) == Arrival::Loaded
                 && let Some(reg) = self.file.place(value)
             {
-                self.reload(index, reg, inst.span);
+                self.reload(index, reg, inst.site);
             }
         }
         inst.op != Op::Copy || inst.operands[0].reg != inst.operands[1].reg
@@ -166,7 +165,7 @@ impl<P: Policy> Walk<'_, P> {
             (Some(reg), ..) => reg,
             (None, Op::Constant, None) => return false,
             (None, Op::Copy, Some(slot)) => {
-                *inst = Inst { id: inst.id, ..Inst::spill(slot, inst.operands[1], inst.span) };
+                *inst = Inst { id: inst.id, ..Inst::spill(slot, inst.operands[1], inst.site) };
                 return true;
             }
             (None, ..) => {
@@ -178,7 +177,7 @@ impl<P: Policy> Walk<'_, P> {
         };
         inst.operands[0].reg = Some(reg);
         if let Some(slot) = slot {
-            self.add(index + 1, Inst::spill(slot, inst.operands[0], inst.span));
+            self.add(index + 1, Inst::spill(slot, inst.operands[0], inst.site));
         }
         true
     }
@@ -193,7 +192,7 @@ impl<P: Policy> Walk<'_, P> {
     fn suitable(&self, index: usize, value: VReg) -> RegSet {
         let free = self.file.free(self.function[value].class);
         let crosses_call = self.policy.arrival(index, value) == Arrival::KeptAcrossCall;
-        if crosses_call { palette::narrow(free, abi::CALLEE_SAVED) } else { free }
+        if crosses_call { palette::narrow(free, self.function.abi.callee_saved) } else { free }
     }
 
     /// A register for `value`: the hinted one, else a free one, else one that is not `pinned`.
@@ -235,15 +234,15 @@ impl<P: Policy> Walk<'_, P> {
             let rivals = rivals.into_iter().take(RIVALS).map(figure).collect();
             Event::Evicted { chosen: figure(reg), inst: inst.id, reason: "no register is free", rivals }
         });
-        self.reload(index + 1, reg, inst.span);
+        self.reload(index + 1, reg, inst.site);
         reg
     }
 
     /// Loads the value that is expected in `reg` before the instruction at `index`, which frees `reg` above that.
-    fn reload(&mut self, index: usize, reg: Reg, span: Span) {
+    fn reload(&mut self, index: usize, reg: Reg, site: Site) {
         let value = self.file.vacate(reg).expect("only an occupied register is reloaded");
         let home = self.home(value);
-        self.add(index, move_between(Operand::fixed(value, reg), home, span));
+        self.add(index, move_between(Operand::fixed(value, reg), home, site));
     }
 
     fn home(&mut self, value: VReg) -> Location {
@@ -254,8 +253,8 @@ impl<P: Policy> Walk<'_, P> {
         self.added.push((index, self.function.adopt(inst)));
     }
 
-    fn add_moves(&mut self, index: usize, span: Span) {
-        self.moves.emit(self.function, &mut self.buffer, span);
+    fn add_moves(&mut self, index: usize, site: Site) {
+        self.moves.emit(self.function, &mut self.buffer, site);
         self.added.extend(self.buffer.drain(..).rev().map(|inst| (index, inst)));
     }
 
@@ -287,7 +286,7 @@ impl<P: Policy> Walk<'_, P> {
             };
             self.moves.add(value, Location::Reg(reg), from);
         }
-        self.add_moves(index + 1, inst.span);
+        self.add_moves(index + 1, inst.site);
     }
 
     /// The moves before a constrained instruction. An argument that finds no register comes from memory.
@@ -311,6 +310,6 @@ impl<P: Policy> Walk<'_, P> {
             let from = self.file.place(value).map_or_else(|| self.home(value), Location::Reg);
             self.moves.add(value, Location::Reg(operand.assigned()), from);
         }
-        self.add_moves(index, inst.span);
+        self.add_moves(index, inst.site);
     }
 }

@@ -4,22 +4,22 @@
 //! planned register if that is free and [chooses](super::choose) another if not. Parallel moves
 //! mend whatever then disagrees: the two sides of an edge, or a value in a register that a call disturbs.
 
-use super::choose::Choice;
+use super::choose::{Choice, Wishes};
 use super::frame_region::FrameRegion;
 use super::plan::Plan;
 use super::segments::{End, SegmentId, Segments, Side, Start};
 use super::stores::{Homes, is_dirty};
 use super::uses::{Point, Uses};
+use crate::Event;
 use crate::moves::{Location, ParallelMove, move_between};
-use crate::palette::{PRESERVED, narrow};
+use crate::palette::PRESERVED;
 use crate::rewrite::{fixed_results, place_callee};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::Cfg;
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Form, Function, Inst, Op, Operand, Registers, VReg};
-use mcc_source::Span;
-use mcc_target::{Reg, RegSet};
+use mcc_mir::log::Log;
+use mcc_mir::{Block, Form, Function, Inst, Op, Operand, Site, VReg};
+use mcc_target::{Reg, RegSet, Registers};
 use std::ops::Range;
 
 /// What the earlier steps decided.
@@ -40,8 +40,10 @@ struct Assigner<'a> {
     decided: Decisions<'a>,
     plan: Plan,
     log: &'a mut Log,
-    /// For each segment, its register at its start, and its register now or at its end.
-    registers: Vec<[Reg; 2]>,
+    /// For each segment, its register at its start; `zero` until it has one.
+    first: SecondaryMap<SegmentId, Reg>,
+    /// Its register now, or at its end. A call may have moved it.
+    latest: SecondaryMap<SegmentId, Reg>,
     /// For each value, its segment if it is in a register or is about to be reloaded.
     current: Vec<PackedOption<SegmentId>>,
     /// The segments of this block that have yet to start.
@@ -56,7 +58,8 @@ struct Assigner<'a> {
 /// Leaves `function` allocated.
 pub fn assign(function: &mut Function, cfg: &Cfg, decided: Decisions, plan: Plan, log: &mut Log) {
     let mut assigner = Assigner {
-        registers: vec![[Reg::ZERO; 2]; decided.segments.all.len()],
+        first: SecondaryMap::with_capacity(decided.segments.all.len()),
+        latest: SecondaryMap::with_capacity(decided.segments.all.len()),
         current: vec![None.into(); function.vregs.len()],
         function,
         decided,
@@ -71,6 +74,7 @@ pub fn assign(function: &mut Function, cfg: &Cfg, decided: Decisions, plan: Plan
     };
     let mut contents_at_branch = SecondaryMap::<Block, Option<Box<Contents>>>::new();
     for &block in cfg.order() {
+        // After a branch the registers still hold what they did, which can spare a move or a reload.
         let before = cfg.predecessors(block).first().copied();
         let inherited = before.and_then(|before| contents_at_branch[before].as_deref());
         assigner.contents = inherited.copied().unwrap_or([None.into(); Reg::COUNT]);
@@ -79,8 +83,13 @@ pub fn assign(function: &mut Function, cfg: &Cfg, decided: Decisions, plan: Plan
             contents_at_branch[block] = Some(Box::new(assigner.contents));
         }
     }
-    cfg.order().iter().for_each(|&block| assigner.mend_jump(block));
-    function.blocks.values_mut().for_each(|block| block.parameters.clear());
+    // Only now are the registers on both sides of every jump known.
+    for &block in cfg.order() {
+        assigner.mend_jump(block);
+    }
+    for block in function.blocks.values_mut() {
+        block.parameters.clear();
+    }
     function.form = Form::Allocated;
 }
 
@@ -89,7 +98,7 @@ impl Assigner<'_> {
         let Decisions { uses, segments, .. } = self.decided;
         let mut insts = std::mem::take(&mut self.function[block].insts);
         self.code.reserve(insts.len() + 2);
-        self.enter(block, before, insts[0].span);
+        self.enter(block, before, insts[0].site);
         self.waiting = segments.blocks[block].inner.clone();
         for (inst, point) in insts.drain(..).zip((uses.entry(block) + 1..).step_by(2)) {
             self.reload_operands(&inst, point);
@@ -99,15 +108,18 @@ impl Assigner<'_> {
                 self.plain(inst, point);
             }
         }
-        segments.leaving(block).for_each(|id| self.current[segments.all[id].value.index()] = None.into());
+        for id in segments.leaving(block) {
+            self.current[segments.all[id].value.index()] = None.into();
+        }
         self.function[block].insts = std::mem::replace(&mut self.code, insts);
     }
 
     /// Places the values that `block` starts with. `before` is its first predecessor.
-    fn enter(&mut self, block: Block, before: Option<Block>, span: Span) {
+    fn enter(&mut self, block: Block, before: Option<Block>, site: Site) {
         let segments = self.decided.segments;
         let parts = &segments.blocks[block];
         self.free = self.decided.registers.set();
+        // The planned segments take their registers first.
         for id in parts.arriving.clone().map(SegmentId::from_u32) {
             if segments.all[id].start != Start::Dropped {
                 self.current[segments.all[id].value.index()] = id.into();
@@ -116,63 +128,69 @@ impl Assigner<'_> {
                 self.occupy(id, reg);
             }
         }
+        // The others would like to stay where the first predecessor has them.
         let by_jump = before.map_or(0..0, |before| segments.blocks[before].before_jump.clone());
         for transfer in
             segments.transfers[by_jump].iter().chain(&segments.transfers[parts.after_branch.clone()])
         {
             if let Some(id) = transfer.to.segment.expand().filter(|&id| self.plan.registers[id].is_none()) {
-                let source = transfer.from.segment.map(|from| self.registers[from.index()][1]);
-                self.start(id, source.into_iter().collect(), RegSet::EMPTY, RegSet::EMPTY);
+                let source = transfer.from.segment.map(|from| self.latest[from]);
+                self.start(id, Wishes::for_one_of(source.into_iter().collect()));
             }
         }
+        // The moves of an edge from a branch go at the start of its target.
         for transfer in &segments.transfers[parts.after_branch.clone()] {
             if let Some((to, from)) = self.edge_move(transfer.to, transfer.from) {
                 self.add_move(transfer.to.value, to, from);
             }
         }
-        self.moves.emit(self.function, &mut self.code, span);
+        self.moves.emit(self.function, &mut self.code, site);
         for id in segments.entering(block) {
-            self.contents[self.registers[id.index()][0].index()] = segments.all[id].value.into();
+            self.contents[self.first[id].index()] = segments.all[id].value.into();
             if segments.all[id].start == Start::Parameter {
-                self.defined(id, span);
+                self.defined(id, site);
             }
         }
     }
 
     /// The target and source of the move that a transfer needs, if any.
     fn edge_move(&self, to: Side, from: Side) -> Option<(Location, Location)> {
-        let locate = |side: Side, end: usize| match side.segment.expand() {
-            Some(id) => Location::Reg(self.registers[id.index()][end]),
-            None => self.home(side.value),
-        };
-        let target = locate(to, 0);
-        let is_there = to.segment.is_none()
+        let target =
+            to.segment.map(|id| Location::Reg(self.first[id])).unwrap_or_else(|| self.home(to.value));
+        // A clean value is in its slot as well as in its register.
+        let is_stored = to.segment.is_none()
             && self.decided.homes[from.value].location == Some(target)
             && !is_dirty(self.decided.segments, from);
-        Some((target, locate(from, 1))).filter(|(to, from)| !is_there && to != from)
+        let source =
+            from.segment.map(|id| Location::Reg(self.latest[id])).unwrap_or_else(|| self.home(from.value));
+        (!is_stored && target != source).then_some((target, source))
     }
 
     /// Adds the moves of the edge that `block` jumps along.
     fn mend_jump(&mut self, block: Block) {
-        let mut idle = self.decided.registers.set() - self.plan.unopened.with(Reg::RA);
+        // A move from memory to memory needs a register that neither side of the edge uses.
+        let mut idle = self.decided.registers.set() - self.plan.unsaved.with(Reg::RA);
         for transfer in
             &self.decided.segments.transfers[self.decided.segments.blocks[block].before_jump.clone()]
         {
-            for (side, end) in [(transfer.to, 0), (transfer.from, 1)] {
-                side.segment.map(|id| idle.remove(self.registers[id.index()][end]));
+            for (side, registers) in [(transfer.to, &self.first), (transfer.from, &self.latest)] {
+                if let Some(id) = side.segment.expand() {
+                    idle.remove(registers[id]);
+                }
             }
             if let Some((to, from)) = self.edge_move(transfer.to, transfer.from) {
                 self.moves.add(transfer.to.value, to, from);
             }
         }
-        let span = self.function[block].terminator().span;
-        self.moves.emit_with(self.function, &mut self.code, span, idle, self.decided.registers.set());
+        let site = self.function[block].terminator().site;
+        self.moves.emit_with(self.function, &mut self.code, site, idle, self.decided.registers.set());
         let insts = &mut self.function[block].insts;
         if !self.code.is_empty() {
             insts.splice(insts.len() - 1..insts.len() - 1, self.code.drain(..));
         }
     }
 
+    /// Starts the segments that `inst` is the first to read.
     fn reload_operands(&mut self, inst: &Inst, point: Point) {
         let segments = self.decided.segments;
         while let Some(id) = self.next_starting_at(point) {
@@ -183,9 +201,9 @@ impl Assigner<'_> {
         }
         for value in inst.used() {
             let Some(id) = self.current[value.index()].expand() else { continue };
-            if self.registers[id.index()][0] == Reg::ZERO {
-                let reg = self.start(id, RegSet::EMPTY, RegSet::EMPTY, RegSet::EMPTY);
-                self.push(move_between(Operand::fixed(value, reg), self.home(value), inst.span));
+            if self.first[id] == Reg::ZERO {
+                let reg = self.start(id, Wishes::default());
+                self.push(move_between(Operand::fixed(value, reg), self.home(value), inst.site));
                 self.contents[reg.index()] = value.into();
             }
         }
@@ -207,6 +225,7 @@ impl Assigner<'_> {
         }
     }
 
+    /// Colours an instruction whose operands may be in any registers.
     fn plain(&mut self, mut inst: Inst, point: Point) {
         if inst.op == Op::Jump {
             inst.operands.clear();
@@ -222,7 +241,10 @@ impl Assigner<'_> {
         self.release_operands(&inst, point);
         let Some(id) = self.next_starting_at(point + 1) else {
             // A copy or a constant that nothing reads from a register has no segment.
-            return self.code.extend((!matches!(inst.op, Op::Copy | Op::Constant)).then_some(inst));
+            if !matches!(inst.op, Op::Copy | Op::Constant) {
+                self.code.push(inst);
+            }
+            return;
         };
         let partners = inst.partners();
         let is_partner =
@@ -230,39 +252,44 @@ impl Assigner<'_> {
         let preferred: RegSet =
             inst.uses().iter().filter(is_partner).map(|operand| operand.assigned()).collect();
         let reg = match inst.op {
-            Op::Select { .. } => self.start(id, preferred, RegSet::EMPTY, read - preferred),
-            _ => self.start(id, preferred, read, RegSet::EMPTY),
+            // A select may write its result before it has read all its operands.
+            Op::Select { .. } => {
+                self.start(id, Wishes { shunned: read - preferred, ..Wishes::for_one_of(preferred) })
+            }
+            _ => self.start(id, Wishes { overwritable: read, ..Wishes::for_one_of(preferred) }),
         };
-        let (value, span) = (self.decided.segments.all[id].value, inst.span);
+        let (value, site) = (self.decided.segments.all[id].value, inst.site);
         inst.operands[0].reg = Some(reg);
         if matches!(inst.op, Op::Select { .. }) && !read.contains(reg) && inst.operands[3].vreg.is_some() {
             // The move that the select would hide is better in the open, where it can be scheduled.
             let kept = inst.operands[3];
             inst.operands[3].reg = Some(reg);
-            self.push(Inst::copy(inst.operands[3], kept, span));
+            self.push(Inst::copy(inst.operands[3], kept, site));
         }
         if inst.op != Op::Copy || !read.contains(reg) {
             self.code.push(inst);
         }
         self.contents[reg.index()] = value.into();
-        self.defined(id, span);
-        self.release_if_over(value, point + 1, span);
+        self.defined(id, site);
+        self.release_if_over(value, point + 1, site);
     }
 
+    /// Colours a call, a return or the entry, with a parallel move before it and one after it.
     fn constrained(&mut self, mut inst: Inst, point: Point) {
-        let (span, disturbed) = (inst.span, inst.disturbed());
+        let (site, disturbed) = (inst.site, inst.disturbed());
         let sources: smallvec::SmallVec<[Location; 8]> =
             inst.used().map(|value| self.locate(value)).collect();
         self.release_operands(&inst, point);
+        // A value that lives on must leave a register that the call overwrites.
         let mut overwritten = RegSet::EMPTY;
         for from in (self.decided.registers.set() - self.free) & disturbed {
             let value = self.contents[from.index()].unwrap();
             let id = self.current[value.index()].unwrap();
-            let to = self.choose(id, self.free - disturbed, RegSet::EMPTY, RegSet::EMPTY);
+            let to = self.choose(id, self.free - disturbed, Wishes::default());
             self.log.record(|| Event::Assigned(value, to));
-            self.registers[id.index()][1] = to;
+            self.latest[id] = to;
             self.free = self.free.with(from).without(to);
-            self.plan.unopened.remove(to);
+            self.plan.unsaved.remove(to);
             overwritten.insert(to);
             self.add_move(value, Location::Reg(to), Location::Reg(from));
         }
@@ -270,20 +297,24 @@ impl Assigner<'_> {
         for (operand, from) in inst.uses().iter().zip(sources) {
             self.add_move(operand.vreg.unwrap(), Location::Reg(operand.assigned()), from);
         }
-        self.moves.emit(self.function, &mut self.code, span);
-        disturbed.iter().for_each(|reg| self.contents[reg.index()] = None.into());
+        self.moves.emit(self.function, &mut self.code, site);
+        for reg in disturbed {
+            self.contents[reg.index()] = None.into();
+        }
         self.place_results(&inst, point + 1);
         self.code.push(inst);
-        self.moves.emit(self.function, &mut self.code, span);
+        self.moves.emit(self.function, &mut self.code, site);
     }
 
+    /// Moves the results of `inst` from their fixed registers to their own places.
     fn place_results(&mut self, inst: &Inst, point: Point) {
         let segments = self.decided.segments;
         let mut placed = smallvec::SmallVec::<[SegmentId; 8]>::new();
         placed.extend(std::iter::from_fn(|| self.next_starting_at(point)));
+        // Those with a plan go first, so that no other takes their registers.
         placed.sort_by_key(|&id| self.plan.registers[id].is_none());
-        fixed_results(inst).for_each(|(value, reg)| self.contents[reg.index()] = value.into());
         for (value, reg) in fixed_results(inst) {
+            self.contents[reg.index()] = value.into();
             let home = self.decided.homes[value];
             let has_segment = placed.iter().any(|&id| segments.all[id].value == value);
             if let Some(slot) = home.location.filter(|_| home.is_stored_at_definition || !has_segment) {
@@ -293,7 +324,7 @@ impl Assigner<'_> {
         for id in placed {
             let value = segments.all[id].value;
             let from = fixed_results(inst).find(|result| result.0 == value).expect("a result starts here").1;
-            let to = self.start(id, from.into(), RegSet::EMPTY, RegSet::EMPTY);
+            let to = self.start(id, Wishes::for_one_of(from.into()));
             self.log.record(|| Event::Assigned(value, to));
             self.add_move(value, Location::Reg(to), Location::Reg(from));
         }
@@ -309,71 +340,74 @@ impl Assigner<'_> {
         self.moves.add(value, to, from);
     }
 
-    /// Gives a segment its first register, if possible not one that is `shunned`.
+    /// Gives a segment its first register: the planned one, if that is free.
     #[inline]
-    fn start(&mut self, id: SegmentId, preferred: RegSet, overwritable: RegSet, shunned: RegSet) -> Reg {
+    fn start(&mut self, id: SegmentId, wishes: Wishes) -> Reg {
         let planned = self.plan.registers[id].filter(|&reg| self.free.contains(reg));
         let reg = planned.unwrap_or_else(|| {
             let free = self.free & self.function[self.decided.segments.all[id].value].class.registers();
-            let is_easy = !(free - shunned - self.plan.unopened).is_empty();
-            self.choose(id, if is_easy { narrow(free, !shunned) } else { free }, preferred, overwritable)
+            // To keep clear of the shunned registers is not worth a save.
+            let is_easy = !(free - wishes.shunned - self.plan.unsaved).is_empty();
+            self.choose(id, if is_easy { free - wishes.shunned } else { free }, wishes)
         });
         self.occupy(id, reg);
         reg
     }
 
-    fn choose(&self, id: SegmentId, free: RegSet, preferred: RegSet, overwritable: RegSet) -> Reg {
+    fn choose(&self, id: SegmentId, free: RegSet, wishes: Wishes) -> Reg {
         let (segment, region) = (&self.decided.segments.all[id], self.decided.region);
         let choice = Choice {
             segment,
             free: free & self.function[segment.value].class.registers(),
-            unopened: if region.contains(segment.block) { self.plan.unopened } else { PRESERVED },
-            is_hot: self.function[segment.block].frequency > region.opening_cost,
-            preferred,
-            overwritable,
+            unsaved: if region.contains(segment.block) { self.plan.unsaved } else { PRESERVED },
+            is_hot: self.function[segment.block].frequency > region.save_cost,
+            wishes,
             freed_at: &self.freed_at,
         };
         choice.make(&self.plan)
     }
 
     fn occupy(&mut self, id: SegmentId, reg: Reg) {
-        self.registers[id.index()] = [reg; 2];
+        (self.first[id], self.latest[id]) = (reg, reg);
         self.current[self.decided.segments.all[id].value.index()] = id.into();
         self.free.remove(reg);
-        self.plan.unopened.remove(reg);
+        self.plan.unsaved.remove(reg);
     }
 
     /// Follows the definition of a value in a register.
-    fn defined(&mut self, id: SegmentId, span: Span) {
-        let (value, reg) = (self.decided.segments.all[id].value, self.registers[id.index()][0]);
+    fn defined(&mut self, id: SegmentId, site: Site) {
+        let (value, reg) = (self.decided.segments.all[id].value, self.first[id]);
         self.log.record(|| Event::Assigned(value, reg));
         if self.decided.homes[value].is_stored_at_definition {
-            self.store(value, reg, span);
+            self.store(value, reg, site);
         }
     }
 
     fn release_operands(&mut self, inst: &Inst, point: Point) {
-        inst.used().for_each(|value| self.release_if_over(value, point, inst.span));
+        for value in inst.used() {
+            self.release_if_over(value, point, inst.site);
+        }
     }
 
+    /// Frees the register of `value` if its segment ends at `point`, after storing it if need be.
     #[inline]
-    fn release_if_over(&mut self, value: VReg, point: Point, span: Span) {
+    fn release_if_over(&mut self, value: VReg, point: Point, site: Site) {
         let Some(id) = self.current[value.index()].expand() else { return };
-        let (segment, reg) = (&self.decided.segments.all[id], self.registers[id.index()][1]);
+        let (segment, reg) = (&self.decided.segments.all[id], self.latest[id]);
         if segment.to != point {
             return;
         }
         if segment.end == End::Evicted && segment.is_dirty {
-            self.store(value, reg, span);
+            self.store(value, reg, site);
         }
         self.current[value.index()] = None.into();
         self.free.insert(reg);
         self.freed_at[reg.index()] = point;
     }
 
-    fn store(&mut self, value: VReg, reg: Reg, span: Span) {
+    fn store(&mut self, value: VReg, reg: Reg, site: Site) {
         if let Location::Slot(slot) = self.home(value) {
-            self.push(Inst::spill(slot, Operand::fixed(value, reg), span));
+            self.push(Inst::spill(slot, Operand::fixed(value, reg), site));
         }
     }
 
@@ -382,12 +416,12 @@ impl Assigner<'_> {
     }
 
     fn register_of(&self, value: VReg) -> Reg {
-        self.registers[self.current[value.index()].expect("an operand is in a register").index()][1]
+        self.latest[self.current[value.index()].expect("an operand is in a register")]
     }
 
     fn locate(&self, value: VReg) -> Location {
         match self.current[value.index()].expand() {
-            Some(id) => Location::Reg(self.registers[id.index()][1]),
+            Some(id) => Location::Reg(self.latest[id]),
             None => self.home(value),
         }
     }

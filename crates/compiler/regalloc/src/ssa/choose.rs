@@ -13,8 +13,25 @@ use mcc_target::{Reg, RegSet};
 /// How many points past the end of a segment are searched for the next reservation.
 const LOOKAHEAD: usize = 128;
 
-/// With no more open registers free than this, they are packed tightly around the reservations.
+/// With no more registers to choose from than this, they are packed tightly around the reservations.
 const CROWDED: usize = 4;
+
+/// What the instruction that starts a segment would like of its register.
+#[derive(Clone, Copy, Default)]
+pub struct Wishes {
+    /// Those that would spare a move.
+    pub preferred: RegSet,
+    /// Those of the operands, since most compressed instructions overwrite one.
+    pub overwritable: RegSet,
+    /// Those that would cost a move.
+    pub shunned: RegSet,
+}
+
+impl Wishes {
+    pub fn for_one_of(preferred: RegSet) -> Wishes {
+        Wishes { preferred, ..Wishes::default() }
+    }
+}
 
 /// What a choice depends on, besides the plan.
 pub struct Choice<'a> {
@@ -22,13 +39,11 @@ pub struct Choice<'a> {
     /// The registers that could hold it now. Never empty.
     pub free: RegSet,
     /// Those that would cost a save.
-    pub unopened: RegSet,
+    pub unsaved: RegSet,
     /// Whether a move in this block costs more than a save.
     pub is_hot: bool,
-    /// Those that would spare a move.
-    pub preferred: RegSet,
-    /// The register of an operand that dies, since most compressed instructions overwrite one.
-    pub overwritable: RegSet,
+    pub wishes: Wishes,
+    /// When each register last became free.
     pub freed_at: &'a [Point; Reg::COUNT],
 }
 
@@ -36,27 +51,32 @@ impl Choice<'_> {
     pub fn make(&self, plan: &Plan) -> Reg {
         let points = self.segment.points();
         let mut choices = narrow(self.free, !self.segment.forbidden);
+        // In a cold block a move is cheaper than a save, so a reservation gives way first.
         if !self.is_hot {
-            choices = narrow(choices, !self.unopened);
+            choices = narrow(choices, !self.unsaved);
         }
         let unreserved = choices - plan.reserved_in(points.clone());
         if unreserved.is_empty() {
-            let open = narrow(choices, !self.unopened);
-            choices =
-                plan.reserved[points.clone()].iter().fold(open, |choices, &here| narrow(choices, !here));
+            // All are reserved somewhere in the segment. Take one that stays free for longest.
+            choices = narrow(choices, !self.unsaved);
+            for &here in &plan.reserved[points.clone()] {
+                choices = narrow(choices, !here);
+            }
         } else {
-            choices = narrow(unreserved, !self.unopened);
+            choices = narrow(unreserved, !self.unsaved);
         }
-        choices = narrow(choices, self.preferred);
+        choices = narrow(choices, self.wishes.preferred);
         if (2..=CROWDED).contains(&choices.len()) {
             // The register that is reserved soonest is of the least use to longer segments.
             let mut ahead = plan.reserved[points.end..].iter().take(LOOKAHEAD);
-            choices =
-                ahead.find(|&&here| !(here & choices).is_empty()).map_or(choices, |&here| here & choices);
+            if let Some(&here) = ahead.find(|&&here| !(here & choices).is_empty()) {
+                choices &= here;
+            }
         }
-        choices = narrow(narrow(choices, !PRESERVED | self.overwritable), self.overwritable);
+        choices = narrow(choices, !PRESERVED | self.wishes.overwritable);
+        choices = narrow(choices, self.wishes.overwritable);
         let best =
-            palette::cheapest(choices, self.unopened).iter().min_by_key(|reg| self.freed_at[reg.index()]);
+            palette::cheapest(choices, self.unsaved).iter().min_by_key(|reg| self.freed_at[reg.index()]);
         best.expect("eviction left a register free")
     }
 }

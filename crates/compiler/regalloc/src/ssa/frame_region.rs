@@ -14,15 +14,15 @@ const GREATEST_SHARE: f32 = 0.95;
 pub struct FrameRegion {
     /// `None` if the region is the whole function.
     start: Option<(Block, Dominators)>,
-    /// What opening a callee-saved register costs.
-    pub opening_cost: f32,
+    /// What the save and restore of a callee-saved register cost.
+    pub save_cost: f32,
 }
 
 impl FrameRegion {
     pub fn new(function: &Function, cfg: &Cfg) -> FrameRegion {
         let start = FrameRegion::start(function, cfg);
         let frequency = function[start.as_ref().map_or(Block::ENTRY, |start| start.0)].frequency;
-        FrameRegion { start, opening_cost: SAVE_AND_RESTORE * frequency }
+        FrameRegion { start, save_cost: SAVE_AND_RESTORE * frequency }
     }
 
     fn start(function: &Function, cfg: &Cfg) -> Option<(Block, Dominators)> {

@@ -7,9 +7,10 @@
 //! | Step | Decides |
 //! |---|---|
 //! | [`uses`] | how soon each value is needed |
-//! | [`evict`], [`tidy`] | which values are in registers where, as [`segments`] |
+//! | [`evict`] | which values are in registers where, as [`segments`]. This is where a spill is chosen |
+//! | [`shorten`] | which of those segments can start later or end sooner |
 //! | [`stores`] | where a value that leaves its register is stored, and in which slot |
-//! | [`plan`] | one register for each web of segments that moves would join |
+//! | [`plan`] | coalescing: one register for each [web](webs) of segments that moves would join |
 //! | [`assign`] | all other registers, in dominance order; it writes the code |
 //!
 //! Cost: linear in the instructions and in the live sets, times *k*.
@@ -22,8 +23,8 @@ mod evict;
 mod frame_region;
 mod plan;
 mod segments;
+mod shorten;
 mod stores;
-mod tidy;
 mod uses;
 mod webs;
 
@@ -42,12 +43,16 @@ pub fn allocate(function: &mut Function, settings: Settings, log: &mut Log) {
     let (cfg, first_slot) = (function.cfg(), function.slots.len());
     let uses = uses::Uses::new(function, &cfg);
     let region = FrameRegion::new(function, &cfg);
+
+    // Spill, until no point has more values in registers than there are registers.
     let mut segments = evict::evict(function, &cfg, &uses, &region, registers, log);
     if segments.any_evicted {
-        tidy::tidy(function, &cfg, &uses, &mut segments);
+        shorten::shorten(function, &cfg, &uses, &mut segments);
     }
     segments.connect(function, &cfg, &uses);
     let homes = stores::place(function, &cfg, &uses, &mut segments, log);
+
+    // Colour, which now cannot fail.
     let plan = plan::plan(function, &uses, &segments, &region, registers, log);
     let decisions =
         assign::Decisions { uses: &uses, segments: &segments, homes: &homes, region: &region, registers };

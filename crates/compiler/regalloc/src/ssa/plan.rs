@@ -1,4 +1,4 @@
-//! The plan: registers for the segments whose choice matters beyond themselves.
+//! Coalescing: plans the registers of the segments whose choice matters beyond themselves.
 //!
 //! Segments that an edge, a copy or a select links are joined into webs, the most frequent links
 //! first, unless they overlap. Each web then *reserves* one register at all its points: first the
@@ -13,12 +13,14 @@ use super::frame_region::FrameRegion;
 use super::segments::{SegmentId, Segments, Start};
 use super::uses::Uses;
 use super::webs::Webs;
+use crate::Event;
 use crate::palette::{self, COMPRESSIBLE, PRESERVED, Votes, narrow};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Lists;
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Registers};
-use mcc_target::{Reg, RegSet};
+use mcc_ir::tables::Lists;
+use mcc_mir::Function;
+use mcc_mir::log::Log;
+use mcc_target::{Reg, RegSet, Registers};
+use std::cmp::Reverse;
 
 /// How many registers a web that does not fit in one may be spread over. The rest is left to chance.
 const MOST_PIECES: usize = 4;
@@ -31,7 +33,8 @@ pub struct Plan {
     pub registers: SecondaryMap<SegmentId, Option<Reg>>,
     /// For each point, the registers reserved there.
     pub reserved: Vec<RegSet>,
-    pub unopened: RegSet,
+    /// The registers whose first use would cost a save and a restore.
+    pub unsaved: RegSet,
 }
 
 impl Plan {
@@ -40,30 +43,48 @@ impl Plan {
     pub fn reserved_in(&self, points: std::ops::Range<usize>) -> RegSet {
         self.reserved[points].iter().fold(RegSet::EMPTY, |all, &here| all | here)
     }
+
+    fn reserve(&mut self, segments: &Segments, id: SegmentId, reg: Reg) {
+        self.registers[id] = Some(reg);
+        self.unsaved.remove(reg);
+        for here in &mut self.reserved[segments.all[id].points()] {
+            here.insert(reg);
+        }
+    }
 }
 
-/// Two segments that need a move, this often, unless they share a register.
-type Link = (SegmentId, SegmentId, f32);
+/// Two segments that need a move unless they share a register.
+#[derive(Clone, Copy)]
+struct Link {
+    own: SegmentId,
+    other: SegmentId,
+    /// How often the move would run.
+    frequency: f32,
+}
 
 /// What is known of a whole web, kept at its root.
 #[derive(Clone, Copy, Default)]
 struct Summary {
+    /// What the calls that it crosses overwrite.
     forbidden: RegSet,
     /// The frequency of its links, and of its fixed operands.
     link_weight: f32,
     hint_weight: f32,
     use_count: u32,
+    /// Some of it lies outside the [`FrameRegion`].
     is_partly_unframed: bool,
     needs_plan: bool,
 }
+
+type Summaries = SecondaryMap<SegmentId, Summary>;
 
 struct Planner<'a> {
     function: &'a Function,
     segments: &'a Segments,
     registers: Registers,
-    webs: Webs,
-    summaries: Vec<Summary>,
-    /// By root.
+    webs: Webs<SegmentId>,
+    summaries: Summaries,
+    /// These three are by root.
     members: Lists<SegmentId>,
     links: Lists<Link>,
     hints: Lists<(Reg, f32)>,
@@ -80,221 +101,265 @@ pub fn plan(
     log: &mut Log,
 ) -> Plan {
     let (mut webs, mut summaries, links) = build_webs(segments, region, log);
-    let links = file_links(links, segments, &mut webs, &mut summaries);
-    let hints = file_hints(segments, &mut webs, &mut summaries);
-    let mut members = Vec::with_capacity(segments.all.len());
-    members.extend(
-        segments
-            .all
-            .keys()
-            .map(|id| (webs.root(id.index()) as u32, id))
-            .filter(|it| summaries[it.0 as usize].needs_plan),
-    );
-    let order: Vec<usize> =
-        members.iter().filter(|it| it.0 == it.1.as_u32()).map(|it| it.0 as usize).collect();
+    let links = group_links(links, segments, &mut webs, &mut summaries);
+    let hints = group_hints(segments, &mut webs, &mut summaries);
     let count = segments.all.len();
-    let mut planner = Planner {
-        function,
-        segments,
-        registers,
-        webs,
-        summaries,
-        members: Lists::group(count, &members),
-        links,
-        hints,
-        plan: Plan {
-            registers: SecondaryMap::with_capacity(count),
-            reserved: vec![RegSet::EMPTY; uses.point_count],
-            unopened: palette::unopened(function),
-        },
+    let (mut members, mut roots) = (Vec::with_capacity(count), Vec::new());
+    for id in segments.all.keys() {
+        let root = webs.root(id);
+        if summaries[root].needs_plan {
+            members.push((root.as_u32(), id));
+            if id == root {
+                roots.push(root);
+            }
+        }
+    }
+    let members = Lists::group(count, &members);
+    let plan = Plan {
+        registers: SecondaryMap::with_capacity(count),
+        reserved: vec![RegSet::EMPTY; uses.point_count],
+        unsaved: palette::unsaved(function),
     };
-    planner.run(order);
+    let mut planner = Planner { function, segments, registers, webs, summaries, members, links, hints, plan };
+    planner.run(roots);
     planner.plan
 }
 
-/// Lists the links of each web, with its own end first, and adds them to its summary.
-fn file_links(
-    links: Vec<Link>,
+/// Joins segments into webs. Gives the webs, their summaries by root, and all the links.
+fn build_webs(
     segments: &Segments,
-    webs: &mut Webs,
-    summaries: &mut [Summary],
-) -> Lists<Link> {
-    let mut by_root = Vec::with_capacity(links.len());
-    for (a, b, weight) in links {
-        let roots = [webs.root(a.index()), webs.root(b.index())];
-        for (root, link) in
-            roots.into_iter().zip([(a, b, weight), (b, a, weight)]).skip((roots[0] == roots[1]).into())
-        {
-            // A parameter goes before its arguments, which can then keep out of the way.
-            let is_parameter = segments.all[link.0].start == Start::Parameter;
-            summaries[root].link_weight += if is_parameter { 2.0 * weight } else { weight };
-            summaries[root].needs_plan = true;
-            by_root.push((root as u32, link));
-        }
-    }
-    Lists::group(segments.all.len(), &by_root)
-}
-
-/// Lists the fixed registers that each web wants, and adds them to its summary.
-fn file_hints(segments: &Segments, webs: &mut Webs, summaries: &mut [Summary]) -> Lists<(Reg, f32)> {
-    let mut by_root = Vec::with_capacity(segments.hints.len());
-    for &(id, reg, weight) in
-        segments.hints.iter().filter(|hint| segments.all[hint.0].start != Start::Dropped)
-    {
-        let root = webs.root(id.index());
-        summaries[root].hint_weight += weight;
-        summaries[root].needs_plan = true;
-        by_root.push((root as u32, (reg, weight)));
-    }
-    Lists::group(segments.all.len(), &by_root)
-}
-
-/// Joins the segments of one value across edges, and then tries the *doubtful* links, whose ends may overlap
-/// or lie on both sides of the frame's border. Gives the webs, their summaries by root, and all the links.
-fn build_webs(segments: &Segments, region: &FrameRegion, log: &mut Log) -> (Webs, Vec<Summary>, Vec<Link>) {
+    region: &FrameRegion,
+    log: &mut Log,
+) -> (Webs<SegmentId>, Summaries, Vec<Link>) {
     let mut webs = Webs::new(segments.all.len());
     let is_framed = |id: SegmentId| region.contains(segments.all[id].block);
+    let exists = |id: SegmentId| segments.all[id].start != Start::Dropped;
+
+    // The segments of one value never overlap, so those that an edge links are joined at once. The other
+    // links are *doubtful*: their ends may overlap, or lie on both sides of the frame's border.
     let mut links = Vec::with_capacity(segments.transfers.len() + segments.affinities.len());
-    let mut doubtful = segments.affinities.clone();
-    doubtful.retain(|link| [link.0, link.1].iter().all(|&id| segments.all[id].start != Start::Dropped));
-    for transfer in &segments.transfers {
-        let Some((from, to)) = transfer.from.segment.expand().zip(transfer.to.segment.expand()) else {
-            continue;
-        };
-        if transfer.is_argument || is_framed(from) != is_framed(to) {
-            doubtful.push((from, to, transfer.frequency));
-        } else {
-            webs.join(from.index(), to.index());
-            links.push((from, to, transfer.frequency));
+    let mut doubtful = Vec::new();
+    for &(own, other, frequency) in &segments.affinities {
+        if exists(own) && exists(other) {
+            doubtful.push(Link { own, other, frequency });
         }
     }
-    let mut summaries = vec![Summary::default(); segments.all.len()];
-    for (id, segment) in segments.all.iter().filter(|(_, segment)| segment.start != Start::Dropped) {
-        webs.extend(id.index(), segment.from, segment.to);
-        let summary = &mut summaries[webs.root(id.index())];
+    for transfer in &segments.transfers {
+        let (Some(own), Some(other)) = (transfer.from.segment.expand(), transfer.to.segment.expand()) else {
+            continue;
+        };
+        let link = Link { own, other, frequency: transfer.frequency };
+        if transfer.is_argument || is_framed(own) != is_framed(other) {
+            doubtful.push(link);
+        } else {
+            webs.join(own, other);
+            links.push(link);
+        }
+    }
+
+    let mut summaries = Summaries::with_capacity(segments.all.len());
+    for (id, segment) in segments.all.iter().filter(|&(id, _)| exists(id)) {
+        webs.extend(id, segment.from, segment.to);
+        let summary = &mut summaries[webs.root(id)];
         summary.forbidden |= segment.forbidden;
         summary.use_count += u32::from(segment.use_count) + u32::from(segment.start == Start::Definition);
         summary.is_partly_unframed |= !is_framed(id);
         summary.needs_plan |= !segment.forbidden.is_empty();
     }
-    doubtful.sort_by(|a, b| b.2.total_cmp(&a.2));
-    for &(a, b, _) in &doubtful {
-        let [first, second] = [a, b].map(|id| summaries[webs.root(id.index())]);
+
+    doubtful.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+    for &Link { own, other, .. } in &doubtful {
+        let (first, second) = (summaries[webs.root(own)], summaries[webs.root(other)]);
         let union = Summary {
             forbidden: first.forbidden | second.forbidden,
             use_count: first.use_count + second.use_count,
             is_partly_unframed: first.is_partly_unframed || second.is_partly_unframed,
             ..first
         };
-        if (union.forbidden.is_empty() || !union.is_partly_unframed)
-            && let Some(root) = webs.try_join(a.index(), b.index())
-        {
+        // A web that crosses a call takes a callee-saved register, and would drag the frame out with it.
+        let widens_frame = !union.forbidden.is_empty() && union.is_partly_unframed;
+        if !widens_frame && let Some(root) = webs.try_join(own, other) {
             summaries[root] = union;
-            let [a, b] = [a, b].map(|id| segments.all[id].value);
-            if a != b {
-                log.record(|| Event::Coalesced(b, a));
+            let (merged, kept) = (segments.all[own].value, segments.all[other].value);
+            if merged != kept {
+                log.record(|| Event::Coalesced(kept, merged));
             }
         }
     }
-
     links.extend(doubtful);
     (webs, summaries, links)
 }
 
+/// Lists the links of each web, and adds them to its summary.
+fn group_links(
+    links: Vec<Link>,
+    segments: &Segments,
+    webs: &mut Webs<SegmentId>,
+    summaries: &mut Summaries,
+) -> Lists<Link> {
+    let mut by_root = Vec::with_capacity(links.len());
+    let mut add = |root: SegmentId, link: Link| {
+        // A parameter goes before its arguments, which can then keep out of the way.
+        let is_parameter = segments.all[link.own].start == Start::Parameter;
+        summaries[root].link_weight += if is_parameter { 2.0 * link.frequency } else { link.frequency };
+        summaries[root].needs_plan = true;
+        by_root.push((root.as_u32(), link));
+    };
+    for link in links {
+        let (own_root, other_root) = (webs.root(link.own), webs.root(link.other));
+        if own_root != other_root {
+            add(own_root, link);
+        }
+        add(other_root, Link { own: link.other, other: link.own, ..link });
+    }
+    Lists::group(segments.all.len(), &by_root)
+}
+
+/// Lists the fixed registers that each web wants, and adds them to its summary.
+fn group_hints(
+    segments: &Segments,
+    webs: &mut Webs<SegmentId>,
+    summaries: &mut Summaries,
+) -> Lists<(Reg, f32)> {
+    let mut by_root = Vec::with_capacity(segments.hints.len());
+    for &(id, reg, weight) in &segments.hints {
+        if segments.all[id].start != Start::Dropped {
+            let root = webs.root(id);
+            summaries[root].hint_weight += weight;
+            summaries[root].needs_plan = true;
+            by_root.push((root.as_u32(), (reg, weight)));
+        }
+    }
+    Lists::group(segments.all.len(), &by_root)
+}
+
+/// Which registers will do for a web.
+#[derive(Clone, Copy, PartialEq)]
+enum Accept {
+    Any,
+    /// Only one that saves a move.
+    Wanted,
+}
+
 impl Planner<'_> {
-    fn run(&mut self, roots: Vec<usize>) {
+    fn run(&mut self, mut roots: Vec<SegmentId>) {
         // Frequencies are not negative, so their bits order like them.
-        let rank = |root: usize| {
+        let weight = |summary: &Summary| Reverse((summary.link_weight + summary.hint_weight).to_bits());
+        roots.sort_by_cached_key(|&root| {
             let summary = &self.summaries[root];
-            let weight = (summary.link_weight + summary.hint_weight).to_bits();
-            (summary.forbidden.is_empty(), summary.hint_weight == 0.0, std::cmp::Reverse(weight), root)
-        };
-        let mut order: Vec<_> = roots.into_iter().map(rank).collect();
-        order.sort_unstable();
-        order.retain(|&(crosses_no_call, has_no_hint, _, root)| match (crosses_no_call, has_no_hint) {
-            (false, _) => !self.colour(root, false),
-            (true, false) => !self.colour(root, true),
-            (true, true) => true,
+            (summary.forbidden.is_empty(), summary.hint_weight == 0.0, weight(summary))
         });
-        order.sort_unstable_by_key(|entry| (entry.2, entry.3));
-        order.into_iter().for_each(|entry| _ = self.colour(entry.3, false));
+        // First the webs that cross calls, and then those that can have the fixed register that they want.
+        let mut rest = Vec::new();
+        for root in roots {
+            let summary = self.summaries[root];
+            let is_coloured = if !summary.forbidden.is_empty() {
+                self.colour(root, Accept::Any)
+            } else {
+                summary.hint_weight != 0.0 && self.colour(root, Accept::Wanted)
+            };
+            if !is_coloured {
+                rest.push((weight(&summary), root));
+            }
+        }
+        // Then the others, busiest first.
+        rest.sort_unstable();
+        for (_, root) in rest {
+            self.colour(root, Accept::Any);
+        }
     }
 
-    fn allowed(&self, root: usize) -> RegSet {
-        self.registers.of(self.function[self.segments.all[SegmentId::new(root)].value].class)
+    fn allowed(&self, root: SegmentId) -> RegSet {
+        self.registers.of(self.function[self.segments.all[root].value].class)
     }
 
-    /// Reserves a register for a web; if `only_if_wanted`, only one that saves a move. Returns whether it did.
-    fn colour(&mut self, root: usize, only_if_wanted: bool) -> bool {
-        let (summary, stretches) = (self.summaries[root], self.webs.stretches(root));
-        let points = || stretches.iter().map(|&(from, to)| from as usize..to as usize + 1);
-        let taken = points().fold(summary.forbidden, |taken, points| taken | self.plan.reserved_in(points));
-        let mut free = narrow(self.allowed(root) - taken, !self.plan.unopened);
+    /// Reserves a register for a web, and returns whether it did.
+    fn colour(&mut self, root: SegmentId, accept: Accept) -> bool {
+        let summary = self.summaries[root];
+        let (mut taken, mut length) = (summary.forbidden, 0);
+        for &(from, to) in self.webs.stretches(root) {
+            taken |= self.plan.reserved_in(from as usize..to as usize + 1);
+            length += (to - from + 1) as usize;
+        }
+        let mut free = narrow(self.allowed(root) - taken, !self.plan.unsaved);
         if summary.is_partly_unframed {
             free = narrow(free, !PRESERVED);
         }
-        let linked =
-            self.links.get(root).iter().filter_map(|link| Some((self.plan.registers[link.1]?, link.2)));
-        let favourite = Votes::from_iter(linked.chain(self.hints.get(root).iter().copied())).winner(free);
-        if favourite.is_none() && only_if_wanted {
+
+        // Each neighbour that has a register, and each fixed operand, votes for the one that spares its move.
+        let links = self.links.get(root.index()).iter();
+        let linked = links.filter_map(|link| Some((self.plan.registers[link.other]?, link.frequency)));
+        let favourite =
+            Votes::from_iter(linked.chain(self.hints.get(root.index()).iter().copied())).winner(free);
+        if favourite.is_none() && accept == Accept::Wanted {
             return false;
         }
-        free = narrow(free, !self.fellow_parameters(root));
-        let is_sparse =
-            points().map(|points| points.len()).sum::<usize>() > SPARSE * summary.use_count as usize;
-        if is_sparse && summary.forbidden.is_empty() {
-            free = narrow(narrow(free, !PRESERVED), !COMPRESSIBLE);
-        }
-        // Short-lived values take the low argument registers.
-        let choices = palette::cheapest(free, self.plan.unopened);
-        let spare = if summary.forbidden.is_empty() && !(choices & COMPRESSIBLE).is_empty() {
-            choices.iter().last()
-        } else {
-            choices.first()
-        };
-        match favourite.or(spare) {
-            Some(reg) => (0..self.members.get(root).len())
-                .for_each(|index| self.reserve(self.members.get(root)[index], reg)),
+        match favourite.or_else(|| self.least_missed(root, free, length)) {
+            Some(reg) => {
+                for &id in self.members.get(root.index()) {
+                    self.plan.reserve(self.segments, id, reg);
+                }
+            }
             None => self.spread(root),
         }
         true
     }
 
-    /// The registers of the blocks that a web is an argument of. Taking one would make the jump's moves a cycle.
-    fn fellow_parameters(&self, root: usize) -> RegSet {
-        let others = self.links.get(root).iter().filter(|link| self.plan.registers[link.1].is_some());
-        let parameters =
-            others.map(|link| &self.segments.all[link.1]).filter(|other| other.start == Start::Parameter);
-        parameters.fold(RegSet::EMPTY, |all, parameter| all | self.plan.reserved[parameter.from as usize])
+    /// The one of `free` that others will miss least, for a web of so many points.
+    fn least_missed(&self, root: SegmentId, free: RegSet, length: usize) -> Option<Reg> {
+        let Summary { forbidden, use_count, .. } = self.summaries[root];
+        let mut free = narrow(free, !self.fellow_parameters(root));
+        if length > SPARSE * use_count as usize && forbidden.is_empty() {
+            free = narrow(narrow(free, !PRESERVED), !COMPRESSIBLE);
+        }
+        let choices = palette::cheapest(free, self.plan.unsaved);
+        // The low argument registers are left to short-lived values.
+        if forbidden.is_empty() && !(choices & COMPRESSIBLE).is_empty() {
+            choices.iter().last()
+        } else {
+            choices.first()
+        }
     }
 
-    fn reserve(&mut self, id: SegmentId, reg: Reg) {
-        self.plan.registers[id] = Some(reg);
-        self.plan.unopened.remove(reg);
-        self.plan.reserved[self.segments.all[id].points()].iter_mut().for_each(|here| here.insert(reg));
+    /// The registers of the blocks that a web is an argument of. Taking one would make the jump's moves a cycle.
+    fn fellow_parameters(&self, root: SegmentId) -> RegSet {
+        let mut registers = RegSet::EMPTY;
+        for link in self.links.get(root.index()) {
+            let other = &self.segments.all[link.other];
+            if other.start == Start::Parameter && self.plan.registers[link.other].is_some() {
+                registers |= self.plan.reserved[other.from as usize];
+            }
+        }
+        registers
     }
 
     /// Splits a web that no one register can hold.
-    fn spread(&mut self, root: usize) {
-        let free_in = |&id: &SegmentId| {
+    fn spread(&mut self, root: SegmentId) {
+        // The members that have no register yet, each with those that are free for it.
+        let mut rest = Vec::new();
+        for &id in self.members.get(root.index()) {
             let segment = &self.segments.all[id];
-            (id, self.allowed(root) - segment.forbidden - self.plan.reserved_in(segment.points()))
-        };
-        let mut rest: Vec<(SegmentId, RegSet)> = self.members.get(root).iter().map(free_in).collect();
+            rest.push((id, self.allowed(root) - segment.forbidden - self.plan.reserved_in(segment.points())));
+        }
         for _ in 0..MOST_PIECES {
-            let free_in = |id: SegmentId| match rest.binary_search_by_key(&id, |entry| entry.0) {
+            let choices_of = |id: SegmentId| match rest.binary_search_by_key(&id, |&(id, _)| id) {
                 Ok(index) => rest[index].1,
                 Err(_) => self.plan.registers[id].map_or(RegSet::EMPTY, RegSet::from),
             };
+            // Each link that is still open votes for the registers that both its ends could have.
             let mut votes = Votes::default();
-            for &(a, b, weight) in self.links.get(root) {
-                if self.plan.registers[a].is_none() || self.plan.registers[b].is_none() {
-                    (free_in(a) & free_in(b)).iter().for_each(|reg| votes.add(reg, weight));
+            for &Link { own, other, frequency } in self.links.get(root.index()) {
+                if self.plan.registers[own].is_none() || self.plan.registers[other].is_none() {
+                    for reg in choices_of(own) & choices_of(other) {
+                        votes.add(reg, frequency);
+                    }
                 }
             }
-            let anywhere = rest.iter().fold(RegSet::EMPTY, |all, entry| all | entry.1);
-            let Some(reg) = votes.winner(narrow(anywhere, !self.plan.unopened)) else { return };
-            rest.extract_if(.., |entry| entry.1.contains(reg)).for_each(|(id, _)| self.reserve(id, reg));
+            let anywhere = rest.iter().fold(RegSet::EMPTY, |all, &(_, free)| all | free);
+            let Some(reg) = votes.winner(narrow(anywhere, !self.plan.unsaved)) else { return };
+            for (id, _) in rest.extract_if(.., |(_, free)| free.contains(reg)) {
+                self.plan.reserve(self.segments, id, reg);
+            }
         }
     }
 }

@@ -175,11 +175,16 @@ impl Segments {
                     is_argument,
                     frequency,
                 };
-                let through = uses.liveness.live_in(next).iter().map(|&value| transfer(value, value, false));
-                transfers.extend(through.filter(|it| it.from.segment.is_some() || it.to.segment.is_some()));
-                let arguments =
-                    last.used().zip(&function[next].parameters).filter(|pair| uses.values[*pair.1].is_read);
-                transfers.extend(arguments.map(|(argument, &parameter)| transfer(argument, parameter, true)));
+                for &value in uses.liveness.live_in(next) {
+                    if before.has(value) || after.has(value) {
+                        transfers.push(transfer(value, value, false));
+                    }
+                }
+                for (argument, &parameter) in last.used().zip(&function[next].parameters) {
+                    if uses.values[parameter].is_read {
+                        transfers.push(transfer(argument, parameter, true));
+                    }
+                }
                 match last.op {
                     Op::Jump => self.blocks[block].before_jump = first..transfers.len(),
                     _ => self.blocks[next].after_branch = first..transfers.len(),
@@ -203,7 +208,9 @@ impl Lookup {
 
     /// Forgets all segments but `border`.
     pub fn set(&mut self, segments: &Segments, border: impl Iterator<Item = SegmentId>) {
-        self.values.drain(..).for_each(|value| self.segments[value.index()] = None.into());
+        for value in self.values.drain(..) {
+            self.segments[value.index()] = None.into();
+        }
         for id in border {
             self.segments[segments.all[id].value.index()] = id.into();
             self.values.push(segments.all[id].value);

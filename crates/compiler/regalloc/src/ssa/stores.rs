@@ -8,11 +8,12 @@
 use super::segments::{End, Segments, Side, Start};
 use super::uses::Uses;
 use super::webs::Webs;
+use crate::Event;
 use crate::moves::Location;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::flow::Cfg;
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, VReg};
+use mcc_mir::log::Log;
+use mcc_mir::{Function, Slot, VReg};
 
 /// Reducible flow settles in one pass. After this many, all that might be dirty is taken to be.
 const DIRTY_PASSES: usize = 4;
@@ -43,36 +44,22 @@ pub fn place(
     }
     spread_dirt(segments);
     let mut webs = slot_webs(function, cfg, uses, segments);
-    // For each value that is ever in memory, how often it would be stored on leaving a register.
-    let mut late_stores = vec![None::<f32>; function.vregs.len()];
-    let mut count = |value: VReg, frequency: f32| *late_stores[value.index()].get_or_insert(0.0) += frequency;
-    for segment in segments.all.values().filter(|it| it.end == End::Evicted || it.start == Start::Dropped) {
-        let stores = segment.is_dirty && segment.start != Start::Dropped;
-        count(segment.value, if stores { function[segment.block].frequency } else { 0.0 });
-    }
-    for transfer in segments.transfers.iter().filter(|transfer| transfer.to.segment.is_none()) {
-        let (from, to) = (transfer.from, transfer.to.value);
-        count(to, 0.0);
-        if webs.root(from.value.index()) == webs.root(to.index()) {
-            count(from.value, if is_dirty(segments, from) { transfer.frequency } else { 0.0 });
-        }
-    }
-    let mut slots = vec![None; function.vregs.len()];
-    for (value, late) in
-        function.vregs.keys().zip(late_stores).filter_map(|(value, late)| Some((value, late?)))
-    {
-        let facts = &uses.values[value];
-        homes[value] = if let Some(constant) = facts.constant {
+    let late_stores = count_late_stores(function, segments, &mut webs);
+    let mut slots = SecondaryMap::<VReg, Option<Slot>>::new();
+    for (value, &late) in late_stores.iter() {
+        let (facts, Some(late)) = (&uses.values[value], late) else { continue };
+        if let Some(constant) = facts.constant {
             log.record(|| Event::Rematerialised(value));
-            Home { location: Some(Location::Constant(constant)), is_stored_at_definition: false }
+            homes[value].location = Some(Location::Constant(constant));
         } else {
             log.record(|| Event::Spilled(value, late.min(facts.definition_frequency)));
-            let slot = slots[webs.root(value.index())]
+            let slot = slots[webs.root(value)]
                 .get_or_insert_with(|| function.add_spill_slot(function[value].variable));
             let is_stored_at_definition = facts.definition_frequency <= late * DEFINITION_BIAS;
-            Home { location: Some(Location::Slot(*slot)), is_stored_at_definition }
-        };
+            homes[value] = Home { location: Some(Location::Slot(*slot)), is_stored_at_definition };
+        }
     }
+    // A value that is stored at once, or never, is clean everywhere.
     for segment in segments.all.values_mut() {
         let home = homes[segment.value];
         segment.is_dirty &=
@@ -81,11 +68,38 @@ pub fn place(
     homes
 }
 
+/// For each value that is ever in memory, how often it would be stored if that waited until it left a register.
+fn count_late_stores(
+    function: &Function,
+    segments: &Segments,
+    webs: &mut Webs<VReg>,
+) -> SecondaryMap<VReg, Option<f32>> {
+    let mut stores = SecondaryMap::<VReg, Option<f32>>::with_capacity(function.vregs.len());
+    let mut count = |value: VReg, frequency: f32| *stores[value].get_or_insert(0.0) += frequency;
+    for segment in segments.all.values() {
+        if segment.start == Start::Dropped {
+            count(segment.value, 0.0);
+        } else if segment.end == End::Evicted {
+            count(segment.value, if segment.is_dirty { function[segment.block].frequency } else { 0.0 });
+        }
+    }
+    // A value also leaves its register on an edge whose other side expects it in memory.
+    for transfer in segments.transfers.iter().filter(|transfer| transfer.to.segment.is_none()) {
+        let (from, to) = (transfer.from, transfer.to.value);
+        count(to, 0.0);
+        if webs.root(from.value) == webs.root(to) {
+            count(from.value, if is_dirty(segments, from) { transfer.frequency } else { 0.0 });
+        }
+    }
+    stores
+}
+
 /// Whether the value at this side of an edge may be missing from its home.
 pub fn is_dirty(segments: &Segments, side: Side) -> bool {
     side.segment.expand().is_some_and(|id| segments.all[id].is_dirty)
 }
 
+/// A segment that continues a dirty one is dirty too.
 fn spread_dirt(segments: &mut Segments) {
     for _ in 0..DIRTY_PASSES {
         let mut is_settled = true;
@@ -94,6 +108,7 @@ fn spread_dirt(segments: &mut Segments) {
                 && segments.all[from].is_dirty
                 && !std::mem::replace(&mut segments.all[to].is_dirty, true)
             {
+                // Only a back edge leads to transfers that this pass has already seen.
                 is_settled &= from < to;
             }
         }
@@ -101,12 +116,15 @@ fn spread_dirt(segments: &mut Segments) {
             return;
         }
     }
-    segments.all.values_mut().for_each(|segment| segment.is_dirty |= segment.enters());
+    for segment in segments.all.values_mut() {
+        segment.is_dirty |= segment.enters();
+    }
 }
 
 /// Joins the values that are to share a slot.
-fn slot_webs(function: &Function, cfg: &Cfg, uses: &Uses, segments: &Segments) -> Webs {
+fn slot_webs(function: &Function, cfg: &Cfg, uses: &Uses, segments: &Segments) -> Webs<VReg> {
     let mut webs = Webs::new(function.vregs.len());
+    // An argument would like the slot of a parameter that arrives in memory.
     let mut wishes: Vec<_> =
         segments.transfers.iter().filter(|it| it.is_argument && it.to.segment.is_none()).collect();
     wishes.retain(|wish| uses.values[wish.from.value].constant.is_none());
@@ -126,19 +144,29 @@ fn slot_webs(function: &Function, cfg: &Cfg, uses: &Uses, segments: &Segments) -
                 (*from, *to) = (if is_start { point } else { *from }, point);
             }
         };
-        arrivals().for_each(|value| mark(value, entry, true));
-        for (inst, point) in insts.iter().zip((entry + 1..).step_by(2)) {
-            inst.used().for_each(|value| mark(value, point, false));
-            inst.defined().for_each(|value| mark(value, point + 1, true));
+        for value in arrivals() {
+            mark(value, entry, true);
         }
-        uses.liveness.live_out(block).iter().for_each(|&value| mark(value, uses.exit(block), false));
+        for (inst, point) in insts.iter().zip((entry + 1..).step_by(2)) {
+            for value in inst.used() {
+                mark(value, point, false);
+            }
+            for value in inst.defined() {
+                mark(value, point + 1, true);
+            }
+        }
+        for &value in uses.liveness.live_out(block) {
+            mark(value, uses.exit(block), false);
+        }
         for value in arrivals().chain(insts.iter().flat_map(|inst| inst.defined())) {
-            lives[value.index()].into_iter().for_each(|(from, to)| webs.extend(value.index(), from, to));
+            if let Some((from, to)) = lives[value.index()] {
+                webs.extend(value, from, to);
+            }
         }
     }
     wishes.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
     for wish in wishes {
-        webs.try_join(wish.from.value.index(), wish.to.value.index());
+        webs.try_join(wish.from.value, wish.to.value);
     }
     webs
 }

@@ -75,7 +75,9 @@ impl Uses {
         };
         uses.values.resize(function.vregs.len());
         let mut next = vec![NEVER; function.vregs.len()];
-        cfg.order().iter().for_each(|&block| uses.scan(function, block, &mut next));
+        for &block in cfg.order() {
+            uses.scan(function, block, &mut next);
+        }
         uses
     }
 
@@ -84,9 +86,12 @@ impl Uses {
         let (data, entry) = (&function[block], self.point_count as Point);
         self.point_count += 1 + 2 * data.insts.len();
         let mut point = self.point_count as Point;
-        // A value crosses the calls that are counted between its last use and its definition.
+        // How often the calls run that the walk has passed. A value crosses the difference between
+        // this at its definition and this at its last use.
         let mut calls = 0.0;
-        self.liveness.live_out(block).iter().for_each(|vreg| next[vreg.index()] = LATER);
+        for vreg in self.liveness.live_out(block) {
+            next[vreg.index()] = LATER;
+        }
         for inst in data.insts.iter().rev() {
             point -= 2;
             for vreg in inst.defs().iter().rev().filter_map(|operand| operand.vreg.expand()) {
@@ -95,17 +100,23 @@ impl Uses {
                 facts.constant = (inst.op == Op::Constant).then_some(inst.immediate);
                 facts.definition_frequency = data.frequency;
                 facts.needs_register = inst.op != Op::Constant && !inst.is_constrained();
-                facts.call_frequency += if next_use == NEVER { 0.0 } else { calls };
+                if next_use != NEVER {
+                    facts.call_frequency += calls;
+                }
                 self.next_uses.push(next_use);
             }
-            calls += if matches!(inst.op, Op::Call(_)) { data.frequency } else { 0.0 };
+            if matches!(inst.op, Op::Call(_)) {
+                calls += data.frequency;
+            }
             // Of a repeated operand, only the last says what follows the instruction.
             for vreg in inst.uses().iter().rev().filter_map(|operand| operand.vreg.expand()) {
                 let (facts, next_use) =
                     (&mut self.values[vreg], std::mem::replace(&mut next[vreg.index()], point));
                 facts.is_read = true;
                 facts.use_frequency += data.frequency;
-                facts.call_frequency -= if next_use == NEVER { calls } else { 0.0 };
+                if next_use == NEVER {
+                    facts.call_frequency -= calls;
+                }
                 self.next_uses.push(next_use);
             }
         }
@@ -155,7 +166,9 @@ impl Uses {
     }
 
     fn gather(&self, function: &Function, block: Block, distances: &[f32], urgency: &mut [f32]) {
-        self.liveness.live_out(block).iter().for_each(|vreg| urgency[vreg.index()] = 0.0);
+        for vreg in self.liveness.live_out(block) {
+            urgency[vreg.index()] = 0.0;
+        }
         let weight = |next: Block| function[next].frequency.max(f32::MIN_POSITIVE);
         let total: f32 = function[block].successors.iter().map(|&next| weight(next)).sum();
         for &next in &function[block].successors {

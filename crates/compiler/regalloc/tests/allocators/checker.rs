@@ -1,6 +1,7 @@
 //! The checker accepts a right allocation, and refuses each kind of wrong one.
 
-use mcc_mir::{Registers, text};
+use mcc_mir::text;
+use mcc_target::Registers;
 
 const BEFORE: &str = "function @f {
   slot0 spill size 8 align 8

@@ -1,9 +1,5 @@
-//! The tests of the allocators, in one program so that the long ones run side by side.
+//! The tests of the allocators and their checker, in one binary so that it is linked once.
 
 mod checker;
 mod colourers;
-mod intervals_and_blocks;
-mod large;
 mod quality;
-mod random;
-mod table;

@@ -1,9 +1,9 @@
 //! What each allocator is meant to achieve, beyond being right.
 
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Function, Inst, Op, Registers, text};
-use mcc_regalloc::{Allocator, check, irc, ssa};
-use mcc_target::abi;
+use mcc_mir::log::Log;
+use mcc_mir::{Block, Function, Inst, Op, text};
+use mcc_regalloc::{Allocator, Event, check, irc, ssa};
+use mcc_target::{Abi, Registers};
 
 const BOTH: [Allocator; 2] = [irc::allocate, ssa::allocate];
 
@@ -31,7 +31,7 @@ fn added(function: &Function, blocks: &[u32]) -> usize {
 
 fn needs_frame(inst: &Inst) -> bool {
     inst.slot().is_some()
-        || inst.operands.iter().any(|operand| abi::CALLEE_SAVED.contains(operand.assigned()))
+        || inst.operands.iter().any(|operand| Abi::LP64D.callee_saved.contains(operand.assigned()))
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn a_constant_never_touches_the_stack() {
     for allocate in BOTH {
         let (function, log) = run(allocate, 3, body);
         assert_eq!(count(&function, Op::Spill), 0);
-        assert!(log.events().iter().any(|event| matches!(event, Event::Rematerialised(_))));
+        assert!(log.events().any(|event| matches!(event, Event::Rematerialised(_))));
     }
 }
 

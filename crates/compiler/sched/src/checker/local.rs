@@ -82,7 +82,7 @@ fn disturbs_memory(writer: &Inst, other: &Inst, is_writer_first: bool) -> bool {
         (Op::Spill, ..) => matches!(other.op, Op::Spill | Op::Reload) && writer.slot() == other.slot(),
         _ if !touches_objects(writer) || !touches_objects(other) => false,
         (Op::Machine(opcode), Some(first), Some(second)) => {
-            let ends_in_store = !is_writer_first || other.def_count == 0;
+            let ends_in_store = !is_writer_first || other.is_store();
             (first.access.volatile && second.access.volatile)
                 || (opcode.is_store() && first.may_overlap(second, ends_in_store))
         }

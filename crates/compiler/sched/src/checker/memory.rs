@@ -100,7 +100,7 @@ impl Entry<'_> {
         let are_apart = a_base == b_base && (a_start + a_width <= b_start || b_start + b_width <= a_start);
         // Types let only a load pass an earlier store. A load of the old code that meets a store of the new came first.
         let is_early_load = |load: &Entry, store: &Entry| load.side == OLD && store.side == NEW;
-        let ends_in_store = match (a.def_count == 0, b.def_count == 0) {
+        let ends_in_store = match (a.is_store(), b.is_store()) {
             (false, false) => return false,
             (false, true) => is_early_load(self, other),
             (true, false) => is_early_load(other, self),

@@ -241,7 +241,7 @@ impl Run {
                 (base, at + if let Immediate::Int(offset) = immediate { offset } else { 0 })
             }
         };
-        let is_store = inst.def_count == 0;
+        let is_store = inst.is_store();
         let overlaps = |earlier: &&Touch| {
             let ((base, at), size) = (earlier.address, |memory: Memory| i64::from(memory.access.size()));
             if base == address.0 {

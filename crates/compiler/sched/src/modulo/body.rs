@@ -5,10 +5,10 @@
 //! be live together, a copy parts them, as it would in the allocator.
 
 use crate::graph::Node;
-use crate::pressure::Counts;
-use crate::stopwatch::Step;
+use crate::operation::operation_with;
 use mcc_mir::{Block, Function, Immediate, Inst, Liveness, Op, Operand, VReg, rename};
-use mcc_target::{Opcode, fits_immediate};
+use mcc_target::{Opcode, PerClass, fits_immediate};
+use mcc_timing::Operation;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Dependences through memory are found pair by pair.
@@ -22,7 +22,7 @@ pub(super) struct Body {
     pub goes_round_if_taken: bool,
     /// The last is the branch. No instruction reads a parameter any more.
     pub insts: Vec<Inst>,
-    pub steps: Vec<Step>,
+    pub operations: Vec<Operation>,
     /// For each parameter, the node whose register it shares.
     pub carried: Vec<Node>,
     /// The registers that are read after the loop, each with the node that holds its value.
@@ -30,7 +30,7 @@ pub(super) struct Body {
     /// For each access through a stepping pointer, that pointer.
     pub cursors: Vec<Option<Cursor>>,
     /// How many values the loop reads but does not write.
-    pub invariants: Counts,
+    pub invariants: PerClass<i32>,
     writers: FxHashMap<VReg, Node>,
 }
 
@@ -125,7 +125,7 @@ impl Body {
 
         let invariants = count_invariants(function, &insts, &writers);
         let number = |operand: Operand| writers.get(&operand.vreg.expand()?).map(|&node| node as u32);
-        let steps = insts.iter().map(|inst| Step::new(function, inst, number)).collect();
+        let operations = insts.iter().map(|inst| operation_with(function, inst, number)).collect();
         let goes_round_if_taken = function[header].successors[0] == latch;
         Ok(Body {
             header,
@@ -133,7 +133,7 @@ impl Body {
             exit,
             goes_round_if_taken,
             insts,
-            steps,
+            operations,
             carried,
             results,
             cursors,
@@ -153,7 +153,7 @@ impl Body {
 
     /// The nodes whose registers `node` reads. Those from itself on were written by the last trip.
     pub fn sources(&self, node: Node) -> impl Iterator<Item = Node> {
-        self.steps[node].inputs.iter().map(|input| input.register as Node)
+        self.operations[node].inputs.iter().map(|input| input.register as Node)
     }
 
     /// Turns the registers that are `live` after the nodes of `order` into those live before them.
@@ -166,17 +166,19 @@ impl Body {
 }
 
 /// How many registers of each class `insts` read without a writer among them.
-fn count_invariants(function: &Function, insts: &[Inst], writers: &FxHashMap<VReg, Node>) -> Counts {
+fn count_invariants(function: &Function, insts: &[Inst], writers: &FxHashMap<VReg, Node>) -> PerClass<i32> {
     let outside: FxHashSet<_> =
         insts.iter().flat_map(Inst::used).filter(|it| !writers.contains_key(it)).collect();
-    let mut counts = [0; 2];
-    outside.iter().for_each(|&vreg| counts[function[vreg].class.index()] += 1);
+    let mut counts = PerClass::all(0);
+    for vreg in outside {
+        counts[function[vreg].class] += 1;
+    }
     counts
 }
 
 fn copy_of(function: &mut Function, vreg: VReg, beside: &Inst) -> (VReg, Inst) {
     let copy = function.add_vreg(function[vreg].class, function[vreg].variable);
-    (copy, Inst { id: beside.id, ..Inst::copy(copy, vreg, beside.span) })
+    (copy, Inst { id: beside.id, ..Inst::copy(copy, vreg, beside.site) })
 }
 
 /// Gives each parameter a next value that an instruction of the loop writes for it alone.

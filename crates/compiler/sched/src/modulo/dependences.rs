@@ -8,7 +8,7 @@ use super::body::{Body, as_access, as_sum};
 use crate::graph::Node;
 use mcc_mir::Immediate;
 use mcc_target::Core;
-use mcc_timing::is_alu;
+use mcc_timing::{Need, is_alu};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Edge {
@@ -68,11 +68,12 @@ impl Dependences {
 
     fn add_register_edges(&mut self, body: &Body, core: &Core) {
         let is_wanted_early = wanted_early(body);
-        for (node, step) in body.steps.iter().enumerate() {
-            for input in &step.inputs[usize::from(body.cursors[node].is_some())..] {
+        for (node, operation) in body.operations.iter().enumerate() {
+            for input in &operation.inputs[usize::from(body.cursors[node].is_some())..] {
                 let writer = input.register as Node;
-                let timing = core.timing(body.steps[writer].class);
-                let is_late = input.late && !(is_alu(step.class) && is_wanted_early[node]);
+                let timing = core.timing(body.operations[writer].class);
+                let is_late =
+                    input.need != Need::Early && !(is_alu(operation.class) && is_wanted_early[node]);
                 let distance = i32::from(writer >= node);
                 self.add(writer, node, if is_late { timing.late } else { timing.early }, distance);
                 // The value must be read before the writer runs again.
@@ -86,7 +87,7 @@ impl Dependences {
         let accesses: Vec<(Node, Place)> = accesses.map(|node| (node, place(body, node))).collect();
         for (index, &first) in accesses.iter().enumerate() {
             for &second in &accesses[index + 1..] {
-                if body.insts[first.0].def_count > 0 && body.insts[second.0].def_count > 0 {
+                if !body.insts[first.0].is_store() && !body.insts[second.0].is_store() {
                     continue;
                 }
                 // Trips that are further apart than there are stages never overlap.
@@ -103,12 +104,13 @@ impl Dependences {
 /// Which results are read early, directly or through ALU instructions. An ALU instruction that starts
 /// on a late operand gives a late result, so these wait until their operands are fully there.
 fn wanted_early(body: &Body) -> Vec<bool> {
-    let mut wanted = vec![false; body.steps.len()];
+    let mut wanted = vec![false; body.operations.len()];
     // The second sweep follows the values that come round the loop.
-    for node in (0..2).flat_map(|_| (0..body.steps.len()).rev()) {
-        let step = &body.steps[node];
-        for input in &step.inputs {
-            wanted[input.register as Node] |= !input.late || (is_alu(step.class) && wanted[node]);
+    for node in (0..2).flat_map(|_| (0..body.operations.len()).rev()) {
+        let operation = &body.operations[node];
+        for input in &operation.inputs {
+            wanted[input.register as Node] |=
+                input.need == Need::Early || (is_alu(operation.class) && wanted[node]);
         }
     }
     wanted
@@ -155,6 +157,6 @@ fn may_meet(body: &Body, first: (Node, Place), second: (Node, Place), distance: 
             let gap = second.1.offset + stride * i64::from(distance) - first.1.offset;
             -i64::from(b.access.size()) < gap && gap < i64::from(a.access.size())
         }
-        None => a.may_share_object(&b, body.insts[second.0].def_count == 0),
+        None => a.may_share_object(&b, body.insts[second.0].is_store()),
     }
 }

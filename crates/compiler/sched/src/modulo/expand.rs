@@ -14,8 +14,9 @@
 
 use super::body::Body;
 use super::search::Timetable;
+use crate::Event;
 use crate::graph::Node;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_mir::{Block, BlockData, Function, Immediate, Inst, Op, Operand, Origin, VReg};
 
 /// Names for [`Memory::pointer`](mcc_mir::Memory), since one block will hold several trips' addresses.
@@ -221,7 +222,7 @@ impl Writer<'_> {
     fn jump(&mut self, from: Block, to: &Join, names: &Names) {
         let name = |&node: &Node| Operand::from(names[node].expect("a live value has been written"));
         let arguments = Vec::from_iter(to.nodes.iter().map(name));
-        let jump = Inst::new(Op::Jump, &[], &arguments, self.body.insts[self.body.branch()].span);
+        let jump = Inst::new(Op::Jump, &[], &arguments, self.body.insts[self.body.branch()].site);
         let jump = self.function.adopt(jump);
         self.function[from].insts.push(jump);
         self.function[from].successors = [to.block].into_iter().collect();

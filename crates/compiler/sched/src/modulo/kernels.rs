@@ -1,11 +1,12 @@
 //! A list scheduler sees a kernel as one trip on an idle core, and may pull it apart. So the orders of
 //! loops are noted before it runs, and put back where they go round faster.
 
-use crate::estimate::steps_of;
-use crate::stopwatch::Stopwatch;
-use mcc_mir::log::{Event, Log};
+use crate::Event;
+use crate::estimate::operations_of;
+use mcc_mir::log::Log;
 use mcc_mir::{Block, Function, Inst};
 use mcc_target::{Core, Reg};
+use mcc_timing::Scoreboard;
 
 /// The loops of one block in a function that is laid out, with their orders.
 pub struct Kernels(Vec<(Block, Vec<Inst>)>);
@@ -20,7 +21,7 @@ impl Kernels {
     /// Undoes the changes of order that have made a loop slower.
     pub fn restore(self, function: &mut Function, core: &Core, log: &mut Log) {
         let time = |function: &Function, block| {
-            Stopwatch::new(core, Reg::COUNT).cycles_a_trip(steps_of(function, block).iter())
+            Scoreboard::new(core, Reg::COUNT).cycles_a_trip(operations_of(function, block).iter())
         };
         for (block, old) in self.0 {
             let rescheduled = time(function, block);

@@ -33,13 +33,13 @@ mod search;
 
 pub use kernels::Kernels;
 
-use crate::Machine;
-use crate::pressure::{Counts, supply};
-use crate::stopwatch::Stopwatch;
+use crate::Event;
 use body::Body;
 use dependences::Dependences;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_mir::{Block, Function, Liveness};
+use mcc_target::{PerClass, RegClass, Target};
+use mcc_timing::Scoreboard;
 use search::Timetable;
 
 /// Each stage adds a copy of the loop to the code.
@@ -55,8 +55,8 @@ const ATTEMPTS: i32 = 6;
 
 /// Pipelines the loops of one block that gain from it. A core with a window overlaps trips by itself.
 /// Returns whether there were any.
-pub fn pipeline(function: &mut Function, machine: &Machine, log: &mut Log) -> bool {
-    if machine.core.window().is_some() || function.calls_returns_twice {
+pub fn pipeline(function: &mut Function, target: &Target, log: &mut Log) -> bool {
+    if target.core.window().is_some() || function.calls_returns_twice {
         return false;
     }
     let headers: Vec<Block> =
@@ -69,7 +69,7 @@ pub fn pipeline(function: &mut Function, machine: &Machine, log: &mut Log) -> bo
     let blocks = function.blocks.len();
     for header in headers {
         let planned = Body::new(function, header, &liveness).and_then(|body| {
-            let timetable = plan(function, &body, machine, log)?;
+            let timetable = plan(function, &body, target, log)?;
             Ok((body, timetable))
         });
         match planned {
@@ -81,15 +81,10 @@ pub fn pipeline(function: &mut Function, machine: &Machine, log: &mut Log) -> bo
 }
 
 /// The fastest timetable that fits the registers, or why there is none.
-fn plan(
-    function: &Function,
-    body: &Body,
-    machine: &Machine,
-    log: &mut Log,
-) -> Result<Timetable, &'static str> {
+fn plan(function: &Function, body: &Body, target: &Target, log: &mut Log) -> Result<Timetable, &'static str> {
     let time = |order: &[usize]| {
-        Stopwatch::new(machine.core, body.insts.len())
-            .cycles_a_trip(order.iter().map(|&node| &body.steps[node]))
+        Scoreboard::new(target.core, body.insts.len())
+            .cycles_a_trip(order.iter().map(|&node| &body.operations[node]))
     };
     let before = time(&Vec::from_iter(0..body.insts.len()));
     if before > LONGEST_TRIP {
@@ -98,8 +93,8 @@ fn plan(
     let trips = function[body.header].frequency / function[body.exit].frequency.max(f32::MIN_POSITIVE);
     // The last trip overlaps nothing.
     let limit = (before * (1.0 - LEAST_GAIN)).min(before - OVERHEAD / (trips - 1.0).max(f32::MIN_POSITIVE));
-    let dependences = Dependences::new(body, machine.core);
-    let least = search::least_interval(body, &dependences, machine.core, limit as i32)
+    let dependences = Dependences::new(body, target.core);
+    let least = search::least_interval(body, &dependences, target.core, limit as i32)
         .ok_or("its pipes or a recurrence allow no shorter trip")?;
 
     let (mut best, mut reason) = (None::<(f32, Timetable)>, "no shorter trip was found");
@@ -108,11 +103,11 @@ fn plan(
         if best.as_ref().is_some_and(|best| best.0 <= interval as f32) {
             break;
         }
-        for timetable in search::timetables(body, &dependences, machine.core, interval) {
-            let (order, supply) = (timetable.kernel(), supply(machine));
+        for timetable in search::timetables(body, &dependences, target.core, interval) {
+            let order = timetable.kernel();
             let cycles = time(&order);
             let needed = pressure(function, body, &timetable, &order);
-            if (0..2).any(|class| needed[class] > supply[class]) {
+            if RegClass::ALL.into_iter().any(|class| needed[class] > target.registers.count(class) as i32) {
                 reason = "a shorter trip needs more registers than there are";
             } else if cycles <= best.as_ref().map_or(limit, |best| best.0 - f32::EPSILON) {
                 best = Some((cycles, timetable));
@@ -126,24 +121,26 @@ fn plan(
 }
 
 /// The most values that the kernel holds at once, of those that the loop reads or writes.
-fn pressure(function: &Function, body: &Body, timetable: &Timetable, order: &[usize]) -> Counts {
+fn pressure(function: &Function, body: &Body, timetable: &Timetable, order: &[usize]) -> PerClass<i32> {
     let mut live = vec![false; body.insts.len()];
     for &(node, _) in body.results.iter().filter(|result| timetable.stage(result.0) == 0) {
         live[node] = true;
     }
     let class =
-        |node: usize| body.insts[node].defined().next().map_or(0, |vreg| function[vreg].class.index());
+        |node: usize| body.insts[node].defined().next().map_or(RegClass::Int, |vreg| function[vreg].class);
     // The first pass round finds what is live at the branch.
     body.live_before(order, &mut live);
     let mut count = body.invariants;
-    (0..live.len()).filter(|&node| live[node]).for_each(|node| count[class(node)] += 1);
+    for (node, &is_live) in live.iter().enumerate() {
+        count[class(node)] += i32::from(is_live);
+    }
     let mut peak = count;
     for &node in order.iter().rev() {
         count[class(node)] -= i32::from(std::mem::take(&mut live[node]));
         for source in body.sources(node) {
             count[class(source)] += i32::from(!std::mem::replace(&mut live[source], true));
         }
-        peak = [0, 1].map(|class| peak[class].max(count[class]));
+        peak = PerClass::from_fn(|class| peak[class].max(count[class]));
     }
     peak
 }

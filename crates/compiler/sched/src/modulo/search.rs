@@ -9,8 +9,8 @@ use super::MOST_STAGES;
 use super::body::Body;
 use super::dependences::Dependences;
 use crate::graph::Node;
-use crate::reservations::room_after;
 use mcc_target::{Core, Slots};
+use mcc_timing::room_after;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -51,9 +51,9 @@ pub(super) fn least_interval(body: &Body, dependences: &Dependences, core: &Core
 }
 
 fn resource_bound(body: &Body, core: &Core) -> i32 {
-    let (alone, shared): (Vec<_>, Vec<_>) = body.steps.iter().partition(|step| step.issues_alone);
+    let (alone, shared): (Vec<_>, Vec<_>) = body.operations.iter().partition(|it| it.issues_alone);
     let (mut demands, mut dividers) = (Vec::new(), [0; Core::MAX_DIVIDERS]);
-    for timing in shared.iter().map(|step| core.timing(step.class)) {
+    for timing in shared.iter().map(|it| core.timing(it.class)) {
         demands.push(timing.pipes);
         timing.divider.into_iter().for_each(|it| dividers[usize::from(it.unit)] += usize::from(it.busy));
     }
@@ -114,7 +114,7 @@ pub(super) fn timetables(
     let by_source = |node: Node| (i32::from(!is_urgent(node)), body.insts[node].id.as_u32());
     let by_deadline = |node: Node| (limits.latest[node], body.insts[node].id.as_u32());
     let priorities: [&dyn Fn(Node) -> (i32, u32); 2] = [&by_source, &by_deadline];
-    let divides = |&node: &Node| core.timing(body.steps[node].class).divider.is_some();
+    let divides = |&node: &Node| core.timing(body.operations[node].class).divider.is_some();
     let divisions = Vec::from_iter((0..body.insts.len()).filter(divides));
     let search = |priority| {
         let rows = vec![Row { nodes: SmallVec::new(), room: core.empty_cycle() }; interval as usize];
@@ -191,7 +191,9 @@ impl Search<'_> {
     /// Shortens a life by putting off an instruction that holds no more values than it makes.
     fn delay(&mut self, node: Node) {
         let held = self.body.sources(node).count() - usize::from(self.body.cursors[node].is_some());
-        let (Some(time), Some(_), 0) = (self.times[node], self.body.steps[node].output, held) else { return };
+        let (Some(time), [_], 0) = (self.times[node], &self.body.operations[node].outputs[..], held) else {
+            return;
+        };
         let needs = self.dependences.after[node].iter();
         let last = needs.filter_map(|edge| Some(self.times[edge.to]? - edge.gap(self.interval))).min();
         let last = last.unwrap_or(time).min(self.limits.latest[node]);
@@ -224,8 +226,8 @@ impl Search<'_> {
     }
 
     fn take(&self, room: Slots, node: Node) -> Option<Slots> {
-        let step = &self.body.steps[node];
-        room_after(self.core, room, step.class, step.issues_alone)
+        let operation = &self.body.operations[node];
+        room_after(self.core, room, operation.class, operation.issues_alone)
     }
 
     /// What `nodes` leave of a cycle, if they can share one.
@@ -235,7 +237,7 @@ impl Search<'_> {
 
     /// A division that has the divider which `node` needs from `time` on, and how long until that is over.
     fn division_in_way(&self, node: Node, time: i32) -> Option<(Node, i32)> {
-        let divider = |node: Node| self.core.timing(self.body.steps[node].class).divider;
+        let divider = |node: Node| self.core.timing(self.body.operations[node].class).divider;
         let wanted = divider(node)?;
         self.divisions.iter().find_map(|&other| {
             let (start, held) = (self.times[other]?, divider(other).filter(|held| held.unit == wanted.unit)?);

@@ -1,7 +1,7 @@
 //! The checker on moves between blocks: right ones, and wrong ones of every kind.
 
-use crate::support::parse;
 use mcc_sched::check_global;
+use mcc_testing::schedules::parse;
 
 const STORE: &str = "sd p, a, 0 [i64 in unknown at 1+0]";
 const LOAD: &str = "y = ld q, 0 [i64 in unknown at 2+0]";

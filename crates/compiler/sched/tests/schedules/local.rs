@@ -1,10 +1,10 @@
 //! The plain schedulers on small texts and on random functions, and the checker on wrong orders.
 
-use crate::support::{Scheduler, cores, order, parse, peak_pressure, scheduled, sum_of_squares};
-use mcc_mir::log::Event;
-use mcc_mir::{Block, Registers, leave_ssa, random};
-use mcc_sched::{balanced, check, critical_path};
-use mcc_target::Core;
+use mcc_mir::{Block, leave_ssa};
+use mcc_sched::{Event, balanced, check, critical_path};
+use mcc_target::{Core, Registers};
+use mcc_testing::random;
+use mcc_testing::schedules::{Scheduler, cores, order, parse, peak_pressure, scheduled, sum_of_squares};
 
 #[test]
 fn the_longest_chain_starts_first() {
@@ -14,7 +14,6 @@ fn the_longest_chain_starts_first() {
     assert_eq!(order(&before, &after), [0, 2, 1, 3, 4, 5]);
     let stalls = log
         .events()
-        .iter()
         .filter_map(|event| if let Event::Picked { stalled, .. } = event { Some(stalled) } else { None });
     assert_eq!(stalls.sum::<u32>(), 2, "the second load waits for its address");
 }
@@ -56,7 +55,7 @@ fn random_functions_pass_the_checker() {
         if seed % 5 == 0 {
             leave_ssa(&mut before);
         }
-        for scheduler in [critical_path::schedule, balanced::schedule, mcc_sched::random::schedule] {
+        for scheduler in [critical_path::schedule, balanced::schedule] {
             let after = scheduled(scheduler, &before, cores[seed as usize % cores.len()], registers, seed).0;
             assert_eq!(check(&before, &after), Ok(()), "seed {seed}");
         }

@@ -1,10 +1,10 @@
 //! Modulo scheduling, and its checker.
 
-use crate::support::{core, cores, lines, parse, peak_pressure};
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Immediate, Inst, Op, Registers, verify};
-use mcc_sched::{Machine, balanced, check_pipelines, modulo};
-use mcc_target::{Core, Opcode};
+use mcc_mir::log::Log;
+use mcc_mir::{Function, Immediate, Inst, Op, verify};
+use mcc_sched::{Event, balanced, check_pipelines, modulo};
+use mcc_target::{Core, Opcode, Registers, Target};
+use mcc_testing::schedules::{core, cores, lines, parse, peak_pressure};
 
 /// A loop that steps `p` and `q` by `stride`, and carries `sum` round as `next`.
 fn looping(body: &str, stride: i32) -> Function {
@@ -31,13 +31,13 @@ const APART: [&str; 2] = ["read_only", "unknown"];
 
 /// The function before and after pipelining, and the stages and the cycles a trip if it happened.
 fn pipelined(function: &Function, core: &Core, registers: usize) -> (Function, Function, Option<(u32, f32)>) {
-    let machine = Machine::new(core, Registers::first(registers, registers));
+    let target = Target::new(core, Registers::first(registers, registers));
     let (mut before, mut log) = (function.clone(), Log::new(true));
-    balanced::schedule(&mut before, &machine, &mut Log::default());
+    balanced::schedule(&mut before, &target, &mut Log::default());
     let mut after = before.clone();
-    modulo::pipeline(&mut after, &machine, &mut log);
+    modulo::pipeline(&mut after, &target, &mut log);
     assert_eq!(verify(&after).and_then(|()| check_pipelines(&before, &after)), Ok(()));
-    let figures = log.events().iter().find_map(|event| match *event {
+    let figures = log.events().find_map(|event| match *event {
         Event::Pipelined { stages, cycles, .. } => Some((stages, cycles)),
         _ => None,
     });
@@ -166,7 +166,7 @@ fn the_checker_refuses_each_kind_of_fault() {
     // The same pipeline is wrong if the load may read what the last trip stored.
     let [before, after] = [before, after].map(|mut function| {
         let accesses = function.blocks.values_mut().flat_map(|block| &mut block.insts);
-        accesses.filter_map(|inst| inst.memory.as_mut()).for_each(|it| it.object = mcc_mir::Object::Unknown);
+        accesses.filter_map(|inst| inst.memory.as_mut()).for_each(|it| it.object = mcc_mir::Object::UNKNOWN);
         function
     });
     assert!(check_pipelines(&before, &after).is_err_and(|fault| fault.contains("loads something else")));

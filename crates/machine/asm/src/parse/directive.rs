@@ -4,9 +4,8 @@ use super::expression::Value;
 use super::sections::usual_kind;
 use super::token::Token;
 use super::{Parsed, Parser};
-use crate::object_file::ARCHITECTURE_TAG;
 use crate::unit::Attribute;
-use crate::{Binding, Definition, Item, SectionKind, Size, Symbol, SymbolKind, Visibility};
+use crate::{Binding, Definition, Item, SectionKind, Size, Symbol, SymbolKind, Visibility, attribute_tags};
 use mcc_target::Isa;
 
 /// The directives that are read and dropped, each with the reason why that is harmless.
@@ -20,14 +19,14 @@ const IGNORED: &[(&str, &str)] = &[
 
 /// The names and tags of the attributes of the psABI.
 const ATTRIBUTES: &[(&str, u64)] = &[
-    ("stack_align", 4),
-    ("arch", ARCHITECTURE_TAG),
-    ("unaligned_access", 6),
+    ("stack_align", attribute_tags::STACK_ALIGNMENT),
+    ("arch", attribute_tags::ARCHITECTURE),
+    ("unaligned_access", attribute_tags::UNALIGNED_ACCESS),
     ("priv_spec", 8),
     ("priv_spec_minor", 10),
     ("priv_spec_revision", 12),
-    ("atomic_abi", 14),
-    ("x3_reg_usage", 16),
+    ("atomic_abi", attribute_tags::ATOMIC_ABI),
+    ("x3_reg_usage", attribute_tags::GP_USAGE),
 ];
 
 fn is_ignored(directive: &str) -> bool {
@@ -222,7 +221,7 @@ impl Parser<'_> {
     fn attribute(&mut self) -> Parsed<()> {
         let tag = self.attribute_tag()?;
         self.expect(b',')?;
-        if tag != ARCHITECTURE_TAG {
+        if tag != attribute_tags::ARCHITECTURE {
             let value = match tag % 2 {
                 0 => Attribute::Number(self.number_between(0, i64::MAX)? as u64),
                 _ => Attribute::Text(self.quoted_name()?),

@@ -6,9 +6,8 @@
 
 use super::token::Token;
 use super::{Parsed, Parser};
-use crate::object_file::STACK_NOTE;
 use crate::section_details::{Details, FLAGS, Group, Identity};
-use crate::{Item, Place, Section, SectionKind, Unit};
+use crate::{Item, Place, STACK_NOTE, Section, SectionKind, Unit};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -162,7 +161,8 @@ impl Parser<'_> {
         }
         let flags = if self.eat(b',') { Some(self.string()?) } else { None };
         let stated_type = if self.eat(b',') { self.raw_operand() } else { "".into() };
-        if flags.as_ref().is_some_and(|flags| flags.contains(&b'T')) || in_family(&name, &[".tdata", ".tbss"])
+        if flags.as_ref().is_some_and(|flags| flags.contains(&b'T'))
+            || in_any_family(&name, &[".tdata", ".tbss"])
         {
             return self.fail_since(start, "thread-local storage is not supported");
         }
@@ -208,7 +208,7 @@ impl Parser<'_> {
         let details = Details {
             flags: flags.filter(|&letter| letters.contains(&letter) && !is_implied(letter)).collect(),
             is_note: stated_type == "note"
-                || (stated_type.is_empty() && in_family(&name, &[".note"]) && name != STACK_NOTE),
+                || (stated_type.is_empty() && in_any_family(&name, &[".note"]) && name != STACK_NOTE),
             identity: self.section_identity(&letters)?,
         };
         self.sections.switch_to_detailed(&mut self.unit, &name, kind, details);
@@ -250,11 +250,8 @@ impl Parser<'_> {
 }
 
 /// Whether `name` is one of `families`, alone or followed by a dot and more.
-fn in_family(name: &str, families: &[&str]) -> bool {
-    families
-        .iter()
-        .filter_map(|family| name.strip_prefix(family))
-        .any(|rest| rest.is_empty() || rest.starts_with('.'))
+fn in_any_family(name: &str, families: &[&str]) -> bool {
+    families.iter().any(|family| crate::in_family(name, family))
 }
 
 /// The kind that a section has by its name alone.
@@ -270,6 +267,6 @@ pub fn usual_kind(name: &str) -> SectionKind {
     ];
     kinds
         .into_iter()
-        .find(|(families, _)| in_family(name, families))
+        .find(|(families, _)| in_any_family(name, families))
         .map_or(SectionKind::Unloaded, |(_, kind)| kind)
 }

@@ -49,7 +49,7 @@ fn branches_reach_any_distance() {
         for gaps in [&[0, 4, 200, 8][..], &[0, 4, 200, 1800, 4000], &[0, 4, 2000, 600_000, 0, 0, 40, 8]] {
             let gaps = gaps.repeat(6);
             let unit = maze(isa, &gaps, seed as u64);
-            let (object, text) = (unit.to_object().unwrap(), unit.to_text().unwrap());
+            let (object, text) = (mcc_emit::to_object(&unit).unwrap(), unit.to_text().unwrap());
             assert!(section(&object, ".text._start") == section(&assemble(&text, isa), ".text._start"));
             for object in [object, gnu_as(&text, isa)] {
                 assert_eq!(run(&gnu_ld(&object, "")), Some(gaps.len() as i32));

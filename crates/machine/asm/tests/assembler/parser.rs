@@ -106,7 +106,7 @@ fn damaged_text_never_panics() {
             }
         }
         if let Ok(unit) = parse(damaged.concat().as_bytes(), Isa::RV64GC) {
-            accepted += usize::from(unit.to_object().is_ok() && unit.to_text().is_ok());
+            accepted += usize::from(mcc_emit::to_object(&unit).is_ok() && unit.to_text().is_ok());
         }
     }
     assert!((100..2900).contains(&accepted), "{accepted} were accepted");

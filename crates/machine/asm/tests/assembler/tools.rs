@@ -55,7 +55,7 @@ pub fn parse(text: &[u8], isa: Isa) -> Result<Unit, String> {
 
 /// Assembles `text` with mcc's assembler.
 pub fn assemble(text: &str, isa: Isa) -> Vec<u8> {
-    parse(text.as_bytes(), isa).unwrap_or_else(|errors| panic!("{errors}")).to_object().unwrap()
+    mcc_emit::to_object(&parse(text.as_bytes(), isa).unwrap_or_else(|errors| panic!("{errors}"))).unwrap()
 }
 
 pub fn elf(bytes: &[u8]) -> ElfFile64<'_, LittleEndian> {

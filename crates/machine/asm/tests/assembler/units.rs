@@ -68,7 +68,7 @@ fn example(isa: Isa) -> Unit {
 fn every_route_gives_the_same_program() {
     for isa in [Isa::RV64GC, Isa::RV64G] {
         let unit = example(isa);
-        let (object, text) = (unit.to_object().unwrap(), unit.to_text().unwrap());
+        let (object, text) = (mcc_emit::to_object(&unit).unwrap(), unit.to_text().unwrap());
         assert!(object.len() < 8000, "zeros take no room");
         let direct = gnu_ld(&object, "");
         assert_eq!(run(&direct), Some(42));
@@ -84,7 +84,7 @@ fn every_route_gives_the_same_program() {
 
 #[test]
 fn functions_have_sizes() {
-    let object = example(Isa::RV64GC).to_object().unwrap();
+    let object = mcc_emit::to_object(&example(Isa::RV64GC)).unwrap();
     let file = elf(&object);
     assert_eq!(file.symbol_by_name("finish").unwrap().size(), 8);
     assert_eq!(file.symbol_by_name("huge").unwrap().size(), 1 << 30);
@@ -98,7 +98,7 @@ fn an_object_can_have_more_sections_than_sixteen_bits_count() {
         let symbol = unit.symbol(&format!("v{index}"));
         unit.add_object(symbol, true, 4, vec![Item::Bytes((!index).to_le_bytes().into())]);
     }
-    let object = unit.to_object().unwrap();
+    let object = mcc_emit::to_object(&unit).unwrap();
     let file = elf(&object);
     let home = file.symbol_by_name("v69999").unwrap().section_index().unwrap();
     assert_eq!(file.section_by_index(home).unwrap().data(), Ok(&(!69_999u32).to_le_bytes()[..]));
@@ -110,7 +110,7 @@ fn faults_of_a_unit_are_errors() {
         let mut unit = Unit::new(Isa::RV64GC);
         let (function, label) = (unit.symbol("f"), unit.new_label());
         unit.add_function(function, 2, items(label));
-        unit.to_object().unwrap_err().to_string()
+        mcc_emit::to_object(&unit).unwrap_err().to_string()
     };
     assert_eq!(fault(|label| vec![Item::jump(label)]), "label 0 is never defined");
     assert_eq!(fault(|label| vec![Item::Label(label); 2]), "label 0 is defined twice");

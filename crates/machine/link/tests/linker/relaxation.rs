@@ -80,7 +80,7 @@ fn origins_follow_their_instructions_and_keep_nothing_alive() {
     unit.add_function(dead, 2, vec![Item::Origin(Origin::Spill), copy.into()]);
     unit.add_function(main, 2, vec![Item::call(leaf), Item::Origin(Origin::Reload), reload.into()]);
     unit.add_function(leaf, 2, vec![Instruction::NOP.into(), Item::Origin(Origin::Copy), copy.into()]);
-    for object in [unit.to_object().unwrap(), crate::object(&unit.to_text().unwrap())] {
+    for object in [mcc_emit::to_object(&unit).unwrap(), crate::object(&unit.to_text().unwrap())] {
         let executable = link_with(&[object], &[]).unwrap();
         assert_eq!(symbol(&executable, "dead"), None);
         let start = elf(&executable).section_by_name(".text").unwrap().address();

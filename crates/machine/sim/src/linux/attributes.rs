@@ -3,7 +3,7 @@
 use super::Reply;
 use super::errno::Errno;
 use super::flags::AT_NO_FOLLOW;
-use super::host::{self, NewTime};
+use crate::host::{Change, Host, NewTime};
 use crate::loader::USER;
 use crate::memory::Memory;
 use std::path::Path;
@@ -15,8 +15,8 @@ pub(super) const PERMISSIONS: u32 = 0o7777;
 const UTIME_NOW: u64 = (1 << 30) - 1;
 const UTIME_OMIT: u64 = (1 << 30) - 2;
 
-pub(super) fn set_mode(path: &Path, mode: u64) -> Reply {
-    std::fs::set_permissions(path, host::permissions(&path.metadata()?, mode as u32 & PERMISSIONS))?;
+pub(super) fn set_mode(host: &dyn Host, path: &Path, mode: u64) -> Reply {
+    host.change(path, Change::Mode(mode as u32 & PERMISSIONS))?;
     Ok(0)
 }
 
@@ -27,9 +27,15 @@ pub(super) fn set_owner(owner: u64, group: u64) -> Reply {
 }
 
 /// `address` holds the times of access and of modification, or is null for the present.
-pub(super) fn set_times(path: &Path, address: u64, flags: u64, memory: &mut Memory) -> Reply {
+pub(super) fn set_times(
+    host: &dyn Host,
+    path: &Path,
+    address: u64,
+    flags: u64,
+    memory: &mut Memory,
+) -> Reply {
     let follows_links = flags & AT_NO_FOLLOW == 0;
-    if follows_links { path.metadata() } else { path.symlink_metadata() }?;
+    host.status(path, follows_links)?;
     let words = if address == 0 { [0, UTIME_NOW, 0, UTIME_NOW] } else { memory.read_words(address)? };
     let time = |seconds: u64, nanoseconds: u64| match nanoseconds {
         UTIME_NOW => Ok(NewTime::Now),
@@ -37,6 +43,6 @@ pub(super) fn set_times(path: &Path, address: u64, flags: u64, memory: &mut Memo
         0..1_000_000_000 => Ok(NewTime::At(seconds as i64, nanoseconds as u32)),
         _ => Err(Errno::Invalid),
     };
-    host::set_times(path, follows_links, [time(words[0], words[1])?, time(words[2], words[3])?])?;
+    host.change(path, Change::Times([time(words[0], words[1])?, time(words[2], words[3])?], follows_links))?;
     Ok(0)
 }

@@ -4,7 +4,7 @@
 use super::errno::Errno;
 use super::{Reply, write_if_wanted};
 use crate::memory::Memory;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 const TIMER_ABSTIME: u64 = 1;
 const TICK: Duration = Duration::from_millis(10);
@@ -17,8 +17,7 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn new() -> Clock {
-        let start = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    pub fn new(start: Duration) -> Clock {
         Clock { start, slept: Duration::ZERO, instructions: 0 }
     }
 

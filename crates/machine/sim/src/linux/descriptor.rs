@@ -1,13 +1,13 @@
 //! The table of open files, and the system calls that use it.
 
+use super::Reply;
 use super::errno::Errno;
 use super::flags::{self, ACCESS_MODE, APPEND, CLOSE_ON_EXEC, NO_BLOCKING, READ_ONLY, WRITE_ONLY};
 use super::status::Status;
-use super::{Reply, host};
 use crate::Streams;
+use crate::host::{File, Host};
 use crate::memory::Memory;
-use std::cell::{Cell, RefCell};
-use std::fs::File;
+use std::cell::{Cell, RefCell, RefMut};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -24,7 +24,7 @@ enum Target {
     /// Standard input, output or error, by its usual number.
     Stream(usize),
     /// A file, and where it was found.
-    File(File, PathBuf),
+    File(RefCell<Box<dyn File>>, PathBuf),
 }
 
 /// What duplicated descriptors share.
@@ -38,9 +38,9 @@ pub(super) struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn file(&self) -> Result<&File, Errno> {
+    pub fn file(&self) -> Result<RefMut<'_, Box<dyn File>>, Errno> {
         match &self.target {
-            Target::File(file, _) => Ok(file),
+            Target::File(file, _) => Ok(file.borrow_mut()),
             Target::Stream(_) => Err(Errno::NotSeekable),
         }
     }
@@ -48,15 +48,16 @@ impl OpenFile {
     /// A name by which the host finds the file. The standard streams have none.
     pub fn path(&self) -> Result<PathBuf, Errno> {
         match &self.target {
-            Target::File(file, path) => Ok(host::path_of(file, path)),
+            Target::File(file, path) => Ok(file.borrow().path(path)),
             Target::Stream(_) => Err(Errno::NotPermitted),
         }
     }
 
     /// The same, for what must be a directory.
-    pub fn directory(&self) -> Result<PathBuf, Errno> {
-        let path = self.path().ok().filter(|path| path.is_dir()).ok_or(Errno::NotDirectory)?;
-        Ok(path.canonicalize()?)
+    pub fn directory(&self, host: &dyn Host) -> Result<PathBuf, Errno> {
+        let is_directory =
+            |path: &PathBuf| host.status(path, true).is_ok_and(|it| it.kind() == Status::DIRECTORY);
+        Ok(host.real_path(&self.path().ok().filter(is_directory).ok_or(Errno::NotDirectory)?)?)
     }
 
     pub fn access_mode(&self) -> u64 {
@@ -67,7 +68,7 @@ impl OpenFile {
     fn set_flags(&self, new: u64) -> Reply {
         match &self.target {
             _ if new & flags::LACKING != 0 => return Err(Errno::Invalid),
-            Target::File(file, _) => host::set_blocking(file, new & NO_BLOCKING == 0)?,
+            Target::File(file, _) => file.borrow().set_blocking(new & NO_BLOCKING == 0)?,
             // There is no way to ask standard input whether it has anything yet.
             Target::Stream(0) if new & NO_BLOCKING != 0 => return Err(Errno::Invalid),
             Target::Stream(_) => {}
@@ -85,20 +86,21 @@ struct Descriptor {
 }
 
 pub(super) struct Descriptors<'a> {
+    host: &'a dyn Host,
     table: Vec<Option<Descriptor>>,
     streams: Streams<'a>,
     terminals: [bool; 3],
 }
 
 impl<'a> Descriptors<'a> {
-    pub fn new(streams: Streams<'a>, terminals: [bool; 3]) -> Descriptors<'a> {
+    pub fn new(host: &'a dyn Host, streams: Streams<'a>, terminals: [bool; 3]) -> Descriptors<'a> {
         let mut table = vec![None; MAX_DESCRIPTORS];
         for (number, flags) in [READ_ONLY, WRITE_ONLY, WRITE_ONLY].into_iter().enumerate() {
             let target = Target::Stream(number);
             let open = OpenFile { target, flags: flags.into(), identity: None, listing: None.into() };
             table[number] = Some(Descriptor { open: Rc::new(open), closes_on_exec: false });
         }
-        Descriptors { table, streams, terminals }
+        Descriptors { host, table, streams, terminals }
     }
 
     fn slot(&mut self, descriptor: u64) -> Result<&mut Option<Descriptor>, Errno> {
@@ -136,19 +138,19 @@ impl<'a> Descriptors<'a> {
             let open = self.get(number).map_err(|_| Errno::NoEntry)?;
             match &open.target {
                 Target::Stream(_) => return self.insert(open, 0, closes_on_exec),
-                Target::File(_, path) => (host::open(&open.path()?, flags, mode)?, path.clone()),
+                Target::File(_, path) => (self.host.open(&open.path()?, flags, mode)?, path.clone()),
             }
-        } else if path.canonicalize().is_ok_and(|real| real.starts_with("/proc")) {
+        } else if self.host.real_path(path).is_ok_and(|real| real.starts_with("/proc")) {
             // There `self` would be the host, whose memory is not the guest's to touch.
             return Err(Errno::Access);
         } else {
-            (host::open(path, flags, mode)?, path.to_owned())
+            (self.host.open(path, flags, mode)?, path.to_owned())
         };
-        let status = host::status(&file.metadata()?);
+        let status = file.status()?;
         let lasting =
             ACCESS_MODE | APPEND | NO_BLOCKING | flags::SYNCHRONOUS | flags::DIRECTORY | flags::NO_FOLLOW;
         let open = OpenFile {
-            target: Target::File(file, path),
+            target: Target::File(file.into(), path),
             flags: (flags & lasting).into(),
             identity: (status.kind() == Status::FILE).then_some(status.identity),
             listing: (status.kind() == Status::DIRECTORY).then(Default::default).into(),
@@ -216,7 +218,7 @@ impl<'a> Descriptors<'a> {
     pub fn fstat(&mut self, descriptor: u64, address: u64, memory: &mut Memory) -> Reply {
         let status = match &self.get(descriptor)?.target {
             Target::Stream(number) => Status::of_stream(self.terminals[*number]),
-            Target::File(file, _) => host::status(&file.metadata()?),
+            Target::File(file, _) => file.borrow().status()?,
         };
         status.write(address, memory)
     }
@@ -243,12 +245,12 @@ impl<'a> Descriptors<'a> {
         if open.identity.is_none() || open.access_mode() == READ_ONLY {
             return Err(Errno::Invalid);
         }
-        open.file()?.set_len(length)?;
+        open.file()?.set_length(length)?;
         Ok(0)
     }
 
     pub fn fsync(&mut self, descriptor: u64) -> Reply {
-        self.get(descriptor)?.file().map_err(|_| Errno::Invalid)?.sync_all()?;
+        self.get(descriptor)?.file().map_err(|_| Errno::Invalid)?.sync()?;
         Ok(0)
     }
 
@@ -279,14 +281,14 @@ impl<'a> Descriptors<'a> {
                     // What cannot seek, such as a pipe, appends anyway.
                     file.seek(SeekFrom::End(0)).ok();
                 }
-                file
+                &mut ***file
             }
             (_, Target::Stream(1)) => self.streams.output,
             _ => self.streams.error,
         };
         in_chunks(address, length, |address, buffer| {
             memory.read(address, buffer)?;
-            if open.file().is_ok() {
+            if matches!(open.target, Target::File(..)) {
                 return Ok(writer.write(buffer)?);
             }
             writer.write_all(buffer)?;

@@ -8,9 +8,9 @@
 use super::descriptor::OpenFile;
 use super::errno::Errno;
 use super::flags::READ_WRITE;
+use crate::host::File;
 use crate::memory::{Memory, PAGE};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -49,7 +49,7 @@ impl FileMap {
         &self,
         bytes: &Range<u64>,
         memory: &mut Memory,
-        mut visit: impl FnMut(&File, &mut [u8]) -> io::Result<()>,
+        mut visit: impl FnMut(&mut dyn File, &mut [u8]) -> io::Result<()>,
     ) -> Result<(), Errno> {
         let mut file = self.open.file()?;
         let (position, mut left) = (file.stream_position()?, overlap(&self.bytes(), bytes));
@@ -59,7 +59,7 @@ impl FileMap {
             let length = (left.end - left.start).min(PAGE - within);
             let Some(frame) = memory.contents(self.pages.start + page) else { break };
             let piece = &mut frame[within as usize..][..length as usize];
-            result = file.seek(SeekFrom::Start(left.start)).and_then(|_| visit(file, piece));
+            result = file.seek(SeekFrom::Start(left.start)).and_then(|_| visit(&mut **file, piece));
             left.start += length;
         }
         file.seek(SeekFrom::Start(position))?;
@@ -76,7 +76,7 @@ impl FileMap {
 
     /// Loads pages that hold only zeros so far. Those beyond the file's end need not be touched.
     pub fn fill(&self, memory: &mut Memory) -> Result<(), Errno> {
-        let end = if self.open.identity.is_some() { self.open.file()?.metadata()?.len() } else { u64::MAX };
+        let end = if self.open.identity.is_some() { self.open.file()?.status()?.size } else { u64::MAX };
         self.load(&(0..end), memory)
     }
 
@@ -85,8 +85,8 @@ impl FileMap {
         if !self.is_shared || !self.is_writable {
             return Ok(());
         }
-        let length = self.open.file()?.metadata()?.len();
-        self.for_each_piece(&overlap(bytes, &(0..length)), memory, |mut file, piece| {
+        let length = self.open.file()?.status()?.size;
+        self.for_each_piece(&overlap(bytes, &(0..length)), memory, |file, piece| {
             let mut old = vec![0; piece.len()];
             file.read_exact(&mut old)?;
             if old != piece {

@@ -4,7 +4,7 @@ use super::descriptor::descriptor_named;
 use super::errno::Errno;
 use super::file_maps::EVERYTHING;
 use super::flags::{self, AT_EMPTY_PATH, AT_NO_AUTOMOUNT, AT_NO_FOLLOW};
-use super::{Linux, Reply, attributes, paths};
+use super::{Linux, Reply, attributes};
 use crate::memory::Memory;
 use std::path::PathBuf;
 
@@ -43,12 +43,12 @@ impl Linux<'_> {
         if flags & AT_EMPTY_PATH != 0 && memory.load(name)? == [0] {
             return self.descriptors.fstat(base, address, memory);
         }
-        paths::stat(&self.path(base, name, memory)?, address, flags, memory)
+        self.paths.stat(&self.path(base, name, memory)?, address, flags, memory)
     }
 
     pub(super) fn access(&self, [base, name, mode, flags]: [u64; 4], memory: &mut Memory) -> Reply {
         flags::only(mode, 7)?;
-        paths::access(&self.path(base, name, memory)?, mode & 7, flags)
+        self.paths.access(&self.path(base, name, memory)?, mode & 7, flags)
     }
 
     /// `utimensat`. Without a name it is `futimens`.
@@ -56,7 +56,7 @@ impl Linux<'_> {
         flags::only(flags, if name == 0 { 0 } else { AT_NO_FOLLOW })?;
         let path =
             if name == 0 { self.descriptors.get(base)?.path()? } else { self.path(base, name, memory)? };
-        attributes::set_times(&path, times, flags, memory)
+        attributes::set_times(self.host, &path, times, flags, memory)
     }
 
     pub(super) fn truncate(&mut self, descriptor: u64, length: u64, memory: &mut Memory) -> Reply {

@@ -29,6 +29,6 @@ pub const AT_NO_AUTOMOUNT: u64 = 0x800;
 pub const AT_EMPTY_PATH: u64 = 0x1000;
 
 /// Fails if the 32-bit argument `flags` has any but the `known` ones.
-pub fn only(flags: u64, known: u64) -> Result<(), Errno> {
+pub(super) fn only(flags: u64, known: u64) -> Result<(), Errno> {
     if u64::from(flags as u32) & !known == 0 { Ok(()) } else { Err(Errno::Invalid) }
 }

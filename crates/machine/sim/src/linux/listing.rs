@@ -1,8 +1,9 @@
 //! Reading a directory. Its entries come in order of name, so that a run is the same on every host.
 
+use super::Reply;
 use super::descriptor::OpenFile;
 use super::errno::Errno;
-use super::{Reply, host};
+use crate::host::Host;
 use crate::memory::Memory;
 use std::ffi::OsString;
 
@@ -28,15 +29,13 @@ impl Listing {
 }
 
 /// `getdents64`: gives as many entries as fit in `size` bytes.
-pub(super) fn read(open: &OpenFile, address: u64, size: u64, memory: &mut Memory) -> Reply {
+pub(super) fn read(host: &dyn Host, open: &OpenFile, address: u64, size: u64, memory: &mut Memory) -> Reply {
     let mut listing = open.listing.borrow_mut();
     let listing = listing.as_mut().ok_or(Errno::NotDirectory)?;
-    let directory = open.directory()?;
+    let directory = open.directory(host)?;
     if listing.position == 0 || listing.names.is_empty() {
         listing.names = vec![".".into(), "..".into()];
-        for entry in directory.read_dir()? {
-            listing.names.push(entry?.file_name());
-        }
+        listing.names.extend(host.list(&directory)?);
         listing.names.sort();
     }
     let mut entries = Vec::new();
@@ -51,8 +50,7 @@ pub(super) fn read(open: &OpenFile, address: u64, size: u64, memory: &mut Memory
         }
         listing.position += 1;
         // A file that has been removed since is left out.
-        let Ok(metadata) = directory.join(name).symlink_metadata() else { continue };
-        let status = host::status(&metadata);
+        let Ok(status) = host.status(&directory.join(name), false) else { continue };
         entries.extend(status.identity[1].to_le_bytes());
         entries.extend((listing.position as u64).to_le_bytes());
         entries.extend((length as u16).to_le_bytes());

@@ -13,15 +13,15 @@ mod descriptor;
 mod errno;
 mod file_maps;
 mod files;
-mod flags;
-mod host;
+pub(crate) mod flags;
 mod listing;
 mod paths;
 mod process;
 pub(crate) mod signal;
-mod status;
+pub(crate) mod status;
 
 use crate::cpu::Cpu;
+use crate::host::Host;
 use crate::loader::USER;
 use crate::memory::Memory;
 use crate::{Cause, Options, Streams};
@@ -48,7 +48,8 @@ pub(crate) enum Ending {
 
 pub(crate) struct Linux<'a> {
     descriptors: Descriptors<'a>,
-    paths: Paths,
+    host: &'a dyn Host,
+    paths: Paths<'a>,
     limits: process::Limits,
     address_space: AddressSpace,
     clock: Clock,
@@ -58,13 +59,14 @@ pub(crate) struct Linux<'a> {
 }
 
 impl<'a> Linux<'a> {
-    pub fn new(options: &Options<'_>, streams: Streams<'a>, heap: u64) -> Linux<'a> {
+    pub fn new(options: &Options<'a>, streams: Streams<'a>, heap: u64) -> Linux<'a> {
         Linux {
-            descriptors: Descriptors::new(streams, options.terminals),
+            descriptors: Descriptors::new(options.host, streams, options.terminals),
             limits: process::Limits::default(),
-            paths: Paths::new(options.directory.as_deref()),
+            host: options.host,
+            paths: Paths::new(options.host, options.directory.as_deref()),
             address_space: AddressSpace::new(heap),
-            clock: Clock::new(),
+            clock: Clock::new(options.host.date()),
             random: fastrand::Rng::with_seed(0),
             signals: Signals::default(),
             missing_calls: BTreeSet::new(),
@@ -102,17 +104,17 @@ impl<'a> Linux<'a> {
             25 => self.descriptors.fcntl(a, b, c, memory),
             29 => self.descriptors.ioctl(a, b, c, memory),
             34 => self.paths.mkdir(&self.path(a, b, memory)?, c),
-            35 => paths::unlink(&self.path(a, b, memory)?, c),
+            35 => self.paths.unlink(&self.path(a, b, memory)?, c),
             46 => self.truncate(a, b, memory),
             48 => self.access([a, b, c, 0], memory),
             49 => self.paths.chdir(&self.path(CURRENT_DIRECTORY, a, memory)?),
-            50 => self.paths.chdir(&self.descriptors.get(a)?.directory()?),
-            52 => attributes::set_mode(&self.descriptors.get(a)?.path()?, b),
-            53 => attributes::set_mode(&self.path(a, b, memory)?, c),
+            50 => self.paths.chdir(&self.descriptors.get(a)?.directory(self.host)?),
+            52 => attributes::set_mode(self.host, &self.descriptors.get(a)?.path()?, b),
+            53 => attributes::set_mode(self.host, &self.path(a, b, memory)?, c),
             55 => self.descriptors.get(a).and_then(|_| attributes::set_owner(b, c)),
             56 => self.open([a, b, c, d], memory),
             57 => self.descriptors.close(a),
-            61 => listing::read(&*self.descriptors.get(a)?, b, c, memory),
+            61 => listing::read(self.host, &*self.descriptors.get(a)?, b, c, memory),
             62 => self.descriptors.lseek(a, b, c),
             63 => self.read([a, b, c], memory),
             64 => self.write([a, b, c], memory),
@@ -120,13 +122,13 @@ impl<'a> Linux<'a> {
             66 => self.vectored(Linux::write, [a, b, c], memory),
             67 => self.at_offset(Linux::read, [a, b, c, d], memory),
             68 => self.at_offset(Linux::write, [a, b, c, d], memory),
-            78 => paths::readlink(&self.path(a, b, memory)?, c, d, memory),
+            78 => self.paths.readlink(&self.path(a, b, memory)?, c, d, memory),
             79 => self.stat([a, b, c, d], memory),
             80 => self.descriptors.fstat(a, b, memory),
             82 | 83 => self.sync(a, memory),
             88 => self.set_times([a, b, c, d], memory),
             166 => self.paths.umask(a),
-            276 => paths::rename(&self.path(a, b, memory)?, &self.path(c, d, memory)?, e),
+            276 => self.paths.rename(&self.path(a, b, memory)?, &self.path(c, d, memory)?, e),
             439 => self.access([a, b, c, d], memory),
 
             214 => Ok(self.address_space.brk(a, memory)),

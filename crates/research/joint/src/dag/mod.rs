@@ -10,7 +10,7 @@
 //!
 //! | Part | Job |
 //! |---|---|
-//! | [`Cutter`], [`Window`] | Cut blocks into windows, and build their DAGs |
+//! | [`DagBuilder`], [`Window`] | Cut blocks into windows, and build their DAGs |
 //! | [`Reach`] | Reachability |
 //! | [`Order`] | One legal order, and its register pressure |
 //! | [`Timetable`] | List scheduling |
@@ -31,11 +31,12 @@ pub use order::Order;
 pub use reach::Reach;
 pub use set::Set;
 pub use timetable::Timetable;
-pub use window::{Cutter, WINDOW, Window, reorder_windows, sink_loop_updates};
+pub use window::{DagBuilder, WINDOW, Window, reorder_windows, sink_loop_updates};
 
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, InstId, Registers, VReg};
-use mcc_target::{Class, RegClass};
+use crate::Event;
+use mcc_mir::log::Log;
+use mcc_mir::{Block, InstId, VReg};
+use mcc_target::{Class, PerClass, RegClass, Registers};
 use smallvec::SmallVec;
 
 /// An instruction, by its position in the window counted from 1, or the entry or the exit.
@@ -43,7 +44,7 @@ pub type Node = usize;
 /// An index into [`Dag::values`].
 pub type Value = usize;
 /// A figure for each register class, by [`RegClass::index`].
-pub type PerClass = [usize; 2];
+pub type Counts = PerClass<usize>;
 
 /// The node before all others.
 pub const ENTRY: Node = 0;
@@ -91,7 +92,7 @@ pub struct Dag {
     block: Block,
     operations: Vec<Operation>,
     values: Vec<ValueData>,
-    passing: PerClass,
+    passing: Counts,
     successors: Vec<Edges>,
     predecessors: Vec<Edges>,
     reach: Reach,
@@ -107,7 +108,7 @@ impl Dag {
         block: Block,
         operations: Vec<Operation>,
         values: Vec<ValueData>,
-        passing: PerClass,
+        passing: Counts,
         edges: impl Iterator<Item = (Node, Node, u32)>,
     ) -> Dag {
         let count = operations.len() + 2;
@@ -212,8 +213,8 @@ impl Dag {
     }
 
     /// How many of `registers` are left by the values that live right through the window.
-    pub fn supply(&self, registers: Registers) -> PerClass {
-        RegClass::ALL.map(|class| registers.count(class).saturating_sub(self.passing[class.index()]))
+    pub fn supply(&self, registers: Registers) -> Counts {
+        PerClass::from_fn(|class| registers.count(class).saturating_sub(self.passing[class]))
     }
 
     /// Which nodes reach which.

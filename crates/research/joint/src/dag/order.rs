@@ -3,9 +3,9 @@
 //! A value is live from its definition up to, but not at, its last user, since a result may take
 //! the register of an operand that dies. One that nothing reads is live at its definition alone.
 
-use super::{Dag, Node, PerClass, Set, Value};
+use super::{Counts, Dag, Node, Set, Value};
 use mcc_mir::Inst;
-use mcc_target::RegClass;
+use mcc_target::{PerClass, RegClass};
 use std::ops::Range;
 
 /// All the nodes, from the entry to the exit.
@@ -76,28 +76,29 @@ impl Order {
     }
 
     /// How many values are live after each position.
-    pub fn pressure(&self, dag: &Dag) -> impl Iterator<Item = PerClass> + use<> {
-        let mut changes = [[0i8; 2]; Set::CAPACITY + 1];
+    pub fn pressure(&self, dag: &Dag) -> impl Iterator<Item = Counts> + use<> {
+        let mut changes = [PerClass::all(0i8); Set::CAPACITY + 1];
         for (value, data) in dag.values().iter().enumerate() {
             let life = self.life(dag, value);
-            changes[life.start][data.class.index()] += 1;
-            changes[life.end][data.class.index()] -= 1;
+            changes[life.start][data.class] += 1;
+            changes[life.end][data.class] -= 1;
         }
-        changes.into_iter().take(self.nodes.len()).scan([0, 0], |live: &mut PerClass, change| {
-            *live = [0, 1].map(|class| live[class].wrapping_add_signed(change[class].into()));
+        changes.into_iter().take(self.nodes.len()).scan(Counts::default(), |live: &mut Counts, change| {
+            *live = PerClass::from_fn(|class| live[class].wrapping_add_signed(change[class].into()));
             Some(*live)
         })
     }
 
     /// The most values that are live at once: MAXLIVE.
-    pub fn peak(&self, dag: &Dag) -> PerClass {
-        self.pressure(dag).fold([0; 2], |peak, live| [0, 1].map(|class| peak[class].max(live[class])))
+    pub fn peak(&self, dag: &Dag) -> Counts {
+        self.pressure(dag)
+            .fold(PerClass::all(0), |peak, live| PerClass::from_fn(|class| peak[class].max(live[class])))
     }
 
     /// The values beyond `supply`, summed over all positions.
-    pub fn excess(&self, dag: &Dag, supply: PerClass) -> usize {
+    pub fn excess(&self, dag: &Dag, supply: Counts) -> usize {
         self.pressure(dag)
-            .map(|live| live[0].saturating_sub(supply[0]) + live[1].saturating_sub(supply[1]))
+            .flat_map(|live| RegClass::ALL.map(|class| live[class].saturating_sub(supply[class])))
             .sum()
     }
 

@@ -29,20 +29,12 @@ impl Timetable {
         loop {
             let earliest = |node: Node| {
                 let operation = dag.operation(node);
-                let room = if operation.issues_alone {
-                    state.earliest_alone()
-                } else {
-                    state.earliest(operation.class)
-                };
+                let room = state.room_for(operation.class, operation.issues_alone);
                 room.max(cycles[node])
             };
             let Some(node) = ready.iter().min_by_key(|&node| rank(node, earliest(node))) else { break };
             let operation = dag.operation(node);
-            cycles[node] = if operation.issues_alone {
-                state.issue_alone_from(cycles[node])
-            } else {
-                state.issue_from(operation.class, cycles[node])
-            };
+            cycles[node] = state.issue_from(operation.class, operation.issues_alone, cycles[node]);
             nodes.push(node);
             waiting -= Set::of(node);
             ready -= Set::of(node);

@@ -5,11 +5,11 @@
 //! Sets of nodes and of values must fit in a [`Set`], and most techniques are cubic, so a window
 //! also ends after [`WINDOW`] instructions, or sooner if they name more than [`VALUES`] values.
 
-use super::{Dag, ENTRY, Operation, Order, PerClass, Set, Value, ValueData};
-use cranelift_entity::{EntitySet, SecondaryMap};
-use mcc_mir::{Block, Form, Function, Inst, Liveness, Op, VReg};
+use super::{Counts, Dag, ENTRY, Operation, Order, Set, Value, ValueData};
+use cranelift_entity::SecondaryMap;
+use mcc_mir::{Block, Form, Function, Inst, LiveSet, Liveness, Op, VReg};
 use mcc_sched::{Graph, LoopVariables, is_barrier};
-use mcc_target::Core;
+use mcc_target::{Core, PerClass};
 use std::ops::Range;
 
 /// The most instructions that are cut into one window.
@@ -27,7 +27,7 @@ pub struct Window {
     pub range: Range<usize>,
     /// The registers that it names and that are live at its end.
     outliving: Vec<VReg>,
-    live_at_end: PerClass,
+    live_at_end: Counts,
 }
 
 impl Window {
@@ -38,7 +38,7 @@ impl Window {
 }
 
 /// Finds windows and builds DAGs. One serves a whole function.
-pub struct Cutter<'a> {
+pub struct DagBuilder<'a> {
     core: &'a Core,
     graph: Graph,
     loop_variables: Option<LoopVariables>,
@@ -55,22 +55,22 @@ pub fn sink_loop_updates(function: &mut Function) -> Option<LoopVariables> {
 
 /// Replaces the order of every window by the one that `choose` makes of its DAG.
 pub fn reorder_windows(function: &mut Function, core: &Core, mut choose: impl FnMut(Dag) -> Order) {
-    let mut cutter = Cutter::for_reordering(function, core);
-    for window in Cutter::windows(function, |_| true, |_| false) {
-        let order = choose(cutter.dag(function, &window));
+    let mut builder = DagBuilder::for_reordering(function, core);
+    for window in DagBuilder::windows(function, |_| true, |_| false) {
+        let order = choose(builder.dag(function, &window));
         order.apply(&mut function[window.block].insts[window.range]);
     }
 }
 
-impl<'a> Cutter<'a> {
-    /// A cutter whose DAGs have the dependences and nothing more.
-    pub fn new(core: &'a Core) -> Cutter<'a> {
-        Cutter { core, graph: Graph::default(), loop_variables: None, current: SecondaryMap::new() }
+impl<'a> DagBuilder<'a> {
+    /// A builder whose DAGs have the dependences and nothing more.
+    pub fn new(core: &'a Core) -> DagBuilder<'a> {
+        DagBuilder { core, graph: Graph::default(), loop_variables: None, current: SecondaryMap::new() }
     }
 
-    /// A cutter that [sinks the updates](sink_loop_updates) of loop variables, and whose DAGs keep them there.
-    pub fn for_reordering(function: &mut Function, core: &'a Core) -> Cutter<'a> {
-        Cutter { loop_variables: sink_loop_updates(function), ..Cutter::new(core) }
+    /// A builder that [sinks the updates](sink_loop_updates) of loop variables, and whose DAGs keep them there.
+    pub fn for_reordering(function: &mut Function, core: &'a Core) -> DagBuilder<'a> {
+        DagBuilder { loop_variables: sink_loop_updates(function), ..DagBuilder::new(core) }
     }
 
     /// The windows of two or more instructions, each block's from last to first. Only registers that
@@ -85,25 +85,27 @@ impl<'a> Cutter<'a> {
             !is_barrier(inst) && !is_pinned(inst) && inst.used().chain(inst.defined()).all(&needs_register)
         };
         let (mut windows, mut named) = (Vec::new(), Vec::new());
-        let mut live = Live { function, members: EntitySet::new(), counts: [0; 2] };
+        let mut live = LiveSet::new(function);
         for (block, data) in &function.blocks {
-            liveness.live_out(block).iter().for_each(|&vreg| live.set(vreg, true));
+            live.reset(liveness.live_out(block));
             let mut end = data.insts.len();
             while end > 0 {
                 let length = last_window(&data.insts[..end], is_free, &mut named);
                 let range = end - length.max(1)..end;
                 if length > 1 {
-                    let outliving =
-                        named.iter().copied().filter(|&vreg| live.members.contains(vreg)).collect();
-                    windows.push(Window { block, range: range.clone(), outliving, live_at_end: live.counts });
+                    let outliving = named.iter().copied().filter(|&vreg| live.contains(vreg)).collect();
+                    windows.push(Window {
+                        block,
+                        range: range.clone(),
+                        outliving,
+                        live_at_end: PerClass::from_fn(|class| live.counts()[class] as usize),
+                    });
                 }
                 end = range.start;
                 for inst in data.insts[range].iter().rev() {
-                    inst.defined().for_each(|vreg| live.set(vreg, false));
-                    inst.used().for_each(|vreg| live.set(vreg, needs_register(vreg)));
+                    live.step_back(inst, &needs_register);
                 }
             }
-            liveness.live_in(block).iter().chain(&data.parameters).for_each(|&vreg| live.set(vreg, false));
         }
         windows
     }
@@ -140,7 +142,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// The values of `insts`, and how many others live right through them.
-    fn values(&mut self, function: &Function, window: &Window, insts: &[Inst]) -> (Vec<ValueData>, PerClass) {
+    fn values(&mut self, function: &Function, window: &Window, insts: &[Inst]) -> (Vec<ValueData>, Counts) {
         let mut values = Vec::<ValueData>::with_capacity(insts.len());
         let add = |values: &mut Vec<ValueData>, vreg: VReg, def| {
             values.push(ValueData { vreg, class: function[vreg].class, def, users: Set::EMPTY });
@@ -157,7 +159,7 @@ impl<'a> Cutter<'a> {
         for value in window.outliving.iter().filter_map(|&vreg| self.current[vreg]) {
             let data = &mut values[Value::from(value)];
             data.users |= Set::of(exit);
-            passing[data.class.index()] -= usize::from(data.def != ENTRY);
+            passing[data.class] -= usize::from(data.def != ENTRY);
         }
         values.iter().for_each(|data| self.current[data.vreg] = None);
         values.retain(|data| data.def != ENTRY || !data.users.contains(exit));
@@ -187,22 +189,4 @@ fn last_window(insts: &[Inst], is_free: impl Fn(&Inst) -> bool, named: &mut Vec<
     named.sort_unstable();
     named.dedup();
     length
-}
-
-/// The live registers, counted by class.
-struct Live<'a> {
-    function: &'a Function,
-    members: EntitySet<VReg>,
-    counts: PerClass,
-}
-
-impl Live<'_> {
-    fn set(&mut self, vreg: VReg, is_live: bool) {
-        let count = &mut self.counts[self.function[vreg].class.index()];
-        if is_live {
-            *count += usize::from(self.members.insert(vreg));
-        } else {
-            *count -= usize::from(self.members.remove(vreg));
-        }
-    }
 }

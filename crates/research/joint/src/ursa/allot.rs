@@ -1,8 +1,8 @@
 //! Sequencing a DAG until its chains fit the registers and the pipes.
 
-use crate::dag::{Chains, Dag, Killing, Node, Order, PerClass, Set, Timetable, Value};
-use crate::excess;
-use mcc_mir::log::{Event, Log};
+use crate::dag::{Chains, Counts, Dag, Killing, Node, Order, Set, Timetable, Value};
+use crate::{Event, excess};
+use mcc_mir::log::Log;
 use mcc_target::{Core, RegClass};
 
 /// The chains of a DAG. In every legal order, the members of one can use a resource in turn.
@@ -25,7 +25,7 @@ pub fn killers(dag: &Dag, class: RegClass) -> Killing<'_> {
 }
 
 /// Adds edges until the chains fit `core`, and `supply` or else the registers that `guide` needs.
-pub fn allot(dag: &mut Dag, core: &Core, mut guide: Order, supply: PerClass, log: &mut Log) -> Allotment {
+pub fn allot(dag: &mut Dag, core: &Core, mut guide: Order, supply: Counts, log: &mut Log) -> Allotment {
     let mut registers = Vec::new();
     for class in RegClass::ALL {
         let supply = excess::attainable(dag, &guide, supply);

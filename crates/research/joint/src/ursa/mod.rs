@@ -28,15 +28,15 @@ mod spill;
 pub use allot::{Allotment, allot, killers};
 
 use crate::colouring::{self, FixedPrices, price_of_slack, set_of};
-use crate::dag::{Cutter, Dag, Node, Order, PerClass, Set, Timetable, Window};
+use crate::dag::{Counts, Dag, DagBuilder, Node, Order, Set, Timetable, Window};
 use crate::{Witness, excess};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use mcc_mir::log::Log;
-use mcc_mir::{Function, Inst, InstId, Op, Registers, VReg};
+use mcc_mir::{Function, Inst, InstId, Op, VReg};
 use mcc_regalloc::interference::Graph;
 use mcc_regalloc::rounds::{self, Outcome, Round};
 use mcc_regalloc::{Settings, cost, irc, select};
-use mcc_target::{Core, RegClass};
+use mcc_target::{Core, PerClass, RegClass, Registers};
 use spill::{Reloads, Spiller};
 
 /// The cycles of critical path that are worth paying to spare a register's trip through memory.
@@ -66,7 +66,7 @@ fn run(function: &mut Function, core: &Core, settings: Settings, reloads: Reload
         registers: settings.registers,
         spiller: Spiller { reloads, first_slot: function.slots.len() },
         pinned: redefinitions(function),
-        cutter: Cutter::for_reordering(function, core),
+        builder: DagBuilder::for_reordering(function, core),
         wishes: Vec::new(),
     };
     let (mut witness, first_added) = (None, function.inst_count());
@@ -125,7 +125,7 @@ struct Ursa<'a> {
     registers: Registers,
     spiller: Spiller,
     pinned: EntitySet<InstId>,
-    cutter: Cutter<'a>,
+    builder: DagBuilder<'a>,
     /// Soft edges that draw the values of a chain together, and keep different chains apart.
     wishes: Vec<([VReg; 2], f32)>,
 }
@@ -178,8 +178,8 @@ impl Ursa<'_> {
     }
 
     /// If values that pass through leave too few registers for one instruction, colouring will spill some.
-    fn supply(&self, function: &Function, dag: &Dag, insts: &[Inst]) -> PerClass {
-        RegClass::ALL.map(|class| match dag.supply(self.registers)[class.index()] {
+    fn supply(&self, function: &Function, dag: &Dag, insts: &[Inst]) -> Counts {
+        PerClass::from_fn(|class| match dag.supply(self.registers)[class] {
             enough @ Registers::MINIMUM.. => enough,
             few => {
                 let passing = (1..dag.exit()).map(|node| passing_operands(function, dag, insts, node, class));
@@ -192,7 +192,7 @@ impl Ursa<'_> {
     fn is_colourable(&self, function: &Function, dag: &Dag, order: &Order, insts: &[Inst]) -> bool {
         order.pressure(dag).zip(&order.nodes()[1..]).all(|(live, &next)| {
             RegClass::ALL.into_iter().all(|class| {
-                live[class.index()] + passing_operands(function, dag, insts, next, class)
+                live[class] + passing_operands(function, dag, insts, next, class)
                     <= self.registers.count(class)
             })
         })
@@ -214,7 +214,7 @@ impl Ursa<'_> {
         };
         let mut spills = 0;
         loop {
-            let mut dag = self.cutter.dag_of(round.function, window, insts);
+            let mut dag = self.builder.dag_of(round.function, window, insts);
             let (mut guide, supply) = (Order::present(&dag), self.supply(round.function, &dag, insts));
             excess::relieve(&mut dag, &mut guide, supply, beats_a_spill, log);
             let choice = self.spiller.choose(round, &dag, &guide, insts, supply, log);

@@ -1,15 +1,16 @@
 //! Taking a member out of an excessive set by way of memory, within one window.
 //!
-//! The value is stored after its definition. Its users are then divided into *pieces*, each with a
+//! The value is stored after its definition. Its users are then divided into [pieces](crate::pieces), each with a
 //! reload and a register of its own. A constant is computed again, and what came from a slot goes
-//! back to it for nothing. The old name stays with the piece that meets the rest of the function.
+//! back to it for nothing.
 
-use crate::dag::{Dag, ENTRY, Order, PerClass, Set, Value, Window};
+use crate::dag::{Counts, Dag, ENTRY, Order, Set, Value, Window};
 use crate::excess;
+use crate::pieces::Pieces;
 use cranelift_entity::EntityRef;
-use mcc_mir::log::{Event, Log};
+use mcc_mir::log::Log;
 use mcc_mir::{Inst, Op, Origin, Slot, VReg, rename};
-use mcc_regalloc::moves::{Location, move_between};
+use mcc_regalloc::moves::Location;
 use mcc_regalloc::rounds::Round;
 
 /// Where a spilled value comes back.
@@ -81,13 +82,13 @@ impl Spiller {
         dag: &Dag,
         guide: &Order,
         insts: &[Inst],
-        supply: PerClass,
+        supply: Counts,
         log: &mut Log,
     ) -> Option<Choice> {
         let (point, class, members) = excess::worst_point(dag, guide, supply)?;
         let at = |position: usize| &insts[guide.nodes()[position] - 1];
         let crowded: Set = (guide.pressure(dag).enumerate())
-            .filter_map(|(position, live)| (live[class.index()] > supply[class.index()]).then_some(position))
+            .filter_map(|(position, live)| (live[class] > supply[class]).then_some(position))
             .collect();
         let room = Set::CAPACITY - dag.node_count().max(dag.values().len());
         let rate = |value: Value| {
@@ -101,7 +102,7 @@ impl Spiller {
             helps.then(|| ((removed << 8) / added, next, choice))
         };
         let (.., choice) = members.iter().filter_map(rate).max_by_key(|rated| (rated.0, rated.1))?;
-        excess::report(dag, members, supply[class.index()], log);
+        excess::report(dag, members, supply[class], log);
         Some(choice)
     }
 
@@ -138,46 +139,38 @@ impl Choice {
     /// Adds the spill code to `insts`, which are in the guide's order.
     pub fn carry_out(self, round: &mut Round, insts: &mut Vec<Inst>, log: &mut Log) {
         let Choice { vreg, def, users, reloads, home } = self;
-        let added = reloads.len() + usize::from(home.is_none());
-        log.record(|| match home {
-            Some(Location::Constant(_)) => Event::Rematerialised(vreg),
-            _ => Event::Spilled(vreg, added as f32),
-        });
-        let lives_on = users.last() == Some(&(insts.len() + 1));
-        let keeps_name = if lives_on { reloads.len() } else { 0 };
-        let names: Vec<VReg> = (0..=reloads.len())
-            .map(|piece| if piece == keeps_name { vreg } else { new_piece(round, vreg, log) })
-            .collect();
-        for &user in &users {
-            if let Some(inst) = insts.get_mut(user - 1) {
-                rename(inst.uses_mut(), vreg, names[reloads.partition_point(|&reload| reload <= user)]);
+        let (first_new, function, old) =
+            (round.function.vregs.len(), &mut *round.function, std::mem::take(insts));
+        let mut pieces =
+            Pieces::new(function, vreg, home, reloads.len(), users.last() == Some(&(old.len() + 1)), log);
+        // Positions 0 and `old.len() + 1` are the window's entry and exit.
+        for position in 0..old.len() + 2 {
+            let site = old[position.clamp(1, old.len()) - 1].site;
+            if reloads.contains(&position) {
+                insts.push(pieces.load(function, site, log));
+            }
+            if let Some(mut inst) = position.checked_sub(1).and_then(|index| old.get(index)).cloned() {
+                if users.contains(&position) {
+                    pieces.rename(inst.uses_mut());
+                }
+                if position == def {
+                    pieces.rename(inst.defs_mut());
+                }
+                match home {
+                    // Nothing reads the first piece, and the value is at home without it.
+                    Some(_) if position == def && users[0] == reloads[0] => {}
+                    // Users of the other pieces may now overtake a constant, so it must not pass for the original.
+                    Some(Location::Constant(_)) if position == def => insts.push(function.adopt(inst)),
+                    _ => insts.push(inst),
+                }
+            }
+            if position == def && home.is_none() {
+                insts.push(pieces.store(function, site));
             }
         }
-        if def > 0 {
-            rename(insts[def - 1].defs_mut(), vreg, names[0]);
-        }
-        let function = &mut *round.function;
-        let place = home.unwrap_or_else(|| Location::Slot(function.add_spill_slot(function[vreg].variable)));
-        for (&user, &name) in reloads.iter().zip(&names[1..]).rev() {
-            let span = insts[(user - 1).min(insts.len() - 1)].span;
-            insts.insert(user - 1, function.adopt(move_between(name.into(), place, span)));
-        }
-        match (home, place) {
-            (None, Location::Slot(slot)) => {
-                let span = insts[def.saturating_sub(1)].span;
-                insts.insert(def, function.adopt(Inst::spill(slot, names[0], span)));
-            }
-            _ if def > 0 && users[0] == reloads[0] => _ = insts.remove(def - 1),
-            // Users of the other pieces may now overtake a constant, so it must not pass for the original.
-            (_, Location::Constant(_)) if def > 0 => insts[def - 1] = function.adopt(insts[def - 1].clone()),
-            _ => {}
+        // Like all that spilling makes, the pieces are not to be spilled by colouring.
+        for piece in function.vregs.keys().skip(first_new) {
+            round.costs[piece] = f32::INFINITY;
         }
     }
-}
-
-/// A register for a piece of `whole`. Like all that spilling makes, it is not to be spilled by colouring.
-fn new_piece(round: &mut Round, whole: VReg, log: &mut Log) -> VReg {
-    let piece = round.function.split_off(whole, log);
-    round.costs[piece] = f32::INFINITY;
-    piece
 }

@@ -3,9 +3,10 @@
 use crate::support::*;
 use mcc_joint::dag::{Chains, Dag, Killing, Order, Set, Value};
 use mcc_joint::{mris, pinter, rs, ursa};
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Function, Registers};
-use mcc_target::{Core, RegClass};
+use mcc_mir::Function;
+use mcc_mir::log::Log;
+use mcc_regalloc::Event;
+use mcc_target::{Core, PerClass, RegClass, Registers};
 use mcc_timing::IssueState;
 
 /// Random blocks of 4 to 7 instructions, with their DAGs and all their orders.
@@ -74,7 +75,7 @@ fn rs_serialises_only_what_does_not_fit() {
     for (function, mut dag, orders) in cases(300) {
         let (fitted, mut log) = (needs(&function, &dag, &orders).1 <= 3, Log::new(true));
         rs::reduce(&mut dag, Registers::first(3, 3), &mut log);
-        assert!(!fitted || log.events().is_empty());
+        assert!(!fitted || log.is_empty());
         assert!(rs::saturation(&dag, RegClass::Int) <= max_live(&function).max(3));
         reduced += usize::from(!fitted && needs(&function, &dag, &orders).1 <= 3);
     }
@@ -98,7 +99,7 @@ fn mris_needs_no_more_registers_than_it_has_lineages() {
 fn after_ursa_no_order_needs_more_than_its_chains() {
     for (function, mut dag, orders) in cases(200) {
         let (supply, guide) = (max_live(&function), Order::present(&dag));
-        let allotment = ursa::allot(&mut dag, Core::u74(), guide, [supply; 2], &mut Log::default());
+        let allotment = ursa::allot(&mut dag, Core::u74(), guide, PerClass::all(supply), &mut Log::default());
         assert!(needs(&function, &dag, &orders).1 <= allotment.registers.len());
         assert!(allotment.registers.len() <= supply && allotment.slots.len() <= 2);
     }
@@ -159,10 +160,9 @@ fn pinter_ties_no_parallel_pair_unless_it_drops_an_edge_or_spills() {
             parallel.iter().any(|&(a, b)| find(a).zip(find(b)).is_some_and(|(a, b)| share_a_register(a, b)))
         };
         let (after, log) = allocated(pinter::allocate, &function, Core::u74(), registers);
-        let gives_up = |event: &Event| {
-            matches!(event, Event::ParallelEdgeDropped(..) | Event::Spilled(..) | Event::Rematerialised(_))
-        };
-        if count(&log, gives_up) == 0 {
+        let dropped = count(&log, |event| matches!(event, mcc_joint::Event::ParallelEdgeDropped(..)));
+        if dropped + count(&log, |event| matches!(event, Event::Spilled(..) | Event::Rematerialised(_))) == 0
+        {
             intact += 1;
             assert!(!ties_a_pair(&after), "case {index}");
             for (baseline, broken) in BASELINES.into_iter().zip(&mut broken) {

@@ -2,11 +2,12 @@
 
 use crate::support::*;
 use mcc_joint::dag::Order;
-use mcc_joint::{Technique, dag_driven, mris, pinter, rs, ssg, ursa};
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Function, Op, Registers, VReg};
-use mcc_sched::{Graph, Machine, critical_path, raser, region};
-use mcc_target::{Core, RegClass};
+use mcc_joint::{Event, Technique, dag_driven, mris, pinter, rs, ssg, ursa};
+use mcc_mir::log::Log;
+use mcc_mir::{Block, Function, Op, VReg};
+use mcc_sched::{Graph, critical_path};
+use mcc_schedulers::{raser, region};
+use mcc_target::{Core, RegClass, Registers, Target};
 use std::collections::BTreeSet;
 
 fn core(name: &str) -> &'static Core {
@@ -66,7 +67,7 @@ fn mris_stays_within_its_lineages_whatever_the_latencies() {
     let (_, lineages) = mris::sequence(&mut dag_of(&function, Core::u74()), &mut Log::default());
     let bound = lineages.len() + 1;
     assert_eq!(bound, 3, "the sum, the loads fused, and `p`");
-    let orders = |scheduler| -> Vec<Function> {
+    let orders = |scheduler: mcc_testing::schedules::Scheduler| -> Vec<Function> {
         Core::built_in_names().map(|name| scheduled(scheduler, &function, core(name), 32).0).collect()
     };
     let (own, by_latency) = (orders(mris::schedule), orders(critical_path::schedule));
@@ -80,14 +81,14 @@ fn ursa_fits_both_supplies_before_it_schedules() {
     for name in Core::built_in_names() {
         let mut dag = dag_of(&function, core(name));
         let guide = Order::present(&dag);
-        let slots = ursa::allot(&mut dag, core(name), guide, [8; 2], &mut Log::default()).slots;
+        let slots =
+            ursa::allot(&mut dag, core(name), guide, mcc_target::PerClass::all(8), &mut Log::default()).slots;
         assert!(slots.len() <= core(name).issue_width() as usize);
         assert!(slots.iter().all(|chain| chain.is_sorted_by(|&a, &b| dag.reach().reaches(a, b))));
     }
     let (after, log) = allocated(ursa::allocate, &function, core("wide6"), 5);
     assert!(count(&log, |event| matches!(event, Event::ExcessiveValues { .. })) > 0);
-    let chains =
-        log.events().iter().filter_map(|it| if let Event::Chain(chain) = it { Some(chain) } else { None });
+    let chains = log.events().filter_map(|it| if let Event::Chain(chain) = it { Some(chain) } else { None });
     assert_eq!((chains.count(), reloads(&after)), (4, 0));
     for baseline in BASELINES {
         assert!(reloads(&allocated(baseline, &function, core("wide6"), 5).0) > 0);
@@ -122,16 +123,24 @@ fn pinter_drops_parallel_edges_before_it_spills() {
 fn first_graph(log: &Log) -> BTreeSet<[VReg; 2]> {
     let graph = log
         .events()
-        .iter()
-        .find_map(|it| if let Event::Graph { edges, .. } = it { Some(edges) } else { None });
+        .find_map(|it| if let mcc_regalloc::Event::Graph { edges, .. } = it { Some(edges) } else { None });
     graph.unwrap().iter().copied().collect()
 }
 
 #[test]
 fn shuffling_a_block_leaves_the_graph_of_ssg_unchanged() {
     let (function, core) = (copies(4, false), Core::u74());
-    let shuffles: Vec<_> =
-        (1..12).map(|seed| scheduled(mcc_sched::random::schedule, &function, core, seed).0).collect();
+    let shuffles: Vec<_> = (1..12)
+        .map(|seed| {
+            scheduled(
+                |it, target, log| mcc_schedulers::random::schedule(it, target, seed, log),
+                &function,
+                core,
+                32,
+            )
+            .0
+        })
+        .collect();
     let distinct = |graph: &dyn Fn(&Function) -> BTreeSet<[VReg; 2]>| {
         BTreeSet::from_iter(shuffles.iter().map(graph)).len()
     };
@@ -175,10 +184,10 @@ fn rassg_and_regssg_both_move_code_but_only_regssg_crowds_a_region() {
          left:; y = addi x, 1; jump y -> join; right:; jump x -> join; join(z):; {work} return z"
     ));
     let (core, count) = (Core::u74(), 6);
-    let outcome = |scheduler: fn(&mut Function, &Machine, &mut Log), technique: Technique| {
+    let outcome = |scheduler: fn(&mut Function, &Target, &mut Log), technique: Technique| {
         let mut function = before.clone();
-        let machine = Machine::new(core, Registers::first(count, count));
-        scheduler(&mut function, &machine, &mut Log::default());
+        let target = Target::new(core, Registers::first(count, count));
+        scheduler(&mut function, &target, &mut Log::default());
         assert_eq!(mcc_sched::check_global(&before, &function), Ok(()));
         let has_moved = function[Block::ENTRY].insts.len() > before[Block::ENTRY].insts.len();
         (has_moved, reloads(&allocated(technique, &function, core, count).0) > 0)

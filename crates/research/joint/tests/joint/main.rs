@@ -1,11 +1,5 @@
-//! The tests of the joint techniques, in one binary.
+//! The tests of the joint techniques, in one binary so that it is linked once.
 
 mod bounds;
 mod defining;
-mod evolving;
-mod exhaustive;
-mod integer_programs;
-mod proofs;
-mod searching;
-mod spilling;
 mod support;

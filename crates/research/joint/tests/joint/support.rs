@@ -1,13 +1,14 @@
 //! Small functions, ways to run the techniques on them, and measures that use none of their analyses.
 
-use mcc_joint::dag::{Cutter, Dag};
-use mcc_joint::search::plan::{Latencies, Problem};
+#![allow(dead_code, reason = "the tests of `search` use other parts")]
+
+use mcc_joint::dag::{Dag, DagBuilder};
 use mcc_joint::{Technique, Witness};
-use mcc_mir::log::{Event, Log};
-use mcc_mir::{Block, Function, Inst, Op, Registers, text};
+use mcc_mir::log::{Decision, Log};
+use mcc_mir::{Block, Function, Inst, Op, text};
 use mcc_regalloc::{Settings, irc};
-use mcc_sched::{Machine, critical_path};
-use mcc_target::Core;
+use mcc_sched::critical_path;
+use mcc_target::{Core, Registers, Target};
 use std::collections::BTreeSet;
 
 /// A function of one block, from lines that semicolons part. An access is not volatile.
@@ -53,13 +54,8 @@ pub fn code(function: &Function) -> &[Inst] {
 
 /// The DAG of a function with one window.
 pub fn dag_of(function: &Function, core: &Core) -> Dag {
-    let [window] = &Cutter::windows(function, |_| true, |_| false)[..] else { panic!("not one window") };
-    Cutter::new(core).dag(function, window)
-}
-
-/// The same as a problem for a search, with so many `registers` of each class.
-pub fn problem_of<'a>(function: &Function, core: &'a Core, registers: usize) -> Problem<'a> {
-    Problem::new(dag_of(function, core), &code(function)[1..], core, Latencies::Fixed, [registers; 2])
+    let [window] = &DagBuilder::windows(function, |_| true, |_| false)[..] else { panic!("not one window") };
+    DagBuilder::new(core).dag(function, window)
 }
 
 /// How many random cases to try: `usual`, unless `MCC_SEEDS` asks for another number.
@@ -103,23 +99,24 @@ pub fn max_live(function: &Function) -> usize {
 
 /// What `scheduler` makes of `function`, checked.
 pub fn scheduled(
-    scheduler: fn(&mut Function, &Machine, &mut Log),
+    scheduler: impl Fn(&mut Function, &Target, &mut Log),
     function: &Function,
     core: &Core,
     count: usize,
 ) -> (Function, Log) {
     let (mut after, mut log) = (function.clone(), Log::new(true));
-    scheduler(
-        &mut after,
-        &Machine { seed: count as u64, ..Machine::new(core, Registers::first(count, count)) },
-        &mut log,
-    );
+    scheduler(&mut after, &Target::new(core, Registers::first(count, count)), &mut log);
     assert_eq!(mcc_sched::check(function, &after), Ok(()));
     (after, log)
 }
 
 /// What `technique` makes of `function`, checked.
-pub fn allocated(technique: Technique, function: &Function, core: &Core, count: usize) -> (Function, Log) {
+pub fn allocated<S: From<Registers>>(
+    technique: fn(&mut Function, &Core, S, &mut Log) -> Witness,
+    function: &Function,
+    core: &Core,
+    count: usize,
+) -> (Function, Log) {
     let (mut after, mut log, registers) = (function.clone(), Log::new(true), Registers::first(count, count));
     let witness = technique(&mut after, core, registers.into(), &mut log);
     assert_eq!(mcc_joint::check(function, &witness, &after, registers), Ok(()));
@@ -135,7 +132,7 @@ pub fn post(function: &mut Function, _: &Core, settings: Settings, log: &mut Log
 
 /// The strategy `pre`.
 pub fn pre(function: &mut Function, core: &Core, settings: Settings, log: &mut Log) -> Witness {
-    critical_path::schedule(function, &Machine::new(core, settings.registers), log);
+    critical_path::schedule(function, &Target::new(core, settings.registers), log);
     post(function, core, settings, log)
 }
 
@@ -143,8 +140,8 @@ pub fn pre(function: &mut Function, core: &Core, settings: Settings, log: &mut L
 pub const BASELINES: [Technique; 2] = [pre, post];
 
 /// How many events pass `test`.
-pub fn count(log: &Log, test: impl Fn(&Event) -> bool) -> usize {
-    log.events().iter().filter(|event| test(event)).count()
+pub fn count<E: Decision>(log: &Log, test: impl Fn(&E) -> bool) -> usize {
+    log.events().filter(|event| test(event)).count()
 }
 
 /// Whether one of two instructions writes a physical register that the other reads or writes.

@@ -1,6 +1,6 @@
 //! The two sections on how well the techniques' analyses know a block.
 
-use super::{RANDOM_BLOCKS, Section, table};
+use super::{Section, table};
 use crate::excess::{SIZES, SUPPLIES, Sample, need};
 use crate::statistics::{Estimate, Verdict, mean};
 
@@ -38,8 +38,7 @@ pub fn excessive_sets(samples: &[Sample]) -> Section {
     );
     Section {
         title: "Reuse DAG or interference graph",
-        ground: RANDOM_BLOCKS.into(),
-        verdicts: vec![verdict],
+        verdicts: vec![("A reuse DAG finds excessive sets more exactly".into(), verdict)],
         body,
     }
 }
@@ -71,5 +70,9 @@ pub fn register_need(samples: &[Sample]) -> Section {
          {}\nOne block is enough to prove the claim, so the verdict is **{verdict}**. {evidence}\n",
         table(header, SIZES.map(row))
     );
-    Section { title: "Touati", ground: RANDOM_BLOCKS.into(), verdicts: vec![verdict], body }
+    Section {
+        title: "Touati",
+        verdicts: vec![("URSA can understate the need for registers".into(), verdict)],
+        body,
+    }
 }

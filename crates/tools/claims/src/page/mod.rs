@@ -1,4 +1,4 @@
-//! The page: a summary, the method, the advice, and then a section for each study.
+//! The page: the verdicts, the advice, a section for each study, and then the method.
 
 mod analyses;
 mod searches;
@@ -18,13 +18,10 @@ pub const NAME: &str = "claims.md";
 /// How many of the nearest strategies the advice names.
 const RUNNERS_UP: usize = 3;
 
-const RANDOM_BLOCKS: &str = "random blocks";
-
 struct Section {
     title: &'static str,
-    /// What it was measured on.
-    ground: String,
-    verdicts: Vec<Verdict>,
+    /// Each claim in words, with its verdict.
+    verdicts: Vec<(String, Verdict)>,
     body: String,
 }
 
@@ -50,9 +47,13 @@ pub fn files(
         analyses::register_need(samples),
     ]);
     let measured: Vec<_> = studies.iter().flat_map(Study::configurations).collect();
-    let mut parts = vec![summary(&sections, figures), include_str!("method.md").into()];
-    parts.push(advice(&advise(figures, &measured)));
+    let mut parts = vec![summary(&sections), advice(&advise(figures, &measured))];
     parts.extend(sections.iter().map(|it| format!("## {}\n\n{}", it.title, it.body)));
+    parts.push(format!(
+        "{}\nThe programs are {}.\n",
+        include_str!("method.md"),
+        figures.programs().join(", ")
+    ));
     files.push((NAME.into(), parts.join("\n")));
     files
 }
@@ -65,60 +66,42 @@ fn table(header: &str, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     format!("| {} |\n|{rule}\n{rows}", titles.join(" | "))
 }
 
-fn summary(sections: &[Section], figures: &Figures) -> String {
+fn summary(sections: &[Section]) -> String {
     let row = |section: &Section| {
         let anchor = section.title.to_lowercase().replace([',', ':'], "").replace(' ', "-");
-        let counts = [Verdict::Holds, Verdict::Fails, Verdict::WithinSpread].map(|verdict| {
-            let count = section.verdicts.iter().filter(|&&it| it == verdict).count();
-            if count == 0 { String::new() } else { count.to_string() }
-        });
-        [format!("[{}](#{anchor})", section.title), section.ground.clone()]
-            .into_iter()
-            .chain(counts)
-            .collect()
+        let mut cells = vec![format!("[{}](#{anchor})", section.title)];
+        for verdict in [Verdict::Holds, Verdict::Fails, Verdict::WithinSpread] {
+            let claims = section.verdicts.iter().filter(|it| it.1 == verdict).map(|it| it.0.as_str());
+            cells.push(Vec::from_iter(claims).join("<br>"));
+        }
+        cells
     };
-    let programs = figures.programs();
-    format!(
-        "# Published claims, measured\n\n\
-         The papers behind mcc's strategies each say which method beats which. This page tries those claims again, in one\n\
-         compiler at `-O2`. `make claims` writes all of it, from `crates/tools/claims`; `PROGRAMS=` gives it other programs.\n\n\
-         {}\nThe {} programs are {}.\n",
-        table("Claims of|Measured on|Hold:|Fail:|Within the spread:", sections.iter().map(row)),
-        programs.len(),
-        programs.join(", ")
-    )
+    let verdicts = table("Claims of|Hold|Fail|Within the spread", sections.iter().map(row));
+    format!(include_str!("opening.md"), verdicts = verdicts)
 }
 
 fn advice(advice: &[Advice]) -> String {
     let row = |it: &Advice| {
         let nearest =
             it.others.iter().take(RUNNERS_UP).map(|(name, ratio)| format!("`{name}` {:.3}", ratio.mean));
-        let (nearest, tried) = (Vec::from_iter(nearest).join(", "), it.others.len().to_string());
-        vec![format!("`{}`", it.core), it.registers.into(), format!("`{}`", it.choice()), nearest, tried]
+        let nearest = Vec::from_iter(nearest).join(", ");
+        vec![format!("`{}`", it.core), it.registers.into(), format!("`{}`", it.choice()), nearest]
     };
     format!(
         "## Which strategy on which core\n\n\
          Another strategy is advised only if it beats `default` by more than the spread. The others are those measured on\n\
          that core for this page. Most colour as `irc` does, while `default` has the [`ssa` allocator](allocators.md#ssa).\n\n{}",
-        table(
-            "Core|Registers:|Use|The fastest others, in cycles ÷ `default`|Others tried:",
-            advice.iter().map(row)
-        )
+        table("Core|Registers:|Use|The fastest others, in cycles ÷ `default`", advice.iter().map(row))
     )
 }
 
 fn section(study: &Study, findings: &[Finding], plot_path: &str) -> Section {
-    let header = format!("Claim|A ÷ B|{}:|Overall|Claimed|Verdict", REGISTER_COUNTS.join(":|"));
-    let causes: String =
-        findings.iter().map(|it| format!("- **{}.** {}\n", it.claim.words, cause(it))).collect();
+    let header = format!("Claim|A ÷ B|{}:|Overall|Claimed|Verdict|Cause", REGISTER_COUNTS.join(":|"));
     let (setting, table) = (study.setting, table(&header, findings.iter().map(row)));
     Section {
         title: study.authors,
-        ground: format!("`{}`", study.core),
-        verdicts: findings.iter().map(Finding::verdict).collect(),
-        body: format!(
-            "{setting}\n\n{table}\n![The table's ratios, program by program]({plot_path})\n\n{causes}"
-        ),
+        verdicts: findings.iter().map(|it| (it.claim.words.into(), it.verdict())).collect(),
+        body: format!("{setting}\n\n{table}\n![The table's ratios, program by program]({plot_path})\n"),
     }
 }
 
@@ -135,7 +118,12 @@ fn row(finding: &Finding) -> Vec<String> {
         range if range.end.is_infinite() => format!("above {}", range.start),
         range => format!("{} to {}", range.start, range.end),
     };
-    cells.extend([finding.estimate().to_string(), claimed, format!("**{}**", finding.verdict())]);
+    cells.extend([
+        finding.estimate().to_string(),
+        claimed,
+        format!("**{}**", finding.verdict()),
+        cause(finding).into(),
+    ]);
     cells
 }
 
@@ -156,13 +144,13 @@ mod tests {
         let mut files = files(STUDIES, &figures, &crate::excess::survey(3), &[trial]);
         let (_, page) = files.pop().unwrap();
         for line in [
-            "| [Bradlee, Eggers and Henry](#bradlee-eggers-and-henry) | `rocket` | 1 |  |  |",
-            "cycles | 0.90 | 0.90 | 0.90 | 0.90 | 0.90 | 0.900 (0.900 to 0.900) | below 1 | **holds** |",
+            "| [Bradlee, Eggers and Henry](#bradlee-eggers-and-henry) | Counting the values that cross blocks improves IPS |  |  |",
+            "cycles | 0.90 | 0.90 | 0.90 | 0.90 | 0.90 | 0.900 (0.900 to 0.900) | below 1 | **holds** | stalls |",
             "| `post` ÷ `pre`, cycles | 1.00 |  |  |  | 1.00 | 1.000 (1.000 to 1.000) | below 1 | **fails** |",
             "| `rocket` | all | `ips-bradlee` | `ips-bradlee` 0.900, ",
             "| `dp` | 8 | 7 | 2 | 2 | 20 |\n| `dp` | 16 | 7 | 2 | 1 | 50 |\n| `dp` | 32 | 7 | 2 | 0 |  |",
             "under half of the hard blocks of 48 | 0.000 (0.000 to 0.000) | **holds** |",
-            "The 3 programs are p0, p1, p2.",
+            "The programs are p0, p1, p2.",
         ] {
             assert!(page.contains(line), "{line} is not in\n{page}");
         }

@@ -1,6 +1,6 @@
 //! The section on what a proof of optimality costs.
 
-use super::{RANDOM_BLOCKS, Section, table};
+use super::{Section, table};
 use crate::proofs::{BUDGET, Batch, SIZES, Trial};
 use crate::statistics::{Estimate, Verdict, mean};
 use std::ops::Range;
@@ -15,8 +15,8 @@ pub fn proofs(trials: &[Trial]) -> Section {
         for (index, words, claimed) in CLAIMS {
             let (share, verdict) = judge(&trial.sizes[index], &claimed);
             let claim = format!("`{}` proves {words} of the hard blocks of {}", trial.strategy, SIZES[index]);
-            rows.push(vec![claim, share, format!("**{verdict}**")]);
-            verdicts.push(verdict);
+            rows.push(vec![claim.clone(), share, format!("**{verdict}**")]);
+            verdicts.push((claim, verdict));
         }
     }
     let body = format!(
@@ -27,7 +27,7 @@ pub fn proofs(trials: &[Trial]) -> Section {
         costs(trials),
         table("Claim|Share proved optimal|Verdict", rows),
     );
-    Section { title: "The cost of a proof", ground: RANDOM_BLOCKS.into(), verdicts, body }
+    Section { title: "The cost of a proof", verdicts, body }
 }
 
 fn judge(batch: &Batch, claimed: &Range<f64>) -> (String, Verdict) {

@@ -2,8 +2,10 @@
 
 use super::Case;
 use crate::model::{Block, Decision, Pick, Round, Search, Step};
-use mcc_mir::log::{Event, Mention};
-use mcc_mir::{VReg, Verdict};
+use mcc_mir::VReg;
+use mcc_mir::log::{self, Mention};
+use mcc_regalloc::Event;
+use mcc_search::Verdict;
 use std::collections::BTreeMap;
 
 /// How many rivals of a pick are named.
@@ -14,7 +16,9 @@ pub fn add_picks(case: &Case, blocks: &mut [Block]) {
         blocks.iter_mut().flat_map(|it| &mut it.instructions).map(|it| (it.id, it)).collect();
     let mut overtakers = BTreeMap::<u32, Vec<_>>::new();
     for (pass, event) in case.events() {
-        let &Event::Picked { inst, cycle, reason, ref rivals, .. } = event else { continue };
+        let Some(&mcc_sched::Event::Picked { inst, cycle, reason, ref rivals, .. }) = event.get() else {
+            continue;
+        };
         let (id, rivals) = (inst.as_u32(), rivals.iter().map(|rival| rival.as_u32()));
         let overtaken_by = overtakers.remove(&id).unwrap_or_default();
         let named = rivals.clone().filter(|rival| by_id.contains_key(rival)).take(RIVALS).collect();
@@ -33,22 +37,22 @@ pub fn rounds(case: &Case) -> Vec<Round> {
     let mut rounds = Vec::new();
     for (pass, event) in case.events() {
         let pairs = |pairs: &[[VReg; 2]]| pairs.iter().map(|pair| pair.map(VReg::as_u32)).collect();
-        let (action, value, other, register) = match *event {
-            Event::Graph { ref nodes, ref edges, ref moves } => {
+        let (action, value, other, register) = match (event.get(), event.get()) {
+            (Some(Event::Graph { nodes, edges, moves }), _) => {
                 let nodes = nodes.iter().map(|(vreg, colours)| (vreg.as_u32(), colours.len())).collect();
                 rounds.push(Round { nodes, edges: pairs(edges), moves: pairs(moves), steps: Vec::new() });
                 continue;
             }
-            Event::Simplified(vreg, _) => ("simplify", vreg, None, None),
-            Event::Folded(vreg, _) => ("fold", vreg, None, None),
-            Event::Pushed(vreg) => ("push", vreg, None, None),
-            Event::Popped(vreg, reg) => ("pop", vreg, None, reg),
-            Event::Victim { chosen, .. } => ("victim", chosen.0, None, None),
-            Event::Coalesced(kept, merged) => ("coalesce", merged, Some(kept), None),
-            Event::Frozen(vreg) => ("freeze", vreg, None, None),
-            Event::Spilled(vreg, _) => ("spill", vreg, None, None),
-            Event::Rematerialised(vreg) => ("rematerialise", vreg, None, None),
-            Event::Assigned(vreg, reg) => ("assign", vreg, None, Some(reg)),
+            (Some(&Event::Simplified(vreg, _)), _) => ("simplify", vreg, None, None),
+            (_, Some(&mcc_allocators::Event::Folded(vreg, _))) => ("fold", vreg, None, None),
+            (Some(&Event::Pushed(vreg)), _) => ("push", vreg, None, None),
+            (Some(&Event::Popped(vreg, reg)), _) => ("pop", vreg, None, reg),
+            (Some(&Event::Victim { chosen, .. }), _) => ("victim", chosen.0, None, None),
+            (Some(&Event::Coalesced(kept, merged)), _) => ("coalesce", merged, Some(kept), None),
+            (Some(&Event::Frozen(vreg)), _) => ("freeze", vreg, None, None),
+            (Some(&Event::Spilled(vreg, _)), _) => ("spill", vreg, None, None),
+            (Some(&Event::Rematerialised(vreg)), _) => ("rematerialise", vreg, None, None),
+            (Some(&Event::Assigned(vreg, reg)), _) => ("assign", vreg, None, Some(reg)),
             _ => continue,
         };
         let (value, other, register) =
@@ -61,8 +65,10 @@ pub fn rounds(case: &Case) -> Vec<Round> {
 }
 
 pub fn searches(case: &Case) -> Vec<Search> {
-    let search = |(pass, event): (_, &Event)| {
-        let &Event::Searched(block, Verdict { cycles, lower_bound, steps, model }) = event else {
+    let search = |(pass, event): (_, &dyn log::Decision)| {
+        let &mcc_search::Event::Searched(block, Verdict { cycles, lower_bound, steps, model }) =
+            event.get()?
+        else {
             return None;
         };
         Some(Search { pass, block: block.as_u32(), cycles, lower_bound, steps, model })
@@ -71,13 +77,15 @@ pub fn searches(case: &Case) -> Vec<Search> {
 }
 
 pub fn log(case: &Case) -> Vec<Decision> {
-    let events =
-        case.events().filter(|(_, event)| !matches!(event, Event::Picked { .. } | Event::Graph { .. }));
+    let events = case.events().filter(|(_, event)| {
+        !matches!(event.get(), Some(mcc_sched::Event::Picked { .. }))
+            && !matches!(event.get(), Some(Event::Graph { .. }))
+    });
     events.map(|(pass, event)| sentence(case, pass, event)).collect()
 }
 
 /// The event's own words, with variables in place of the numbers of their values.
-fn sentence(case: &Case, pass: &'static str, event: &Event) -> Decision {
+fn sentence(case: &Case, pass: &'static str, event: &dyn log::Decision) -> Decision {
     let (mut values, mut instructions) = (Vec::new(), Vec::new());
     let mut text = event.text_with(|mention| match mention {
         Mention::Value(vreg) => {
@@ -89,7 +97,8 @@ fn sentence(case: &Case, pass: &'static str, event: &Event) -> Decision {
             None
         }
     });
-    if let Event::Pipelined { block, .. } | Event::NotPipelined(block, _) = *event
+    if let Some(&(mcc_sched::Event::Pipelined { block, .. } | mcc_sched::Event::NotPipelined(block, _))) =
+        event.get()
         && let Some(line) = line_of_loop(case, pass, block)
     {
         text = text.replacen(&block.to_string(), &format!("the loop at line {line}"), 1);
@@ -100,5 +109,5 @@ fn sentence(case: &Case, pass: &'static str, event: &Event) -> Decision {
 /// The line of the branch that ended `block` before `pass`.
 fn line_of_loop(case: &Case, pass: &str, block: mcc_mir::Block) -> Option<u32> {
     let before = case.history.steps.iter().take_while(|step| step.pass != pass).last()?;
-    Some(case.place(before.function[block].terminator().span)?.line)
+    Some(case.place(before.function[block].terminator().site.span)?.line)
 }

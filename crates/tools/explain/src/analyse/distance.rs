@@ -2,7 +2,7 @@
 
 use super::Case;
 use crate::model::{Block, Distance, Optimum};
-use mcc_joint::search::distance::{Gauge, MODEL};
+use mcc_search::distance::{Gauge, MODEL};
 
 /// Searches each block that ran, and gives the sum over them, if there was a run.
 pub fn add(case: &Case, blocks: &mut [Block]) -> Option<Distance> {

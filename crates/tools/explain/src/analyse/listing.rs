@@ -84,7 +84,7 @@ fn instruction(case: &Case, inst: &Inst, text: &[String]) -> Instruction {
     Instruction {
         id: inst.id.as_u32(),
         text: text.to_vec(),
-        place: case.place(inst.span),
+        place: case.place(inst.site.span),
         origin: origin.map(Origin::name),
         owner: matches!(origin, Some(Origin::Spill | Origin::Reload | Origin::Rematerialised))
             .then(|| owner(case, inst)),

@@ -23,7 +23,7 @@ pub fn loops(case: &Case, blocks: &[Block]) -> Vec<Loop> {
         let iterations = blocks[members[0]].runs;
         let latches = cfg.predecessors(data.header).iter().filter(|block| data.blocks.contains(block));
         let mut spans =
-            latches.map(|&latch| case.after[latch].terminator()).chain(insts()).map(|inst| inst.span);
+            latches.map(|&latch| case.after[latch].terminator()).chain(insts()).map(|inst| inst.site.span);
         Loop {
             place: spans.find_map(|span| case.place(span)),
             depth: data.depth,
@@ -81,7 +81,7 @@ fn bounds(case: &Case, blocks: &[Block], path: Vec<usize>) -> Bounds {
         clock.now()
     });
     let width = core.issue_width();
-    let slots: u32 = all.iter().map(|step| if step.issues_alone { width } else { 1 }).sum();
+    let slots: u32 = all.iter().map(|step| if step.operation.issues_alone { width } else { 1 }).sum();
     let (pipes, busiest) = busiest_unit(core, &all);
     let issue_slots = f64::from(slots) / f64::from(width);
     Bounds {
@@ -106,12 +106,12 @@ fn settled_rate(mut iterate: impl FnMut() -> u64) -> f64 {
 fn recurrence(core: &Core, steps: &[&Step]) -> f64 {
     let mut ready = [Ready::default(); Reg::COUNT];
     settled_rate(|| {
-        for step in steps {
-            let time = |&(reg, late): &(Reg, bool)| {
-                if late { ready[reg.index()].late } else { ready[reg.index()].early }
-            };
-            let result = Ready::result(core, step.class, step.inputs.iter().map(time).max().unwrap_or(0), 0);
-            step.results.iter().for_each(|reg| ready[reg.index()] = result);
+        for Step { operation, .. } in steps {
+            let times = operation.inputs.iter().map(|input| ready[input.register as usize].at(input.need));
+            let result = Ready::result(core, operation.class, times.max().unwrap_or(0), 0);
+            for &register in &operation.outputs {
+                ready[register as usize] = result;
+            }
         }
         ready.iter().map(|it| it.late).max().unwrap_or(0)
     })
@@ -119,7 +119,7 @@ fn recurrence(core: &Core, steps: &[&Step]) -> f64 {
 
 /// The cycles that the busiest set of pipes, or divider, needs for `steps`, and its name.
 fn busiest_unit(core: &Core, steps: &[&Step]) -> (f64, String) {
-    let timings = || steps.iter().map(|step| core.timing(step.class));
+    let timings = || steps.iter().map(|step| core.timing(step.operation.class));
     let queue = |pipes: u16| {
         let waiting = timings().filter(|timing| timing.pipes & !pipes == 0).count();
         let names: Vec<_> =

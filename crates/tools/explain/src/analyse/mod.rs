@@ -16,10 +16,11 @@ use cranelift_entity::PrimaryMap;
 use mcc_asm::Unit;
 use mcc_ir::text::Snapshot;
 use mcc_ir::{Symbol, SymbolData};
-use mcc_mir::log::{Event, History};
-use mcc_mir::{Budget, Form, InstId, Registers};
+use mcc_mir::log::{Decision, Event, History};
+use mcc_mir::{Form, InstId};
+use mcc_search::Budget;
 use mcc_source::{SourceMap, Span};
-use mcc_target::{Core, RegClass};
+use mcc_target::{Core, RegClass, Registers};
 use names::Names;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -120,8 +121,10 @@ impl<'a> Case<'a> {
         let declared = self.subject.ir.get(self.name).map(|steps| steps[0].1.spans[0]);
         let place = declared.and_then(|span| self.place(span));
         let cycles = self.after.insts().map(|inst| Some(self.count(inst.id)?.cycles)).sum();
-        let fallback =
-            |(_, event): (_, &Event)| if let Event::Fallback(why) = *event { Some(why) } else { None };
+        let fallback = |(_, event): (_, &dyn Decision)| match event.get()? {
+            Event::Fallback(why) => Some(*why),
+            Event::Split(..) => None,
+        };
         Function {
             name: self.name.into(),
             cycles,
@@ -151,8 +154,8 @@ impl<'a> Case<'a> {
     }
 
     /// Every event, with its pass.
-    fn events(&self) -> impl Iterator<Item = (&'static str, &'a Event)> + use<'a> {
-        self.history.steps.iter().flat_map(|step| step.events.iter().map(|event| (step.pass, event)))
+    fn events(&self) -> impl Iterator<Item = (&'static str, &'a dyn Decision)> + use<'a> {
+        self.history.steps.iter().flat_map(|step| step.events.iter().map(|event| (step.pass, &**event)))
     }
 }
 

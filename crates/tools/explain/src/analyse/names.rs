@@ -23,7 +23,7 @@ impl Names {
             has_variable: SecondaryMap::new(),
         };
         for event in history.steps.iter().flat_map(|step| &step.events) {
-            if let Event::Split(whole, piece) = *event {
+            if let Some(&Event::Split(whole, piece)) = event.get() {
                 all.wholes[piece] = Some(all.whole(whole));
             }
         }
@@ -81,7 +81,7 @@ fn quote(subject: Subject, inst: &Inst) -> Option<String> {
         (Op::Constant, Immediate::Symbol(symbol, _) | Immediate::External(symbol)) => {
             format!("&{}", subject.symbols[symbol].name)
         }
-        _ => subject.sources.text(inst.span).split_whitespace().collect::<Vec<_>>().join(" "),
+        _ => subject.sources.text(inst.site.span).split_whitespace().collect::<Vec<_>>().join(" "),
     };
     match text.char_indices().nth(LONGEST_QUOTE) {
         Some((end, _)) => Some(format!("{}...", &text[..end])),

@@ -27,7 +27,7 @@ impl Pressure {
             pressure.points.extend(insts.iter().map(|inst| Point {
                 id: inst.id.as_u32(),
                 text: print_inst(case.subject.symbols, function, inst),
-                place: case.place(inst.span),
+                place: case.place(inst.site.span),
                 block: block.as_u32(),
                 pressure: [0; 2],
             }));
@@ -44,8 +44,10 @@ impl Pressure {
             }
             found.extend(live.into_iter().map(|(vreg, last)| (vreg, [first, last])));
             for (vreg, [start, last]) in found.into_iter().rev().filter(|(_, [start, last])| start <= last) {
-                let class = function[vreg].class.index();
-                pressure.points[start..=last].iter_mut().for_each(|point| point.pressure[class] += 1);
+                let class = function[vreg].class;
+                pressure.points[start..=last]
+                    .iter_mut()
+                    .for_each(|point| point.pressure[class as usize] += 1);
                 match pressure.ranges[vreg].last_mut().filter(|previous| previous[1] + 1 == start) {
                     Some(previous) => previous[1] = last,
                     None => pressure.ranges[vreg].push([start, last]),
@@ -70,13 +72,13 @@ impl Pressure {
         let rank = |&at: &usize| {
             let point = &self.points[at];
             (
-                point.pressure[class.index()],
+                point.pressure[class as usize],
                 self.frequencies[at].to_bits(),
                 point.place.is_some(),
                 std::cmp::Reverse(at),
             )
         };
-        let at = points.max_by_key(rank).filter(|&at| self.points[at].pressure[class.index()] > 0)?;
+        let at = points.max_by_key(rank).filter(|&at| self.points[at].pressure[class as usize] > 0)?;
         let is_live =
             |ranges: &[[usize; 2]]| ranges.iter().any(|&[start, last]| (start..=last).contains(&at));
         let live =

@@ -31,7 +31,7 @@ pub fn stages(case: &Case, home: Option<&Place>) -> Vec<Stage> {
         stages.push(Stage {
             pass: step.pass,
             text: print_function(case.subject.symbols, function),
-            lines: rows.iter().map(|row| row.map_or(0, |inst| line(&inst.span))).collect(),
+            lines: rows.iter().map(|row| row.map_or(0, |inst| line(&inst.site.span))).collect(),
             instructions: rows.iter().map(|row| row.map(|inst| inst.id.as_u32())).collect(),
         });
     }

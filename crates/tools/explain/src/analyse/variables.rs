@@ -5,7 +5,7 @@ use super::{Case, class_name};
 use crate::model::{Block, Contender, Home, Instruction, Loss, Tally, Value, Variable};
 use cranelift_entity::SecondaryMap;
 use mcc_mir::VReg;
-use mcc_mir::log::Event;
+use mcc_regalloc::Event;
 use std::collections::BTreeMap;
 
 fn instructions(blocks: &[Block]) -> impl Iterator<Item = &Instruction> {
@@ -90,7 +90,7 @@ fn losses(case: &Case) -> Vec<Loss> {
     for data in case.before.blocks.values() {
         for inst in &data.insts {
             inst.defined().chain(inst.used()).for_each(|vreg| costs[vreg] += data.frequency);
-            spans.insert(inst.id, inst.span);
+            spans.insert(inst.id, inst.site.span);
         }
     }
     let contender = |&(vreg, figure): &(VReg, f32)| Contender {
@@ -100,28 +100,28 @@ fn losses(case: &Case) -> Vec<Loss> {
     };
     let (mut merged, mut losses) = (SecondaryMap::<VReg, Vec<VReg>>::new(), Vec::new());
     for (_, event) in case.events() {
-        let (chosen, rivals, place, reason) = match event {
-            Event::Graph { .. } => {
+        let (chosen, rivals, place, reason) = match (event.get(), event.get()) {
+            (Some(Event::Graph { .. }), _) => {
                 merged.clear();
                 continue;
             }
-            &Event::Coalesced(kept, other) => {
+            (Some(&Event::Coalesced(kept, other)), _) => {
                 let members = std::mem::take(&mut merged[other]);
                 merged[kept].extend(members.into_iter().chain([other]));
                 continue;
             }
-            Event::Victim { chosen, rivals } => {
+            (Some(Event::Victim { chosen, rivals }), _) => {
                 (chosen, &rivals[..], None, "too few registers were left".into())
             }
-            Event::Evicted { chosen, inst, reason, rivals } => {
+            (Some(Event::Evicted { chosen, inst, reason, rivals }), _) => {
                 (chosen, &rivals[..], spans.get(inst).and_then(|&span| case.place(span)), reason.to_string())
             }
-            Event::Displaced { reg, loser, winner } => {
+            (_, Some(mcc_allocators::Event::Displaced { reg, loser, winner })) => {
                 (loser, std::slice::from_ref(winner), None, format!("a heavier range wanted {reg}"))
             }
             _ => continue,
         };
-        let members = merged[chosen.0].iter().filter(|_| matches!(event, Event::Victim { .. }));
+        let members = merged[chosen.0].iter().filter(|_| matches!(event.get(), Some(Event::Victim { .. })));
         let losers: BTreeMap<_, _> =
             members.chain([&chosen.0]).map(|&vreg| (case.names.of(vreg), vreg)).collect();
         losses.extend(losers.into_values().map(|vreg| Loss {

@@ -1,0 +1,300 @@
+//! One compilation, from its input to its output.
+
+use crate::machine::Notes;
+use crate::pipeline::{FRONT_END, pipeline};
+use crate::profile::Source;
+use crate::runner::Runner;
+use crate::{Compilation, Host, InternalError, Level, Options, Stage, Study};
+use crate::{back, lowering, machine_input, middle, study, tune};
+use mcc_asm::{SectionKind, Unit};
+use mcc_dwarf::Detail;
+use mcc_emit::Probes;
+use mcc_frontend::{Options as Language, Warning};
+use mcc_ir::Preemption;
+use mcc_source::{Diagnostic, Span};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+/// Compiles the file at `path` as far as `stage`. Call it on a thread with [`STACK_BYTES`](crate::STACK_BYTES) of stack.
+///
+/// A name that ends in `.s` is assembly, `.ir` is IR text, `.mir` is machine IR text, and any other is MC.
+pub fn compile(path: &Path, stage: Stage, options: &Options, host: &dyn Host) -> Compilation {
+    compile_together(&[path], stage, options, host, false)
+}
+
+/// Like [`compile`], for several files of MC or IR text that become one module. If they are
+/// the `whole_program`, no other object refers to any of their symbols but `main`.
+pub fn compile_together(
+    paths: &[&Path],
+    stage: Stage,
+    options: &Options,
+    host: &dyn Host,
+    whole_program: bool,
+) -> Compilation {
+    let runner = Runner::new(options, host);
+    let mut job = Job {
+        stage,
+        options,
+        host,
+        runner: &runner,
+        descriptions: Vec::new(),
+        choices: None,
+        result: Compilation::default(),
+    };
+    match catch_unwind(AssertUnwindSafe(|| job.run(paths, whole_program))) {
+        Ok(output) => job.result.output = output,
+        Err(panic) => job.result.internal_error = Some(InternalError::from_panic(panic, "driver", None)),
+    }
+    let result = job.result;
+    let (trace, times) = runner.finish();
+    Compilation { trace, times, ..result }
+}
+
+struct Job<'a> {
+    stage: Stage,
+    options: &'a Options,
+    host: &'a dyn Host,
+    runner: &'a Runner<'a>,
+    /// The declarations of the sources, for a debugger.
+    descriptions: Vec<mcc_ir::debug::Description>,
+    /// How to compile each function, once trials have used any profile to decide that.
+    choices: Option<back::Choices>,
+    result: Compilation,
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|actual| actual == extension)
+}
+
+impl Job<'_> {
+    fn run(&mut self, paths: &[&Path], whole_program: bool) -> Option<Vec<u8>> {
+        let first = *paths.first()?;
+        let (language, Compilation { sources, diagnostics, .. }) = (&self.options.language, &mut self.result);
+        if self.stage == Stage::Preprocessed {
+            return mcc_frontend::preprocess(first, language, self.host, sources, diagnostics);
+        }
+        if has_extension(first, "s") {
+            return self.assemble(first);
+        }
+        if has_extension(first, "mir") {
+            self.require(Stage::Mir, first)?;
+            let module =
+                self.parse(first, mcc_mir::text::parse, |it| machine_input::check(it, self.options))?;
+            return self.back_end(module, first, whole_program);
+        }
+        if self.stage == Stage::Ast {
+            let text = mcc_frontend::dump_ast(first, language, self.host, sources, diagnostics)?;
+            return Some(text.into_bytes());
+        }
+        let mut module = self.front_end(paths, whole_program)?;
+        self.optimise(&mut module, first)?;
+        if self.stage == Stage::Ir {
+            return Some(mcc_ir::text::print(&module).into_bytes());
+        }
+        self.back_end(lowering::select(module, self.runner), first, whole_program)
+    }
+
+    fn assemble(&mut self, path: &Path) -> Option<Vec<u8>> {
+        self.require(Stage::Assembly, path)?;
+        let file = self.read(path)?;
+        let unit = mcc_asm::parse(&self.result.sources, file, self.options.isa);
+        let mut unit = unit.map_err(|errors| self.result.diagnostics.extend(errors)).ok()?;
+        self.write(&mut unit, path)
+    }
+
+    fn optimise(&mut self, module: &mut mcc_ir::Module, path: &Path) -> Option<()> {
+        self.descriptions = std::mem::take(&mut module.descriptions);
+        if self.options.preemption != Preemption::Never {
+            module.allow_preemption(self.options.preemption);
+        }
+        middle::optimise(module, self.runner);
+        self.report(middle::unwanted_calls(module))?;
+        if !pipeline(self.options.level).loop_shapes.is_empty() {
+            let (choices, warning) = tune::run(module, Source(path), self.runner);
+            self.choices = Some(choices);
+            self.warn(warning)?;
+        }
+        Some(())
+    }
+
+    fn back_end(&mut self, mut module: mcc_mir::Module, path: &Path, whole_program: bool) -> Option<Vec<u8>> {
+        let profile = self.options.profile.as_ref().filter(|_| self.choices.is_none());
+        self.warn(profile.and_then(|profile| profile.apply(&mut module, Source(path))))?;
+        if self.stage == Stage::Mir {
+            return Some(mcc_mir::text::print(&module).into_bytes());
+        }
+        let keeps_history = self.stage == Stage::Decisions || self.options.study;
+        let choices = self.choices.take().unwrap_or_default();
+        let notes = back::generate(&mut module, choices, whole_program, keeps_history, self.runner);
+        for (function, notes) in
+            module.functions.iter().zip(&notes).filter(|(_, notes)| notes.log.fallbacks() > 0)
+        {
+            self.result.fallbacks.push((module.symbols[function.symbol].name.clone(), notes.log.fallbacks()));
+        }
+        if self.stage == Stage::Decisions {
+            let histories = notes.iter().filter_map(|notes| notes.history.as_ref());
+            return Some(
+                histories.map(|history| history.decisions(&module.symbols)).collect::<String>().into_bytes(),
+            );
+        }
+        self.emit(module, notes, path)
+    }
+
+    fn emit(&mut self, module: mcc_mir::Module, notes: Vec<Notes>, path: &Path) -> Option<Vec<u8>> {
+        let (mut probes, mut histories) = (Vec::new(), Vec::new());
+        for (function, notes) in module.functions.iter().zip(notes) {
+            let symbol = &module.symbols[function.symbol];
+            let Some(history) = notes.history else {
+                probes.push(notes.probes.map(|probed| probed.of(symbol, Source(path))));
+                continue;
+            };
+            let key = study::key(path, &symbol.name);
+            probes.push(
+                (self.stage == Stage::Object).then(|| Probes { key, ids: 0..function.inst_count() as u32 }),
+            );
+            histories.push((history, key));
+        }
+        let Options { isa, study, alignments, function_sections, data_sections, .. } = *self.options;
+        let request = mcc_dwarf::Request {
+            detail: self.options.debug,
+            unwind_tables: self.options.unwind_tables,
+            is_read: study || self.stage == Stage::Assembly,
+            is_optimised: self.options.level != Level::O0,
+            sources: &self.result.sources,
+            descriptions: &self.descriptions,
+            file: &self.options.debug_path(&path.to_string_lossy()),
+            directory: &self.options.debug_path(&self.options.source_directory),
+        };
+        let mut unit = self
+            .runner
+            .step("emit", None, || mcc_emit::to_unit(&module, isa, alignments, request.is_needed(), &probes));
+        if request.is_needed() {
+            self.runner.step("describe", None, || mcc_dwarf::annotate(&mut unit, &module, request));
+        }
+        // A study finds each function by its section.
+        if !(study || function_sections && data_sections) {
+            let is_joined =
+                |kind| if kind == SectionKind::Code { !function_sections } else { !data_sections };
+            mcc_emit::join_sections(&mut unit, is_joined);
+        }
+        unit.file_name = path.file_name().map(|name| name.to_string_lossy().into_owned());
+        let output = self.write(&mut unit, path);
+        self.result.study =
+            study.then(|| Study { symbols: module.symbols, ir: self.runner.take_ir(), histories, unit });
+        output
+    }
+
+    /// Reports any `warning` about the profile, and fails if that is an error.
+    fn warn(&mut self, warning: Option<Diagnostic>) -> Option<()> {
+        let warnings = self.options.language.warnings;
+        self.report(warning.and_then(|warning| warnings.apply(Warning::CoverageMismatch, warning)))
+    }
+
+    /// Reports `diagnostics`, and fails if one is an error.
+    fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Option<()> {
+        self.result.diagnostics.extend(diagnostics);
+        (!self.result.diagnostics.iter().any(Diagnostic::is_error)).then_some(())
+    }
+
+    fn fail<T>(&mut self, span: Span, message: String) -> Option<T> {
+        self.result.diagnostics.push(Diagnostic::error(span, message));
+        None
+    }
+
+    /// Refuses to turn `path` back into a stage before `earliest`.
+    fn require(&mut self, earliest: Stage, path: &Path) -> Option<()> {
+        if self.stage < earliest {
+            return self
+                .fail(Span::NONE, format!("`{}` is already past the stage asked for", path.display()));
+        }
+        Some(())
+    }
+
+    fn read(&mut self, path: &Path) -> Option<mcc_source::FileId> {
+        let name = path.display().to_string();
+        let file = self.host.read(path).map_err(|error| error.to_string());
+        match file.and_then(|bytes| {
+            self.result.sources.add_file(&name, bytes, Span::NONE).ok_or("it is too large".into())
+        }) {
+            Ok(file) => Some(file),
+            Err(why) => self.fail(Span::NONE, format!("cannot read `{name}`: {why}")),
+        }
+    }
+
+    /// Reads IR or machine IR text, and checks it.
+    fn parse<T>(
+        &mut self,
+        path: &Path,
+        parse: impl FnOnce(&str) -> Result<T, mcc_ir::text::ParseError>,
+        check: impl FnOnce(&T) -> Result<(), String>,
+    ) -> Option<T> {
+        let file = self.read(path)?;
+        let text = String::from_utf8_lossy(self.result.sources.file_text(file)).into_owned();
+        let fault = match parse(&text) {
+            Ok(parsed) => match check(&parsed) {
+                Ok(()) => return Some(parsed),
+                Err(fault) => format!("{}: {fault}", path.display()),
+            },
+            Err(error) => format!("{}:{error}", path.display()),
+        };
+        self.fail(Span::NONE, fault)
+    }
+
+    fn front_end(&mut self, paths: &[&Path], whole_program: bool) -> Option<mcc_ir::Module> {
+        let modules: Vec<_> = paths.iter().map(|path| self.read_module(path)).collect();
+        let mut modules = modules.into_iter().collect::<Option<Vec<_>>>()?;
+        if modules.len() == 1 && !whole_program {
+            return modules.pop();
+        }
+        for symbol in modules.iter_mut().flat_map(|module| module.symbols.values_mut()) {
+            let is_shared = symbol.linkage != mcc_ir::Linkage::Local;
+            symbol.used |= is_shared && self.options.library_names.contains(&symbol.name);
+        }
+        let merged =
+            self.runner.step("merge", None, || mcc_ir::merge(modules, whole_program.then_some("main")));
+        merged.map_or_else(|fault| self.fail(Span::NONE, fault), Some)
+    }
+
+    fn read_module(&mut self, path: &Path) -> Option<mcc_ir::Module> {
+        if has_extension(path, "ir") {
+            return self.parse(path, mcc_ir::text::parse, mcc_ir::verify);
+        }
+        let Compilation { sources, diagnostics, .. } = &mut self.result;
+        let language = Language {
+            describe: self.options.debug == Detail::Full,
+            copy_parameters: self.options.level == Level::O0,
+            builtins: self.options.builtins,
+            shared_library: self.options.preemption != Preemption::Never,
+            ..self.options.language.clone()
+        };
+        let lower = || mcc_frontend::compile(path, &language, self.host, sources, diagnostics);
+        let module = self.runner.step(FRONT_END, None, lower)?;
+        self.runner.inspect_module(FRONT_END, &module);
+        Some(module)
+    }
+
+    fn write(&mut self, unit: &mut Unit, source: &Path) -> Option<Vec<u8>> {
+        if !self.options.relax {
+            unit.forbid_relaxation();
+        }
+        for file in &mut unit.source_files {
+            *file = self.options.debug_path(file);
+        }
+        // Text that was made with `-g` has a section for its lines, and keeps them without it.
+        let has_table = || unit.sections.iter().any(|section| section.name == mcc_dwarf::LINE_SECTION);
+        if self.stage == Stage::Object && (self.options.debug >= Detail::Lines || has_table()) {
+            let file = self.options.debug_path(&source.to_string_lossy());
+            mcc_dwarf::add_line_table(unit, &file, &self.options.debug_path(&self.options.source_directory));
+        }
+        let write = || {
+            if self.stage == Stage::Assembly {
+                unit.to_text().map(String::into_bytes)
+            } else {
+                mcc_emit::to_object(unit)
+            }
+        };
+        self.runner
+            .step("assemble", None, write)
+            .map_or_else(|error| self.fail(Span::NONE, error.to_string()), Some)
+    }
+}

@@ -1,0 +1,239 @@
+//! Every pass, and the order in which each level runs them.
+//!
+//! A pass runs no other. Where one leaves work for others, its row says which follow it.
+
+use crate::level::Level;
+use crate::machine::{self, MachinePass};
+use mcc_opt::Stage::{BottomUp, Functions, Local, Module};
+use mcc_opt::{ModulePass, Pass, Stage, control, interprocedural, loops, memory, scalar, transform};
+
+/// What one level does, from the front end's IR to code that is ready to emit. The fields are in order.
+pub(crate) struct Pipeline {
+    /// Scalar optimisation and inlining.
+    pub scalar: &'static [Stage<'static>],
+    /// Follows [`LOWER_AGGREGATES`], in the functions that pass structures.
+    pub after_aggregates: &'static [Pass],
+    /// Loop optimisation, once nothing more will be inlined.
+    pub loops: &'static [Stage<'static>],
+    /// If there are any, each hot function is tried with each of these, and keeps the best.
+    pub loop_shapes: &'static [LoopShape],
+    /// Follows [`LEGALISE`], where that has added code. Then come [`SAVE_ACROSS_SETJMP`] and [`SELECT`].
+    pub after_legalising: &'static [Pass],
+    /// The passes on machine IR.
+    pub machine: &'static [MachinePass],
+}
+
+pub(crate) fn pipeline(level: Level) -> &'static Pipeline {
+    match level {
+        Level::O0 => &O0,
+        Level::O1 => &O1,
+        Level::O2 => &O2,
+        Level::O3 => &O3,
+        Level::Os => &OS,
+    }
+}
+
+/// Locals stay in the frame, where a debugger can always read and change them.
+const O0: Pipeline = Pipeline {
+    scalar: &[Module(ALWAYS_INLINE), Local(&[CLEAN_FLOW, DEAD_CODE, COMPACT]), Module(DEAD_SYMBOLS)],
+    after_aggregates: &[],
+    loops: &[],
+    loop_shapes: &[],
+    after_legalising: &[],
+    machine: &[SCHEDULE, ALLOCATE, PROMOTE, EXPAND, FRAME, PROBES, LAYOUT, POST_SCHEDULE],
+};
+
+/// Inlining, and one round of the passes that gain most.
+#[rustfmt::skip]
+const O1: Pipeline = Pipeline {
+    scalar: &[
+        Module(DEAD_SYMBOLS),
+        ENTER_SSA,
+        BottomUp(&[INLINE, CLEAN_FLOW, SROA, SIMPLIFY, LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, IF_CONVERT, DEAD_CODE, COMPACT]),
+        Module(DEAD_SYMBOLS),
+    ],
+    loops: &[Functions(&[ROTATE, HOIST, CLEAN_FLOW])],
+    ..O2
+};
+
+#[rustfmt::skip]
+const O2: Pipeline = Pipeline {
+    scalar: &[
+        Module(DEAD_SYMBOLS),
+        ENTER_SSA,
+        Module(SPECIALISE), Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS),
+        BottomUp(&[
+            // The second round of inlining takes the calls that the first made direct.
+            INLINE, CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE, INLINE, CLEAN_FLOW, SROA,
+            LOADS, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, THREAD, MERGE_TESTS,
+            PROPAGATE, DEAD_CODE, CLEAN_FLOW, TAIL_RECURSION, COMPACT,
+        ]),
+        Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS), Module(SWITCH_TABLES),
+        Functions(&[
+            SROA, LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, COMMON_CODE, CLEAN_FLOW, IF_CONVERT,
+            PROPAGATE, DEAD_STORES, DEAD_CODE, CLEAN_FLOW,
+        ]),
+        Functions(&[NARROW, PAIR_DIVISIONS, SINK, THREAD_SWITCHES, SIMPLIFY, DEAD_CODE, CLEAN_FLOW, COMPACT]),
+        Module(DEAD_SYMBOLS),
+    ],
+    after_aggregates: &[SROA, SIMPLIFY, DEAD_CODE],
+    loops: &[Functions(&[
+        ROTATE, HOIST, UNSWITCH, PEEL, FLATTEN, LOOP_IDIOMS, REDUCE_STRENGTH, WIDEN, UNROLL, CLEAN_FLOW,
+    ])],
+    loop_shapes: &[],
+    after_legalising: &[SIMPLIFY, DEAD_CODE],
+    machine: &[PRE_SPILL, SCHEDULE, ALLOCATE, PROMOTE, EXPAND, FRAME, PROBES, LAYOUT, POST_SCHEDULE],
+};
+
+#[rustfmt::skip]
+const O3: Pipeline = Pipeline {
+    loops: &[Functions(&[ROTATE, HOIST, UNSWITCH, PEEL])],
+    // Each shape follows `COUNT_TRIPS`. A cold function gets the first.
+    loop_shapes: &[
+        LoopShape { name: "loops as at -O2", scale: 1, passes: &[FLATTEN, LOOP_IDIOMS, REDUCE_STRENGTH, WIDEN, UNROLL, CLEAN_FLOW] },
+        LoopShape { name: "loops rolled", scale: 1, passes: &[FLATTEN, LOOP_IDIOMS, REDUCE_STRENGTH, WIDEN, CLEAN_FLOW] },
+        LoopShape { name: "loops jammed and unrolled", scale: 1, passes: EAGER },
+        LoopShape { name: "loops jammed and unrolled twice as far", scale: 2, passes: EAGER },
+        LoopShape { name: "loops jammed and unrolled four times as far", scale: 4, passes: EAGER },
+    ],
+    machine: &[PRE_SPILL, SCHEDULE, PIPELINE, ALLOCATE, PROMOTE, EXPAND, FRAME, PROBES, LAYOUT, POST_SCHEDULE, SEARCH],
+    ..O2
+};
+
+/// The scalar passes of `-O2`, whose settings now keep them from growing the code.
+const OS: Pipeline =
+    Pipeline { loops: &[Functions(&[ROTATE, HOIST, FLATTEN, REDUCE_STRENGTH, CLEAN_FLOW])], ..O2 };
+
+/// Brings a function from the front end into SSA form. Simplifying makes more offsets constant.
+const ENTER_SSA: Stage = Local(&[SROA, SIMPLIFY, DEAD_CODE, SROA, CLEAN_FLOW, TAIL_RECURSION, COMPACT]);
+
+/// With jamming, and with tests that let the loads of the copies pass their stores.
+#[rustfmt::skip]
+const EAGER: &[Pass] = &[
+    // Making loops regular can leave blocks that only jump, which would hide a nest from `JAM`.
+    FLATTEN, LOOP_IDIOMS, CLEAN_FLOW, JAM, DEAD_CODE, REDUCE_STRENGTH, WIDEN, UNROLL_WITH_TESTS,
+    HOIST, LOADS, DEAD_CODE, CLEAN_FLOW,
+];
+
+/// Folds what copying a loop has made constant, and joins the blocks of the copies.
+const TIDY: &[Pass] = &[CLEAN_FLOW, SIMPLIFY, DEAD_CODE, CLEAN_FLOW];
+
+/// One way to transform the loops of a function.
+pub(crate) struct LoopShape {
+    pub name: &'static str,
+    /// How many times the usual number of copies a loop may get.
+    pub scale: u32,
+    pub passes: &'static [Pass],
+}
+
+/// Declares a constant for each pass, and a list of them all.
+macro_rules! passes {
+    ($(#[$doc:meta])* $visibility:vis $list:ident: $kind:ty { $($name:ident = $pass:expr;)* }) => {
+        $(pub(crate) const $name: $kind = $pass;)*
+        $(#[$doc])* $visibility const $list: &[$kind] = &[$($name),*];
+    };
+}
+
+passes! {
+    /// The passes on one function of IR.
+    pub FUNCTION_PASSES: Pass {
+        // Scalar replacement of aggregates, and SSA construction (mem2reg).
+        SROA = Pass::new("sroa", memory::sroa::run);
+        // Global value numbering, with constant folding and the algebraic rules.
+        SIMPLIFY = Pass::new("simplify", scalar::value_numbering::run);
+        // Sparse conditional propagation of constants and ranges.
+        PROPAGATE = Pass::new("propagate", scalar::propagate::run);
+        NARROW = Pass::new("narrow", scalar::narrow::run);
+        PAIR_DIVISIONS = Pass::new("pair-divisions", scalar::divisions::run);
+        SINK = Pass::new("sink", scalar::sink::run);
+        LOADS = Pass::new("loads", memory::loads::run);
+        DEAD_STORES = Pass::new("dead-stores", memory::dead_stores::run);
+        DEAD_CODE = Pass::new("dead-code", scalar::dead_code::run);
+        CLEAN_FLOW = Pass::new("clean-flow", control::clean::run);
+        // Jump threading.
+        THREAD = Pass::followed("thread", control::thread::run, &[CLEAN_FLOW]).rounds(3);
+        THREAD_SWITCHES = Pass::followed("thread-switches", control::thread::run_on_switches, &[CLEAN_FLOW]);
+        MERGE_TESTS = Pass::followed("merge-tests", control::if_convert::merge_tests, &[CLEAN_FLOW]).rounds(4);
+        IF_CONVERT = Pass::followed("if-convert", control::if_convert::run, &[CLEAN_FLOW]).rounds(4);
+        COMMON_CODE = Pass::new("common-code", control::common_code::run);
+        TAIL_RECURSION = Pass::new("tail-recursion", control::tail_recursion::run);
+        INLINE = Pass::new("inline", interprocedural::inline::run);
+        INLINE_REQUIRED = Pass::new("inline-required", interprocedural::inline::run_required);
+        COMPACT = Pass::new("compact", transform::clone::compact);
+        ROTATE = Pass::followed("rotate", loops::rotate::run, TIDY);
+        // Loop-invariant code motion. It promotes memory to new slots, which `SROA` turns into values.
+        HOIST = Pass::followed("hoist", loops::hoist::run, &[SROA]);
+        UNSWITCH = Pass::followed("unswitch", loops::unswitch::run, TIDY);
+        PEEL = Pass::followed("peel", loops::peel::run, TIDY).rounds(2);
+        COUNT_TRIPS = Pass::new("count-trips", loops::trips::run);
+        // Full unrolling. Indices become constants, so small arrays can be registers and more loads are known.
+        FLATTEN = Pass::followed("flatten", loops::flatten::run, TIDY).rounds(3)
+            .finally(&[SROA, LOADS, DEAD_STORES, PROPAGATE, CLEAN_FLOW]);
+        LOOP_IDIOMS = Pass::new("loop-idioms", loops::idioms::run);
+        JAM = Pass::followed("jam", loops::jam::run, TIDY).finally(&[LOADS]);
+        REDUCE_STRENGTH = Pass::followed("reduce-strength", loops::reduce::run, &[DEAD_CODE, REPLACE_TESTS]);
+        // Linear function test replacement.
+        REPLACE_TESTS = Pass::followed("replace-tests", loops::reduce::replace_tests, TIDY);
+        WIDEN = Pass::followed("widen", loops::widen::run, TIDY);
+        UNROLL = Pass::followed("unroll", loops::unroll::run, TIDY);
+        UNROLL_WITH_TESTS = Pass::followed("unroll-with-tests", loops::unroll::run_with_tests, TIDY);
+    }
+}
+
+/// The passes that `-fno-unroll-loops` turns off. It turns off `PIPELINE` too.
+pub(crate) const UNROLLING: [Pass; 4] = [FLATTEN, JAM, UNROLL, UNROLL_WITH_TESTS];
+
+passes! {
+    /// The passes on a whole module of IR.
+    pub MODULE_PASSES: ModulePass {
+        ALWAYS_INLINE = ModulePass::new("always-inline", interprocedural::inline::run_required_on_module);
+        GLOBALS = ModulePass::new("globals", interprocedural::globals::run);
+        ARGUMENTS = ModulePass::new("arguments", interprocedural::arguments::run);
+        SPECIALISE = ModulePass::new("specialise", interprocedural::specialise::run);
+        SWITCH_TABLES = ModulePass::new("switch-tables", control::switch_tables::run);
+        // An unused `static` function may refer to a symbol that nothing defines, so this must run.
+        DEAD_SYMBOLS = ModulePass::new("dead-symbols", interprocedural::dead_symbols::run).required();
+    }
+}
+
+passes! {
+    /// The steps that change one form into the next, which every level takes.
+    LOWERING_STEPS: &str {
+        FRONT_END = "front-end";
+        LOWER_AGGREGATES = "lower-aggregates";
+        LEGALISE = "legalise";
+        SAVE_ACROSS_SETJMP = "save-across-setjmp";
+        SELECT = "select";
+    }
+}
+
+passes! {
+    MACHINE_PASSES: MachinePass {
+        PRE_SPILL = MachinePass::new("pre-spill", machine::pre_spill);
+        SCHEDULE = MachinePass::new("schedule", machine::schedule)
+            .optional(|it| it.phases.backend.scheduler.is_some()).checked(machine::check_schedule);
+        PIPELINE = MachinePass::new("pipeline", machine::pipeline)
+            .optional(|it| it.phases.pipelines && it.phases.backend.scheduler.is_some() && it.options.unroll_loops)
+            .checked(machine::check_pipelines);
+        ALLOCATE = MachinePass::new("allocate", machine::allocate).checked(machine::check_allocation);
+        PROMOTE = MachinePass::new("promote", machine::promote).only_if(|it| it.plan.is_some());
+        EXPAND = MachinePass::new("expand", machine::expand);
+        FRAME = MachinePass::new("frame", machine::frame);
+        PROBES = MachinePass::new("probes", machine::probes).only_if(|it| it.options.make_profile);
+        LAYOUT = MachinePass::new("layout", machine::layout);
+        POST_SCHEDULE = MachinePass::new("post-schedule", machine::post_schedule)
+            .optional(|it| it.phases.backend.post_scheduler.is_some()).checked(machine::check_schedule);
+        SEARCH = MachinePass::new("search", machine::search)
+            .optional(|it| it.phases.searches && it.phases.backend.post_scheduler.is_some())
+            .checked(machine::check_schedule);
+    }
+}
+
+/// The passes after which functions can be printed.
+pub fn pass_names() -> Vec<&'static str> {
+    let mut names = LOWERING_STEPS.to_vec();
+    names
+        .splice(1..1, FUNCTION_PASSES.iter().map(|it| it.name).chain(MODULE_PASSES.iter().map(|it| it.name)));
+    names.extend(MACHINE_PASSES.iter().map(|it| it.name));
+    names
+}
