@@ -8,6 +8,7 @@ mod debug;
 mod effects;
 mod glibc;
 mod invalid;
+mod layout;
 mod library;
 mod linking;
 mod obeyed_flags;

@@ -78,6 +78,16 @@ fn lto_optimises_across_files() {
 }
 
 #[test]
+fn under_lto_an_ir_file_numbers_members_in_its_own_way() {
+    let set = "global @set\nfunction @set(i64) {\nb0(v0: i64):\n store v0, 7 [i32 int member 1]\n return\n}";
+    let main = "struct s { int x; }; void set(struct s *);
+        __attribute__((noinline)) int f(struct s *a, struct s *b) { a->x = 1; set(b); return a->x; }
+        struct s s, *volatile p = &s;
+        int main(void) { return f(p, p); }";
+    Folder::with(&[("set.ir", set), ("main.c", main)]).mcc("run -flto main.c set.ir").exits_with(7);
+}
+
+#[test]
 fn under_lto_the_library_still_uses_the_programs_definitions() {
     let source = "#include <string.h>
         static char pool[64];

@@ -1,7 +1,7 @@
 //! Why something failed, as text for the user and a kind for the exit status.
 
 use std::any::Any;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
@@ -21,7 +21,8 @@ pub enum ErrorKind {
 }
 
 /// A failure. It prints as one or more whole messages, with no final newline.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
+#[display("{text}")]
 pub struct Error {
     kind: ErrorKind,
     text: String,
@@ -77,11 +78,3 @@ impl Error {
         Error { text: format!("{messages}{}", self.text), ..self }
     }
 }
-
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-impl std::error::Error for Error {}

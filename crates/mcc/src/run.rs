@@ -3,6 +3,7 @@
 use crate::{Core, Error, Result, qemu};
 use mcc_sim::Watcher;
 use serde::Serialize;
+use std::env;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,7 +11,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{env, fmt};
 
 /// A program whose output is captured is stopped when it has written this much to one stream.
 pub(crate) const OUTPUT_LIMIT: usize = 64 << 20;
@@ -101,7 +101,7 @@ pub struct Outcome {
 }
 
 /// What a run cost, in total and by function. It prints as a table, and serialises as `mcc run --json` does.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, derive_more::Display)]
 #[serde(transparent)]
 pub struct Statistics(pub(crate) mcc_sim::Statistics);
 
@@ -114,12 +114,6 @@ impl Statistics {
     /// Instructions executed.
     pub fn instructions(&self) -> u64 {
         self.0.total.instructions
-    }
-}
-
-impl fmt::Display for Statistics {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

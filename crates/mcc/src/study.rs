@@ -6,9 +6,10 @@ use mcc_explain::model::Report;
 use mcc_explain::{Counts, Subject};
 use mcc_search::Budget;
 use mcc_source::SourceMap;
-use std::fmt;
 
 /// A study, with the sources and the settings that it is of.
+#[derive(derive_more::Debug)]
+#[debug("Studied {{ .. }}")]
 pub(crate) struct Studied {
     pub study: Study,
     pub sources: SourceMap,
@@ -51,11 +52,5 @@ impl Studied {
         }
         mcc_explain::annotate(&mut self.study.unit, &report);
         self.study.unit.to_text().map_err(Error::input)
-    }
-}
-
-impl fmt::Debug for Studied {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Studied").finish_non_exhaustive()
     }
 }

@@ -246,6 +246,14 @@ impl Job<'_> {
         if modules.len() == 1 && !whole_program {
             return modules.pop();
         }
+        // The numbers that an IR file gives to structure members mean nothing in another file.
+        for (_, module) in paths.iter().zip(&mut modules).filter(|(path, _)| has_extension(path, "ir")) {
+            for inst in module.functions.iter_mut().flat_map(|function| function.values.values_mut()) {
+                if let mcc_ir::Op::Load(access) | mcc_ir::Op::Store(access) = &mut inst.op {
+                    access.member = 0;
+                }
+            }
+        }
         for symbol in modules.iter_mut().flat_map(|module| module.symbols.values_mut()) {
             let is_shared = symbol.linkage != mcc_ir::Linkage::Local;
             symbol.used |= is_shared && self.options.library_names.contains(&symbol.name);

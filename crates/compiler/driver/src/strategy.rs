@@ -8,7 +8,6 @@ use mcc_mir::{Function, Module};
 use mcc_regalloc::{ProgramPlan, Settings, SpillRule, fast, ssa};
 use mcc_sched::{balanced, critical_path};
 use mcc_target::{Registers, Target};
-use std::fmt;
 
 /// What a scheduler or an allocator is told besides its function.
 #[derive(Clone, Copy)]
@@ -34,6 +33,8 @@ impl Request<'_> {
 pub type Run<T = ()> = &'static (dyn Fn(&mut Function, &Request, &mut Log) -> T + Sync);
 
 /// A way to order instructions.
+#[derive(derive_more::Debug)]
+#[debug("{name}")]
 pub struct Scheduler {
     /// Its name on the command line.
     pub name: &'static str,
@@ -44,6 +45,8 @@ pub struct Scheduler {
 }
 
 /// A way to assign registers.
+#[derive(derive_more::Debug)]
+#[debug("{name}")]
 pub struct Allocator {
     /// Its name on the command line.
     pub name: &'static str,
@@ -108,7 +111,8 @@ pub const FAST: Allocator = Allocator {
 };
 
 /// The three phases that a strategy chooses.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Debug)]
+#[debug("{:?}", self.names())]
 pub struct Backend {
     /// The scheduler before allocation.
     pub scheduler: Option<&'static Scheduler>,
@@ -147,22 +151,4 @@ pub struct Extras {
     pub allocators: &'static [&'static Allocator],
     /// Improves the order of a hot function's finished code.
     pub search: Option<&'static Scheduler>,
-}
-
-impl fmt::Debug for Backend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.names().fmt(f)
-    }
-}
-
-impl fmt::Debug for Scheduler {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
-    }
-}
-
-impl fmt::Debug for Allocator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
-    }
 }

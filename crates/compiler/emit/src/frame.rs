@@ -158,7 +158,7 @@ fn place_saves(function: &mut Function, saved: RegSet, is_chained: bool) -> Vec<
         function.frame_record = Some(record);
     }
     let mut saves = Vec::new();
-    for reg in saved.iter() {
+    for reg in saved {
         let (slot, offset) = match (function.frame_record, reg) {
             (Some(record), Reg::RA) => (record, 8),
             (Some(record), Reg::FP) => (record, 0),

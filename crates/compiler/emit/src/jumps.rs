@@ -72,7 +72,9 @@ pub(crate) fn skip_empty_blocks(function: &mut Function, edges: &mut EdgeFrequen
         }
     }
     for (block, data) in &mut function.blocks {
-        data.successors.iter_mut().for_each(|next| *next = destination[*next].unwrap_or(*next));
+        for next in &mut data.successors {
+            *next = destination[*next].unwrap_or(*next);
+        }
         if matches!(data.terminator().op, Op::Machine(_)) && data.successors[0] == data.successors[1] {
             let branch = data.terminator_mut();
             *branch = Inst { id: branch.id, ..Inst::new(Op::Jump, &[], &[], branch.site) };

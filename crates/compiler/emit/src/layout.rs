@@ -154,9 +154,13 @@ fn orient_branches(function: &mut Function, edges: &mut EdgeFrequencies, order: 
 
 fn renumber(function: &mut Function, order: &[Block]) {
     let mut numbers = SecondaryMap::with_default(Block::ENTRY);
-    order.iter().enumerate().for_each(|(position, &block)| numbers[block] = Block::new(position));
+    for (position, &block) in order.iter().enumerate() {
+        numbers[block] = Block::new(position);
+    }
     function.blocks = order.iter().map(|&block| std::mem::take(&mut function.blocks[block])).collect();
     for data in function.blocks.values_mut() {
-        data.successors.iter_mut().for_each(|next| *next = numbers[*next]);
+        for next in &mut data.successors {
+            *next = numbers[*next];
+        }
     }
 }

@@ -71,7 +71,9 @@ impl<'a> Printer<'a, '_> {
 
     fn line_with(&mut self, start: &str, expr: Option<ExprId>) {
         self.line(start);
-        expr.into_iter().for_each(|expr| self.expression(expr));
+        if let Some(expr) = expr {
+            self.expression(expr);
+        }
     }
 
     fn function(&mut self, heading: &str, function: &'a Function) {
@@ -92,7 +94,11 @@ impl<'a> Printer<'a, '_> {
 
     fn statement(&mut self, statement: &Stmt) {
         match statement {
-            Stmt::Block(statements) => statements.iter().for_each(|statement| self.statement(statement)),
+            Stmt::Block(statements) => {
+                for statement in statements {
+                    self.statement(statement);
+                }
+            }
             Stmt::Scope(_, body) => self.statement(body),
             Stmt::Expr(expr) => self.line_with("evaluate", Some(*expr)),
             Stmt::Initialise(local, pieces, _) => {
@@ -164,7 +170,9 @@ impl<'a> Printer<'a, '_> {
                     ExprKind::Statements(body, _) => self.indented(body),
                     _ => {}
                 }
-                operands.into_iter().for_each(|operand| self.expression(operand));
+                for operand in operands {
+                    self.expression(operand);
+                }
                 self.text += ")";
             }
         }

@@ -137,7 +137,11 @@ impl Text {
     fn push_character(&mut self, character: char) {
         match self.element.size() {
             1 => self.bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            2 => character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.push(unit.into())),
+            2 => {
+                for &unit in character.encode_utf16(&mut [0; 2]).iter() {
+                    self.push(unit.into());
+                }
+            }
             _ => self.push(character.into()),
         }
     }

@@ -26,7 +26,8 @@ impl Precision {
 }
 
 /// A floating-point value. The two halves keep the nodes that hold one small.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{:?}", f64::from_bits(self.bits(Precision::Double) as u64))]
 pub struct Real([u64; 2]);
 
 fn convert<From: FloatConvert<To>, To: Float>(value: From) -> To {
@@ -120,11 +121,5 @@ impl Real {
         };
         // RISC-V arithmetic produces only the canonical NaN.
         Some(if result.value.is_nan() { Real::nan() } else { Real::new(result.value).round(precision) })
-    }
-}
-
-impl std::fmt::Display for Real {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:?}", f64::from_bits(self.bits(Precision::Double) as u64))
     }
 }

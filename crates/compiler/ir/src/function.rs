@@ -300,7 +300,9 @@ impl Function {
     /// Changes every constant. `change` must keep different constants different.
     pub(crate) fn map_constants(&mut self, change: impl Fn(Op) -> Op) {
         self.constants = self.constants.drain().map(|((op, ty), value)| ((change(op), ty), value)).collect();
-        self.constants.iter().for_each(|(&(op, _), &value)| self.values[value].op = op);
+        for (&(op, _), &value) in &self.constants {
+            self.values[value].op = op;
+        }
     }
 
     /// An integer constant, cut to `ty`.
@@ -428,7 +430,9 @@ impl Function {
     pub fn resolve_terminator(&mut self, block: Block) {
         if self[block].terminator.uses().any(|value| self[value].op == Op::Alias) {
             let mut terminator = std::mem::take(&mut self[block].terminator);
-            terminator.uses_mut().for_each(|value| *value = self.resolve_and_shorten(*value));
+            for value in terminator.uses_mut() {
+                *value = self.resolve_and_shorten(*value);
+            }
             self[block].terminator = terminator;
         }
     }
@@ -446,7 +450,9 @@ impl Function {
         for block in self.blocks.keys() {
             let mut insts = std::mem::take(&mut self[block].insts);
             insts.retain(|&value| self[value].op != Op::Alias);
-            insts.iter().for_each(|&value| self.resolve_args(value));
+            for &value in &insts {
+                self.resolve_args(value);
+            }
             self[block].insts = insts;
             self.resolve_terminator(block);
         }

@@ -53,9 +53,9 @@ pub fn merge(modules: Vec<Module>, entry: Option<&str>) -> Result<Module, String
         }
         for mut data in module.data.into_iter().filter(|data| is_kept(data.symbol)) {
             data.symbol = renaming[data.symbol];
-            data.relocations
-                .iter_mut()
-                .for_each(|relocation| relocation.symbol = renaming[relocation.symbol]);
+            for relocation in &mut data.relocations {
+                relocation.symbol = renaming[relocation.symbol];
+            }
             merged.data.push(data);
         }
         merged.unwanted_calls.extend(module.unwanted_calls);

@@ -86,7 +86,9 @@ fn moved_operands(function: &Function) -> SecondaryMap<VReg, bool> {
     let mut moved = SecondaryMap::new();
     for inst in function.insts() {
         if matches!(inst.op, Op::Jump | Op::Call(_) | Op::TailCall | Op::Return) {
-            inst.used().for_each(|vreg| moved[vreg] = true);
+            for vreg in inst.used() {
+                moved[vreg] = true;
+            }
         }
         if let Some(vreg) = Inst::affinity(inst).and_then(|(_, source)| source.vreg.expand()) {
             moved[vreg] = true;

@@ -24,7 +24,9 @@ pub(crate) fn estimate(function: &Function, cfg: &Cfg, loops: &Loops) -> Seconda
     let mut is_counted = SecondaryMap::<Block, bool>::new();
     for &block in cfg.order().iter().filter(|&&block| function[block].terminator.odds.is_some()) {
         let leaves = |around| cfg.successors(block).iter().any(|&next| !loops.contains(around, next));
-        loops.of(block).into_iter().for_each(|around| is_counted[loops[around].header] |= leaves(around));
+        if let Some(around) = loops.of(block) {
+            is_counted[loops[around].header] |= leaves(around);
+        }
     }
     let weight = |block: Block, index: usize| {
         let terminator = &function[block].terminator;

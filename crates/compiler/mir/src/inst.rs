@@ -103,7 +103,6 @@ pub enum Op {
 
 impl Op {
     /// The columns of the opcode table, for pseudo-instructions too.
-    #[inline]
     fn columns(self) -> (Effect, Constraint) {
         match self {
             Op::Machine(opcode) => (opcode.effect(), opcode.constraint()),

@@ -38,7 +38,9 @@ pub fn leave_ssa(function: &mut Function) {
         }
         function[block].insts.push(jump);
     }
-    function.blocks.values_mut().for_each(|block| block.parameters.clear());
+    for block in function.blocks.values_mut() {
+        block.parameters.clear();
+    }
     function.form = Form::Virtual;
 }
 
@@ -58,7 +60,9 @@ pub fn sequentialise<T: Copy + Ord>(moves: &mut [(T, T)], mut emit: impl FnMut(M
     let writer_of = |place: T| moves.binary_search_by_key(&place, |pair| pair.0).ok();
     // For each move, how many others have yet to read the place that it writes.
     let mut readers: SmallVec<[u32; 16]> = smallvec![0; moves.len()];
-    moves.iter().filter_map(|pair| writer_of(pair.1)).for_each(|writer| readers[writer] += 1);
+    for writer in moves.iter().filter_map(|pair| writer_of(pair.1)) {
+        readers[writer] += 1;
+    }
     for start in 0..moves.len() {
         let mut next = Some(start);
         while let Some(index) = next.filter(|&index| readers[index] == 0) {

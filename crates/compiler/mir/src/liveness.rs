@@ -36,7 +36,9 @@ impl Liveness {
         let mut work = Vec::new();
         for vreg in function.vregs.keys().filter(|&vreg| !reads.get(vreg.index()).is_empty() && wanted(vreg))
         {
-            writes.get(vreg.index()).iter().for_each(|block| marks[block.index()][0] = Some(vreg));
+            for block in writes.get(vreg.index()) {
+                marks[block.index()][0] = Some(vreg);
+            }
             work.extend(reads.get(vreg.index()));
             while let Some(block) = work.pop() {
                 if marks[Block::index(block)][1].replace(vreg) == Some(vreg) {

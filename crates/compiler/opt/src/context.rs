@@ -86,7 +86,9 @@ impl<'a> Context<'a> {
         for &index in graph.order.levels().iter().flatten() {
             let function = &functions[index];
             let aliases = Aliases::new(function, self);
-            aliases.exposed_symbols(function).for_each(|symbol| exposed[symbol] = true);
+            for symbol in aliases.exposed_symbols(function) {
+                exposed[symbol] = true;
+            }
             let effects = Effects::of_function(function, &aliases);
             self.set_effects(function.symbol, effects);
             self.symbols[function.symbol].recursive = graph.order.is_recursive(index);

@@ -27,7 +27,9 @@ pub enum Merge {
 /// Merges nodes as `policy` says, which is given the result and the source of each copy.
 pub fn coalesce(round: &mut Round, log: &mut Log, policy: impl Fn(&Round, [VReg; 2]) -> Merge) {
     let mut degrees = SecondaryMap::with_capacity(round.function.vregs.len());
-    round.graph.nodes.iter().for_each(|&node| degrees[node] = round.graph.neighbours[node].len());
+    for &node in &round.graph.nodes {
+        degrees[node] = round.graph.neighbours[node].len();
+    }
     round.graph.affinities.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     for index in 0..round.graph.affinities.len() {
         let (graph, copy) = (&round.graph, round.graph.affinities[index].ends);

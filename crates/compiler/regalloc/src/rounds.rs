@@ -62,7 +62,9 @@ impl<'a> Round<'a> {
     ) -> Round<'a> {
         let mut costs = cost::spill_costs(function, constants);
         let fresh = function.vregs.keys().filter(|&vreg| spills.is_fresh(vreg));
-        fresh.for_each(|vreg| costs[vreg] = f32::INFINITY);
+        for vreg in fresh {
+            costs[vreg] = f32::INFINITY;
+        }
         let graph = Graph::new(function, liveness, |vreg| !spills.is_spilled(vreg));
         Round { usage: cost::usage(function), function, liveness, graph, costs, constants, settings }
     }

@@ -67,7 +67,9 @@ impl Spills {
         for block in function.blocks.keys() {
             let old = std::mem::take(&mut function[block].insts);
             let mut code = Vec::with_capacity(old.len() + old.len() / 4);
-            old.into_iter().for_each(|inst| self.expand(function, inst, &mut code, log));
+            for inst in old {
+                self.expand(function, inst, &mut code, log);
+            }
             function[block].insts = code;
         }
     }

@@ -21,7 +21,7 @@ pub const WINDOW: usize = 256;
 /// A node whose predecessors have all been issued.
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
-    /// Which.
+    /// The instruction, as a node of the dependence graph.
     pub node: Node,
     /// When it would issue if it were picked now.
     pub cycle: Cycle,

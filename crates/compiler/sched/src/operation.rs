@@ -22,7 +22,6 @@ pub fn operation(function: &Function, inst: &Inst) -> Operation {
 }
 
 /// The same, where `number` names the register of an operand, unless its value is always ready.
-#[inline]
 pub(crate) fn operation_with(
     function: &Function,
     inst: &Inst,

@@ -6,7 +6,6 @@
 
 use crate::{Span, encoding};
 use std::borrow::Cow;
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 const FIRST_EXPANSION_OFFSET: u32 = 1 << 31;
@@ -16,7 +15,8 @@ const FIRST_EXPANSION_OFFSET: u32 = 1 << 31;
 pub struct FileId(u32);
 
 /// A place as people name it. It prints as `file:line:column`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{file}:{line}:{column}")]
 pub struct Location<'a> {
     /// The file's name, as `#line` last set it.
     pub file: &'a str,
@@ -24,12 +24,6 @@ pub struct Location<'a> {
     pub line: u32,
     /// The column in characters, from 1.
     pub column: u32,
-}
-
-impl fmt::Display for Location<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
-    }
 }
 
 /// One step of the way from a macro's body to the user's code.

@@ -10,7 +10,7 @@ pub struct Label(u32);
 entity_impl!(Label, "label");
 
 /// Something that has an address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::From)]
 pub enum Place {
     /// A named place, perhaps in another file.
     Symbol(SymbolId),
@@ -31,18 +31,6 @@ impl Address {
     /// `place + addend`.
     pub fn new(place: impl Into<Place>, addend: i64) -> Address {
         Address { place: place.into(), addend }
-    }
-}
-
-impl From<SymbolId> for Place {
-    fn from(symbol: SymbolId) -> Place {
-        Place::Symbol(symbol)
-    }
-}
-
-impl From<Label> for Place {
-    fn from(label: Label) -> Place {
-        Place::Label(label)
     }
 }
 
@@ -148,13 +136,14 @@ impl Padding {
 }
 
 /// One piece of a section.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::From)]
 pub enum Item {
     /// Defines a label here.
     Label(Label),
     /// Defines a symbol here.
     Symbol(SymbolId),
     /// An instruction that names no address. It is compressed if it can be.
+    #[from]
     Instruction(Instruction),
     /// An instruction whose immediate the linker fills in, such as `lui a0, %hi(x)`.
     Relocated(Instruction, Modifier, Address),
@@ -279,11 +268,5 @@ impl Item {
             Item::Pad(padding) => padding.filler.unwrap_or(0) == 0,
             _ => self.data_size() == Some(0),
         }
-    }
-}
-
-impl From<Instruction> for Item {
-    fn from(instruction: Instruction) -> Item {
-        Item::Instruction(instruction)
     }
 }

@@ -131,7 +131,7 @@ pub struct Section {
 const SMALL_DATA_LIMIT: u64 = 8;
 
 /// One assembly file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, derive_more::Index, derive_more::IndexMut)]
 pub struct Unit {
     /// The extensions that the code may use.
     pub isa: Isa,
@@ -141,6 +141,8 @@ pub struct Unit {
     pub source_files: Vec<String>,
     /// The sections, in order.
     pub sections: Vec<Section>,
+    #[index]
+    #[index_mut]
     symbols: PrimaryMap<SymbolId, Symbol>,
     by_name: FxHashMap<Box<str>, SymbolId>,
     label_count: usize,
@@ -266,19 +268,5 @@ impl Unit {
     ) {
         items.splice(..0, [Item::Align(alignment), Item::Symbol(symbol)]);
         self.sections.push(Section { name: format!("{prefix}.{}", self[symbol].name), kind, items });
-    }
-}
-
-impl std::ops::Index<SymbolId> for Unit {
-    type Output = Symbol;
-
-    fn index(&self, symbol: SymbolId) -> &Symbol {
-        &self.symbols[symbol]
-    }
-}
-
-impl std::ops::IndexMut<SymbolId> for Unit {
-    fn index_mut(&mut self, symbol: SymbolId) -> &mut Symbol {
-        &mut self.symbols[symbol]
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 /// A place that uses a symbol.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("`{from}` in {file}")]
 pub struct Reference {
     /// The object, or `archive(member)`.
     pub file: String,
@@ -47,7 +48,8 @@ pub enum Error {
 }
 
 /// Everything that one step of the link found wrong; never empty. It prints one error a line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{}", _0.iter().map(Error::to_string).collect::<Vec<_>>().join("\n"))]
 pub struct Errors(pub Vec<Error>);
 
 impl Errors {
@@ -60,12 +62,6 @@ impl Errors {
 impl From<Error> for Errors {
     fn from(error: Error) -> Errors {
         Errors(vec![error])
-    }
-}
-
-impl fmt::Display for Reference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` in {}", self.from, self.file)
     }
 }
 
@@ -88,12 +84,6 @@ impl fmt::Display for Error {
             }
             Error::TooLarge => f.write_str("the program's code and initialised data are larger than 2 GiB"),
         }
-    }
-}
-
-impl fmt::Display for Errors {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Error::to_string).collect::<Vec<_>>().join("\n"))
     }
 }
 

@@ -7,7 +7,6 @@ use crate::memory::{Access, Protection};
 use mcc_asm::{ORIGINS_SECTION, Origin};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, elf};
-use std::fmt;
 use std::ops::Range;
 
 type Header = elf::FileHeader64<LE>;
@@ -20,37 +19,28 @@ const MAX_HEADERS: usize = 65536 / size_of::<elf::ProgramHeader64<LE>>();
 const MAX_NAME: usize = 256;
 
 /// Why a program could not be started.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
 #[non_exhaustive]
 pub enum LoadError {
     /// It is not a 64-bit little-endian RISC-V ELF file.
+    #[display("not a 64-bit RISC-V ELF file")]
     NotRv64,
     /// It is an ELF file of another kind, such as an object file.
+    #[display("not an executable; link it first")]
     NotExecutable,
     /// It needs a dynamic linker.
+    #[display("the simulator runs only static executables; link with -static")]
     Dynamic,
     /// Its program headers contradict themselves or the file.
+    #[display("the executable's program headers are damaged")]
     Damaged,
     /// Its segments and stack do not fit in the memory limit.
+    #[display("the program and its stack do not fit in the memory limit")]
     TooLarge,
     /// Its arguments and environment take more than a quarter of the stack.
+    #[display("the arguments and environment are too long")]
     ArgumentsTooLong,
 }
-
-impl fmt::Display for LoadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            LoadError::NotRv64 => "not a 64-bit RISC-V ELF file",
-            LoadError::NotExecutable => "not an executable; link it first",
-            LoadError::Dynamic => "the simulator runs only static executables; link with -static",
-            LoadError::Damaged => "the executable's program headers are damaged",
-            LoadError::TooLarge => "the program and its stack do not fit in the memory limit",
-            LoadError::ArgumentsTooLong => "the arguments and environment are too long",
-        })
-    }
-}
-
-impl std::error::Error for LoadError {}
 
 pub(crate) struct Segment<'a> {
     pub address: u64,

@@ -89,10 +89,3 @@ classes! {
     /// `fmv.w.x` and `fmv.d.x`.
     MoveFromInt "move_from_int",
 }
-
-impl Class {
-    /// The inverse of [`Class::name`].
-    pub fn from_name(name: &str) -> Option<Class> {
-        Class::ALL.into_iter().find(|class| class.name() == name)
-    }
-}

@@ -21,7 +21,7 @@ pub struct Isa {
 }
 
 /// Why an architecture string or a triple was refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
 pub struct IsaError(String);
 
 /// Names for parts of G, or of C, that other tools spell out.
@@ -139,12 +139,6 @@ impl fmt::Display for Isa {
         let parts =
             [(true, "rv64g"), (self.c, "c"), (self.zba, "_zba"), (self.zbb, "_zbb"), (self.zbs, "_zbs")];
         parts.iter().filter(|(present, _)| *present).try_for_each(|(_, part)| f.write_str(part))
-    }
-}
-
-impl fmt::Display for IsaError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

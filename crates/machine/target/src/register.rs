@@ -3,8 +3,9 @@
 //! Both files share one numbering, `x0`..`x31` and then `f0`..`f31`, so a table indexed by register
 //! has 64 rows and a set of registers is one machine word.
 
+use derive_more::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 use std::fmt;
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Sub, SubAssign};
+use std::ops::{Sub, SubAssign};
 
 /// One of the two register files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -133,7 +134,7 @@ impl fmt::Debug for Reg {
 }
 
 /// A set of registers. Iteration is in the order of [`Reg::index`].
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, BitAnd, BitAndAssign, BitOr, BitOrAssign, Not)]
 pub struct RegSet(u64);
 
 impl RegSet {
@@ -261,35 +262,17 @@ impl From<Reg> for RegSet {
     }
 }
 
-/// Implements a binary operator and its assigning form on the sets' bits.
-macro_rules! set_operator {
-    ($plain:ident $method:ident, $assign:ident $assign_method:ident, |$a:ident, $b:ident| $bits:expr) => {
-        impl $plain for RegSet {
-            type Output = RegSet;
-
-            fn $method(self, other: RegSet) -> RegSet {
-                let ($a, $b) = (self.0, other.0);
-                RegSet($bits)
-            }
-        }
-
-        impl $assign for RegSet {
-            fn $assign_method(&mut self, other: RegSet) {
-                *self = self.$method(other);
-            }
-        }
-    };
-}
-
-set_operator!(BitOr bitor, BitOrAssign bitor_assign, |a, b| a | b);
-set_operator!(BitAnd bitand, BitAndAssign bitand_assign, |a, b| a & b);
-set_operator!(Sub sub, SubAssign sub_assign, |a, b| a & !b);
-
-impl Not for RegSet {
+impl Sub for RegSet {
     type Output = RegSet;
 
-    fn not(self) -> RegSet {
-        RegSet(!self.0)
+    fn sub(self, other: RegSet) -> RegSet {
+        self & !other
+    }
+}
+
+impl SubAssign for RegSet {
+    fn sub_assign(&mut self, other: RegSet) {
+        *self &= !other;
     }
 }
 

@@ -12,7 +12,7 @@
 //! ```
 
 use crate::Cycle;
-use mcc_target::{Class, Core, Opcode};
+use mcc_target::{Class, Core};
 
 /// Whether instructions of this class run on an ALU, early or late as their operands allow.
 pub const fn is_alu(class: Class) -> bool {
@@ -26,13 +26,6 @@ pub const fn reads_late(consumer: Class, operand: usize) -> bool {
         Class::Branch => true,
         _ => is_alu(consumer),
     }
-}
-
-/// The least distance in cycles from `producer` to a `consumer` that reads its result as `operand`
-/// (0 for `rs1`). It assumes that an ALU producer is not itself late; [`Ready`] tracks that.
-pub fn latency(core: &Core, producer: Opcode, consumer: Opcode, operand: usize) -> u32 {
-    let timing = core.timing(producer.class());
-    if reads_late(consumer.class(), operand) { timing.late } else { timing.early }
 }
 
 /// The two times from which a value can be used. The default is a value that has always been there.

@@ -18,7 +18,7 @@ mod window;
 pub use block::{Block, Link};
 pub use cost::{Cost, Stall};
 pub use issue::{IssueState, room_after};
-pub use latency::{Need, Ready, is_alu, latency, reads_late};
+pub use latency::{Need, Ready, is_alu, reads_late};
 pub use model::Model;
 pub use scoreboard::{Input, Operation, Scoreboard};
 

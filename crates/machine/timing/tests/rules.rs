@@ -2,7 +2,9 @@
 
 use mcc_target::Opcode::{self, *};
 use mcc_target::{Class, Core, Instruction, Reg};
-use mcc_timing::{Block, Cost, Cycle, IssueState, Model, Ready, Stall, latency};
+use mcc_timing::{
+    Block, Cost, Cycle, Input, IssueState, Model, Need, Operation, Ready, Scoreboard, Stall, reads_late,
+};
 
 /// `opcode` with these register numbers for `rd`, `rs1`, `rs2` and `rs3`.
 fn op<const N: usize>(opcode: Opcode, numbers: [u8; N]) -> Instruction {
@@ -105,7 +107,6 @@ fn a_result_is_ready_late_or_early_according_to_its_use() {
             let mut numbers = [6; 4];
             numbers[1 + operand] = 5;
             assert_eq!(last_issue(&[first, op(consumer, numbers)]), expected, "{producer}, {consumer}");
-            assert_eq!(Cycle::from(latency(Core::u74(), producer, consumer, operand)), expected);
         }
     }
 }
@@ -270,6 +271,28 @@ fn replaying_a_block_costs_the_same_as_timing_it_afresh() {
                 replayed.run_block(&mut kept[index], next).cost,
                 afresh.run_block(&mut block(index), next).cost
             );
+        }
+    }
+}
+
+#[test]
+fn the_simulator_issues_as_the_scoreboard_says() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let opcodes = [Add, Add, Addi, Lui, Ld, Mul, Clz, Fld, FaddD, FeqD, FcvtDL, Divw, FdivD];
+    for core in ["u74", "rocket", "wide6", "ooo"].map(core).repeat(100) {
+        let (mut scoreboard, mut code) = (Scoreboard::new(core, 64), Vec::new());
+        for _ in 0..20 {
+            let next = op(random.choice(opcodes).unwrap(), [(); 3].map(|()| random.u8(8..12)));
+            let class = next.opcode.class();
+            let need = |operand| if reads_late(class, operand) { Need::Late } else { Need::Early };
+            let input =
+                |(operand, reg): (usize, Reg)| Input { register: reg.index() as u32, need: need(operand) };
+            let (inputs, outputs) =
+                (next.sources().enumerate().map(input).collect(), [next.rd.index() as u32][..].into());
+            scoreboard.issue(&Operation { class, issues_alone: false, is_call: false, inputs, outputs });
+            code.push(next);
+            let expected = scoreboard.retired().unwrap_or(scoreboard.now()) + 1;
+            assert_eq!(cycles(core, &code), expected, "{}: {code:?}", core.name());
         }
     }
 }

@@ -8,17 +8,10 @@ use mcc_mir::log::Log;
 use mcc_mir::{Function, VReg};
 use mcc_regalloc::rounds::{self, Outcome, Round};
 use mcc_target::Reg;
-use std::fmt;
 
 /// A physical register. It prints as its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, derive_more::Display)]
 pub struct Register(Reg);
-
-impl fmt::Display for Register {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// A value that needs a register. Other nodes are named by their index in the graph.
 #[derive(Clone, Debug)]

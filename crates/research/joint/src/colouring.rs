@@ -129,7 +129,8 @@ pub fn colour<E: SoftEdges>(
             *log = trial_log;
             return colours;
         }
-        // A victim that was lucky the first time was not now. So each node holds its old colour until its turn.
+        // A node that optimistic colouring saved the first time found no colour now. So try again with every
+        // node holding its old colour until its turn, which leaves it at least that one.
         graph.select(&stack, &plain, plain.clone(), edges, log).expect("a node can keep its old colour")
     })
 }

@@ -15,10 +15,13 @@ pub struct Estimate {
     pub high: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Verdict {
+    #[display("holds")]
     Holds,
+    #[display("fails")]
     Fails,
+    #[display("within the spread")]
     WithinSpread,
 }
 
@@ -69,16 +72,6 @@ impl Display for Estimate {
         let Estimate { mean, low, high } = self;
         let digits = if *mean < 2.0 { 3 } else { 1 };
         write!(f, "{mean:.digits$} ({low:.digits$} to {high:.digits$})")
-    }
-}
-
-impl Display for Verdict {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Verdict::Holds => "holds",
-            Verdict::Fails => "fails",
-            Verdict::WithinSpread => "within the spread",
-        })
     }
 }
 

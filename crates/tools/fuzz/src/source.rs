@@ -4,11 +4,11 @@ use crate::csmith;
 use crate::generate::{self, Program, aimed};
 use anyhow::Result;
 use clap::ValueEnum;
-use std::fmt;
 use std::path::Path;
 
 /// Where programs come from.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, derive_more::Display)]
+#[display("{}", self.to_possible_value().expect("no source is hidden").get_name())]
 pub enum Source {
     /// Csmith's programs
     Csmith,
@@ -67,11 +67,5 @@ impl Source {
             Source::Csmith | Source::Own => 2_000_000_000,
             _ => 100_000_000,
         }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.to_possible_value().expect("no source is hidden").get_name())
     }
 }

@@ -24,7 +24,6 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use rayon::prelude::*;
 use runs::{Finding, Library};
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use trace::Compiler;
@@ -74,6 +73,8 @@ struct Programs {
 }
 
 /// A program of one file, and how to compile it.
+#[derive(derive_more::Display)]
+#[display("{} with {}", path.display(), flags.join(" "))]
 struct Subject {
     path: PathBuf,
     flags: Vec<String>,
@@ -85,12 +86,6 @@ impl Subject {
         let own = shlex::split(&own)
             .with_context(|| format!("the flags of {} have a stray quote", path.display()))?;
         Ok(Subject { path, flags: level.map(|level| format!("-O{level}")).into_iter().chain(own).collect() })
-    }
-}
-
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} with {}", self.path.display(), self.flags.join(" "))
     }
 }
 

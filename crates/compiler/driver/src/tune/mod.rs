@@ -30,7 +30,9 @@ const LARGEST: usize = 20_000;
 pub(crate) fn run(module: &mut Module, source: Source, runner: &Runner) -> (Choices, Option<Diagnostic>) {
     let (options, shapes) = (runner.options, pipeline(runner.options.level).loop_shapes);
     if options.make_profile {
-        module.functions.iter_mut().for_each(|function| _ = heat::split_branches(function));
+        for function in &mut module.functions {
+            heat::split_branches(function);
+        }
         return Default::default();
     }
     let backend = Backend::for_level(Level::O3);
@@ -62,7 +64,9 @@ pub(crate) fn run(module: &mut Module, source: Source, runner: &Runner) -> (Choi
     let (mut choices, mut staleness) = (Choices::new(), Staleness::default());
     for (function, choice, lookup) in tuned {
         choices[function.symbol] = Some(choice);
-        lookup.into_iter().for_each(|lookup| staleness.note(module.name(function.symbol), &lookup));
+        if let Some(lookup) = lookup {
+            staleness.note(module.name(function.symbol), &lookup);
+        }
         module.functions.push(function);
     }
     (choices, staleness.warning(source))

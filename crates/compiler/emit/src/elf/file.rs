@@ -167,7 +167,9 @@ impl Builder {
         };
         let mut front = Vec::new();
         self.encoder.file_header(&mut front, &header, &layout).expect("a few segments always fit the header");
-        segments.iter().for_each(|segment| self.encoder.program_header(&mut front, segment));
+        for segment in segments {
+            self.encoder.program_header(&mut front, segment);
+        }
         self.bytes[..front.len()].copy_from_slice(&front);
         self.bytes
     }

@@ -313,7 +313,9 @@ impl Checker<'_, '_> {
         for copy in (1..=repetition.copies).take_while(|_| end > start) {
             output.pieces.extend_from_within(start..end);
             let added = output.pieces.iter_mut().rev().take(end - start);
-            added.for_each(|piece| piece.offset -= copy * repetition.stride);
+            for piece in added {
+                piece.offset -= copy * repetition.stride;
+            }
         }
         Some(())
     }

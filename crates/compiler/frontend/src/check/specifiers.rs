@@ -119,7 +119,9 @@ impl Checker<'_, '_> {
 
     /// `base` with the attributes in `list` added.
     pub(super) fn with_attributes(&mut self, mut base: Attributes, list: &[Specifier]) -> Attributes {
-        list.iter().for_each(|attribute| self.attribute(attribute, &mut base));
+        for attribute in list {
+            self.attribute(attribute, &mut base);
+        }
         base
     }
 

@@ -97,13 +97,17 @@ impl Checker<'_, '_> {
         (self.types.records[id].defined, self.types.records[id].span) = (true, span);
 
         let mut requests = Vec::new();
-        members.iter().for_each(|member| self.member_declaration(member, &mut requests));
+        for member in members {
+            self.member_declaration(member, &mut requests);
+        }
         if requests.is_empty() {
             self.session.extension(span, "a structure or union with no members");
         }
         self.check_flexible_members(&requests, record.is_union);
         let attributes = self.tag_attributes(&record.head, after);
-        requests.iter_mut().for_each(|request| request.packed |= attributes.packed);
+        for request in &mut requests {
+            request.packed |= attributes.packed;
+        }
         let mut layout = lay_out(
             &self.types,
             &requests,

@@ -18,12 +18,18 @@ impl Builder<'_, '_, '_> {
     }
 
     fn release_at(&mut self, label: Label) {
-        self.source.releases[label].into_iter().for_each(|release| self.discard(release));
+        if let Some(release) = self.source.releases[label] {
+            self.discard(release);
+        }
     }
 
     pub fn statement_of_kind(&mut self, statement: &Stmt) {
         match *statement {
-            Stmt::Block(ref statements) => statements.iter().for_each(|statement| self.statement(statement)),
+            Stmt::Block(ref statements) => {
+                for statement in statements {
+                    self.statement(statement);
+                }
+            }
             Stmt::Scope(ref objects, ref body) => {
                 self.begin_lifetimes(objects);
                 self.statement(body);
@@ -117,7 +123,9 @@ impl Builder<'_, '_, '_> {
             self.continue_in(next);
             self.release_at(source.next);
         }
-        source.step.into_iter().for_each(|step| self.discard(step));
+        if let Some(step) = source.step {
+            self.discard(step);
+        }
         let exit = self.labelled(source.exit);
         match source.condition.filter(|_| !source.tests_first) {
             Some(condition) => self.branch(condition, top.into(), exit.into(), exit),

@@ -4,8 +4,8 @@ use super::builder::Builder;
 use crate::tree::{Content, ExprId, ExprKind, GlobalId, Piece};
 use crate::types::{BitField, Integer, Qualifiers, Type, TypeKind};
 use mcc_ir::{self as ir, Access, BinaryOp, MemoryType, Op, TypeClass, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use std::hash::BuildHasher;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::Hasher;
 
 /// Copies and fills gain nothing from a greater alignment.
 const GREATEST_COPY_ALIGNMENT: u64 = 16;
@@ -119,7 +119,7 @@ impl Builder<'_, '_, '_> {
             .name
             .filter(|_| self.types.size(ty) != Some(0))
             .map(|name| self.unit.session.names.bytes(name));
-        let member = name.map_or(0, |name| (FxBuildHasher.hash_one((name, field.offset)) >> 32) as u32);
+        let member = name.map_or(0, |name| member_number(name, field.offset));
         Place {
             offset: whole.offset.wrapping_add(field.offset),
             ty,
@@ -284,4 +284,12 @@ impl Builder<'_, '_, '_> {
         });
         end == Some(size)
     }
+}
+
+/// Names a member for alias analysis, alike in every file and on every host.
+fn member_number(name: &[u8], offset: u64) -> u32 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(&offset.to_le_bytes());
+    hasher.write(name);
+    hasher.finish() as u32
 }

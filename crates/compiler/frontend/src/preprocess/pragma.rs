@@ -37,7 +37,9 @@ impl Preprocessor<'_, '_> {
         let mut tokens =
             lex::lex(text.as_bytes(), 0, &mut self.session.names, usize::MAX).unwrap_or_default();
         tokens.pop();
-        tokens.iter_mut().for_each(|token| token.span = string.span);
+        for token in &mut tokens {
+            token.span = string.span;
+        }
         self.pragma(&tokens)
     }
 

@@ -22,7 +22,9 @@ pub struct TypeNames {
 impl TypeNames {
     pub fn new(predeclared: &[Name]) -> TypeNames {
         let mut names = TypeNames::default();
-        predeclared.iter().for_each(|&name| names.declare(name, true, 0));
+        for &name in predeclared {
+            names.declare(name, true, 0);
+        }
         names.undo.clear();
         names
     }

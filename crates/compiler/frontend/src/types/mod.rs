@@ -12,7 +12,6 @@ use crate::tree::LocalId;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use mcc_source::Name;
 use rustc_hash::FxHashMap;
-use std::ops::BitOr;
 use std::rc::Rc;
 
 /// The bytes in a pointer.
@@ -33,7 +32,7 @@ pub struct FunctionId(u32);
 entity_impl!(FunctionId);
 
 /// A set of type qualifiers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, derive_more::BitOr)]
 pub struct Qualifiers(u8);
 
 impl Qualifiers {
@@ -55,14 +54,6 @@ impl Qualifiers {
     /// Only those that C itself has.
     pub fn standard(self) -> Qualifiers {
         self.without(Qualifiers::MAY_ALIAS)
-    }
-}
-
-impl BitOr for Qualifiers {
-    type Output = Qualifiers;
-
-    fn bitor(self, other: Qualifiers) -> Qualifiers {
-        Qualifiers(self.0 | other.0)
     }
 }
 

@@ -26,7 +26,9 @@ pub fn frequencies(
     let mut flow = SecondaryMap::<Block, f32>::new();
     let propagate =
         |blocks: &[Block], trips: &SecondaryMap<Block, f32>, flow: &mut SecondaryMap<Block, f32>| {
-            blocks.iter().for_each(|&block| flow[block] = 0.0);
+            for &block in blocks {
+                flow[block] = 0.0;
+            }
             flow[blocks[0]] = 1.0;
             let mut returned = 0.0;
             for &block in blocks {

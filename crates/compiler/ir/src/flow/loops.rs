@@ -30,8 +30,9 @@ pub struct LoopData {
 }
 
 /// The loops of a function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::Index)]
 pub struct Loops {
+    #[index]
     loops: PrimaryMap<Loop, LoopData>,
     innermost: SecondaryMap<Block, PackedOption<Loop>>,
 }
@@ -112,12 +113,5 @@ impl Loops {
             around = self[this].parent;
         }
         around == Some(outer)
-    }
-}
-
-impl std::ops::Index<Loop> for Loops {
-    type Output = LoopData;
-    fn index(&self, this: Loop) -> &LoopData {
-        &self.loops[this]
     }
 }

@@ -1,7 +1,6 @@
 //! A cursor over the tokens of IR text. The parser of machine IR uses it too.
 
 use logos::Logos;
-use std::fmt;
 
 /// A token, which borrows its spelling.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +22,8 @@ pub enum Token<'a> {
 }
 
 /// What is wrong with a text, and where.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
+#[display("{line}:{column}: {message}")]
 pub struct ParseError {
     /// From 1.
     pub line: usize,
@@ -32,14 +32,6 @@ pub struct ParseError {
     /// What is wrong.
     pub message: String,
 }
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", self.line, self.column, self.message)
-    }
-}
-
-impl std::error::Error for ParseError {}
 
 /// The tokens of a text, and a place among them.
 pub struct Tokens<'a> {

@@ -114,11 +114,9 @@ impl Plan {
                 Parameter::Aggregate(it) => classify(it, &assigner, plan.signature.variadic_from.is_none()),
             };
             if let Passing::Pieces { pieces, padded, .. } = &passing {
-                padded
-                    .then_some(Type::I64)
-                    .into_iter()
-                    .chain(piece_types(pieces))
-                    .for_each(|ty| plan.pass(ty, &mut assigner));
+                for ty in padded.then_some(Type::I64).into_iter().chain(piece_types(pieces)) {
+                    plan.pass(ty, &mut assigner);
+                }
             } else {
                 plan.pass(parameter.value_type(), &mut assigner);
             }

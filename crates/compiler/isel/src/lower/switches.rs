@@ -107,7 +107,9 @@ impl Tree<'_> {
             self.builder.block = lower;
             return self.search(below);
         } else {
-            ranges.iter().for_each(|range| self.test_range(range));
+            for range in ranges {
+                self.test_range(range);
+            }
         }
         self.finish(Terminator::jump(self.default, self.builder.site));
     }
@@ -161,7 +163,9 @@ impl Tree<'_> {
         let mut cases: Vec<_> =
             (0..=ranges[ranges.len() - 1].last - least).map(|case| (case, self.default)).collect();
         for range in ranges {
-            (range.first..=range.last).for_each(|case| cases[(case - least) as usize].1 = range.target);
+            for case in range.first..=range.last {
+                cases[(case - least) as usize].1 = range.target;
+            }
         }
         self.finish(Terminator::switch(index, cases[0].1, &cases, self.builder.site));
     }

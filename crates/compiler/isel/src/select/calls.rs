@@ -182,7 +182,9 @@ impl<'a> Selector<'a> {
         }
         self.site = self.source[call].site;
         let (mut uses, callee) = self.pass_arguments(call, signature);
-        uses.iter_mut().for_each(|operand| operand.reg = operand.reg.or(Some(TAIL_CALLEE)));
+        for operand in &mut uses {
+            operand.reg = operand.reg.or(Some(TAIL_CALLEE));
+        }
         self.push(Op::TailCall, &[], &uses, callee);
         true
     }

@@ -113,7 +113,9 @@ impl<'a> Selector<'a> {
         out.variables = source.variables.clone();
         out.calls_returns_twice = source.calls_returns_twice();
         let mut use_counts = SecondaryMap::with_capacity(source.values.len());
-        source.uses().for_each(|value| use_counts[value] += 1);
+        for value in source.uses() {
+            use_counts[value] += 1;
+        }
         Selector {
             source,
             symbols,

@@ -55,7 +55,9 @@ fn add_entry(function: &mut Function) -> usize {
         let rest = std::mem::take(&mut function.blocks).into_iter().map(|(_, block)| block);
         function.blocks = std::iter::once(first).chain(rest).collect();
         let successors = function.blocks.values_mut().flat_map(|block| &mut block.successors);
-        successors.for_each(|block| *block = Block::new(block.index() + 1));
+        for block in successors {
+            *block = Block::new(block.index() + 1);
+        }
     }
     let entry = function.adopt(Inst::new(Op::Entry, &inputs, &[], Site::default()));
     function[Block::ENTRY].insts.insert(0, entry);
@@ -96,7 +98,9 @@ fn add_constraints(vregs: &PrimaryMap<VReg, VRegData>, inst: &mut Inst) {
     let (defs, mut uses) = inst.operands.split_at_mut(inst.def_count.into());
     if matches!(inst.op, Op::Call(_) | Op::TailCall) && inst.immediate == Immediate::None {
         let callee = uses.split_off_last_mut().filter(|_| inst.op == Op::TailCall);
-        callee.into_iter().for_each(|callee| callee.reg = callee.reg.or(Some(Reg::T1)));
+        if let Some(callee) = callee {
+            callee.reg = callee.reg.or(Some(Reg::T1));
+        }
     }
     for operands in [defs, uses] {
         let mut unused = PerClass::from_fn(|class| Abi::LP64D.arguments[class].iter().copied());

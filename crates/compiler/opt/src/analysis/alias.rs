@@ -151,7 +151,9 @@ impl<'a> Aliases<'a> {
         }
         let cfg = function.cfg();
         while aliases.trace_origins(function, &cfg) {}
-        cfg.order().iter().for_each(|&block| aliases.find_escapes(function, block));
+        for &block in cfg.order() {
+            aliases.find_escapes(function, block);
+        }
         aliases
     }
 
@@ -202,7 +204,11 @@ impl<'a> Aliases<'a> {
             match function[value].op {
                 Op::Load(_) | Op::Copy { .. } | Op::Fill { .. } | Op::Begin | Op::End | Op::Compare(_) => {}
                 Op::Store(_) | Op::Binary(BinaryOp::Offset) => self.expose(args[1], Exposure::Escaped),
-                Op::Select => args[1..].iter().for_each(|&arm| self.flow(arm, value)),
+                Op::Select => {
+                    for &arm in &args[1..] {
+                        self.flow(arm, value);
+                    }
+                }
                 Op::Call(_) => {
                     let captures = Effects::of_call(function, self.context, value).captures;
                     let least = if self.library(function, value).is_some() {
@@ -217,18 +223,23 @@ impl<'a> Aliases<'a> {
                         );
                     }
                 }
-                _ => args.iter().for_each(|&arg| self.expose(arg, Exposure::Escaped)),
+                _ => {
+                    for &arg in args {
+                        self.expose(arg, Exposure::Escaped);
+                    }
+                }
             }
         }
         let terminator = &function[block].terminator;
         if terminator.edges.is_empty() {
-            terminator.args.iter().for_each(|&result| self.expose(result, Exposure::Escaped));
+            for &result in &terminator.args {
+                self.expose(result, Exposure::Escaped);
+            }
         }
         for edge in &terminator.edges {
-            edge.args
-                .iter()
-                .zip(&function[edge.target].parameters)
-                .for_each(|(&arg, &to)| self.flow(arg, to));
+            for (&arg, &to) in edge.args.iter().zip(&function[edge.target].parameters) {
+                self.flow(arg, to);
+            }
         }
     }
 

@@ -28,7 +28,9 @@ impl CallGraph {
     /// Builds the graph of `functions`, which may have been taken out of `module`.
     pub fn new(module: &Module, functions: &[Function]) -> CallGraph {
         let mut indices = SecondaryMap::<Symbol, Option<usize>>::with_capacity(module.symbols.len());
-        functions.iter().enumerate().for_each(|(index, function)| indices[function.symbol] = Some(index));
+        for (index, function) in functions.iter().enumerate() {
+            indices[function.symbol] = Some(index);
+        }
         let mut references = SecondaryMap::new();
         let mut edges = Vec::new();
         for (caller, function) in functions.iter().enumerate() {

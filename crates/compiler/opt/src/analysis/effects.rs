@@ -181,7 +181,9 @@ impl Effects {
         }
         // A symbol that passes for private may yet have gone into a pointer that only this function sees.
         for footprint in [&mut effects.reads, &mut effects.writes].into_iter().filter(|f| f.escaped) {
-            aliases.exposed_symbols(function).for_each(|symbol| footprint.symbols |= symbol_bit(symbol));
+            for symbol in aliases.exposed_symbols(function) {
+                footprint.symbols |= symbol_bit(symbol);
+            }
         }
         if function.signature.variadic_from.is_some() {
             effects.captures |= !(argument_bit(parameters.len()) - 1);

@@ -173,7 +173,9 @@ fn merge(function: &mut Function, context: &Context, cfg: &Cfg, head: Block, sid
         return false;
     };
     let insts = std::mem::take(&mut function[middle]).insts;
-    insts.iter().for_each(|&inst| function[inst].no_signed_wrap = false);
+    for &inst in &insts {
+        function[inst].no_signed_wrap = false;
+    }
     append_all(function, head, &insts);
     function[head].terminator = Terminator::branch(both, onward, shared, site);
     true

@@ -103,7 +103,9 @@ fn thread(
             head
         });
     }
-    found.iter().for_each(|(entry, path)| entry.get_mut(function).target = heads[path]);
+    for (entry, path) in &found {
+        entry.get_mut(function).target = heads[path];
+    }
     if !found.is_empty() {
         merge_copies(function, &copies);
     }

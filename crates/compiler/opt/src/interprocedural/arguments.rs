@@ -24,7 +24,9 @@ type Survey = SecondaryMap<Symbol, Option<Vec<Passed>>>;
 
 /// Removes the constant and the unused parameters of local functions.
 pub fn run(module: &mut Module, _: &Settings) {
-    module.functions.iter_mut().for_each(|function| drop(prune(function)));
+    for function in &mut module.functions {
+        drop(prune(function));
+    }
     for _ in 0..ROUNDS {
         if !trim(module) {
             break;
@@ -66,11 +68,9 @@ fn survey(module: &Module) -> Survey {
             survey[function.symbol] = Some(vec![Passed::Nothing; function[Block::ENTRY].parameters.len()]);
         }
     }
-    module
-        .data
-        .iter()
-        .flat_map(|data| &data.relocations)
-        .for_each(|relocation| survey[relocation.symbol] = None);
+    for relocation in module.data.iter().flat_map(|data| &data.relocations) {
+        survey[relocation.symbol] = None;
+    }
     let definitions = module.definitions();
     for function in &module.functions {
         let is_proper_call =
@@ -88,7 +88,9 @@ fn survey(module: &Module) -> Survey {
                 survey[symbol] = None;
             }
         }
-        function.insts().for_each(|inst| note_call(function, inst, &mut survey));
+        for inst in function.insts() {
+            note_call(function, inst, &mut survey);
+        }
     }
     survey
 }

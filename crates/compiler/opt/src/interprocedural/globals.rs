@@ -47,11 +47,12 @@ pub fn run(module: &mut Module, settings: &Settings) {
     }
     for (function, writes) in module.functions.iter_mut().zip(writes) {
         let mut dead = SecondaryMap::<Value, bool>::new();
-        writes
-            .into_iter()
-            .filter(|&(_, symbol)| !usages[symbol].read)
-            .for_each(|(inst, _)| dead[inst] = true);
-        function.blocks.values_mut().for_each(|data| data.insts.retain(|&inst| !dead[inst]));
+        for (inst, _) in writes.into_iter().filter(|&(_, symbol)| !usages[symbol].read) {
+            dead[inst] = true;
+        }
+        for data in function.blocks.values_mut() {
+            data.insts.retain(|&inst| !dead[inst]);
+        }
     }
 }
 
@@ -72,7 +73,9 @@ fn survey(
             usages[symbol].written |= written;
         }
     };
-    function.values.keys().filter(|&value| aliases.escapes(value)).for_each(|value| note(value, true, true));
+    for value in function.values.keys().filter(|&value| aliases.escapes(value)) {
+        note(value, true, true);
+    }
     let mut writes = Vec::new();
     for inst in function.insts() {
         let is_volatile = function[inst].op.is_volatile();
@@ -85,14 +88,12 @@ fn survey(
         }
         if let Op::Call(_) = function[inst].op {
             let (effects, arguments) = (Effects::of_call(function, context, inst), &function[inst].args[1..]);
-            effects
-                .reads
-                .pointers(function, arguments)
-                .for_each(|pointer| note(pointer, true, effects.observable));
-            effects
-                .writes
-                .pointers(function, arguments)
-                .for_each(|pointer| note(pointer, effects.observable, true));
+            for pointer in effects.reads.pointers(function, arguments) {
+                note(pointer, true, effects.observable);
+            }
+            for pointer in effects.writes.pointers(function, arguments) {
+                note(pointer, effects.observable, true);
+            }
         }
     }
     writes

@@ -117,7 +117,9 @@ impl Specialiser {
         self.copies[symbol] += 1;
 
         let mut copy = callee.clone();
-        key.1.iter().for_each(|&(place, given)| fix_parameter(&mut copy, place, given));
+        for &(place, given) in &key.1 {
+            fix_parameter(&mut copy, place, given);
+        }
         copy.symbol = module
             .declare(format!("{}.specialised.{}", module.name(symbol), module.symbols.len()), Linkage::Local);
         self.made.insert(key, copy.symbol);

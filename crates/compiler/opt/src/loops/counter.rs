@@ -140,7 +140,7 @@ impl Counter {
     fn is_sure_to_end(&self, function: &Function, shape: &Shape, tested: Value) -> bool {
         let ty = function[tested].ty;
         let is_pointer = self.variable.is_pointer(function);
-        let is_exact = function[self.variable.next].no_signed_wrap
+        let nsw = function[self.variable.next].no_signed_wrap
             && (self.lead == 0 || function[tested].no_signed_wrap);
         let rises = match self.condition {
             NotEqual => {
@@ -149,7 +149,7 @@ impl Counter {
                     || shape.innermost && shape.exits(function).len() == 1 && !shape.has_call(function);
                 return self.step.abs() == 1
                     || self.lands_on_bound(function)
-                    || ((is_pointer || is_exact) && is_only_way_out());
+                    || ((is_pointer || nsw) && is_only_way_out());
             }
             Less | LessEqual | Below | BelowEqual => true,
             Greater | GreaterEqual | Above | AboveEqual => false,
@@ -165,7 +165,7 @@ impl Counter {
         };
         rises == (self.step > 0)
             && ((self.step.abs() == 1 && self.is_strict())
-                || if self.condition.is_signed() { is_exact } else { is_pointer }
+                || if self.condition.is_signed() { nsw } else { is_pointer }
                 || self.bound.map_or(Some(0), |bound| function.as_int(bound)).is_some_and(has_room))
     }
 
@@ -225,9 +225,9 @@ impl Counter {
 
     /// Whether the variable never wraps round while the loop runs, read as signed or as unsigned.
     fn never_wraps(&self, function: &Function, as_signed: bool) -> bool {
-        let is_exact = function[self.variable.next].no_signed_wrap;
+        let nsw = function[self.variable.next].no_signed_wrap;
         !self.variable.is_pointer(function)
-            && if as_signed { is_exact } else { self.never_wraps_unsigned(function) }
+            && if as_signed { nsw } else { self.never_wraps_unsigned(function) }
     }
 
     /// Assumes that the variable is not behind its start or, if it `has_stepped`, that it is past it.
@@ -256,9 +256,9 @@ impl Counter {
         let moves_bound = advance == Add && self.guarded && self.is_strict() && step.abs() == 1;
         let (lead, bound) =
             if moves_bound { (0, builder.binary_int(Add, bound, -step)) } else { (self.lead, bound) };
-        let is_exact = lead == step && builder.function[variable.next].no_signed_wrap;
+        let nsw = lead == step && builder.function[variable.next].no_signed_wrap;
         move |builder: &mut Builder, value| {
-            let tested = builder.arithmetic_int(advance, is_exact, value, lead);
+            let tested = builder.arithmetic_int(advance, nsw, value, lead);
             builder.compare(condition, tested, bound)
         }
     }

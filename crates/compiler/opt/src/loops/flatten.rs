@@ -67,7 +67,9 @@ impl Rehearsal {
             Some(shape.entry.get(function).args.iter().map(|&arg| outside(arg)).collect());
         self.cost = 0;
         for trip in 1..=MOST_TRIPS {
-            shape.blocks.iter().for_each(|&block| self.run_block(function, context, shape, block));
+            for &block in shape.blocks {
+                self.run_block(function, context, shape, block);
+            }
             let decided = self.value(function, shape, function[shape.latch()].terminator.args[0]).is_some();
             if self.cost > budget || size * trip > budget * 8 {
                 return None;
@@ -91,7 +93,9 @@ impl Rehearsal {
     fn run_block(&mut self, function: &Function, context: &Context, shape: &Shape, block: Block) {
         let Some(args) = self.arrivals[block].take() else { return };
         let data = &function[block];
-        data.parameters.iter().zip(args).for_each(|(&parameter, arg)| self.known[parameter] = arg);
+        for (&parameter, arg) in data.parameters.iter().zip(args) {
+            self.known[parameter] = arg;
+        }
         for &value in &data.insts {
             let inst = &function[value];
             let operands: SmallVec<[Option<(Op, Type)>; 3]> = inst

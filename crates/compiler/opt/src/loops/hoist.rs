@@ -170,14 +170,19 @@ impl<'a> Body<'a> {
         let stored = typed_if(is_sure_to_store);
 
         let slot = function.add_slot(access.size().into(), access.size(), None);
-        loads.into_iter().for_each(|load| function[load].args[0] = slot);
+        for load in loads {
+            function[load].args[0] = slot;
+        }
         let (ty, local, site) =
             (access.memory.value_type(), Access::plain(access.memory), function[stores[0]].site);
         let mut builder = Builder::new(function, self.aliases.context(), self.shape.preheader(), site);
         let before = builder.load(loaded, ty, address);
         builder.store(local, slot, before);
         if !stores_at_exits {
-            return stores.into_iter().for_each(|store| repeat_store(function, store, slot));
+            for store in stores {
+                repeat_store(function, store, slot);
+            }
+            return;
         }
         if landings.is_empty() {
             landings.extend(self.exits.iter().map(|exit| builder.function.split_edge(exit.from, exit.index)));
@@ -188,7 +193,9 @@ impl<'a> Body<'a> {
             builder.store(stored, address, after);
         }
         crate::transform::trail::note_lost_store(function, object.base);
-        stores.into_iter().for_each(|store| function[store].args[0] = slot);
+        for store in stores {
+            function[store].args[0] = slot;
+        }
     }
 
     /// The loads and stores of exactly these bytes, and facts that hold for them all, if

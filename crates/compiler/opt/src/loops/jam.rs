@@ -65,7 +65,9 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     }
     let changed = unroller.finish(function);
     if changed {
-        unrolled.iter().for_each(|nest| nest.fuse(function));
+        for nest in &unrolled {
+            nest.fuse(function);
+        }
         function.sweep();
     }
     changed
@@ -191,10 +193,9 @@ impl Unrolled {
 /// Moves the code of `from` to the end of `into`, with `arguments` for its parameters. Returns its terminator.
 fn merge(function: &mut Function, from: Block, into: Block, arguments: &[Value]) -> Terminator {
     let data = std::mem::take(&mut function[from]);
-    data.parameters
-        .iter()
-        .zip(arguments)
-        .for_each(|(&parameter, &argument)| function.replace(parameter, argument));
+    for (&parameter, &argument) in data.parameters.iter().zip(arguments) {
+        function.replace(parameter, argument);
+    }
     append_all(function, into, &data.insts);
     data.terminator
 }

@@ -169,7 +169,9 @@ fn assume_another_trip(function: &mut Function, shape: &Shape, counter: &Counter
         let ty = function[bound].ty;
         nearer.push(function.int(ty, ty.wrap(number.wrapping_sub(step))));
     }
-    nearer.into_iter().for_each(|nearer| knowledge.assume_relation(function, condition, parameter, nearer));
+    for nearer in nearer {
+        knowledge.assume_relation(function, condition, parameter, nearer);
+    }
     // `i + 1 <= n` is `i < n`.
     let strict = match condition {
         Condition::LessEqual => Condition::Less,

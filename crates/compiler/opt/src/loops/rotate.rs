@@ -32,7 +32,9 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     }
     if !chosen.is_empty() {
         merge_copies(function, &copies);
-        rotations.into_iter().for_each(|rotation| rotation.finish(function));
+        for rotation in rotations {
+            rotation.finish(function);
+        }
     }
     !chosen.is_empty()
 }

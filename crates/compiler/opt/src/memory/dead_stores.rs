@@ -38,8 +38,12 @@ pub fn run(function: &mut Function, context: &Context) {
             bases.extend(dead[inst].then_some(object.base));
         }
     }
-    bases.into_iter().for_each(|base| note_lost_store(function, base));
-    function.blocks.values_mut().for_each(|data| data.insts.retain(|&inst| !dead[inst]));
+    for base in bases {
+        note_lost_store(function, base);
+    }
+    for data in function.blocks.values_mut() {
+        data.insts.retain(|&inst| !dead[inst]);
+    }
 }
 
 fn slots_read(function: &Function, aliases: &Aliases) -> SecondaryMap<Slot, bool> {

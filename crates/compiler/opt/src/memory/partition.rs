@@ -80,8 +80,12 @@ impl Partition {
             }
         }
         for &block in cfg.order() {
-            function[block].insts.iter().for_each(|&inst| survey.visit(inst));
-            function[block].terminator.uses().for_each(|value| survey.pin(value));
+            for &inst in &function[block].insts {
+                survey.visit(inst);
+            }
+            for value in function[block].terminator.uses() {
+                survey.pin(value);
+            }
         }
         survey.share_layouts();
 
@@ -148,14 +152,20 @@ impl Survey<'_> {
                 if let Some((usage, offset)) = self.touch(args[0], access.size().into(), access.volatile) {
                     usage.add((offset, args.len() > 1, access.memory));
                 }
-                args[1..].iter().for_each(|&stored| self.pin(stored));
+                for &stored in &args[1..] {
+                    self.pin(stored);
+                }
             }
             Op::Begin | Op::End => {}
             Op::Fill { size, .. } => {
-                self.touch(args[0], size, false).into_iter().for_each(|(usage, _)| usage.copied = true);
+                if let Some((usage, _)) = self.touch(args[0], size, false) {
+                    usage.copied = true;
+                }
             }
             Op::Copy { size, align, volatile } => {
-                self.touch(args[0], size, volatile).into_iter().for_each(|(usage, _)| usage.copied = true);
+                if let Some((usage, _)) = self.touch(args[0], size, volatile) {
+                    usage.copied = true;
+                }
                 if let Some((usage, offset)) = self.touch(args[1], size, volatile) {
                     usage.copied = true;
                     usage.copied_out.push((offset, size, align.into()));
@@ -164,7 +174,11 @@ impl Survey<'_> {
                     self.copies.push((to, from, size));
                 }
             }
-            _ => args.iter().for_each(|&arg| self.pin(arg)),
+            _ => {
+                for &arg in args {
+                    self.pin(arg);
+                }
+            }
         }
     }
 

@@ -45,8 +45,12 @@ pub fn run(function: &mut Function, context: &Context) {
     for &block in cfg.order() {
         rewriter.builder.block = block;
         insts.append(&mut rewriter.builder.function[block].insts);
-        insts.drain(..).for_each(|inst| rewriter.visit(inst));
-        rewriter.recorder.iter_mut().for_each(|it| it.leave(rewriter.builder.function, block));
+        for inst in insts.drain(..) {
+            rewriter.visit(inst);
+        }
+        if let Some(recorder) = &mut rewriter.recorder {
+            recorder.leave(rewriter.builder.function, block);
+        }
     }
 
     let definitions = Lists::group(count, &rewriter.definitions);
@@ -57,7 +61,9 @@ pub fn run(function: &mut Function, context: &Context) {
     for part in 0..count {
         let first_new = function.values.len();
         ssa.resolve(function, definitions.get(part), placeholders.get(part));
-        recorder.iter_mut().for_each(|it| it.join(function, part, first_new));
+        if let Some(recorder) = &mut recorder {
+            recorder.join(function, part, first_new);
+        }
     }
     if let Some(recorder) = recorder {
         recorder.finish(function, cfg, partition.parts.iter().map(|it| (it.slot, it.offset, it.size())));
@@ -86,7 +92,9 @@ impl Rewriter<'_> {
         let place = |index: usize| inst.args.get(index).and_then(|&arg| self.partition.place(arg));
         let (op, ty, first, second) = (inst.op, inst.ty, place(0), place(1));
         self.builder.site = inst.site;
-        self.recorder.iter_mut().for_each(|it| it.visit(self.builder.block, self.builder.site.span));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.visit(self.builder.block, self.builder.site.span);
+        }
         self.builder.function.resolve_args(value);
         let arg = |index: usize| self.builder.function[value].args[index];
         match (op, first, second) {

@@ -17,7 +17,9 @@ pub fn run(function: &mut Function, context: &Context) {
     let mut places = vec![0u32; function.values.len()];
     let mut work = Vec::new();
     for data in function.blocks.values() {
-        data.parameters.iter().zip(0..).for_each(|(parameter, place)| places[parameter.index()] = place);
+        for (parameter, place) in data.parameters.iter().zip(0..) {
+            places[parameter.index()] = place;
+        }
         work.extend(data.insts.iter().filter(|&&value| is_needed(function, context, value)));
         work.extend_from_slice(&data.terminator.args);
     }

@@ -35,7 +35,9 @@ pub fn run(function: &mut Function, _: &Context) {
         function.sweep();
     }
     let uses = use_counts(function);
-    insts.iter().for_each(|&value| fold_into_load(function, value, &uses));
+    for &value in &insts {
+        fold_into_load(function, value, &uses);
+    }
     function.sweep();
 }
 
@@ -46,7 +48,9 @@ fn demanded_bits(function: &mut Function) -> Vec<u64> {
     let mut places = vec![0; function.values.len()];
     let mut work: Vec<(Value, u64)> = Vec::new();
     for data in function.blocks.values() {
-        data.parameters.iter().enumerate().for_each(|(place, parameter)| places[parameter.index()] = place);
+        for (place, parameter) in data.parameters.iter().enumerate() {
+            places[parameter.index()] = place;
+        }
         work.extend(data.insts.iter().filter(|&&inst| !function[inst].op.is_pure()).map(|&inst| (inst, !0)));
         work.extend(data.terminator.args.iter().map(|&value| (value, !0)));
     }

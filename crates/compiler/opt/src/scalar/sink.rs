@@ -37,7 +37,9 @@ pub fn run(function: &mut Function, _: &Context) {
         };
     let mut arrivals = SecondaryMap::<Block, Vec<Value>>::new();
     for &block in cfg.order().iter().rev() {
-        function[block].terminator.uses().for_each(|value| note(&mut needed_in, function, value, block));
+        for value in function[block].terminator.uses() {
+            note(&mut needed_in, function, value, block);
+        }
         let mut insts = std::mem::take(&mut function[block].insts);
         let mut written_later = false;
         for &value in insts.iter().rev() {
@@ -54,10 +56,9 @@ pub fn run(function: &mut Function, _: &Context) {
                 function[value].block = target.into();
                 arrivals[target].push(value);
             }
-            function[value]
-                .args
-                .iter()
-                .for_each(|&arg| note(&mut needed_in, function, arg, target.unwrap_or(block)));
+            for &arg in &function[value].args {
+                note(&mut needed_in, function, arg, target.unwrap_or(block));
+            }
         }
         insts.retain(|&value| function[value].block == block.into());
         function[block].insts = insts;

@@ -13,6 +13,7 @@ impl Builder<'_> {
     pub(super) fn simplify_offset(&mut self, pointer: Value, index: Value) -> Option<Value> {
         let inner = self.with_number(pointer, Offset);
         if let Some(bytes) = self.number(index) {
+            // p + 0 => p;  (p + c) + d => p + (c + d)
             return match inner {
                 _ if bytes == 0 => Some(pointer),
                 Some((base, first)) => Some(self.binary_int(Offset, base, first.wrapping_add(bytes))),
@@ -21,6 +22,7 @@ impl Builder<'_> {
         }
         let reach = self.context.settings.address_reach;
         let is_near = |bytes: i64| bytes != 0 && (-reach..reach).contains(&bytes);
+        // (p + c) + i => (p + i) + c;  p + (i + c) => (p + i) + c
         let (base, index, bytes) = match (inner, self.constant_term(index, false, DEPTH)) {
             (Some((base, bytes)), _) if is_near(bytes) => (base, index, bytes),
             (_, bytes) if is_near(bytes) => (pointer, self.without_constant_term(index, false, DEPTH), bytes),
@@ -38,7 +40,7 @@ impl Builder<'_> {
             (Op::Int(number), _) => number,
             _ if depth == 0 => 0,
             (Op::Unary(UnaryOp::SignExtend), &[narrow]) => self.constant_term(narrow, true, depth - 1),
-            _ if extended && !self.is_exact(value) => 0,
+            _ if extended && !self.has_nsw(value) => 0,
             (Op::Binary(Add), &[a, b]) => term(a).wrapping_add(term(b)),
             // Nothing is gained by turning `c - b` into `0 - b`.
             (Op::Binary(Sub), &[a, b]) if self.number(a).is_none() => term(a).wrapping_sub(term(b)),

@@ -1,12 +1,14 @@
 //! Rules for sums, differences, products and quotients.
+//!
+//! `nsw` is the promise of no signed wrap. A rule hands it on only if its result cannot wrap either.
 
 use super::Builder;
 use mcc_ir::BinaryOp::{self, *};
 use mcc_ir::{Type, Value};
 
-/// `exact`, if it is a value of type `ty`.
-pub(super) fn fitting(ty: Type, exact: Option<i64>) -> Option<i64> {
-    exact.filter(|&number| ty.wrap(number) == number)
+/// `result`, if it is a value of type `ty`.
+pub(super) fn fitting(ty: Type, result: Option<i64>) -> Option<i64> {
+    result.filter(|&number| ty.wrap(number) == number)
 }
 
 /// The exponent, if `number` is a power of two when read as an unsigned `ty`.
@@ -15,16 +17,18 @@ pub(super) fn exponent(ty: Type, number: i64) -> Option<i64> {
 }
 
 impl Builder<'_> {
-    pub(super) fn simplify_add(&mut self, exact: bool, x: Value, y: Value) -> Option<Value> {
+    pub(super) fn simplify_add(&mut self, nsw: bool, x: Value, y: Value) -> Option<Value> {
         let ty = self.ty(x);
         if let Some(number) = self.number(y) {
             if number == 0 {
-                return Some(x);
+                return Some(x); // x + 0 => x
             }
+            // (a + c) + d => a + (c + d)
             if let Some((a, inner)) = self.with_number(x, Add) {
-                let exact = exact && self.is_exact(x) && fitting(ty, inner.checked_add(number)).is_some();
-                return Some(self.arithmetic_int(Add, exact, a, inner.wrapping_add(number)));
+                let nsw = nsw && self.has_nsw(x) && fitting(ty, inner.checked_add(number)).is_some();
+                return Some(self.arithmetic_int(Add, nsw, a, inner.wrapping_add(number)));
             }
+            // (c - b) + d => (c + d) - b, and ~b is -1 - b
             let (minuend, subtrahend) = match (self.operands(x, Sub), self.with_number(x, Xor)) {
                 (Some((a, b)), _) => (self.number(a)?, b),
                 (_, Some((a, -1))) => (-1, a),
@@ -35,47 +39,51 @@ impl Builder<'_> {
         }
         for (x, y) in [(x, y), (y, x)] {
             match self.operands(y, Sub) {
-                Some((a, b)) if b == x => return Some(a),
+                Some((a, b)) if b == x => return Some(a), // x + (a - x) => a
+                // x + (0 - b) => x - b
                 Some((a, b)) if self.number(a) == Some(0) => {
-                    return Some(self.arithmetic(Sub, exact && self.is_exact(y), x, b));
+                    return Some(self.arithmetic(Sub, nsw && self.has_nsw(y), x, b));
                 }
                 _ => {}
             }
         }
-        self.combine_multiples(Add, exact, x, y).or_else(|| self.gather_constants(Add, x, y))
+        self.combine_multiples(Add, nsw, x, y).or_else(|| self.gather_constants(Add, x, y))
     }
 
-    pub(super) fn simplify_sub(&mut self, exact: bool, x: Value, y: Value) -> Option<Value> {
+    pub(super) fn simplify_sub(&mut self, nsw: bool, x: Value, y: Value) -> Option<Value> {
         let ty = self.ty(x);
+        // x - c => x + -c
         if let Some(number) = self.number(y) {
-            let exact = exact && fitting(ty, number.checked_neg()).is_some();
-            return Some(self.arithmetic_int(Add, exact, x, number.wrapping_neg()));
+            let nsw = nsw && fitting(ty, number.checked_neg()).is_some();
+            return Some(self.arithmetic_int(Add, nsw, x, number.wrapping_neg()));
         }
         let zero = self.int(ty, 0);
         if x == y {
-            return Some(zero);
+            return Some(zero); // x - x => 0
         }
         if let Some(rest) = self.other_operand(x, Add, y) {
-            return Some(rest);
+            return Some(rest); // (y + rest) - y => rest
         }
         if let Some(rest) = self.other_operand(y, Add, x) {
-            return Some(self.binary(Sub, zero, rest));
+            return Some(self.binary(Sub, zero, rest)); // x - (x + rest) => 0 - rest
         }
+        // x - (x - b) => b;  x - (0 - b) => x + b;  0 - (a - b) => b - a
         match self.operands(y, Sub) {
             Some((a, b)) if a == x => return Some(b),
-            Some((a, b)) if a == zero => return Some(self.arithmetic(Add, exact && self.is_exact(y), x, b)),
+            Some((a, b)) if a == zero => return Some(self.arithmetic(Add, nsw && self.has_nsw(y), x, b)),
             Some((a, b)) if x == zero => return Some(self.binary(Sub, b, a)),
             _ => {}
         }
+        // c - (a + d) => (c - d) - a
         if let (Some(minuend), Some((a, inner))) = (self.number(x), self.with_number(y, Add)) {
-            let exact = exact && self.is_exact(y) && fitting(ty, minuend.checked_sub(inner)).is_some();
+            let nsw = nsw && self.has_nsw(y) && fitting(ty, minuend.checked_sub(inner)).is_some();
             let minuend = self.int(ty, minuend.wrapping_sub(inner));
-            return Some(self.arithmetic(Sub, exact, minuend, a));
+            return Some(self.arithmetic(Sub, nsw, minuend, a));
         }
         if let Some((a, b)) = self.cancel_common_term(x, y) {
-            return Some(self.binary(Sub, a, b));
+            return Some(self.binary(Sub, a, b)); // (t + a) - (t + b) => a - b
         }
-        self.combine_multiples(Sub, exact, x, y).or_else(|| self.gather_constants(Sub, x, y))
+        self.combine_multiples(Sub, nsw, x, y).or_else(|| self.gather_constants(Sub, x, y))
     }
 
     /// Two values with the same difference as `x` and `y`, if those are sums or addresses that share a term.
@@ -100,17 +108,17 @@ impl Builder<'_> {
     }
 
     /// `a * 3 + a` is `a * 4`.
-    fn combine_multiples(&mut self, op: BinaryOp, exact: bool, x: Value, y: Value) -> Option<Value> {
+    fn combine_multiples(&mut self, op: BinaryOp, nsw: bool, x: Value, y: Value) -> Option<Value> {
         let multiple = |value, other| match self.as_multiple(value) {
             Some((a, factor)) if value != other && self.is_used_once(value) => {
-                (a, factor, self.is_exact(value))
+                (a, factor, self.has_nsw(value))
             }
             _ => (value, 1, true),
         };
-        let ((a, left, left_exact), (b, right, right_exact)) = (multiple(x, y), multiple(y, x));
+        let ((a, left, left_nsw), (b, right, right_nsw)) = (multiple(x, y), multiple(y, x));
         let factor = if op == Add { left.checked_add(right) } else { left.checked_sub(right) };
         let factor = fitting(self.ty(x), factor).filter(|_| a == b)?;
-        Some(self.arithmetic_int(Mul, exact && left_exact && right_exact, a, factor))
+        Some(self.arithmetic_int(Mul, nsw && left_nsw && right_nsw, a, factor))
     }
 
     /// `(a + 1) + (b + 2)` is `(a + b) + 3`.
@@ -127,9 +135,10 @@ impl Builder<'_> {
         ))
     }
 
-    pub(super) fn simplify_mul(&mut self, exact: bool, x: Value, y: Value) -> Option<Value> {
+    pub(super) fn simplify_mul(&mut self, nsw: bool, x: Value, y: Value) -> Option<Value> {
         let ty = self.ty(x);
         let Some(number) = self.number(y) else {
+            // x * (1 << n) => x << n
             return [(x, y), (y, x)].into_iter().find_map(|(x, y)| {
                 let (_, amount) =
                     self.operands(y, ShiftLeft).filter(|&(one, _)| self.number(one) == Some(1))?;
@@ -138,28 +147,30 @@ impl Builder<'_> {
         };
         if number == -1 {
             let zero = self.int(ty, 0);
-            return Some(self.arithmetic(Sub, exact, zero, x));
+            return Some(self.arithmetic(Sub, nsw, zero, x)); // x * -1 => 0 - x
         }
+        // x * 2^n => x << n
         if let Some(amount) = exponent(ty, number) {
-            return Some(self.arithmetic_int(ShiftLeft, exact && number > 0, x, amount));
+            return Some(self.arithmetic_int(ShiftLeft, nsw && number > 0, x, amount));
         }
-        self.scale_multiple(exact, x, number)
+        self.scale_multiple(nsw, x, number)
     }
 
     /// `(a * 3) * 5` is `a * 15`.
-    pub(super) fn scale_multiple(&mut self, exact: bool, x: Value, factor: i64) -> Option<Value> {
+    pub(super) fn scale_multiple(&mut self, nsw: bool, x: Value, factor: i64) -> Option<Value> {
         let (a, inner) = self.as_multiple(x).filter(|_| self.is_used_once(x))?;
-        let exact = exact && self.is_exact(x) && fitting(self.ty(x), inner.checked_mul(factor)).is_some();
-        Some(self.arithmetic_int(Mul, exact, a, inner.wrapping_mul(factor)))
+        let nsw = nsw && self.has_nsw(x) && fitting(self.ty(x), inner.checked_mul(factor)).is_some();
+        Some(self.arithmetic_int(Mul, nsw, a, inner.wrapping_mul(factor)))
     }
 
     pub(super) fn simplify_division(&mut self, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
         let (ty, dividend, divisor) = (self.ty(x), self.range(x), self.range(y));
         let is_remainder = matches!(op, RemSigned | RemUnsigned);
         if is_remainder && dividend.is_non_negative() && dividend.max < divisor.min {
-            return Some(x);
+            return Some(x); // x % y => x, if 0 <= x < y
         }
         if matches!(op, DivSigned | RemSigned) {
+            // Without signs, signed and unsigned division agree.
             if dividend.is_non_negative() && divisor.is_non_negative() {
                 return Some(self.binary(if is_remainder { RemUnsigned } else { DivUnsigned }, x, y));
             }
@@ -176,20 +187,22 @@ impl Builder<'_> {
             _ => return None,
         };
         if is_remainder {
-            let mask = self.binary_int(Add, y, -1);
+            let mask = self.binary_int(Add, y, -1); // x % 2^n => x & (2^n - 1)
             return Some(self.binary(And, x, mask));
         }
-        Some(self.binary(ShiftRightUnsigned, x, amount))
+        Some(self.binary(ShiftRightUnsigned, x, amount)) // x / 2^n => x >> n
     }
 
     /// Signed division that is known to leave no remainder.
     fn divide_exactly(&mut self, is_remainder: bool, x: Value, divisor: i64) -> Option<Value> {
         let ty = self.ty(x);
-        let multiple = self.as_multiple(x).filter(|_| self.is_exact(x));
+        let multiple = self.as_multiple(x).filter(|_| self.has_nsw(x));
         let (a, factor) = multiple.unwrap_or((x, 1));
+        // (a * (c * d)) / d => a * c, if the product does not wrap
         if factor.checked_rem(divisor) == Some(0) {
             return Some(self.binary_int(Mul, a, if is_remainder { 0 } else { factor / divisor }));
         }
+        // x / 2^n => x >> n, if the low n bits of x are zero
         let amount =
             exponent(ty, divisor).filter(|_| divisor > 0 && self.range(x).bits & (divisor - 1) == 0)?;
         Some(if is_remainder { self.int(ty, 0) } else { self.binary_int(ShiftRightSigned, x, amount) })

@@ -38,15 +38,15 @@ impl Builder<'_> {
             return Some(self.int(Type::I32, holds.into()));
         }
         if let Some((a, b)) = self.narrow_operands(condition, x, y) {
-            return Some(self.compare(condition, a, b));
+            return Some(self.compare(condition, a, b)); // extend(a) < extend(b) => a < b
         }
         if let Some(number) = self.number(y) {
             let simpler = if is_equality { Self::equality_with_number } else { Self::ordering_with_number };
             return simpler(self, condition, x, number).or_else(|| self.compare_choice(condition, x, y));
         }
-        let are_exact_sums = condition.is_signed() && self.is_exact(x) && self.is_exact(y);
-        if (is_equality || are_exact_sums) && self.is_used_once(x) && self.is_used_once(y) {
-            let (a, b) = self.cancel_common_term(x, y)?;
+        let neither_wraps = condition.is_signed() && self.has_nsw(x) && self.has_nsw(y);
+        if (is_equality || neither_wraps) && self.is_used_once(x) && self.is_used_once(y) {
+            let (a, b) = self.cancel_common_term(x, y)?; // t + a < t + b => a < b
             return Some(self.compare(condition, a, b));
         }
         None
@@ -93,13 +93,17 @@ impl Builder<'_> {
 
     fn equality_with_number(&mut self, condition: Condition, x: Value, number: i64) -> Option<Value> {
         let (ty, bits) = (self.ty(x), self.range(x).bits);
+        // x == c => x != 0, if x is 0 or c
         if number != 0 && number == bits && exponent(ty, bits).is_some() {
             return Some(self.compare_int(condition.negated()?, x, 0));
         }
+        // x != 0 => x, if x is 0 or 1
         if number == 0 && bits == 1 && ty == Type::I32 {
             return if condition == NotEqual { Some(x) } else { self.negate_comparison(x) };
         }
         let (Op::Binary(op), &[a, b]) = (self.op(x), &self.function[x].args[..]) else { return None };
+        // a + c == d => a == d - c;  a ^ c == d => a == d ^ c;  a - b == 0 => a == b;
+        // a % 2^n == 0 => a & (2^n - 1) == 0
         match (op, self.number(b)) {
             _ if !self.is_used_once(x) => None,
             (Add, Some(inner)) => Some(self.compare_int(condition, a, number.wrapping_sub(inner))),
@@ -115,6 +119,7 @@ impl Builder<'_> {
 
     /// Orderings that always or never hold are gone by now, so `number` can move by one.
     fn ordering_with_number(&mut self, condition: Condition, x: Value, number: i64) -> Option<Value> {
+        // x < 1 => x <= 0, since zero needs no register; otherwise x <= c => x < c + 1.
         let (canonical, bound) = match (condition, number) {
             (Less, 1) => (LessEqual, 0),
             (GreaterEqual, 1) => (Greater, 0),
@@ -126,8 +131,9 @@ impl Builder<'_> {
             (Greater, ..0 | 1..) => (GreaterEqual, number.wrapping_add(1)),
             (BelowEqual, _) => (Below, number.wrapping_add(1)),
             (Above, _) => (AboveEqual, number.wrapping_add(1)),
-            _ if !(condition.is_signed() && self.is_exact(x) && self.is_used_once(x)) => return None,
+            _ if !(condition.is_signed() && self.has_nsw(x) && self.is_used_once(x)) => return None,
             _ => {
+                // If x does not wrap: a - b < 0 => a < b;  a + c < d => a < d - c
                 if let Some((a, b)) = self.operands(x, Sub).filter(|_| number == 0) {
                     return Some(self.compare(condition, a, b));
                 }
@@ -183,6 +189,7 @@ impl Builder<'_> {
         if let Some(union) = a.extended_by(b, ty).or_else(|| b.extended_by(a, ty)) {
             return Some(self.test_interval(tested, flip(union)));
         }
+        // x == c || x == d => (x | bit) == (c | bit), if c and d differ in that one bit
         let difference = a.first ^ b.first;
         (a.count == 1 && b.count == 1 && exponent(ty, difference).is_some()).then(|| {
             let merged = self.binary_int(Or, tested, difference);

@@ -49,30 +49,35 @@ impl Builder<'_> {
             SignExtend8 | SignExtend16 => {
                 let width = if op == SignExtend8 { 8 } else { 16 };
                 if self.range(x).is_within(Range::signed(width)) {
-                    return Some(x);
+                    return Some(x); // extend(x) => x, if x is small enough
                 }
                 self.same_under_mask(x, (1 << width) - 1)?
             }
+            // extend(truncate(a)) => a, if a fits 32 bits
             SignExtend => {
                 return self
                     .operand(x, Truncate)
                     .filter(|&a| self.range(a).is_within(Range::full(Type::I32)));
             }
+            // Without a sign bit, the signed operation does the same.
             ZeroExtend | UnsignedToFloat if self.range(x).is_non_negative() => {
                 return Some(self.unary(if op == ZeroExtend { SignExtend } else { SignedToFloat }, ty, x));
             }
+            // zero_extend(truncate(a)) => a & 0xffffffff
             ZeroExtend => {
                 let wide = self.operand(x, Truncate)?;
                 return Some(self.binary_int(BinaryOp::And, wide, 0xffff_ffff));
             }
             Truncate => return self.simplify_truncation(x),
+            // to_float(extend(a)) => to_float(a)
             SignedToFloat => match self.operand(x, ZeroExtend) {
                 Some(narrow) => return Some(self.unary(UnsignedToFloat, ty, narrow)),
                 None => self.operand(x, SignExtend)?,
             },
-            FloatNegate | Bitcast | SwapBytes => return self.operand(x, op),
-            FloatAbs => self.operand(x, FloatNegate).or_else(|| self.operand(x, FloatAbs))?,
+            FloatNegate | Bitcast | SwapBytes => return self.operand(x, op), // Each undoes itself.
+            FloatAbs => self.operand(x, FloatNegate).or_else(|| self.operand(x, FloatAbs))?, // abs(-a) => abs(a)
             FloatResize if ty == Type::F32 => return self.narrow_float_operation(x),
+            // to_int((double) a) => to_int(a)
             FloatToSigned | FloatToUnsigned if self.ty(x) == Type::F64 => self.operand(x, FloatResize)?,
             _ => return None,
         };
@@ -87,13 +92,13 @@ impl Builder<'_> {
     fn simplify_truncation(&mut self, x: Value) -> Option<Value> {
         use BinaryOp::*;
         if let Some(narrow) = self.unextended(x) {
-            return Some(narrow);
+            return Some(narrow); // truncate(extend(a)) => a
         }
         if let Some(simpler) = self.same_under_mask(x, 0xffff_ffff) {
             return Some(self.resize(simpler, Type::I32, true));
         }
         if self.is_narrowable(x, NARROWING_DEPTH) {
-            return Some(self.narrowed(x));
+            return Some(self.narrowed(x)); // truncate(extend(a) + extend(b)) => a + b
         }
         // With one operand free, the truncation moves to the other, where it may be shared or vanish.
         // Not if the result fits, since then a sign extension of it would cancel against the truncation.

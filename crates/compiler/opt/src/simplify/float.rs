@@ -14,9 +14,11 @@ impl Builder<'_> {
 
     pub(super) fn simplify_float(&mut self, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
         let ty = self.ty(x);
+        // x + -y => x - y;  x - -y => x + y
         if let (FloatAdd | FloatSub, Some(negated)) = (op, self.operand(y, UnaryOp::FloatNegate)) {
             return Some(self.binary(if op == FloatAdd { FloatSub } else { FloatAdd }, x, negated));
         }
+        // x * 1 => x;  x * -1 => -x;  x * 2 => x + x;  x - 0 => x;  x / 2^n => x * 2^-n
         match (op, self.float(y)?) {
             (FloatMul | FloatDiv, 1.0) => Some(x),
             (FloatMul | FloatDiv, -1.0) => Some(self.unary(UnaryOp::FloatNegate, ty, x)),
@@ -73,6 +75,7 @@ impl Builder<'_> {
         if self.ty(x) != Type::F64 {
             return None;
         }
+        // (double) a < (double) b => a < b
         let (a, b) = (self.as_single(x)?, self.as_single(y)?);
         Some(self.compare(condition, a, b))
     }

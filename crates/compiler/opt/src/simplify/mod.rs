@@ -5,7 +5,8 @@
 //! and only then is an instruction appended. Under value numbering, an equal
 //! instruction that dominates is reused instead.
 //!
-//! The rules lead to one canonical form, on which other passes may rely:
+//! Each rule is a few lines in the file of its operation, under its identity, in which `c` and `d` are
+//! constants. The rules lead to one canonical form, on which other passes may rely:
 //! - a constant is the right operand, and is added rather than subtracted;
 //! - multiplication by a power of two is a shift, and a constant shift amount is an `I32`;
 //! - an ordering against a constant other than zero is "less" or "greater or equal";
@@ -42,7 +43,7 @@ pub struct Builder<'a> {
     pub context: &'a Context<'a>,
     /// New instructions go at the end of this block.
     pub block: Block,
-    /// The span that new instructions get.
+    /// The site that new instructions get.
     pub site: Site,
     pub(crate) knowledge: Knowledge,
     numbering: Option<Numbering<'a>>,
@@ -346,7 +347,8 @@ impl<'a> Builder<'a> {
         if a == known { Some(b) } else { (b == known).then_some(a) }
     }
 
-    fn is_exact(&self, value: Value) -> bool {
+    /// Whether `value` promises no signed wrap.
+    fn has_nsw(&self, value: Value) -> bool {
         self.function[value].no_signed_wrap
     }
 

@@ -25,6 +25,7 @@ impl Builder<'_> {
 
     pub(super) fn simplify_select(&mut self, condition: Value, x: Value, y: Value) -> Option<Value> {
         let (ty, simpler) = (self.ty(x), self.simplify_condition(condition));
+        // 0 ? x : y => y;  1 ? x : y => x;  c ? x : x => x;  c != 0 ? x : y => c ? x : y
         match self.number(simpler) {
             Some(0) => return Some(y),
             Some(_) => return Some(x),
@@ -34,10 +35,11 @@ impl Builder<'_> {
         }
         if let (Op::Compare(test), &[a, b]) = (self.op(condition), &self.function[condition].args[..]) {
             if test == Condition::Equal && self.number(b) == Some(0) {
-                return Some(self.select(a, y, x));
+                return Some(self.select(a, y, x)); // a == 0 ? x : y => a ? y : x
             }
             // Equal pointers may still point into different objects, so this is only for `I32`.
             if ty == Type::I32 && ((a, b) == (x, y) || (a, b) == (y, x)) {
+                // x == y ? x : y => y;  x != y ? x : y => x
                 match test {
                     Condition::Equal => return Some(y),
                     Condition::NotEqual => return Some(x),
@@ -45,6 +47,7 @@ impl Builder<'_> {
                 }
             }
         }
+        // c ? (c ? a : b) : y => c ? a : y
         let arm = |value: Value, index: usize| {
             let inst = &self.function[value];
             if inst.op == Op::Select && inst.args[0] == condition { inst.args[index] } else { value }
@@ -54,7 +57,7 @@ impl Builder<'_> {
             return Some(self.select(condition, then, otherwise));
         }
         if x == condition && self.number(y) == Some(0) {
-            return Some(x);
+            return Some(x); // c ? c : 0 => c
         }
         self.select_as_arithmetic(condition, x, y)
     }

@@ -83,10 +83,16 @@ impl Cloner {
     }
 
     fn start(&mut self, function: &mut Function, blocks: &[Block]) {
-        self.originals.drain(..).for_each(|block| self.blocks[block] = None.into());
-        self.pairs.drain(..).for_each(|(value, _)| self.values[value] = None.into());
+        for block in self.originals.drain(..) {
+            self.blocks[block] = None.into();
+        }
+        for (value, _) in self.pairs.drain(..) {
+            self.values[value] = None.into();
+        }
         self.originals.extend_from_slice(blocks);
-        blocks.iter().for_each(|&block| self.blocks[block] = function.add_block().into());
+        for &block in blocks {
+            self.blocks[block] = function.add_block().into();
+        }
     }
 
     fn copy_block(
@@ -99,7 +105,9 @@ impl Cloner {
         let copy = self.block(block);
         for value in data.parameters.iter_mut().chain(&mut data.insts) {
             let mut inst = fetch(function, *value);
-            inst.args.iter_mut().for_each(|arg| *arg = self.value(*arg));
+            for arg in &mut inst.args {
+                *arg = self.value(*arg);
+            }
             let has_result = inst.ty != Type::Void;
             let original = std::mem::replace(value, function.create(copy, inst));
             if has_result {
@@ -107,8 +115,12 @@ impl Cloner {
                 self.pairs.push((original, *value));
             }
         }
-        data.terminator.uses_mut().for_each(|value| *value = self.value(*value));
-        data.terminator.edges.iter_mut().for_each(|edge| edge.target = self.block(edge.target));
+        for value in data.terminator.uses_mut() {
+            *value = self.value(*value);
+        }
+        for edge in &mut data.terminator.edges {
+            edge.target = self.block(edge.target);
+        }
         function[copy] = data;
     }
 }

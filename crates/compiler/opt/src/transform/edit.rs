@@ -86,7 +86,9 @@ pub fn starts_cycle(cfg: &Cfg, block: Block) -> bool {
 pub fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
     let mut counts = SecondaryMap::with_capacity(function.values.len());
     counts.resize(function.values.len());
-    function.uses().for_each(|value| counts[value] += 1);
+    for value in function.uses() {
+        counts[value] += 1;
+    }
     counts
 }
 
@@ -121,7 +123,9 @@ pub fn sweep_with_parameters(function: &mut Function) {
 
 /// Moves `insts`, which are in no block's list, to the end of `block`.
 pub fn append_all(function: &mut Function, block: Block, insts: &[Value]) {
-    insts.iter().for_each(|&value| function[value].block = block.into());
+    for &value in insts {
+        function[value].block = block.into();
+    }
     function[block].insts.extend_from_slice(insts);
 }
 

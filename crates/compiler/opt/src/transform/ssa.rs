@@ -103,7 +103,9 @@ impl<'a> SsaBuilder<'a> {
                 edge.get_mut(function).args.push(argument);
             }
         }
-        self.marked.drain(..).for_each(|block| self.marks[block] = Marks::default());
+        for block in self.marked.drain(..) {
+            self.marks[block] = Marks::default();
+        }
     }
 
     fn mark(&mut self, definitions: &[(Block, Value)], may_be_live: impl Fn(Block) -> bool) {
@@ -212,7 +214,9 @@ pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
         placeholders.clear();
         placeholders.extend(group.iter().map(|pair| pair.1));
         // Every path to a use passes a definition, so walking back from the uses covers just the live range.
-        definitions.iter().for_each(|&(block, _)| defines[block] = Some(original));
+        for &(block, _) in &definitions {
+            defines[block] = Some(original);
+        }
         work.extend(placeholders.iter().map(|&value| home(function, value)));
         while let Some(block) = work.pop() {
             if live[block].replace(original) != Some(original) {
@@ -227,7 +231,9 @@ pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
 /// Gives a placeholder to each use of a copied value outside its own block. Returns each after its original.
 fn detach_uses(function: &mut Function, cfg: &Cfg, copies: &[(Value, Value)]) -> Vec<(Value, Value)> {
     let mut copied = SecondaryMap::<Value, bool>::new();
-    copies.iter().for_each(|&(original, _)| copied[original] = true);
+    for &(original, _) in copies {
+        copied[original] = true;
+    }
 
     let mut uses = Vec::new();
     let mut stand_in = |function: &mut Function, block: Block, value: Value| {
@@ -247,7 +253,9 @@ fn detach_uses(function: &mut Function, cfg: &Cfg, copies: &[(Value, Value)]) ->
             }
         }
         let mut terminator = std::mem::take(&mut function[block].terminator);
-        terminator.uses_mut().for_each(|value| *value = stand_in(function, block, *value));
+        for value in terminator.uses_mut() {
+            *value = stand_in(function, block, *value);
+        }
         function[block].terminator = terminator;
     }
     uses

@@ -128,7 +128,9 @@ impl Rotation {
         let edges = &function[header].terminator.edges;
         let index = edges.iter().position(|edge| blocks.contains(&edge.target))?;
         let mut body: FxHashSet<Span> = blocks.iter().flat_map(|&block| spans(function, block)).collect();
-        spans(function, header).for_each(|span| _ = body.remove(&span));
+        for span in spans(function, header) {
+            body.remove(&span);
+        }
         let version = |&value: &Value| Some((value, function[value].version.expand()?));
         let mut versions: FxHashMap<_, _> = function[header].parameters.iter().filter_map(version).collect();
         versions.retain(|_, version| !function.trail.confinements.contains_key(version));

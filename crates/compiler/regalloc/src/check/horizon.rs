@@ -24,14 +24,18 @@ impl Horizon {
             if cfg.predecessors(block).iter().any(|&from| cfg.position(from) >= position) {
                 last_header = Some(position);
             }
-            function[block].parameters.iter().for_each(|vreg| written_in[vreg.index()] = Some(position));
+            for vreg in &function[block].parameters {
+                written_in[vreg.index()] = Some(position);
+            }
             for inst in &function[block].insts {
                 for vreg in inst.used().filter(|vreg| written_in[vreg.index()] != Some(position)) {
                     // In SSA form, going back to the definition or before it makes a new value.
                     let may_return = function.form != Form::Ssa || last_header > written_in[vreg.index()];
                     last_reads[vreg.index()] = Some((position, may_return));
                 }
-                inst.defined().for_each(|vreg| written_in[vreg.index()] = Some(position));
+                for vreg in inst.defined() {
+                    written_in[vreg.index()] = Some(position);
+                }
             }
         }
         Horizon { last_reads, earliest: earliest(cfg) }

@@ -90,7 +90,9 @@ impl Checker<'_> {
         for old in &self.before[block].insts {
             if only_moves(old) {
                 let source = old.used().next().map_or(Name::Constant(old.immediate), Name::Virtual);
-                old.defined().for_each(|vreg| self.state.assign(Name::Virtual(vreg), source));
+                for vreg in old.defined() {
+                    self.state.assign(Name::Virtual(vreg), source);
+                }
                 continue;
             }
             // A register that cannot be allocated may appear only next to an instruction that fixes it.
@@ -172,9 +174,9 @@ impl Checker<'_> {
             }
         }
         let link = if matches!(old.op, Op::Call(_)) { Reg::RA.into() } else { RegSet::EMPTY };
-        (old.clobbers().with(abi::SCRATCH) | link)
-            .iter()
-            .for_each(|reg| self.state.forget(Name::Physical(reg)));
+        for reg in old.clobbers().with(abi::SCRATCH) | link {
+            self.state.forget(Name::Physical(reg));
+        }
         for (was, now) in old.defs().iter().zip(new.defs()) {
             if let Some(vreg) = was.vreg.expand() {
                 self.state.define(vreg, now.assigned());

@@ -113,12 +113,16 @@ impl State {
     /// Sets all `parameters` at once.
     pub fn pass(&mut self, parameters: &[VReg], arguments: impl Iterator<Item = VReg>) {
         let numbers: Vec<u32> = arguments.map(|vreg| self.get(Name::Virtual(vreg))).collect();
-        parameters.iter().zip(numbers).for_each(|(&vreg, number)| self.set(Name::Virtual(vreg), number));
+        for (&vreg, number) in parameters.iter().zip(numbers) {
+            self.set(Name::Virtual(vreg), number);
+        }
     }
 
     /// Knows `facts` and nothing else.
     pub fn load(&mut self, facts: &Facts) {
-        self.touched.drain(..).for_each(|index| self.numbers[index as usize] = UNKNOWN);
+        for index in self.touched.drain(..) {
+            self.numbers[index as usize] = UNKNOWN;
+        }
         self.next_number = FIRST_COMPUTED;
         for &(index, number) in &facts.0 {
             self.numbers[index as usize] = number;

@@ -76,7 +76,9 @@ pub fn reduce(round: &mut Round, log: &mut Log) -> Vec<VReg> {
         victims: Victims::default(),
         log,
     };
-    reducer.round.graph.nodes.clone().into_iter().rev().for_each(|vreg| reducer.file(vreg));
+    for vreg in reducer.round.graph.nodes.clone().into_iter().rev() {
+        reducer.file(vreg);
+    }
     while reducer.simplify() || reducer.coalesce() || reducer.freeze() || reducer.choose_victim() {}
     reducer.stack
 }
@@ -173,7 +175,9 @@ impl Reducer<'_, '_> {
             self.settle(copy);
         } else {
             self.copies[copy as usize] = CopyState::Waiting;
-            ends.into_iter().for_each(|end| self.nodes[end].waiting.push(copy));
+            for end in ends {
+                self.nodes[end].waiting.push(copy);
+            }
         }
         true
     }

@@ -63,7 +63,9 @@ pub fn allocate(function: &mut Function, registers: Registers, policy: impl Poli
         moves: ParallelMove::default(),
         buffer: Vec::new(),
     };
-    walk.function.blocks.keys().for_each(|block| walk.block(block));
+    for block in walk.function.blocks.keys() {
+        walk.block(block);
+    }
     function.form = Form::Allocated;
     if function.slots.len() > first_slot + SLOTS_WORTH_SHARING {
         slots::share(function, &function.cfg(), first_slot);
@@ -127,7 +129,6 @@ impl<P: Policy> Walk<'_, P> {
     }
 
     /// Allocates an instruction with no fixed operand. Returns whether it is still needed.
-    #[inline]
     fn plain(&mut self, index: usize, inst: &mut Inst) -> bool {
         let result = inst.defined().next();
         if result.is_some_and(|result| !self.define(index, inst, result)) {
@@ -158,7 +159,6 @@ impl<P: Policy> Walk<'_, P> {
     }
 
     /// Ends the life of the result of a plain instruction. Returns whether that is still needed.
-    #[inline]
     fn define(&mut self, index: usize, inst: &mut Inst, result: VReg) -> bool {
         let slot = self.values.store(result, self.function, self.block, self.log);
         let reg = match (self.file.release(result), inst.op, slot) {
@@ -188,7 +188,6 @@ impl<P: Policy> Walk<'_, P> {
     }
 
     /// The registers that are free for `value` and suit the way that it arrives.
-    #[inline]
     fn suitable(&self, index: usize, value: VReg) -> RegSet {
         let free = self.file.free(self.function[value].class);
         let crosses_call = self.policy.arrival(index, value) == Arrival::KeptAcrossCall;
@@ -196,7 +195,6 @@ impl<P: Policy> Walk<'_, P> {
     }
 
     /// A register for `value`: the hinted one, else a free one, else one that is not `pinned`.
-    #[inline]
     fn find(
         &mut self,
         index: usize,
@@ -263,7 +261,9 @@ impl<P: Policy> Walk<'_, P> {
         for (value, reg) in fixed_results(inst) {
             let slot = self.values.store(value, self.function, self.block, self.log);
             let places = [self.file.release(value).map(Location::Reg), slot.map(Location::Slot)];
-            places.into_iter().flatten().for_each(|to| self.moves.add(value, to, Location::Reg(reg)));
+            for to in places.into_iter().flatten() {
+                self.moves.add(value, to, Location::Reg(reg));
+            }
         }
         let disturbed = inst.disturbed();
         for reg in self.file.occupied() & disturbed {

@@ -210,7 +210,6 @@ impl Assigner<'_> {
     }
 
     /// Takes the next segment of this block that starts at `point`.
-    #[inline]
     fn next_starting_at(&mut self, point: Point) -> Option<SegmentId> {
         loop {
             let id = SegmentId::from_u32(self.waiting.clone().next()?);
@@ -341,7 +340,6 @@ impl Assigner<'_> {
     }
 
     /// Gives a segment its first register: the planned one, if that is free.
-    #[inline]
     fn start(&mut self, id: SegmentId, wishes: Wishes) -> Reg {
         let planned = self.plan.registers[id].filter(|&reg| self.free.contains(reg));
         let reg = planned.unwrap_or_else(|| {
@@ -390,7 +388,6 @@ impl Assigner<'_> {
     }
 
     /// Frees the register of `value` if its segment ends at `point`, after storing it if need be.
-    #[inline]
     fn release_if_over(&mut self, value: VReg, point: Point, site: Site) {
         let Some(id) = self.current[value.index()].expand() else { return };
         let (segment, reg) = (&self.decided.segments.all[id], self.latest[id]);

@@ -279,7 +279,6 @@ impl Evictor<'_> {
     }
 
     /// Evicts values of `class` until at most `count` are left.
-    #[inline]
     fn limit(&mut self, class: RegClass, count: usize, inst: &Inst, point: Point) {
         if self.resident[class].len() > count {
             self.evict_down_to(class, count, inst, point, "no register is free");

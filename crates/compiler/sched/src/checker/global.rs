@@ -60,7 +60,9 @@ impl<'a> Code<'a> {
         let jumps = |block: Block| function[block].terminator().op == Op::Jump;
         let cfg = function.cfg();
         let mut waiting = SecondaryMap::<Block, usize>::new();
-        cfg.order().iter().filter(|&&it| jumps(it)).for_each(|&block| waiting[cfg.successors(block)[0]] += 1);
+        for &block in cfg.order().iter().filter(|&&it| jumps(it)) {
+            waiting[cfg.successors(block)[0]] += 1;
+        }
         let mut work: Vec<Block> = cfg.order().iter().copied().filter(|&block| waiting[block] == 0).collect();
         let mut is_stop = SecondaryMap::with_default(true);
         while let Some(block) = work.pop() {
@@ -96,7 +98,9 @@ impl State<'_> {
     }
 
     fn adopt(&mut self, pattern: Vec<Value>) {
-        self.values().zip(pattern).for_each(|(value, new)| *value = new);
+        for (value, new) in self.values().zip(pattern) {
+            *value = new;
+        }
     }
 }
 

@@ -22,7 +22,9 @@ pub fn check(before: &Function, after: &Function) -> Result<(), String> {
         {
             return Err(format!("{block} changed in more than its order"));
         }
-        old.insts.iter().enumerate().for_each(|(position, inst)| positions[inst.id] = position);
+        for (position, inst) in old.insts.iter().enumerate() {
+            positions[inst.id] = position;
+        }
         let mut sorted: Vec<usize> = Vec::with_capacity(new.insts.len());
         for inst in &new.insts {
             let position = positions[inst.id];

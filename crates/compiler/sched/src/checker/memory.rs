@@ -235,11 +235,9 @@ impl<'a> Ledger<'a> {
     /// entry. Returns whether this ledger now says less.
     pub fn meet(&mut self, other: &mut Ledger<'a>) -> Result<bool, String> {
         let mut places = FxHashMap::<_, Vec<usize>>::default();
-        other
-            .keys()
-            .into_iter()
-            .enumerate()
-            .for_each(|(place, key)| places.entry(key).or_default().push(place));
+        for (place, key) in other.keys().into_iter().enumerate() {
+            places.entry(key).or_default().push(place);
+        }
         let mut unpaired: Vec<_> = other.0.drain(..).map(Some).collect();
         let mut is_weaker = false;
         // From the end, since a load that ran twice is best known by its last run.

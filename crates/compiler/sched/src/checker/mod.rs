@@ -30,7 +30,9 @@ pub fn check_global(before: &Function, after: &Function) -> Result<(), String> {
 fn blocks_keep_their_code(before: &Function, after: &Function) -> bool {
     let mut places = SecondaryMap::new();
     for (block, data) in &before.blocks {
-        data.insts.iter().for_each(|inst| places[inst.id] = Some((block, inst)));
+        for inst in &data.insts {
+            places[inst.id] = Some((block, inst));
+        }
     }
     before.blocks.len() == after.blocks.len()
         && after.blocks.iter().all(|(block, data)| {

@@ -87,7 +87,9 @@ pub fn check_pipelines(before: &Function, after: &Function) -> Result<(), String
     let mut homes = SecondaryMap::<VReg, Option<Block>>::new();
     for &(header, _) in &loops {
         let defined = before[header].insts.iter().flat_map(Inst::defined);
-        defined.chain(before[header].parameters.iter().copied()).for_each(|vreg| homes[vreg] = Some(header));
+        for vreg in defined.chain(before[header].parameters.iter().copied()) {
+            homes[vreg] = Some(header);
+        }
     }
     for (block, data) in &before.blocks {
         let is_inside = |home: Block| block == home || (is_explained[block] && data.successors[..] == [home]);

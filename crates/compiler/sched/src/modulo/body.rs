@@ -160,7 +160,9 @@ impl Body {
     pub fn live_before(&self, order: &[Node], live: &mut [bool]) {
         for &node in order.iter().rev() {
             live[node] = false;
-            self.sources(node).for_each(|source| live[source] = true);
+            for source in self.sources(node) {
+                live[source] = true;
+            }
         }
     }
 }

@@ -89,14 +89,18 @@ impl Writer<'_> {
     fn epilogues(&mut self) -> (Vec<Join>, Vec<bool>) {
         let (body, timetable, depth) = (self.body, self.timetable, self.loop_depth.saturating_sub(1));
         let mut live = vec![false; body.insts.len()];
-        body.results.iter().for_each(|result| live[result.0] = true);
+        for result in &body.results {
+            live[result.0] = true;
+        }
         let mut ways_out = vec![self.last_block(self.entries, depth)];
         for done in 1..timetable.stages() {
             let mut rest: Vec<Node> = (0..live.len()).filter(|&node| timetable.stage(node) >= done).collect();
             rest.sort_by_key(|&node| (timetable.times[node], node));
             body.live_before(&rest, &mut live);
             let (join, mut names) = self.join(&live, self.reach(done), depth);
-            rest.iter().for_each(|&node| self.write(join.block, node, done, &mut names, Some(Origin::Clone)));
+            for &node in &rest {
+                self.write(join.block, node, done, &mut names, Some(Origin::Clone));
+            }
             self.jump(join.block, &ways_out[ways_out.len() - 1], &names);
             ways_out.push(join);
         }
@@ -108,7 +112,9 @@ impl Writer<'_> {
         let (body, timetable, order) = (self.body, self.timetable, self.timetable.kernel());
         let mut round = vec![false; live.len()];
         body.live_before(&order, &mut round);
-        live.iter_mut().zip(round).for_each(|(live, round)| *live |= round);
+        for (live, round) in live.iter_mut().zip(round) {
+            *live |= round;
+        }
         body.live_before(&order, &mut live);
 
         let entries = self.reach(timetable.stages());
@@ -202,7 +208,9 @@ impl Writer<'_> {
             }
         }
         names[node] = self.new_name(node);
-        inst.defs_mut().iter_mut().for_each(|def| def.vreg = names[node].into());
+        for def in inst.defs_mut().iter_mut() {
+            def.vreg = names[node].into();
+        }
         if let Some(cursor) = self.body.cursors[node] {
             inst.immediate = Immediate::Int(cursor.offset - cursor.stride * i64::from(advances));
         }

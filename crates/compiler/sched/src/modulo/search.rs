@@ -55,7 +55,9 @@ fn resource_bound(body: &Body, core: &Core) -> i32 {
     let (mut demands, mut dividers) = (Vec::new(), [0; Core::MAX_DIVIDERS]);
     for timing in shared.iter().map(|it| core.timing(it.class)) {
         demands.push(timing.pipes);
-        timing.divider.into_iter().for_each(|it| dividers[usize::from(it.unit)] += usize::from(it.busy));
+        if let Some(it) = timing.divider {
+            dividers[usize::from(it.unit)] += usize::from(it.busy);
+        }
     }
     // The instructions that can use only some set of pipes must fit in those.
     let crowding = |&pipes: &u16| {
@@ -79,7 +81,9 @@ impl Limits {
         let count = body.insts.len();
         let (mut earliest, mut latest) = (vec![0; count], vec![MOST_STAGES * interval - 1; count]);
         (earliest[body.branch()], latest[body.branch()]) = (interval - 1, interval - 1);
-        body.cursors.iter().flatten().for_each(|cursor| latest[cursor.advance] = interval - 1);
+        for cursor in body.cursors.iter().flatten() {
+            latest[cursor.advance] = interval - 1;
+        }
         for _ in 0..SWEEPS {
             let mut changed = false;
             for edge in dependences.after.iter().flatten() {
@@ -171,7 +175,9 @@ impl Search<'_> {
         if !waiting.is_empty() {
             return None;
         }
-        (0..count).rev().for_each(|node| self.delay(node));
+        for node in (0..count).rev() {
+            self.delay(node);
+        }
         Some(Timetable { interval: self.interval, times: self.times.into_iter().flatten().collect() })
     }
 

@@ -75,18 +75,13 @@ impl Operation {
 }
 
 /// Why an instruction could not complete.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, derive_more::From)]
 pub(crate) enum Trap {
+    #[from]
     Fault(Fault),
     MisalignedAtomic(u64),
     IllegalInstruction,
     Breakpoint,
-}
-
-impl From<Fault> for Trap {
-    fn from(fault: Fault) -> Trap {
-        Trap::Fault(fault)
-    }
 }
 
 /// How a block's run ended.

@@ -106,8 +106,12 @@ impl Greedy<'_> {
             if !(opens && may_split && self.split_instead_of_opening(piece)) {
                 self.unions.assign(&mut self.intervals, piece, reg);
             }
-        } else if !has_waited && self.evict(piece, allowed) {
-        } else if !has_waited && may_split {
+            return;
+        }
+        if !has_waited && self.evict(piece, allowed) {
+            return;
+        }
+        if !has_waited && may_split {
             self.progress[piece].has_waited = true;
             self.enqueue(piece);
         } else {

@@ -1,9 +1,10 @@
 //! A set of the nodes or values of one window, in a single integer.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
+use derive_more::{BitAnd, BitOr, BitOrAssign};
+use std::ops::{Sub, SubAssign};
 
 /// A set of numbers below [`Set::CAPACITY`]. It iterates in rising order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BitAnd, BitOr, BitOrAssign)]
 pub struct Set(u128);
 
 impl Set {
@@ -80,34 +81,11 @@ impl FromIterator<usize> for Set {
     }
 }
 
-impl BitOr for Set {
-    type Output = Set;
-    #[inline]
-    fn bitor(self, other: Set) -> Set {
-        Set(self.0 | other.0)
-    }
-}
-
-impl BitAnd for Set {
-    type Output = Set;
-    #[inline]
-    fn bitand(self, other: Set) -> Set {
-        Set(self.0 & other.0)
-    }
-}
-
 impl Sub for Set {
     type Output = Set;
     #[inline]
     fn sub(self, other: Set) -> Set {
         Set(self.0 & !other.0)
-    }
-}
-
-impl BitOrAssign for Set {
-    #[inline]
-    fn bitor_assign(&mut self, other: Set) {
-        *self = *self | other;
     }
 }
 

@@ -95,7 +95,6 @@ impl<'p, 'a> Estimator<'p, 'a> {
     }
 
     /// For each resource, the earliest end that its queue allows, of `members` with these heads.
-    #[inline]
     fn drain(&self, members: Set, head: impl Fn(Node) -> Cycle) -> impl Iterator<Item = Cycle> {
         self.queues.iter().map(move |(resource, tasks)| {
             let (mut queue, mut first, mut end) = (Queue::default(), Cycle::MAX, 0);
@@ -146,7 +145,6 @@ impl<'p, 'a> Estimator<'p, 'a> {
     }
 
     /// Gives the head of `task`, and notes the soonest that its result can be there.
-    #[inline]
     fn pass_on(&mut self, task: &Task, profile: &Profile) -> Cycle {
         let (action, core) = (&task.action, profile.core());
         let (mut head, mut early) = (profile.room_for(action), 0);

@@ -102,7 +102,6 @@ struct State<'a> {
 }
 
 impl State<'_> {
-    #[inline]
     fn shape(&self) -> impl Eq + Hash {
         (self.left, self.profile.shape(), self.due.saturating_sub(self.profile.cycle()))
     }
@@ -193,8 +192,7 @@ impl<'a> Search<'_, 'a> {
         Set::below(self.problem.tasks.len())
     }
 
-    /// Files `state`, which still has the promise of its parent, unless it is dominated.
-    #[inline]
+    /// Adds `state` to its round, unless one of the same shape is as fast. Its estimate is still its parent's.
     fn offer(&mut self, mut state: State<'a>) {
         let round = &mut self.rounds[state.left.len()];
         let place = *self.places.entry(FxBuildHasher.hash_one(state.shape())).or_insert(round.len() as u32);

@@ -112,7 +112,6 @@ impl<'a> Problem<'a> {
     }
 
     /// The same, once they have left the core at `profile`, and their results allow an end at `due`.
-    #[inline]
     pub(super) fn cost(&self, profile: &Profile, due: Cycle) -> Cost {
         let free = if self.shares_last_cycle { profile.position() } else { profile.end() * profile.width() };
         free.max(due * profile.width())

@@ -104,7 +104,6 @@ pub struct Profile<'a> {
 }
 
 impl Clone for Profile<'_> {
-    #[inline]
     fn clone(&self) -> Self {
         Profile { flights: SmallVec::from_slice(&self.flights), ..*self }
     }
@@ -205,7 +204,6 @@ impl<'a> Profile<'a> {
         self.flights.retain(|flight| is_wanted(flight.name));
     }
 
-    #[inline]
     fn take(&mut self, class: Class, is_alone: bool, from: Cycle) -> Cycle {
         let before = self.cycle();
         let cycle = self.state.issue_from(class, is_alone, from);
@@ -218,7 +216,6 @@ impl<'a> Profile<'a> {
     }
 
     /// Counts the flights from the current cycle, and no longer from `start`.
-    #[inline]
     fn age(&mut self, start: Cycle) {
         let passed = u8::try_from(self.cycle() - start).unwrap_or(u8::MAX);
         if passed > 0 {
@@ -230,7 +227,6 @@ impl<'a> Profile<'a> {
         }
     }
 
-    #[inline]
     fn write(&mut self, name: Name, ready: Ready) {
         let place = self.flights.iter().take_while(|flight| flight.name < name).count();
         if self.flights.get(place).is_some_and(|flight| flight.name == name) {

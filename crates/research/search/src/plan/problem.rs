@@ -23,7 +23,7 @@ pub struct Problem<'a> {
     pub dag: Dag,
     /// What times them.
     pub core: &'a Core,
-    /// How.
+    /// The delays between them on that core.
     pub latencies: Latencies,
     pub(crate) supply: Counts,
     /// The values that each node reads.
@@ -74,13 +74,11 @@ impl<'a> Problem<'a> {
     }
 
     /// The values that `node`, which may be the exit, reads.
-    #[inline]
     pub(crate) fn operands(&self, node: Node) -> Set {
         self.operands[node]
     }
 
     /// Whether `value` is computed again instead of being stored.
-    #[inline]
     pub(crate) fn is_constant(&self, value: Value) -> bool {
         self.constants.contains(value)
     }
@@ -95,7 +93,6 @@ impl<'a> Problem<'a> {
     }
 
     /// The pipes and latencies of `step`.
-    #[inline]
     pub(crate) fn class(&self, step: Step) -> Class {
         let by_class = |value: Value, classes| PerClass(classes)[self.dag.values()[value].class];
         match step {
@@ -107,13 +104,11 @@ impl<'a> Problem<'a> {
     }
 
     /// Whether `step` takes a cycle to itself.
-    #[inline]
     pub(crate) fn issues_alone(&self, step: Step) -> bool {
         matches!(step, Step::Run(node) if self.dag.operation(node).issues_alone)
     }
 
     /// Whether `step` needs `value`, which it reads, by its early time.
-    #[inline]
     pub(super) fn reads_early(&self, step: Step, value: Value) -> bool {
         matches!(step, Step::Run(node) if self.early_operands[node].contains(value))
     }

@@ -3,10 +3,9 @@
 //! The range is what keeps a program defined without hiding its arithmetic from the optimiser:
 //! `i * 4 + j` stays signed where it cannot overflow, and only otherwise is computed unsigned.
 
-use std::fmt;
-
 /// An arithmetic type of LP64 with an unsigned `char`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{name}")]
 pub struct Type {
     name: &'static str,
     pub bits: u32,
@@ -81,12 +80,6 @@ impl Type {
     }
 }
 
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
-    }
-}
-
 /// The integers from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
@@ -124,7 +117,8 @@ impl Range {
 }
 
 /// An expression with no side effect and no undefined behaviour.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::Display)]
+#[display("{text}")]
 pub struct Value {
     pub text: String,
     pub ty: Type,
@@ -260,12 +254,6 @@ impl Value {
         } else {
             self.apply("-", &Value::constant(low, self.ty))
         }
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
     }
 }
 

@@ -8,7 +8,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 /// A truth value, or a bit vector of at most 64 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, derive_more::Display)]
+#[display("t{_0}")]
 pub struct Term(u32);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -371,11 +372,5 @@ impl Terms {
             bindings.concat(),
             ")".repeat(bindings.len())
         )
-    }
-}
-
-impl std::fmt::Display for Term {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "t{}", self.0)
     }
 }

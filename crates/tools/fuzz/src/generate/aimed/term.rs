@@ -5,14 +5,15 @@
 //! can be compared with a number that it really has.
 
 use crate::generate::value::{Type, Value};
-use std::{array, fmt};
+use std::array;
 
 pub const ROWS: usize = 32;
 
 /// A set of rows, with a bit for each.
 pub type Rows = u32;
 
-#[derive(Clone)]
+#[derive(Clone, derive_more::Display)]
+#[display("{text}")]
 pub struct Term {
     pub text: String,
     pub ty: Type,
@@ -158,12 +159,6 @@ fn compute(ty: Type, a: i128, operator: &str, b: i128) -> Option<i128> {
 /// An unsigned result wraps round, and a signed one must fit.
 fn result(ty: Type, exact: i128) -> Option<i128> {
     (!ty.is_signed() || ty.range().contains(exact)).then(|| ty.wrap(exact))
-}
-
-impl fmt::Display for Term {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
 }
 
 #[cfg(test)]
