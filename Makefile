@@ -60,15 +60,15 @@ bench: projects ## Compare cycles, code size and compile time on PROGRAMS with g
 ALLOCATORS = default,chaitin,briggs,irc,priority,ls-range,hfg,wall,linear-scan,basic,fast,pbqp,greedy
 SCHEDULERS = default,unscheduled,pre,post,balanced,superblock,region,ips,ips-bradlee,raser,td-bu,td-bu-csr,win-wong,silvera
 JOINT = pinter,ssg,rassg,regssg,dag-driven,ursa,ursa-split,rs,mris
-SEARCHES = default,pre,post,ilp,dp,genetic,convergent
-# Puts a comparison between the two marker lines of a page.
+SEARCHES = ilp,dp,genetic,convergent
+# Puts a comparison between the two marker lines of a page, without its last column, which must show no fallback.
 splice = $(MCC) compare examples/*.mc -j1 --markdown $(2) > $(1).table && \
+	! tail -n +3 $(1).table | grep -v ' 100% |$$' && sed -i 's/[^|]*|$$//' $(1).table && \
 	sed -i -e '/^<!-- make tables -->/,/^<!-- end -->/{/^<!--/!d}' -e '/^<!-- make tables -->/r $(1).table' $(1) && rm $(1).table
 
 tables: build ## Measure the strategies on the examples, and rewrite their tables in docs/
 	$(call splice,docs/allocators.md,--strategy $(ALLOCATORS) --regs all$(COMMA)12$(COMMA)6)
-	$(call splice,docs/scheduling.md,--strategy $(SCHEDULERS)$(COMMA)$(JOINT) --regs all$(COMMA)8)
-	$(call splice,docs/search.md,--strategy $(SEARCHES) --regs all$(COMMA)8)
+	$(call splice,docs/scheduling.md,--strategy $(SCHEDULERS)$(COMMA)$(JOINT)$(COMMA)$(SEARCHES) --regs all$(COMMA)8)
 
 # Three of the examples are too short to measure, and the three longest would add a quarter to the time.
 claims: PROGRAMS ?= $(filter-out $(patsubst %,examples/%.mc,aliasing hello structs interpreter lz77 parser),$(sort $(wildcard examples/*.mc)))

@@ -22,12 +22,6 @@ fn sections(folder: &Folder, flags: &str) -> Vec<String> {
     object::File::parse(&*bytes).unwrap().sections().map(|it| it.name().unwrap().into()).collect()
 }
 
-/// The words of `text` after preprocessing under `flags`.
-fn expand(folder: &Folder, flags: &str, text: &str) -> String {
-    let output = folder.mcc_with_input(&format!("-E -P {flags} -"), text).succeeds().output;
-    output.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 #[test]
 fn each_ignored_flag_has_a_reason_and_leaves_the_object_as_it_is() {
     let object = |flags: &[&str]| {
@@ -71,23 +65,23 @@ fn a_standard_sets_its_version_and_its_trigraphs() {
         ("-std=c23", "202311L ??!"),
     ];
     for (flags, expected) in cases {
-        assert_eq!(expand(&folder, flags, "__STDC_VERSION__ ??!"), expected, "{flags}");
+        assert_eq!(folder.expand(flags, "__STDC_VERSION__ ??!"), expected, "{flags}");
     }
 }
 
 #[test]
 fn macros_say_what_the_code_is_for() {
     let (folder, names) = (Folder::with(&[]), "__PIC__ __PIE__ __riscv_cmodel_medlow");
-    assert_eq!(expand(&folder, "-fPIC", names), "2 __PIE__ __riscv_cmodel_medlow");
-    assert_eq!(expand(&folder, "-fPIC -fpie", names), "1 1 __riscv_cmodel_medlow");
-    assert_eq!(expand(&folder, "-fPIC -fno-pic -mcmodel=medlow", names), "__PIC__ __PIE__ 1");
+    assert_eq!(folder.expand("-fPIC", names), "2 __PIE__ __riscv_cmodel_medlow");
+    assert_eq!(folder.expand("-fPIC -fpie", names), "1 1 __riscv_cmodel_medlow");
+    assert_eq!(folder.expand("-fPIC -fno-pic -mcmodel=medlow", names), "__PIC__ __PIE__ 1");
 }
 
 #[test]
 fn iquote_serves_only_names_in_quotation_marks() {
     let folder = Folder::with(&[("q/x.h", "quoted\n#include_next <x.h>"), ("i/x.h", "angled")]);
-    assert_eq!(expand(&folder, "-I i -iquote q", "#include <x.h>"), "angled");
-    assert_eq!(expand(&folder, "-I i -iquote q", "#include \"x.h\""), "quoted angled");
+    assert_eq!(folder.expand("-I i -iquote q", "#include <x.h>"), "angled");
+    assert_eq!(folder.expand("-I i -iquote q", "#include \"x.h\""), "quoted angled");
 }
 
 #[test]

@@ -63,6 +63,12 @@ impl Folder {
         Ended::of(&mut self.command(MCC, line))
     }
 
+    /// The words of `text` after preprocessing under `flags`.
+    pub fn expand(&self, flags: &str, text: &str) -> String {
+        let output = self.mcc_with_input(&format!("-E -P {flags} -"), text).succeeds().output;
+        output.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     pub fn mcc_with_input(&self, line: &str, input: &str) -> Ended {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(input.as_bytes()).unwrap();

@@ -1,4 +1,4 @@
-//! The transcripts in the tutorial, the README and docs/tuning.md: each command succeeds, and prints the lines shown, in that order.
+//! The transcripts in the README and the manual: each command succeeds, and prints the lines shown, in that order.
 
 use crate::support::{Folder, repository};
 use std::fs;
@@ -6,10 +6,10 @@ use std::fs;
 #[test]
 fn the_tutorial_is_true() {
     let folder = Folder::with(&[]);
-    for name in ["examples/hello.mc", "examples/eager.mc", "examples/big_numbers.mc"] {
+    for name in ["examples/hello.mc", "examples/eager.mc", "examples/big_numbers.mc", "docs/tour.mc"] {
         folder.write(name, fs::read(repository(name)).unwrap());
     }
-    let text = ["docs/tutorial.md", "README.md", "docs/tuning.md"]
+    let text = ["docs/tutorial.md", "README.md", "docs/tuning.md", "docs/tour.md"]
         .map(|page| fs::read_to_string(repository(page)).unwrap())
         .concat();
     let blocks = text.split("```console\n").skip(1).map(|block| block.split("```").next().unwrap());

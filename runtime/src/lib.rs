@@ -1,7 +1,6 @@
 //! The headers and the compiled C library that the `mcc` binary carries.
 //!
 //! The build script compiles `lib/` with mcc's own driver, so a program needs no files but its own.
-//! This crate is internal to mcc: its API may change in any release.
 
 /// A file: its path below `include/` or `lib/`, with `/` between the parts, and its contents.
 pub type File = (&'static str, &'static [u8]);

@@ -2,29 +2,23 @@
 
 use crate::support::{Folder, HELLO, repository};
 
-/// The words of `text` after preprocessing under `flags`.
-fn expand(folder: &Folder, flags: &str, text: &str) -> String {
-    let output = folder.mcc_with_input(&format!("-E -P {flags} -"), text).succeeds().output;
-    output.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 #[test]
 fn macros_apply_in_order() {
     let folder = Folder::with(&[]);
-    assert_eq!(expand(&folder, "-DA -D B=2 -DC=3 -UC -UD -DD=4 '-DF(x)=x'", "A B C D F(5)"), "1 2 C 4 5");
+    assert_eq!(folder.expand("-DA -D B=2 -DC=3 -UC -UD -DD=4 '-DF(x)=x'", "A B C D F(5)"), "1 2 C 4 5");
     let names = "__STRICT_ANSI__ __OPTIMIZE__ __riscv_compressed __riscv_zba";
-    assert_eq!(expand(&folder, "-std=gnu11", names), "__STRICT_ANSI__ 1 1 __riscv_zba");
+    assert_eq!(folder.expand("-std=gnu11", names), "__STRICT_ANSI__ 1 1 __riscv_zba");
     let flags = "-std=c11 -O0 -march=rv64g_zba --target=riscv64gc-unknown-linux-gnu";
-    assert_eq!(expand(&folder, flags, names), "1 __OPTIMIZE__ __riscv_compressed 1000000");
+    assert_eq!(folder.expand(flags, names), "1 __OPTIMIZE__ __riscv_compressed 1000000");
 }
 
 #[test]
 fn headers_are_searched_in_order() {
     let folder = Folder::with(&[("a/x.h", "a"), ("b/x.h", "b"), ("b/stdio.h", "mine")]);
-    assert_eq!(expand(&folder, "-Ia -I b", "#include <x.h>"), "a");
-    assert_eq!(expand(&folder, "-isystem a -I b", "#include <x.h>"), "b");
-    assert_eq!(expand(&folder, "-isystem b", "#include <stdio.h>"), "mine");
-    assert!(expand(&folder, "-idirafter b", "#include <stdio.h>").contains("printf"));
+    assert_eq!(folder.expand("-Ia -I b", "#include <x.h>"), "a");
+    assert_eq!(folder.expand("-isystem a -I b", "#include <x.h>"), "b");
+    assert_eq!(folder.expand("-isystem b", "#include <stdio.h>"), "mine");
+    assert!(folder.expand("-idirafter b", "#include <stdio.h>").contains("printf"));
     folder.mcc_with_input("-E -nostdinc -", "#include <stdio.h>").exits_with(1);
 }
 

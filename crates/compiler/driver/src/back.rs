@@ -10,8 +10,7 @@ use crate::runner::{Runner, Symbols};
 use crate::strategy::Method;
 use crate::{Level, Options};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::{History, Log};
-use mcc_mir::{Function, Module, Symbol};
+use mcc_mir::{Function, History, Log, Module, Symbol};
 
 /// In a history, the trials of `-O3`; and the order that a joint allocator chose, before its registers.
 pub const TRIALS: &str = "trials";

@@ -6,8 +6,7 @@
 //! a call of the latter may also go through the dynamic linker, which overwrites registers of its own.
 
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::CallOrder;
-use mcc_ir::tables::Lists;
+use mcc_ir::{CallOrder, Lists};
 use mcc_mir::{Function, Op, Symbol};
 use mcc_target::abi::LINKAGE;
 use mcc_target::{Abi, RegSet};

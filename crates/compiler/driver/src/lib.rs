@@ -12,7 +12,6 @@
 //! | `profile`, `study` | Turn counts into frequencies, and keep what explanations are made from |
 //!
 //! It reaches the computer only through a [`Host`], and knows nothing of the C library.
-//! This crate is internal to mcc: its API may change in any release.
 
 mod back;
 mod clobbers;

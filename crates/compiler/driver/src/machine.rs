@@ -3,8 +3,7 @@
 use crate::strategy::{Backend, Method, Reordering, Request, Scheduler};
 use crate::{Level, Options, profile};
 use mcc_emit::{Copying, EdgeFrequencies, FrameChain};
-use mcc_mir::Function;
-use mcc_mir::log::{History, Log};
+use mcc_mir::{Function, History, Log};
 use mcc_regalloc::ProgramPlan;
 use mcc_sched::modulo::Kernels;
 use mcc_target::Target;

@@ -3,8 +3,7 @@
 //! All others come as data, in [`Options`](crate::Options). `research/catalogue` lists them.
 
 use crate::Level;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Module};
+use mcc_mir::{Function, Log, Module};
 use mcc_regalloc::{ProgramPlan, Settings, SpillRule, fast, ssa};
 use mcc_sched::{balanced, critical_path};
 use mcc_target::{Registers, Target};

@@ -4,7 +4,7 @@ use cranelift_entity::PrimaryMap;
 use mcc_asm::Unit;
 use mcc_ir::text::Snapshot;
 use mcc_ir::{Symbol, SymbolData};
-use mcc_mir::log::History;
+use mcc_mir::History;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;

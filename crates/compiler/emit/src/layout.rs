@@ -7,7 +7,7 @@
 
 use crate::jumps::{self, EdgeFrequencies};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Cfg;
+use mcc_ir::Cfg;
 use mcc_mir::{Block, Function, Op};
 
 /// Falling through instead of jumping saves an instruction as well as the break in fetching.

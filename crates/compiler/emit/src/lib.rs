@@ -9,7 +9,6 @@
 //! | [`to_object`] | Write the ELF file |
 //!
 //! The second scheduler runs before [`to_unit`].
-//! This crate is internal to mcc: its API may change in any release.
 
 mod dispatch;
 pub mod elf;

@@ -7,7 +7,7 @@
 
 use crate::frame::must_save;
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::{Cfg, Dominators};
+use mcc_ir::{Cfg, Dominators};
 use mcc_mir::{Block, Function, Inst, Op};
 use mcc_target::RegSet;
 

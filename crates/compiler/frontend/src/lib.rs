@@ -10,8 +10,6 @@
 //! The stages recurse over the program, so call them on a thread with
 //! [`limits::STACK_BYTES`] of stack. Files are read only through [`Files`].
 //! The front end knows the sizes of RV64's types but none of its instructions.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod check;
 mod dump;

@@ -6,10 +6,9 @@
 //! redirects every use.
 
 use crate::debug::{Trail, Version};
-use crate::flow::Cfg;
 use crate::{
-    BinaryOp, Block, InlinedCalls, Op, Signature, SignatureId, Site, Slot, Symbol, Type, Value, Variable,
-    named_enum,
+    BinaryOp, Block, Cfg, InlinedCalls, Op, Signature, SignatureId, Site, Slot, Symbol, Type, Value,
+    Variable, named_enum,
 };
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};

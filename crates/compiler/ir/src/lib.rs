@@ -18,13 +18,11 @@
 //! A [`Module`] holds [`Function`]s and [`Data`]. A [`Value`] names an
 //! instruction, a block parameter or a constant; [`Op`] says what each does.
 //! The IR knows nothing of C or of RISC-V.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
-pub mod alias;
+mod alias;
 pub mod debug;
 mod entities;
-pub mod flow;
+mod flow;
 mod function;
 mod memory;
 mod merge;
@@ -32,11 +30,13 @@ mod module;
 mod op;
 mod signature;
 mod site;
-pub mod tables;
+mod tables;
 pub mod text;
 mod verify;
 
+pub use alias::{Base, Object};
 pub use entities::{Block, SignatureId, Slot, Symbol, Value, Variable};
+pub use flow::{CallOrder, Cfg, Dominators, Loop, LoopData, Loops, MOST_GUESSED_TRIPS, frequencies};
 pub use function::{Args, Attributes, BlockData, Edge, Exit, Function, Inlining, Inst, SlotData, Terminator};
 pub use memory::{Access, MemoryType, TypeClass};
 pub use merge::merge;
@@ -44,6 +44,7 @@ pub use module::{Data, Definition, Linkage, Module, Preemption, Relocation, Symb
 pub use op::{BinaryOp, Condition, Op, Type, UnaryOp};
 pub use signature::{Aggregate, Field, Parameter, Signature};
 pub use site::{InlinedCall, InlinedCalls, Site};
+pub use tables::{Lists, UnionFind};
 pub use verify::{LARGEST_OBJECT, verify, verify_function};
 
 /// Declares a field-less enum together with the word for each variant in the text form.

@@ -30,7 +30,6 @@ impl<T: Copy> Lists<T> {
     }
 
     /// The list of `index`.
-    #[inline]
     pub fn get(&self, index: usize) -> &[T] {
         &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
     }

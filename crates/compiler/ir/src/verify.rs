@@ -1,8 +1,9 @@
 //! The verifier: every operation is well typed, and every definition dominates its uses.
 
-use crate::flow::Dominators;
-use crate::{Aggregate, Parameter, Signature};
-use crate::{BinaryOp, Block, Exit, Function, MemoryType, Module, Op, Type, UnaryOp, Value};
+use crate::{
+    Aggregate, BinaryOp, Block, Dominators, Exit, Function, MemoryType, Module, Op, Parameter, Signature,
+    Type, UnaryOp, Value,
+};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 

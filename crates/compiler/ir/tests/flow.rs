@@ -1,7 +1,6 @@
 //! Dominators and loops of random graphs, against their definitions.
 
-use mcc_ir::Block;
-use mcc_ir::flow::{Cfg, Dominators, Loops};
+use mcc_ir::{Block, Cfg, Dominators, Loops};
 
 /// Whether a path leads from `from` to `to` without going on from `barrier`.
 fn reaches(cfg: &Cfg, from: Block, to: Block, barrier: Block) -> bool {

@@ -8,7 +8,7 @@
 use crate::Settings;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use mcc_ir::flow::{Dominators, Loops};
+use mcc_ir::{Dominators, Loops};
 use mcc_mir::{Block, Function, Immediate, Inst, Op, VReg};
 use mcc_target::fits_immediate;
 use rustc_hash::FxHashMap;

@@ -5,8 +5,6 @@
 //! 1. [`lower_aggregates`] passes structures as the scalars that the psABI says.
 //! 2. [`legalise`] expands what RV64 has no instruction for, or a slow one.
 //! 3. [`select`] lowers switches, covers the IR with instructions and places constants.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod constants;
 mod convention;

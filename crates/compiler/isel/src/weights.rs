@@ -5,8 +5,7 @@
 //! Source: Ball and Larus, *Branch Prediction for Free*.
 
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::{Cfg, Loops, MOST_GUESSED_TRIPS, frequencies};
-use mcc_ir::{Block, Condition, Exit, Function, Op};
+use mcc_ir::{Block, Cfg, Condition, Exit, Function, Loops, MOST_GUESSED_TRIPS, Op, frequencies};
 
 const COLD: f32 = 1.0 / 512.0;
 const LOOP_EXIT: f32 = 1.0 / 16.0;

@@ -1,10 +1,9 @@
 //! Machine functions: their blocks, virtual registers and stack slots.
 
-use crate::log::{Event, Log};
-use crate::{Block, Inst, InstId, Origin, Slot, Symbol, Variable};
+use crate::log::Event;
+use crate::{Block, Inst, InstId, Log, Origin, Slot, Symbol, Variable};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use mcc_ir::flow::Cfg;
-use mcc_ir::{Data, SymbolData};
+use mcc_ir::{Cfg, Data, SymbolData};
 use mcc_target::{Abi, Reg, RegClass};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
@@ -219,14 +218,12 @@ impl Function {
 
 impl Index<Block> for Function {
     type Output = BlockData;
-    #[inline]
     fn index(&self, block: Block) -> &BlockData {
         &self.blocks[block]
     }
 }
 
 impl IndexMut<Block> for Function {
-    #[inline]
     fn index_mut(&mut self, block: Block) -> &mut BlockData {
         &mut self.blocks[block]
     }
@@ -234,7 +231,6 @@ impl IndexMut<Block> for Function {
 
 impl Index<VReg> for Function {
     type Output = VRegData;
-    #[inline]
     fn index(&self, vreg: VReg) -> &VRegData {
         &self.vregs[vreg]
     }

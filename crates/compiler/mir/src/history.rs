@@ -1,8 +1,8 @@
 //! Every state that a function was in, with the decisions that led to each.
 
-use crate::Function;
-use crate::log::{Decision, Log, Mention};
+use crate::log::{Decision, Mention};
 use crate::text::print_function_with_ids;
+use crate::{Function, Log};
 use cranelift_entity::PrimaryMap;
 use mcc_ir::{Symbol, SymbolData};
 use std::sync::Arc;

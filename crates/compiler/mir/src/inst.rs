@@ -41,7 +41,6 @@ impl Operand {
     ///
     /// # Panics
     /// Before allocation.
-    #[inline]
     pub fn assigned(self) -> Reg {
         self.reg.expect("after allocation every operand has a register")
     }
@@ -198,13 +197,11 @@ impl Inst {
     }
 
     /// The registers written.
-    #[inline]
     pub fn defs(&self) -> &[Operand] {
         &self.operands[..self.def_count as usize]
     }
 
     /// The registers read.
-    #[inline]
     pub fn uses(&self) -> &[Operand] {
         &self.operands[self.def_count as usize..]
     }
@@ -245,7 +242,6 @@ impl Inst {
 
     /// The registers that it overwrites besides its definitions. Any instruction
     /// that is not a single real one may also overwrite the reserved scratch.
-    #[inline]
     pub fn clobbers(&self) -> RegSet {
         if let Op::Call(clobbers) = self.op { clobbers } else { RegSet::EMPTY }
     }
@@ -271,13 +267,11 @@ impl Inst {
     }
 
     /// What it does besides computing its definitions.
-    #[inline]
     pub fn effect(&self) -> Effect {
         self.op.columns().0
     }
 
     /// Whether the calling convention places its operands.
-    #[inline]
     pub fn is_constrained(&self) -> bool {
         self.op.columns().1 == Constraint::Fixed
     }
@@ -295,7 +289,6 @@ impl Inst {
     }
 
     /// Whether it is a plain store, or a spill.
-    #[inline]
     pub fn is_store(&self) -> bool {
         self.effect() == Effect::Store
     }
@@ -311,7 +304,6 @@ impl Inst {
     }
 
     /// Whether it is a real instruction with a [hidden effect](Effect::Hidden).
-    #[inline]
     pub fn has_hidden_effect(&self) -> bool {
         matches!(self.op, Op::Machine(opcode) if opcode.effect() == Effect::Hidden)
     }

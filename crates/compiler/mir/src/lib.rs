@@ -4,8 +4,6 @@
 //! in which blocks have parameters; leaving SSA turns those into copies; and
 //! allocation gives every operand a physical register. It stays editable
 //! throughout, since scheduling runs before allocation, after it, or both.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod function;
 mod history;
@@ -21,12 +19,13 @@ mod trail;
 mod verify;
 
 pub use function::{BlockData, Form, Function, Module, SlotData, SlotKind, VReg, VRegData};
+pub use history::History;
 pub use inst::{Immediate, Inst, InstId, Op, Operand, rename};
 pub use leave_ssa::{MoveStep, leave_ssa, rotation, sequentialise};
 pub use live_set::LiveSet;
 pub use liveness::{Liveness, physical_live_in};
-pub use mcc_ir::alias::{Base, Object};
-pub use mcc_ir::{Block, Site, Slot, Symbol, Variable};
+pub use log::{Decision, Log};
+pub use mcc_ir::{Base, Block, Object, Site, Slot, Symbol, Variable};
 pub use mcc_target::Origin;
 pub use memory::Memory;
 pub use trail::Trail;

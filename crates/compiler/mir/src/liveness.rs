@@ -7,8 +7,7 @@
 
 use crate::{Block, Function, Op, VReg};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Cfg;
-use mcc_ir::tables::Lists;
+use mcc_ir::{Cfg, Lists};
 use mcc_target::RegSet;
 
 /// The live registers at the borders of each block, by rising index.

@@ -3,7 +3,7 @@
 //! Each crate that decides things has its own type of event. An event is built inside a closure, so a
 //! log that is off costs one test.
 
-pub use crate::history::{History, Step};
+pub use crate::history::Step;
 pub use crate::mentions::Mention;
 
 use crate::VReg;

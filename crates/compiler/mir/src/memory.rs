@@ -1,7 +1,6 @@
 //! Alias facts: what a load or store may touch.
 
-use mcc_ir::Access;
-use mcc_ir::alias::Object;
+use mcc_ir::{Access, Object};
 
 /// What a load or store touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@
 
 use crate::{Block, Form, Function, Immediate, Inst, Liveness, Op, Operand, SlotKind, VReg};
 use cranelift_entity::EntityRef;
-use mcc_ir::flow::{Cfg, Dominators};
+use mcc_ir::{Cfg, Dominators};
 use mcc_target::{Abi, Constraint, Effect, Opcode, Reg, RegClass, RegSet, abi};
 use smallvec::SmallVec;
 

@@ -11,7 +11,6 @@
 //! | `scalar`, `memory`, `control`, `loops`, `interprocedural` | The passes, by what they improve |
 //!
 //! The optimiser knows nothing of C's syntax or of RISC-V: costs come in through [`Settings`].
-//! This crate is internal to mcc: its API may change in any release.
 
 pub mod analysis;
 mod context;

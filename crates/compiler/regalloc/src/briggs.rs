@@ -22,9 +22,8 @@ use crate::cost::Constants;
 use crate::simplify::colour_optimistically;
 use crate::{Settings, rounds};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::tables::Lists;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Immediate, Op, VReg, leave_ssa};
+use mcc_ir::Lists;
+use mcc_mir::{Function, Immediate, Log, Op, VReg, leave_ssa};
 
 /// Allocates a function in SSA or virtual form.
 pub fn allocate(function: &mut Function, settings: Settings, log: &mut Log) {

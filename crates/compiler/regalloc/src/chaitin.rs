@@ -23,8 +23,7 @@ use crate::coalesce::{Merge, coalesce};
 use crate::rounds::{self, Outcome};
 use crate::select::select;
 use crate::simplify::{Outlook, Simplified, simplify};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 
 /// Allocates a function in SSA or virtual form.
 pub fn allocate(function: &mut Function, settings: Settings, log: &mut Log) {

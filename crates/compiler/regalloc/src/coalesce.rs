@@ -7,8 +7,7 @@
 
 use crate::rounds::Round;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::VReg;
-use mcc_mir::log::Log;
+use mcc_mir::{Log, VReg};
 
 /// A coalescing test that would look at more neighbours than this fails, which bounds its cost.
 pub(crate) const TEST_WINDOW: usize = 1000;

@@ -1,8 +1,8 @@
 //! What every allocator may put in the [decision log](mcc_mir::log).
 
 use derive_more::Display;
-use mcc_mir::log::{Decision, over};
-use mcc_mir::{InstId, VReg};
+use mcc_mir::log::over;
+use mcc_mir::{Decision, InstId, VReg};
 use mcc_target::{Reg, RegSet};
 
 /// One decision.

@@ -16,8 +16,7 @@
 use crate::Settings;
 use crate::local::values::Value;
 use crate::local::walk::{self, Policy};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 
 const CLEAN: u32 = 50;
 const DIRTY: u32 = 100;

@@ -6,7 +6,7 @@
 //! Source: Chaitin, *Register Allocation and Spilling via Graph Coloring*.
 
 use cranelift_entity::SecondaryMap;
-use mcc_ir::tables::UnionFind;
+use mcc_ir::UnionFind;
 use mcc_mir::{Function, Inst, LiveSet, Liveness, Op, VReg};
 use mcc_target::{Reg, RegSet};
 use rustc_hash::FxHashSet;

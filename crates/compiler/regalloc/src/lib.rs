@@ -18,8 +18,6 @@
 //! Operands that the calling convention fixes are hints, never precoloured nodes: their values may be
 //! in any register, in a spill slot or nowhere (a constant), and a parallel move beside the instruction
 //! puts them right. That is how a call passes 16 arguments when only 3 registers may be allocated.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 pub mod briggs;
 pub mod chaitin;
@@ -50,8 +48,7 @@ pub use event::Event;
 pub use pre_spill::pre_spill;
 pub use settings::{Settings, SpillRule};
 
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 
 /// How many rivals of a victim the log names.
 pub const RIVALS: usize = 3;
@@ -67,7 +64,3 @@ pub trait ProgramPlan: Sync {
     /// Then changes that function's loads and stores of the globals that live in registers.
     fn promote(&self, function: &mut Function, log: &mut Log);
 }
-
-/// The signature of an allocator of whole programs. It is given the functions, the rest of their
-/// module, and whether that is all of the program but the library.
-pub type Planner = fn(&mut [Function], &mcc_mir::Module, bool, Settings) -> Box<dyn ProgramPlan>;

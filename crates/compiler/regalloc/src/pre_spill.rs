@@ -11,9 +11,8 @@
 
 use crate::Event;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::tables::Lists;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Form, Function, Inst, InstId, Slot, VReg};
+use mcc_ir::Lists;
+use mcc_mir::{Block, Form, Function, Inst, InstId, Log, Slot, VReg};
 
 /// The most values that may be live into one block.
 const MOST_LIVE: u32 = 128;

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! # use mcc_regalloc::{Settings, rounds, simplify};
-//! # fn allocate(function: &mut mcc_mir::Function, settings: Settings, log: &mut mcc_mir::log::Log) {
+//! # fn allocate(function: &mut mcc_mir::Function, settings: Settings, log: &mut mcc_mir::Log) {
 //! rounds::allocate(function, settings, log, simplify::colour_optimistically);
 //! # }
 //! ```
@@ -20,8 +20,7 @@ use crate::pressure_cap::over_the_cap;
 use crate::spill::Spills;
 use crate::{Event, Settings, rewrite, slots};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Liveness, VReg, leave_ssa};
+use mcc_mir::{Function, Liveness, Log, VReg, leave_ssa};
 use mcc_target::{Reg, RegSet};
 use std::collections::BTreeMap;
 

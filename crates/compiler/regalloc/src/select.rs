@@ -9,9 +9,8 @@ use crate::cost::SAVE_AND_RESTORE;
 use crate::palette::{self, Votes};
 use crate::rounds::{Outcome, Round};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::tables::Lists;
-use mcc_mir::VReg;
-use mcc_mir::log::Log;
+use mcc_ir::Lists;
+use mcc_mir::{Log, VReg};
 use mcc_target::{Reg, RegSet};
 
 /// Colours `stack`, which holds every node, from its end. Nodes that find no colour are to be spilled.

@@ -12,8 +12,7 @@ use crate::rounds::{Outcome, Round};
 use crate::select::select;
 use crate::victims::Victims;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::VReg;
-use mcc_mir::log::Log;
+use mcc_mir::{Log, VReg};
 use mcc_target::Reg;
 
 /// What becomes of a victim.

@@ -6,7 +6,7 @@
 //! Ensures: nothing is shared if the function calls `setjmp`, whose second return no edge shows.
 
 use cranelift_entity::EntityRef;
-use mcc_ir::flow::Cfg;
+use mcc_ir::Cfg;
 use mcc_mir::{Block, Function, Immediate, Op, Slot};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -11,8 +11,7 @@ use crate::cost::Constants;
 use crate::moves::{Location, move_between};
 use crate::rewrite::Locations;
 use cranelift_entity::EntityRef;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Inst, Op, Operand, VReg};
+use mcc_mir::{Function, Inst, Log, Op, Operand, VReg};
 use smallvec::SmallVec;
 
 /// The victims so far, and where they live.

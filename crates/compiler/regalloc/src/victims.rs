@@ -6,8 +6,7 @@
 
 use crate::rounds::Round;
 use crate::{Event, RIVALS, SpillRule};
-use mcc_mir::VReg;
-use mcc_mir::log::Log;
+use mcc_mir::{Log, VReg};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

@@ -16,8 +16,7 @@
 use crate::critical_path::CriticalPath;
 use crate::{Candidate, Graph, Node, Picker, Region, schedule_blocks};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Liveness, VReg};
+use mcc_mir::{Block, Function, Liveness, Log, VReg};
 use mcc_target::{PerClass, RegClass, RegSet, Target};
 use smallvec::SmallVec;
 

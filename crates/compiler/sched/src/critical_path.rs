@@ -14,8 +14,7 @@
 //! Source: after Hennessy and Gross, *Postpass Code Optimization of Pipeline Constraints*.
 
 use crate::{Candidate, Graph, Node, Picker, Region, schedule_blocks};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_target::{Class, Core, Target};
 use std::cmp::Reverse;
 

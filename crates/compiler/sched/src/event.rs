@@ -1,8 +1,8 @@
 //! What the list scheduler and the software pipeliner put in the [decision log](mcc_mir::log).
 
 use derive_more::Display;
-use mcc_mir::log::{Decision, over};
-use mcc_mir::{Block, InstId};
+use mcc_mir::log::over;
+use mcc_mir::{Block, Decision, InstId};
 use mcc_source::format::counted;
 
 /// One decision.

@@ -13,7 +13,6 @@
 //! | `checker` | Proves that a schedule keeps the meaning of the code |
 //!
 //! The other published schedulers are in `research/schedulers`.
-//! This crate is internal to mcc: its API may change in any release.
 
 pub mod balanced;
 mod checker;

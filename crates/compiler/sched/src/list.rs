@@ -8,8 +8,7 @@
 //! Source: Cooper and Torczon, *Engineering a Compiler*, local list scheduling.
 
 use crate::{Event, Graph, LoopVariables, Node, register_count};
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Form, Function, Inst};
+use mcc_mir::{Block, Form, Function, Inst, Log};
 use mcc_target::abi::SCRATCH;
 use mcc_target::{Core, Effect};
 use mcc_timing::{Cycle, Scoreboard};

@@ -1,6 +1,4 @@
 //! Source files, places in them, the diagnostics that point there, and the format of numbers and tables.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod diagnostic;
 mod encoding;

@@ -14,8 +14,6 @@
 //! The linker shortens code, so every address is a label and every length a difference of two.
 //! gimli writes the entries and lists. Its line and frame writers need lengths as numbers, so those
 //! two small formats are written here.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod code;
 mod document;

@@ -1,7 +1,7 @@
 //! Names for a function's labels: `.Lmix_3`, `.Lmix_loop2`, `.Lmix_skip1`, `.Lmix_table1` and `.Lmix_end`.
 
 use mcc_asm::{Address, Item, Place, Size, Unit};
-use mcc_ir::flow::{Dominators, Loops};
+use mcc_ir::{Dominators, Loops};
 use mcc_mir::Function;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -9,7 +9,6 @@ pub struct PerClass<T>(pub [T; RegClass::ALL.len()]);
 
 impl<T> PerClass<T> {
     /// Has what `value` gives for each class.
-    #[inline]
     pub fn from_fn(value: impl FnMut(RegClass) -> T) -> PerClass<T> {
         PerClass(RegClass::ALL.map(value))
     }
@@ -30,14 +29,12 @@ impl<T> PerClass<T> {
 
 impl<T> Index<RegClass> for PerClass<T> {
     type Output = T;
-    #[inline]
     fn index(&self, class: RegClass) -> &T {
         &self.0[class as usize]
     }
 }
 
 impl<T> IndexMut<RegClass> for PerClass<T> {
-    #[inline]
     fn index_mut(&mut self, class: RegClass) -> &mut T {
         &mut self.0[class as usize]
     }

@@ -4,8 +4,7 @@ use super::refuse;
 use crate::Result;
 use cranelift_entity::SecondaryMap;
 use mcc_driver::strategy::Request;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_mir::{Function, Log, VReg};
 use mcc_regalloc::rounds::{self, Outcome, Round};
 use mcc_target::Reg;
 

@@ -3,8 +3,7 @@
 use super::refuse;
 use crate::Result;
 use mcc_driver::strategy::Request;
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_sched::{Graph, Picker, Region, schedule_blocks};
 use mcc_schedulers::pressure::{Lifetimes, Pressure};
 

@@ -17,8 +17,7 @@
 use crate::intervals::Intervals;
 use crate::intervals::unions::{Occupants, Unions};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_mir::{Function, Log, VReg};
 use mcc_regalloc::Settings;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

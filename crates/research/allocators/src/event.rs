@@ -1,8 +1,8 @@
 //! What these allocators, besides the [shared events](mcc_regalloc::Event), put in the [decision log](mcc_mir::log).
 
 use derive_more::Display;
-use mcc_mir::log::{Decision, listed};
-use mcc_mir::{Block, InstId, VReg};
+use mcc_mir::log::listed;
+use mcc_mir::{Block, Decision, InstId, VReg};
 use mcc_target::Reg;
 
 /// One decision.

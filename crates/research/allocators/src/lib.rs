@@ -7,8 +7,6 @@
 //! | [`linear_scan`], [`basic`], [`greedy`] | `intervals` | Hand out registers along a line of instructions |
 //! | [`hfg`] | One block at a time | Search for the fewest loads and stores |
 //! | [`wall`] | The call graph | Give registers to globals and groups of locals, program-wide |
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 pub mod basic;
 mod event;

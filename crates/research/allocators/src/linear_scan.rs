@@ -25,8 +25,7 @@
 
 use crate::intervals::Intervals;
 use crate::intervals::numbering::Point;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_mir::{Function, Log, VReg};
 use mcc_regalloc::{Event, RIVALS, Settings};
 use mcc_target::{Reg, RegSet};
 use std::cmp::Reverse;

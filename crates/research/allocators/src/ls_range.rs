@@ -28,8 +28,7 @@
 
 use crate::spans::{self, Cuts, LiveRanges, Occupancy, Span};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_mir::{Function, Log, VReg};
 use mcc_regalloc::{Settings, palette};
 use mcc_target::{Reg, RegSet};
 

@@ -18,8 +18,7 @@
 //! Source: after Chow and Hennessy, *The Priority-Based Coloring Approach to Register Allocation*.
 
 use crate::spans::{self, Cuts, LiveRanges, Occupancy, Span};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_regalloc::Settings;
 use mcc_target::RegSet;
 use std::cmp::Reverse;

@@ -2,8 +2,6 @@
 //!
 //! Each scheduler or allocator is also a strategy of the same name, completed by the usual other phases: a
 //! scheduler brings `irc` and `post`, an allocator the default schedulers, and a joint one only `post`.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod added;
 mod tables;

@@ -1,8 +1,7 @@
 //! Functions so large that anything quadratic would not finish.
 
 use crate::support::{plain_allocators, request};
-use mcc_mir::log::Log;
-use mcc_mir::text;
+use mcc_mir::{Log, text};
 use mcc_regalloc::check;
 use mcc_target::Registers;
 

@@ -1,8 +1,7 @@
 //! Every allocator, on random functions, judged by the checker.
 
 use crate::support::{plain_allocators, request};
-use mcc_mir::log::Log;
-use mcc_mir::{leave_ssa, text, verify};
+use mcc_mir::{Log, leave_ssa, text, verify};
 use mcc_regalloc::{SpillRule, check};
 use mcc_target::Registers;
 use mcc_testing::random;
@@ -14,14 +13,9 @@ const SPILL_RULES: [SpillRule; 4] = [
     SpillRule::OutsideLoops,
 ];
 
-/// `MCC_SEEDS` asks for a longer run.
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("MCC_SEEDS").map_or(200, |count| count.parse().expect("MCC_SEEDS is a number"))
-}
-
 #[test]
 fn every_allocator_passes_the_checker() {
-    for seed in seeds() {
+    for seed in 0..mcc_testing::seed_count(200) {
         let count = [3, 3, 4, 5, 8, 14, 32][seed as usize % 7];
         let registers = Registers::first(count, count);
         let request = request(registers, SPILL_RULES[seed as usize % 4]);

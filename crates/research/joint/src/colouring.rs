@@ -11,8 +11,7 @@
 use crate::Event;
 use crate::dag::{DagBuilder, Window};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
-use mcc_mir::log::Log;
-use mcc_mir::{Inst, VReg};
+use mcc_mir::{Inst, Log, VReg};
 use mcc_regalloc::cost::SAVE_AND_RESTORE;
 use mcc_regalloc::rounds::{Outcome, Round};
 use mcc_regalloc::{irc, palette, select};

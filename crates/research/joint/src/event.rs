@@ -1,8 +1,8 @@
 //! What the joint techniques put in the [decision log](mcc_mir::log).
 
 use derive_more::Display;
-use mcc_mir::log::{Decision, listed};
-use mcc_mir::{Block, InstId, VReg};
+use mcc_mir::log::listed;
+use mcc_mir::{Block, Decision, InstId, VReg};
 
 /// One decision.
 #[derive(Clone, Debug, Display, PartialEq)]

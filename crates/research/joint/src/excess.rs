@@ -9,7 +9,7 @@
 
 use crate::Event;
 use crate::dag::{Counts, Dag, Killing, Order, Set, Value};
-use mcc_mir::log::Log;
+use mcc_mir::Log;
 use mcc_target::{PerClass, RegClass};
 use std::cmp::Reverse;
 

@@ -31,8 +31,7 @@ mod witness;
 pub use event::Event;
 pub use witness::{Witness, check};
 
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_regalloc::Settings;
 use mcc_target::Core;
 

@@ -21,8 +21,7 @@
 
 use crate::Event;
 use crate::dag::{Dag, ENTRY, Node, Order, Set, Value, reorder_windows};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_target::{RegClass, Target};
 use std::cmp::Reverse;
 

@@ -3,8 +3,7 @@
 //! Each load defines a new register, so SSA form survives. The value's old name stays with the
 //! piece that meets the rest of the function: the last if it lives on, and otherwise the first.
 
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Inst, Operand, Site, VReg, rename};
+use mcc_mir::{Function, Inst, Log, Operand, Site, VReg, rename};
 use mcc_regalloc::Event;
 use mcc_regalloc::moves::{Location, move_between};
 

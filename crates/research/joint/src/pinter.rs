@@ -19,8 +19,7 @@
 use crate::colouring::{self, FixedPrices, price_of_slack};
 use crate::dag::{Dag, DagBuilder, Node, Order, Set, Timetable, Value, sink_loop_updates};
 use crate::{Event, Witness};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_regalloc::Settings;
 use mcc_regalloc::rounds::{self, Round};
 use mcc_target::Core;

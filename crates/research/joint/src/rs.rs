@@ -20,8 +20,7 @@
 
 use crate::dag::{Dag, Killing, Order, Timetable, reorder_windows};
 use crate::excess;
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_target::{RegClass, Registers, Target};
 
 /// Schedules every block of `function`.

@@ -19,8 +19,7 @@
 use crate::colouring::{self, SoftEdges, price_of_slack};
 use crate::dag::{Dag, DagBuilder, Order, Timetable, Value, reorder_windows};
 use crate::{Witness, excess};
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_mir::{Function, Log, VReg};
 use mcc_regalloc::Settings;
 use mcc_regalloc::rounds::{self, Round};
 use mcc_target::Core;

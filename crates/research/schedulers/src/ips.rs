@@ -14,8 +14,7 @@
 //! Source: after Goodman and Hsu, *Code Scheduling and Register Allocation in Large Basic Blocks*.
 
 use crate::pressure::{Counts, Lifetimes, Pressure, supply};
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_mir::{Function, Log, VReg};
 use mcc_sched::critical_path::CriticalPath;
 use mcc_sched::{Candidate, Graph, Node, Picker, Region, schedule_blocks};
 use mcc_target::{PerClass, RegClass, Target};

@@ -16,8 +16,7 @@
 use crate::ips::Ips;
 use crate::pressure::{Counts, supply};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Op, VReg};
+use mcc_mir::{Block, Function, Log, Op, VReg};
 use mcc_sched::{Candidate, Graph, LoopVariables, Picker, Region, schedule_blocks};
 use mcc_target::Target;
 

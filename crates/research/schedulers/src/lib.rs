@@ -11,8 +11,6 @@
 //! |---|---|
 //! | [`superblock`], [`td_bu`], [`td_bu_csr`] | Likely paths that have one entry |
 //! | [`region`], [`raser`] | Regions of equal control dependence |
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod event;
 pub mod global;

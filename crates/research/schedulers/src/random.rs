@@ -1,7 +1,6 @@
 //! Random scheduling: any ready node. It makes poor code, and finds dependences that the graph lacks.
 
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_sched::{Candidate, Graph, Picker, schedule_blocks};
 use mcc_target::Target;
 

@@ -16,8 +16,7 @@
 use crate::Event;
 use crate::pressure::{Counts, Lifetimes, Pressure};
 use crate::replay::{Length, Replay};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_sched::critical_path::CriticalPath;
 use mcc_sched::{Candidate, Graph, Node, Picker, Region, register_count, schedule_blocks};
 use mcc_target::{Core, PerClass, RegClass, Target};

@@ -11,8 +11,7 @@
 //! Source: after Hwu et al., *The Superblock: An Effective Technique for VLIW and Superscalar Compilation*.
 
 use crate::global::{Traces, form_superblocks, schedule_traces};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_sched::critical_path::CriticalPath;
 use mcc_sched::{Candidate, Graph, Node, Picker, Region};
 use mcc_target::{Core, Target};

@@ -12,8 +12,7 @@
 use crate::global::form_superblocks;
 use crate::pressure::{Counts, Lifetimes, supply};
 use crate::td_bu::{Restraint, schedule_restrained};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_sched::{Node, Region};
 use mcc_target::{PerClass, RegClass, Target};
 use smallvec::SmallVec;

@@ -13,8 +13,7 @@
 
 use crate::pressure::{Lifetimes, Pressure};
 use crate::reservations::Reservations;
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_sched::{Candidate, Graph, Node, Picker, Region, schedule_blocks};
 use mcc_target::{Core, Target};
 use std::cmp::Reverse;

@@ -2,8 +2,7 @@
 
 use crate::Verdict;
 use derive_more::Display;
-use mcc_mir::log::Decision;
-use mcc_mir::{Block, InstId};
+use mcc_mir::{Block, Decision, InstId};
 use mcc_target::Opcode;
 
 /// One decision.

@@ -20,8 +20,7 @@ use crate::Settings;
 use fastrand::Rng;
 use mcc_joint::Witness;
 use mcc_joint::dag::{ENTRY, Node, Order, Set, Timetable, Value};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_target::Core;
 
 const METHOD: Method = Method {

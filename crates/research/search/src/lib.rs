@@ -3,8 +3,6 @@
 //! Each has a usual number of steps, which a [`Budget`] scales. It gives each window a [`Verdict`]:
 //! *proved optimal*, or *best found* with a [lower bound](lower_bound). [`Verdicts`] adds those up
 //! and logs one for each block.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod bound;
 pub mod convergent;
@@ -23,8 +21,7 @@ pub use bound::lower_bound;
 pub use event::Event;
 pub use verdict::{Budget, Verdict};
 
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function};
+use mcc_mir::{Block, Function, Log};
 use mcc_target::{Core, Isa, Registers};
 use std::collections::BTreeMap;
 

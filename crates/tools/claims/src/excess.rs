@@ -11,7 +11,7 @@
 use crate::block::Block;
 use mcc_joint::dag::{Chains, Dag, Set, Value};
 use mcc_joint::{rs, ursa};
-use mcc_mir::log::Log;
+use mcc_mir::Log;
 use mcc_target::RegClass;
 use std::collections::BTreeSet;
 

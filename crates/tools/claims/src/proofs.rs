@@ -5,7 +5,7 @@
 
 use crate::block::Block;
 use mcc_joint::dag::Order;
-use mcc_mir::log::Log;
+use mcc_mir::Log;
 use mcc_search::{Budget, Event, Technique, dp, ilp};
 use mcc_target::{Core, RegClass, Registers};
 

@@ -5,8 +5,6 @@
 //! [`dot`] for graphs, and [`annotate`] for assembly. A reason is always an event from the decision log,
 //! never a guess. The timeline, the pressure, the bounds and the distance to optimal are computed here, from
 //! the code itself.
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod analyse;
 mod annotate;

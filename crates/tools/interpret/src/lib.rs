@@ -10,8 +10,6 @@
 //! | `machine` | Blocks, calls and returns |
 //! | `image` | Names: it links the modules |
 //! | `system` | What the C library cannot say in IR: the heap, `setjmp` and system calls |
-//!
-//! This crate is internal to mcc: its API may change in any release.
 
 mod image;
 mod machine;

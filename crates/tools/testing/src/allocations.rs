@@ -1,7 +1,6 @@
 //! Runs an allocator on a small function, and says what it did.
 
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Op, VReg, text};
+use mcc_mir::{Block, Function, Log, Op, VReg, text};
 use mcc_regalloc::{Event, Settings, check};
 use mcc_target::Registers;
 

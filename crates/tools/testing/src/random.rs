@@ -6,8 +6,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fastrand::Rng;
-use mcc_ir::flow::Dominators;
-use mcc_ir::{Access, Linkage, MemoryType, SymbolData};
+use mcc_ir::{Access, Dominators, Linkage, MemoryType, SymbolData};
 use mcc_mir::text::complete::{Omitted, complete};
 use mcc_mir::{
     Base, Block, BlockData, Function, Immediate, Inst, Memory, Module, Object, Op, Operand, Site, Slot,

@@ -1,7 +1,6 @@
 //! Small programs, and measures of them that owe nothing to the schedulers.
 
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Inst, Op, VReg, text, verify};
+use mcc_mir::{Block, Function, Inst, Log, Op, VReg, text, verify};
 use mcc_sched::{check_global, critical_path};
 use mcc_target::{Core, Instruction, Reg, RegClass, Registers, Target};
 use mcc_timing::{Cost, Model};

@@ -3,7 +3,7 @@
 use crate::back::{Choice, Outcome};
 use crate::machine::Phases;
 use derive_more::Display;
-use mcc_mir::log::{Decision, Log};
+use mcc_mir::{Decision, Log};
 
 /// One way to compile a function.
 #[derive(Clone, Copy, Debug, Display)]

@@ -4,8 +4,7 @@ use crate::lowering::Lowering;
 use crate::profile::{Lookup, Profile, Source};
 use crate::runner::Runner;
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::{Dominators, Loops};
-use mcc_ir::{Block, Exit, Function, Symbol};
+use mcc_ir::{Block, Dominators, Exit, Function, Loops, Symbol};
 
 /// With a profile, a function is hot if its blocks made this share of all the runs of blocks.
 const HOT_SHARE: f64 = 0.002;

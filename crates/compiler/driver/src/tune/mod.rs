@@ -19,7 +19,7 @@ use crate::{Level, Options};
 use contest::{Contest, Event, Way};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{Function, Module, Symbol};
-use mcc_mir::log::Log;
+use mcc_mir::Log;
 use mcc_opt::{Context, Settings, run_passes};
 use mcc_source::Diagnostic;
 

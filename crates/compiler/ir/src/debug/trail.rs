@@ -8,8 +8,7 @@
 //! version, with the same bits. So a pass that duplicates values or changes bits that nothing reads
 //! clears their versions, and their variables show as optimised out.
 
-use crate::flow::Cfg;
-use crate::{Block, Function, Op, Value, Variable};
+use crate::{Block, Cfg, Function, Op, Value, Variable};
 use cranelift_entity::entity_impl;
 use mcc_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -2,7 +2,7 @@
 //!
 //! A depth-first search of the call graph cuts each cycle at the function where it entered.
 
-use crate::tables::Lists;
+use crate::Lists;
 
 /// Functions are named by their indices.
 pub struct CallOrder {

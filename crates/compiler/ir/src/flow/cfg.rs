@@ -1,7 +1,6 @@
 //! The control-flow graph: successors, predecessors and reverse postorder.
 
-use crate::Block;
-use crate::tables::Lists;
+use crate::{Block, Lists};
 use cranelift_entity::EntityRef;
 
 /// The graph of the blocks that can be reached from the entry.
@@ -63,14 +62,12 @@ impl Cfg {
     }
 
     /// The target of each edge out of `block`.
-    #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
         self.successors.get(block.index())
     }
 
     /// The source of each edge into `block` from a reachable block, in reverse postorder.
     /// A block with several such edges is listed once for each.
-    #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
         self.predecessors.get(block.index())
     }
@@ -81,13 +78,11 @@ impl Cfg {
     }
 
     /// The index of `block` in [`Cfg::order`].
-    #[inline]
     pub fn position(&self, block: Block) -> u32 {
         self.positions[block.index()]
     }
 
     /// Whether some path leads from the entry to `block`.
-    #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.position(block) != UNREACHED
     }

@@ -91,7 +91,6 @@ impl Loops {
     }
 
     /// The innermost loop that holds `block`.
-    #[inline]
     pub fn of(&self, block: Block) -> Option<Loop> {
         self.innermost[block].expand()
     }

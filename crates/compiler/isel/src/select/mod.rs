@@ -23,8 +23,7 @@ pub use memory::Symbols;
 use crate::{Settings, constants, lower, weights};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Dominators, Loops};
-use mcc_ir::{self as ir, Block, Exit, Site, Slot, Type, UnaryOp, Value};
+use mcc_ir::{self as ir, Block, Dominators, Exit, Loops, Site, Slot, Type, UnaryOp, Value};
 use mcc_mir::{self as mir, Immediate, Inst, Object, Op, Operand, VReg};
 use mcc_target::{Opcode, RegClass};
 

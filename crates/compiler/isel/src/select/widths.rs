@@ -6,8 +6,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::BinaryOp::{And, Or, ShiftRightSigned, ShiftRightUnsigned, Xor};
-use mcc_ir::tables::Lists;
-use mcc_ir::{Function, MemoryType, Op, Type, UnaryOp, Value};
+use mcc_ir::{Function, Lists, MemoryType, Op, Type, UnaryOp, Value};
 
 /// Marks each `I32` that must be sign-extended in its register.
 pub(super) fn upper_half_read(function: &Function) -> SecondaryMap<Value, bool> {

@@ -2,7 +2,7 @@
 
 use crate::{Block, BlockData, Form, Function, Immediate, Inst, Liveness, Op, Operand, Site, VReg, VRegData};
 use cranelift_entity::{EntityRef, PrimaryMap};
-use mcc_ir::flow::{Dominators, Loops};
+use mcc_ir::{Dominators, Loops};
 use mcc_target::{Abi, PerClass, Reg, RegClass};
 use smallvec::smallvec;
 

@@ -17,8 +17,9 @@ use super::library::Library;
 use crate::Context;
 use crate::transform::edit::{alignment_at, split_address};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::alias::{Base, Object};
-use mcc_ir::{Access, BinaryOp, Block, Function, Op, Parameter, Symbol, Type, TypeClass, Value};
+use mcc_ir::{
+    Access, Base, BinaryOp, Block, Function, Object, Op, Parameter, Symbol, Type, TypeClass, Value,
+};
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug)]
@@ -158,7 +159,7 @@ impl<'a> Aliases<'a> {
     }
 
     /// One sweep. Returns whether it changed a parameter that it had already passed.
-    fn trace_origins(&mut self, function: &Function, cfg: &mcc_ir::flow::Cfg) -> bool {
+    fn trace_origins(&mut self, function: &Function, cfg: &mcc_ir::Cfg) -> bool {
         let mut unsettled = false;
         for &block in cfg.order() {
             for &value in function[block].insts.iter().filter(|&&value| function[value].ty == Type::I64) {

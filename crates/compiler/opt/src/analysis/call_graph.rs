@@ -5,9 +5,7 @@
 //! so that the small members of a cycle are ready to be inlined.
 
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::CallOrder;
-use mcc_ir::tables::Lists;
-use mcc_ir::{Function, Module, Op, Symbol};
+use mcc_ir::{CallOrder, Function, Lists, Module, Op, Symbol};
 
 /// The graph of a module's functions, which it names by their index.
 pub struct CallGraph {

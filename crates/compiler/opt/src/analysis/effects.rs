@@ -6,8 +6,7 @@
 use super::alias::Aliases;
 use crate::Context;
 use crate::transform::edit::starts_cycle;
-use mcc_ir::alias::Base;
-use mcc_ir::{Block, Exit, Function, Op, Parameter, Symbol, TypeClass, Value};
+use mcc_ir::{Base, Block, Exit, Function, Op, Parameter, Symbol, TypeClass, Value};
 
 /// What a call may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,8 +9,7 @@
 use crate::Context;
 use crate::transform::edit::{self, EdgeId, Incoming, is_dead_end, prune, starts_cycle};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::Cfg;
-use mcc_ir::{Block, Condition, Edge, Exit, Function, Inst, Op, Terminator, Type, Value};
+use mcc_ir::{Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Terminator, Type, Value};
 
 /// Each round is linear, and nearly every function needs fewer than this.
 const MAX_ROUNDS: usize = 8;

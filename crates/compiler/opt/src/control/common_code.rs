@@ -12,8 +12,7 @@ use crate::Context;
 use crate::transform::edit::{append_all, prune, starts_cycle, use_counts};
 use crate::transform::trail::note_merging;
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::Cfg;
-use mcc_ir::{BinaryOp, Block, Exit, Function, Op, Value};
+use mcc_ir::{BinaryOp, Block, Cfg, Exit, Function, Op, Value};
 
 /// How far into each arm to look for twins.
 const WINDOW: usize = 12;

@@ -10,8 +10,9 @@
 
 use crate::transform::edit::{append_all, prune};
 use crate::{Builder, Context};
-use mcc_ir::flow::Cfg;
-use mcc_ir::{Args, BinaryOp, Block, Condition, Edge, Exit, Function, Op, Terminator, Type, UnaryOp, Value};
+use mcc_ir::{
+    Args, BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Op, Terminator, Type, UnaryOp, Value,
+};
 
 /// The most that both arms and their selects may cost, with and without cheap selects.
 const BUDGET: u32 = 8;

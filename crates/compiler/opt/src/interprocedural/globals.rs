@@ -5,8 +5,7 @@ use crate::analysis::alias::{Aliases, Location};
 use crate::analysis::effects::Effects;
 use crate::{Context, Settings};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::alias::Base;
-use mcc_ir::{Function, Linkage, Module, Op, Symbol, Value};
+use mcc_ir::{Base, Function, Linkage, Module, Op, Symbol, Value};
 
 /// Zeros take no room in a file while they are writable, so larger stretches of them stay so.
 const MAX_READ_ONLY_ZEROS: u64 = 4096;

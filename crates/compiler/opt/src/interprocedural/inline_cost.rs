@@ -8,8 +8,7 @@
 use crate::Context;
 use crate::simplify::fold::fold;
 use crate::transform::edit::{edge_taken, split_address};
-use mcc_ir::flow::{Dominators, Loops};
-use mcc_ir::{BinaryOp, Block, Exit, Function, Inlining, Op, Type, UnaryOp, Value};
+use mcc_ir::{BinaryOp, Block, Dominators, Exit, Function, Inlining, Loops, Op, Type, UnaryOp, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 

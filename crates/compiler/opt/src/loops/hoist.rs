@@ -19,8 +19,7 @@ use crate::analysis::effects::Effects;
 use crate::transform::edit::{EdgeId, append_all, split_address};
 use crate::{Builder, Context};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::alias::Base;
-use mcc_ir::{Access, Block, Function, Op, Slot, Value};
+use mcc_ir::{Access, Base, Block, Function, Op, Slot, Value};
 
 /// Alias questions are asked only of loops with at most this many instructions that touch memory.
 const MOST_ACCESSES: usize = 400;

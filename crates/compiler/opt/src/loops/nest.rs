@@ -8,8 +8,9 @@
 
 use crate::transform::clone::Cloner;
 use crate::transform::edit::{EdgeId, Incoming, prune, starts_cycle};
-use mcc_ir::flow::{Cfg, Dominators, Loop, Loops};
-use mcc_ir::{BinaryOp, Block, Edge, Exit, Function, Op, Terminator, UnaryOp, Value};
+use mcc_ir::{
+    BinaryOp, Block, Cfg, Dominators, Edge, Exit, Function, Loop, Loops, Op, Terminator, UnaryOp, Value,
+};
 
 /// Loops nested deeper than this are left alone, which keeps the passes linear.
 const DEEPEST: u32 = 12;

@@ -9,9 +9,7 @@ use crate::analysis::alias::{Aliases, Location};
 use crate::transform::edit::prune;
 use crate::transform::trail::note_lost_store;
 use cranelift_entity::SecondaryMap;
-use mcc_ir::alias::Base;
-use mcc_ir::flow::Cfg;
-use mcc_ir::{Block, Function, Op, Slot, Value};
+use mcc_ir::{Base, Block, Cfg, Function, Op, Slot, Value};
 
 /// How many memory instructions and edges one search may pass.
 const BUDGET: u32 = 64;

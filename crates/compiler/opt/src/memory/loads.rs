@@ -22,8 +22,7 @@ use crate::transform::edit::{EdgeId, Flow};
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::{Builder, Context};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::tables::Lists;
-use mcc_ir::{Access, BinaryOp, Block, Function, Op, Type, TypeClass, Value};
+use mcc_ir::{Access, BinaryOp, Block, Function, Lists, Op, Type, TypeClass, Value};
 
 /// How many memory instructions and edges one search may pass.
 const BUDGET: u32 = 160;

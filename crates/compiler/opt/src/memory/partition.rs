@@ -6,8 +6,7 @@
 
 use crate::transform::edit::alignment_at;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Cfg;
-use mcc_ir::{BinaryOp, Function, MemoryType, Op, Slot, Value};
+use mcc_ir::{BinaryOp, Cfg, Function, MemoryType, Op, Slot, Value};
 use smallvec::SmallVec;
 use std::ops::Range;
 

@@ -18,9 +18,7 @@ use crate::transform::edit::{Incoming, alignment_at, prune};
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::transform::trail::Recorder;
 use crate::{Builder, Context};
-use mcc_ir::flow::Dominators;
-use mcc_ir::tables::Lists;
-use mcc_ir::{Access, BinaryOp, Block, Function, MemoryType, Op, Type, Value};
+use mcc_ir::{Access, BinaryOp, Block, Dominators, Function, Lists, MemoryType, Op, Type, Value};
 
 /// Promotes every slot whose address is only used for accesses at constant offsets.
 pub fn run(function: &mut Function, context: &Context) {

@@ -2,8 +2,7 @@
 
 use crate::transform::edit::prune;
 use crate::{Builder, Context};
-use mcc_ir::flow::Dominators;
-use mcc_ir::{BinaryOp, Function, Value};
+use mcc_ir::{BinaryOp, Dominators, Function, Value};
 use rustc_hash::FxHashMap;
 
 /// Computes each remainder from the matching quotient, where one of the two dominates the other.

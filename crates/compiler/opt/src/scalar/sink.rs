@@ -6,8 +6,7 @@
 use crate::Context;
 use crate::transform::edit::prune;
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::{Cfg, Dominators, Loops};
-use mcc_ir::{Block, Function, Op, Value};
+use mcc_ir::{Block, Cfg, Dominators, Function, Loops, Op, Value};
 
 /// How many levels of the dominator tree an instruction may move down.
 const MAX_DISTANCE: u32 = 32;

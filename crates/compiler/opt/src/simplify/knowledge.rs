@@ -58,7 +58,6 @@ const DEPTH: u32 = 3;
 
 impl Knowledge {
     /// The range of `value` here.
-    #[inline]
     pub fn range(&self, function: &Function, value: Value) -> Range {
         self.range_to_depth(function, value, DEPTH)
     }

@@ -30,8 +30,9 @@ use crate::analysis::range::{Range, never_wraps};
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use knowledge::Knowledge;
-use mcc_ir::flow::Dominators;
-use mcc_ir::{Access, BinaryOp, Block, Condition, Function, Inst, Op, Site, Type, UnaryOp, Value};
+use mcc_ir::{
+    Access, BinaryOp, Block, Condition, Dominators, Function, Inst, Op, Site, Type, UnaryOp, Value,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -1,9 +1,9 @@
 //! Small queries and edits that many passes share.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Dominators};
-use mcc_ir::tables::Lists;
-use mcc_ir::{BinaryOp, Block, BlockData, Edge, Exit, Function, Op, Terminator, Value};
+use mcc_ir::{
+    BinaryOp, Block, BlockData, Cfg, Dominators, Edge, Exit, Function, Lists, Op, Terminator, Value,
+};
 
 /// Empties the unreachable blocks, so that no pass needs to keep them valid, and returns the graph.
 pub fn prune(function: &mut Function) -> Cfg {

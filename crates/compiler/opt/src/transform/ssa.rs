@@ -12,9 +12,7 @@
 use super::edit::{Flow, Incoming};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Dominators};
-use mcc_ir::tables::Lists;
-use mcc_ir::{Block, Function, Inst, Op, Site, Type, Value};
+use mcc_ir::{Block, Cfg, Dominators, Function, Inst, Lists, Op, Site, Type, Value};
 
 /// Builds SSA form for one variable after another, in a graph that does not change meanwhile.
 pub struct SsaBuilder<'a> {

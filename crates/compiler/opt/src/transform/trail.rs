@@ -3,10 +3,8 @@
 //! [`mcc_ir::debug::Trail`] explains the idea. Nothing here runs without `-g`, or changes the code.
 
 use cranelift_entity::EntityRef;
-use mcc_ir::alias::Base;
 use mcc_ir::debug::{Assignments, Part, Point, Version};
-use mcc_ir::flow::Cfg;
-use mcc_ir::{Block, Exit, Function, Op, Slot, Value};
+use mcc_ir::{Base, Block, Cfg, Exit, Function, Op, Slot, Value};
 use mcc_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;

@@ -4,7 +4,7 @@
 //! liveness, and is not trusted: forgetting too much could only refuse good code.
 
 use cranelift_entity::EntityRef;
-use mcc_ir::flow::Cfg;
+use mcc_ir::Cfg;
 use mcc_mir::{Form, Function, VReg};
 
 pub struct Horizon {

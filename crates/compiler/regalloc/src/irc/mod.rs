@@ -21,8 +21,7 @@ pub use reduce::reduce;
 
 use crate::select::select;
 use crate::{Settings, rounds};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 
 /// Allocates a function in SSA or virtual form.
 pub fn allocate(function: &mut Function, settings: Settings, log: &mut Log) {

@@ -36,31 +36,26 @@ impl RegisterFile {
     }
 
     /// The register that `value` is in.
-    #[inline]
     pub fn place(&self, value: VReg) -> Option<Reg> {
         self.places[value.index()]
     }
 
     /// The value that is in `reg`.
-    #[inline]
     pub fn holder(&self, reg: Reg) -> Option<VReg> {
         self.holders[reg.index()]
     }
 
     /// The registers of both classes that hold a value.
-    #[inline]
     pub fn occupied(&self) -> RegSet {
         self.occupied
     }
 
     /// The allocatable registers of `class` that hold none.
-    #[inline]
     pub fn free(&self, class: RegClass) -> RegSet {
         self.registers.of(class) - self.occupied
     }
 
     /// The one of `choices` that costs least to use.
-    #[inline]
     pub fn cheapest(&self, choices: RegSet) -> Option<Reg> {
         palette::unhinted(choices, self.unsaved)
     }

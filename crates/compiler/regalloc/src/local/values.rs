@@ -7,8 +7,7 @@ use crate::Event;
 use crate::moves::Location;
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Immediate, Op, Slot, VReg};
+use mcc_mir::{Block, Function, Immediate, Log, Op, Slot, VReg};
 use mcc_target::Reg;
 use std::ops::Index;
 
@@ -125,7 +124,6 @@ impl Values {
 
 impl Index<VReg> for Values {
     type Output = Value;
-    #[inline]
     fn index(&self, vreg: VReg) -> &Value {
         &self.values[vreg.index()]
     }

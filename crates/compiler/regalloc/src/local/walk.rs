@@ -13,8 +13,7 @@ use crate::moves::{Location, ParallelMove, move_between};
 use crate::palette::{self, PRESERVED};
 use crate::rewrite::{fixed_results, place_callee};
 use crate::{Event, RIVALS, slots};
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Form, Function, Inst, Op, Operand, Site, VReg, leave_ssa};
+use mcc_mir::{Block, Form, Function, Inst, Log, Op, Operand, Site, VReg, leave_ssa};
 use mcc_target::{Reg, RegSet, Registers};
 
 /// How a value gets to an instruction that reads it.

@@ -16,9 +16,8 @@ use crate::palette::PRESERVED;
 use crate::rewrite::{fixed_results, place_callee};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Cfg;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Form, Function, Inst, Op, Operand, Site, VReg};
+use mcc_ir::Cfg;
+use mcc_mir::{Block, Form, Function, Inst, Log, Op, Operand, Site, VReg};
 use mcc_target::{Reg, RegSet, Registers};
 use std::ops::Range;
 

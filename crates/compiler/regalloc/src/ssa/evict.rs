@@ -18,9 +18,8 @@ use crate::cost::rematerialisation_cost;
 use crate::{Event, RIVALS};
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use mcc_ir::flow::Cfg;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Inst, Op, VReg};
+use mcc_ir::Cfg;
+use mcc_mir::{Block, Function, Inst, Log, Op, VReg};
 use mcc_target::{PerClass, RegClass, Registers};
 
 /// A value whose calls together run less often than this is cheaper stored around them than in a callee-saved register.

@@ -4,7 +4,7 @@
 //! is touched there. So a value that lives across a call moves into one at the region's border.
 
 use crate::cost::SAVE_AND_RESTORE;
-use mcc_ir::flow::{Cfg, Dominators};
+use mcc_ir::{Cfg, Dominators};
 use mcc_mir::{Block, Function, Inst, Op};
 
 /// A region that runs nearly as often as its function is not worth moves at its border.

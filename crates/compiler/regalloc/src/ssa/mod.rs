@@ -30,8 +30,7 @@ mod webs;
 
 use crate::{Settings, irc, slots};
 use frame_region::FrameRegion;
-use mcc_mir::log::Log;
-use mcc_mir::{Form, Function};
+use mcc_mir::{Form, Function, Log};
 
 /// Allocates a function in SSA form. One in virtual form goes to [`irc`].
 pub fn allocate(function: &mut Function, settings: Settings, log: &mut Log) {

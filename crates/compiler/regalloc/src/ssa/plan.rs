@@ -16,9 +16,8 @@ use super::webs::Webs;
 use crate::Event;
 use crate::palette::{self, COMPRESSIBLE, PRESERVED, Votes, narrow};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::tables::Lists;
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_ir::Lists;
+use mcc_mir::{Function, Log};
 use mcc_target::{Reg, RegSet, Registers};
 use std::cmp::Reverse;
 

@@ -6,7 +6,7 @@
 use super::uses::{NEVER, Point, Uses};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
-use mcc_ir::flow::Cfg;
+use mcc_ir::Cfg;
 use mcc_mir::{Block, Function, Op, VReg};
 use mcc_target::{Reg, RegSet};
 use std::ops::Range;

@@ -7,7 +7,7 @@
 
 use super::segments::{Lookup, SegmentId, Segments, Start};
 use super::uses::{NEVER, Uses};
-use mcc_ir::flow::Cfg;
+use mcc_ir::Cfg;
 use mcc_mir::{Block, Function, Op};
 
 /// A value is not expected in a register if more than this share of arrivals would reload it.

@@ -11,9 +11,8 @@ use super::webs::Webs;
 use crate::Event;
 use crate::moves::Location;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Cfg;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Slot, VReg};
+use mcc_ir::Cfg;
+use mcc_mir::{Function, Log, Slot, VReg};
 
 /// Reducible flow settles in one pass. After this many, all that might be dirty is taken to be.
 const DIRTY_PASSES: usize = 4;

@@ -5,7 +5,7 @@
 //! a loop adds [`LOOP_EXIT`], so a value that is idle in a loop is further than any that the loop reads.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::Cfg;
+use mcc_ir::Cfg;
 use mcc_mir::{Block, Function, Immediate, Liveness, Op, VReg};
 use std::cell::OnceCell;
 

@@ -2,7 +2,7 @@
 
 use super::uses::Point;
 use cranelift_entity::EntityRef;
-use mcc_ir::tables::UnionFind;
+use mcc_ir::UnionFind;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 

@@ -1,7 +1,6 @@
 //! What sets each graph colourer apart from the baseline, `chaitin`, and what they all share.
 
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Op};
+use mcc_mir::{Function, Log, Op};
 use mcc_regalloc::coalesce::{Merge, coalesce};
 use mcc_regalloc::{Event, Settings, SpillRule, briggs, chaitin, irc, rounds, simplify};
 use mcc_testing::allocations::{Run, parse, registers, textbook_example};

@@ -1,7 +1,6 @@
 //! What each allocator is meant to achieve, beyond being right.
 
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Inst, Op, text};
+use mcc_mir::{Block, Function, Inst, Log, Op, text};
 use mcc_regalloc::{Allocator, Event, check, irc, ssa};
 use mcc_target::{Abi, Registers};
 

@@ -13,7 +13,7 @@
 use super::memory::{Ledger, NEW, OLD, Side, address, same_operation, width};
 use super::values::{Operands, Operation, Value, Values};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::flow::Cfg;
+use mcc_ir::Cfg;
 use mcc_mir::{Block, Function, Immediate, Inst, Liveness, Op, VReg};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};

@@ -16,8 +16,7 @@ use super::body::Body;
 use super::search::Timetable;
 use crate::Event;
 use crate::graph::Node;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, BlockData, Function, Immediate, Inst, Op, Operand, Origin, VReg};
+use mcc_mir::{Block, BlockData, Function, Immediate, Inst, Log, Op, Operand, Origin, VReg};
 
 /// Names for [`Memory::pointer`](mcc_mir::Memory), since one block will hold several trips' addresses.
 pub(super) struct Pointers {

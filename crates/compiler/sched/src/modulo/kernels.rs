@@ -3,8 +3,7 @@
 
 use crate::Event;
 use crate::estimate::operations_of;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Inst};
+use mcc_mir::{Block, Function, Inst, Log};
 use mcc_target::{Core, Reg};
 use mcc_timing::Scoreboard;
 

@@ -1,7 +1,6 @@
 //! Modulo scheduling, and its checker.
 
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Immediate, Inst, Op, verify};
+use mcc_mir::{Function, Immediate, Inst, Log, Op, verify};
 use mcc_sched::{Event, balanced, check_pipelines, modulo};
 use mcc_target::{Core, Opcode, Registers, Target};
 use mcc_testing::schedules::{core, cores, lines, parse, peak_pressure};
@@ -123,7 +122,7 @@ fn random_loop(seed: u64) -> Function {
 
 #[test]
 fn random_loops_pass_the_checker_and_keep_to_the_registers() {
-    let seeds = std::env::var("MCC_SEEDS").map_or(1500, |count| count.parse().expect("a number"));
+    let seeds = mcc_testing::seed_count(1500);
     let mut by_stages = [0; 4];
     for seed in 0..seeds {
         let (cores, registers) = (cores(), [6, 8, 32][seed as usize % 3]);

@@ -164,7 +164,6 @@ impl Core {
     }
 
     /// What `class` costs.
-    #[inline]
     pub fn timing(&self, class: Class) -> &ClassTiming {
         &self.classes[class as usize]
     }

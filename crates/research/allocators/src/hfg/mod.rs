@@ -19,8 +19,7 @@
 mod search;
 
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Inst, Op, VReg};
+use mcc_mir::{Block, Function, Inst, Log, Op, VReg};
 use mcc_regalloc::local::values::{Value, Values};
 use mcc_regalloc::local::walk::{self, Arrival, Policy};
 use mcc_regalloc::{Event, Settings};

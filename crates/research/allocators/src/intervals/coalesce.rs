@@ -8,7 +8,7 @@
 use super::Intervals;
 use super::numbering::Segment;
 use super::range::{Range, Wish};
-use mcc_ir::tables::UnionFind;
+use mcc_ir::UnionFind;
 use mcc_mir::VReg;
 use mcc_regalloc::Event;
 

@@ -23,8 +23,7 @@ pub mod unions;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Liveness, VReg, leave_ssa};
+use mcc_mir::{Function, Liveness, Log, VReg, leave_ssa};
 use mcc_regalloc::cost::{self, Constants};
 use mcc_regalloc::moves::Location;
 use mcc_regalloc::{Event, palette};

@@ -5,8 +5,7 @@
 //! that dies. Moves go before an instruction, that is, at even points.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Dominators, Loop, Loops};
-use mcc_ir::tables::Lists;
+use mcc_ir::{Cfg, Dominators, Lists, Loop, Loops};
 use mcc_mir::{Block, Function};
 use mcc_target::RegSet;
 

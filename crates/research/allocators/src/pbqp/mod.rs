@@ -23,8 +23,7 @@ mod problem;
 
 use crate::Event;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_mir::{Function, Log, VReg};
 use mcc_regalloc::coalesce::{Merge, coalesce};
 use mcc_regalloc::cost::SAVE_AND_RESTORE;
 use mcc_regalloc::rounds::{self, Outcome, Round};

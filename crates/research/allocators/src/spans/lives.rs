@@ -4,7 +4,7 @@ use crate::intervals::Intervals;
 use crate::intervals::numbering::{Point, Segment, is_write};
 use crate::intervals::range::Reference;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
-use mcc_ir::tables::Lists;
+use mcc_ir::Lists;
 use mcc_mir::{Block, Liveness, Op, VReg};
 use mcc_regalloc::cost;
 use mcc_regalloc::interference::Graph;

@@ -16,9 +16,8 @@ pub use lives::{Cuts, LiveRanges, Span};
 pub use occupancy::Occupancy;
 
 use crate::intervals::Intervals;
-use mcc_ir::tables::UnionFind;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, VReg};
+use mcc_ir::UnionFind;
+use mcc_mir::{Function, Log, VReg};
 use mcc_regalloc::Settings;
 use std::collections::BTreeMap;
 

@@ -1,8 +1,7 @@
 //! The call graph. A function is *private* if only direct calls in this module reach it, and *open* otherwise.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::Linkage;
-use mcc_ir::flow::Cfg;
+use mcc_ir::{Cfg, Linkage};
 use mcc_mir::{Block, Function, Immediate, Inst, Module, Op, Symbol};
 use mcc_target::RegSet;
 

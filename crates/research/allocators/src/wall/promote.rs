@@ -7,8 +7,7 @@
 
 use super::globals::{Global, accessed};
 use crate::Event;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Immediate, Inst, Op, Operand, Origin, Site, Symbol, physical_live_in};
+use mcc_mir::{Block, Function, Immediate, Inst, Log, Op, Operand, Origin, Site, Symbol, physical_live_in};
 use mcc_target::{Opcode, Reg, RegSet};
 use std::collections::BTreeMap;
 

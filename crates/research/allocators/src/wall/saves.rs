@@ -5,8 +5,7 @@
 use super::Pins;
 use super::numbers::for_each_call;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Inst, Liveness, Op, VReg};
+use mcc_mir::{Function, Inst, Liveness, Log, Op, VReg};
 use mcc_regalloc::Event;
 use mcc_regalloc::cost::{self, SAVE_AND_RESTORE};
 use std::collections::{BTreeMap, BTreeSet};

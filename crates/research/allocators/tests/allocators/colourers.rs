@@ -1,8 +1,7 @@
 //! What sets each graph colourer apart from the baseline, `chaitin`.
 
 use mcc_allocators::{ls_range, pbqp, priority};
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Op, VReg};
+use mcc_mir::{Function, Log, Op, VReg};
 use mcc_regalloc::rounds::{self, Outcome};
 use mcc_regalloc::{Allocator, Event, Settings, SpillRule, briggs, chaitin, irc};
 use mcc_target::Reg;

@@ -1,8 +1,7 @@
 //! What sets each interval or local allocator apart from the baseline, `chaitin`.
 
 use mcc_allocators::{basic, greedy, hfg, linear_scan};
-use mcc_mir::log::{Decision, Log};
-use mcc_mir::{Block, Function, Op, VReg, text};
+use mcc_mir::{Block, Decision, Function, Log, Op, VReg, text};
 use mcc_regalloc::{Allocator, Event, chaitin, check, fast};
 use mcc_target::{RegSet, Registers};
 

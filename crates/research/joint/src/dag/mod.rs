@@ -34,8 +34,7 @@ pub use timetable::Timetable;
 pub use window::{DagBuilder, WINDOW, Window, reorder_windows, sink_loop_updates};
 
 use crate::Event;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, InstId, VReg};
+use mcc_mir::{Block, InstId, Log, VReg};
 use mcc_target::{Class, PerClass, RegClass, Registers};
 use smallvec::SmallVec;
 
@@ -43,7 +42,7 @@ use smallvec::SmallVec;
 pub type Node = usize;
 /// An index into [`Dag::values`].
 pub type Value = usize;
-/// A figure for each register class, by [`RegClass::index`].
+/// A figure for each register class.
 pub type Counts = PerClass<usize>;
 
 /// The node before all others.
@@ -64,7 +63,6 @@ pub struct ValueData {
 
 impl ValueData {
     /// The nodes of which the last ends its life: its users or, if it has none, its definition.
-    #[inline]
     pub fn ends(&self) -> Set {
         if self.users.is_empty() { Set::of(self.def) } else { self.users }
     }
@@ -175,19 +173,16 @@ impl Dag {
     }
 
     /// The instruction at `node`, which is neither the entry nor the exit.
-    #[inline]
     pub fn operation(&self, node: Node) -> &Operation {
         &self.operations[node - 1]
     }
 
     /// The value that `node` defines, if it is an instruction with a result.
-    #[inline]
     pub fn result(&self, node: Node) -> Option<Value> {
         self.operations.get(node.checked_sub(1)?)?.result
     }
 
     /// The values whose lives begin or end in the window.
-    #[inline]
     pub fn values(&self) -> &[ValueData] {
         &self.values
     }
@@ -218,13 +213,11 @@ impl Dag {
     }
 
     /// Which nodes reach which.
-    #[inline]
     pub fn reach(&self) -> &Reach {
         &self.reach
     }
 
     /// Whether `node` is one of those still `waiting`, and depends on no other of them.
-    #[inline]
     pub fn is_ready(&self, node: Node, waiting: Set) -> bool {
         self.reach.ancestors(node) & waiting == Set::of(node)
     }
@@ -235,13 +228,11 @@ impl Dag {
     }
 
     /// The longest path from `node` to the exit, in cycles.
-    #[inline]
     pub fn height(&self, node: Node) -> u32 {
         self.heights[node]
     }
 
     /// The longest path from the entry to `node`: the first cycle in which it can issue.
-    #[inline]
     pub fn depth(&self, node: Node) -> u32 {
         self.depths[node]
     }
@@ -259,7 +250,6 @@ impl Dag {
     }
 
     /// Whether it does so in some legal order.
-    #[inline]
     pub fn may_precede(&self, first: Value, second: Value) -> bool {
         first != second && self.reach.may_follow(self.values[second].def, self.values[first].ends())
     }

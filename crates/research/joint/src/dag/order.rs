@@ -34,7 +34,6 @@ impl Order {
     }
 
     /// Where `node` is.
-    #[inline]
     pub fn position(&self, node: Node) -> usize {
         self.positions[node].into()
     }

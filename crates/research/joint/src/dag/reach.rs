@@ -26,25 +26,21 @@ impl Reach {
     }
 
     /// Whether `from` is `to`, or a path leads there.
-    #[inline]
     pub fn reaches(&self, from: Node, to: Node) -> bool {
         self.descendants[from].contains(to)
     }
 
     /// The nodes that `node` reaches.
-    #[inline]
     pub fn descendants(&self, node: Node) -> Set {
         self.descendants[node]
     }
 
     /// The nodes that reach `node`.
-    #[inline]
     pub fn ancestors(&self, node: Node) -> Set {
         self.ancestors[node]
     }
 
     /// Whether all of `nodes` can be made to reach `last` without a cycle.
-    #[inline]
     pub fn may_follow(&self, last: Node, nodes: Set) -> bool {
         !self.descendants[last].meets(nodes - Set::of(last))
     }

@@ -14,37 +14,31 @@ impl Set {
     pub const EMPTY: Set = Set(0);
 
     /// The set of `member` alone.
-    #[inline]
     pub fn of(member: usize) -> Set {
         Set(1 << member)
     }
 
     /// The set of the numbers below `count`, which is less than the capacity.
-    #[inline]
     pub fn below(count: usize) -> Set {
         Set((1 << count) - 1)
     }
 
     /// Whether it has `member`.
-    #[inline]
     pub fn contains(self, member: usize) -> bool {
         self.meets(Set::of(member))
     }
 
     /// Whether the two have a member in common.
-    #[inline]
     pub fn meets(self, other: Set) -> bool {
         self.0 & other.0 != 0
     }
 
     /// Whether it has no member.
-    #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     /// How many members it has.
-    #[inline]
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
     }
@@ -83,14 +77,12 @@ impl FromIterator<usize> for Set {
 
 impl Sub for Set {
     type Output = Set;
-    #[inline]
     fn sub(self, other: Set) -> Set {
         Set(self.0 & !other.0)
     }
 }
 
 impl SubAssign for Set {
-    #[inline]
     fn sub_assign(&mut self, other: Set) {
         *self = *self - other;
     }

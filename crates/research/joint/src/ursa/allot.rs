@@ -2,7 +2,7 @@
 
 use crate::dag::{Chains, Counts, Dag, Killing, Node, Order, Set, Timetable, Value};
 use crate::{Event, excess};
-use mcc_mir::log::Log;
+use mcc_mir::Log;
 use mcc_target::{Core, RegClass};
 
 /// The chains of a DAG. In every legal order, the members of one can use a resource in turn.

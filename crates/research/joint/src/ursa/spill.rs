@@ -8,8 +8,7 @@ use crate::dag::{Counts, Dag, ENTRY, Order, Set, Value, Window};
 use crate::excess;
 use crate::pieces::Pieces;
 use cranelift_entity::EntityRef;
-use mcc_mir::log::Log;
-use mcc_mir::{Inst, Op, Origin, Slot, VReg, rename};
+use mcc_mir::{Inst, Log, Op, Origin, Slot, VReg, rename};
 use mcc_regalloc::moves::Location;
 use mcc_regalloc::rounds::Round;
 

@@ -3,8 +3,7 @@
 use crate::support::*;
 use mcc_joint::dag::{Chains, Dag, Killing, Order, Set, Value};
 use mcc_joint::{mris, pinter, rs, ursa};
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_regalloc::Event;
 use mcc_target::{Core, PerClass, RegClass, Registers};
 use mcc_timing::IssueState;

@@ -3,8 +3,7 @@
 use crate::support::*;
 use mcc_joint::dag::Order;
 use mcc_joint::{Event, Technique, dag_driven, mris, pinter, rs, ssg, ursa};
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Op, VReg};
+use mcc_mir::{Block, Function, Log, Op, VReg};
 use mcc_sched::{Graph, critical_path};
 use mcc_schedulers::{raser, region};
 use mcc_target::{Core, RegClass, Registers, Target};

@@ -4,8 +4,7 @@
 
 use mcc_joint::dag::{Dag, DagBuilder};
 use mcc_joint::{Technique, Witness};
-use mcc_mir::log::{Decision, Log};
-use mcc_mir::{Block, Function, Inst, Op, text};
+use mcc_mir::{Block, Decision, Function, Inst, Log, Op, text};
 use mcc_regalloc::{Settings, irc};
 use mcc_sched::critical_path;
 use mcc_target::{Core, Registers, Target};
@@ -56,11 +55,6 @@ pub fn code(function: &Function) -> &[Inst] {
 pub fn dag_of(function: &Function, core: &Core) -> Dag {
     let [window] = &DagBuilder::windows(function, |_| true, |_| false)[..] else { panic!("not one window") };
     DagBuilder::new(core).dag(function, window)
-}
-
-/// How many random cases to try: `usual`, unless `MCC_SEEDS` asks for another number.
-pub fn seed_count(usual: u64) -> u64 {
-    std::env::var("MCC_SEEDS").map_or(usual, |count| count.parse().expect("MCC_SEEDS is a number"))
 }
 
 /// Every order of a block without stores in which each value is defined before it is read, as indices.

@@ -6,8 +6,7 @@
 use super::{clone_of, endless_blocks, restore_ssa};
 use crate::Event;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_mir::log::Log;
-use mcc_mir::{Block, BlockData, Function, Inst, Op, VReg};
+use mcc_mir::{Block, BlockData, Function, Inst, Log, Op, VReg};
 use smallvec::{SmallVec, smallvec};
 
 /// Edits the control-flow graph, and knows each block's predecessors throughout.

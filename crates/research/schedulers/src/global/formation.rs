@@ -12,8 +12,7 @@
 use super::traces::likelier_side;
 use super::{Duplicator, Traces, endless_blocks, merge_jumps};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Op};
+use mcc_mir::{Block, Function, Log, Op};
 
 /// The most instructions that are copied to remove the side entries of one trace.
 const LONGEST_TAIL: usize = 64;

@@ -25,8 +25,7 @@ pub use traces::{Exit, Traces};
 
 use crate::Event;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Immediate, Inst, Op, Origin, SlotKind};
+use mcc_mir::{Block, Function, Immediate, Inst, Log, Op, Origin, SlotKind};
 use mcc_sched::timing_class;
 use mcc_target::Core;
 

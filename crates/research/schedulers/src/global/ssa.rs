@@ -7,8 +7,7 @@
 
 use super::pointers::name_pointers;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Dominators};
-use mcc_ir::tables::Lists;
+use mcc_ir::{Cfg, Dominators, Lists};
 use mcc_mir::{Block, Form, Function, Liveness, VReg};
 
 /// Renames the registers of `function` that have several definitions, and renews its alias facts.

@@ -12,8 +12,7 @@
 
 use super::{Exit, Traces, copy_for, restore_ssa, speculation_hazard};
 use crate::Event;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Inst, Liveness, VReg};
+use mcc_mir::{Block, Function, Inst, Liveness, Log, VReg};
 use mcc_sched::{Graph, ListScheduler, LoopVariables, Picker, Region, WINDOW, is_barrier};
 use mcc_target::Core;
 

@@ -5,7 +5,7 @@
 //! Source: Ferrante, Ottenstein and Warren, *The Program Dependence Graph and Its Use in Optimization*.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Cfg, Dominators, Loops};
+use mcc_ir::{Cfg, Dominators, Loops};
 use mcc_mir::{Block, Function};
 use mcc_sched::is_barrier;
 

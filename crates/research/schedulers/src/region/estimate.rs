@@ -3,8 +3,7 @@
 use super::control::Regions;
 use crate::Event;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::Log;
-use mcc_mir::{Function, Inst, Op, VReg};
+use mcc_mir::{Function, Inst, Log, Op, VReg};
 use mcc_sched::{need, timing_class};
 use mcc_target::Core;
 use mcc_timing::{Cycle, Need, Ready};

@@ -6,9 +6,8 @@
 use super::control::Regions;
 use super::estimate::Estimator;
 use crate::global::{Duplicator, merge_jumps};
-use mcc_ir::flow::Loop;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Inst};
+use mcc_ir::Loop;
+use mcc_mir::{Block, Function, Inst, Log};
 use mcc_sched::is_barrier;
 
 /// A loop of more instructions is not copied.

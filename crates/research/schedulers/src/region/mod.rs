@@ -25,8 +25,7 @@ mod moves;
 
 use crate::pressure::Counts;
 use estimate::Estimator;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function};
+use mcc_mir::{Block, Function, Log};
 use mcc_sched::critical_path;
 use mcc_target::Target;
 

@@ -1,8 +1,7 @@
 //! The defining checks of the schedulers that move code between blocks, beside the baselines that fail them.
 
 use cranelift_entity::EntityRef;
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Form, Function, Op, Origin, leave_ssa};
+use mcc_mir::{Block, Form, Function, Log, Op, Origin, leave_ssa};
 use mcc_schedulers::{Event, raser, region, superblock, td_bu, td_bu_csr};
 use mcc_target::{Core, Registers};
 use mcc_testing::random;
@@ -188,7 +187,7 @@ fn an_endless_loop_is_left_whole() {
 
 #[test]
 fn random_functions_stay_in_ssa_form_and_pass_the_checker() {
-    let seeds = std::env::var("MCC_SEEDS").map_or(100, |seeds| seeds.parse().expect("a number"));
+    let seeds = mcc_testing::seed_count(100);
     let mut moves = [0; GLOBAL.len()];
     for (seed, core) in (0..seeds).zip(cores().into_iter().cycle()) {
         let registers = [3, 6, 12, 32, 32][seed as usize % 5];

@@ -1,7 +1,6 @@
 //! The defining checks of the schedulers that watch registers, each beside the baselines that fail it.
 
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_sched::{Event, critical_path};
 use mcc_schedulers::{ips, ips_bradlee, silvera, superblock, td_bu, td_bu_csr, win_wong};
 use mcc_target::{Core, Registers};

@@ -33,7 +33,6 @@ impl Task {
     }
 
     /// The earliest end that a result with these times allows.
-    #[inline]
     pub fn due(&self, ready: Ready) -> Cycle {
         ready.late.saturating_sub(self.slack.late).max(ready.early.saturating_sub(self.slack.early))
     }

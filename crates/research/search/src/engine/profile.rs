@@ -141,7 +141,6 @@ impl<'a> Profile<'a> {
     }
 
     /// The first cycle with room for `action`.
-    #[inline]
     pub fn room_for(&self, action: &Action) -> Cycle {
         if action.issues_alone { self.end() } else { self.state.earliest(action.class) }
     }
@@ -153,7 +152,6 @@ impl<'a> Profile<'a> {
     }
 
     /// Equal for two profiles that differ only by a shift in time.
-    #[inline]
     pub fn shape(&self) -> impl Eq + Hash {
         (self.state.outlook(), &self.flights[..])
     }

@@ -3,8 +3,7 @@
 use super::{Plan, Problem, Step};
 use mcc_joint::dag::Window;
 use mcc_joint::pieces::Pieces;
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_regalloc::moves::Location;
 
 impl Plan {

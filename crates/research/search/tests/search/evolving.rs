@@ -3,8 +3,7 @@
 use crate::exhaustive::problem_of;
 use crate::support::*;
 use mcc_joint::dag::Order;
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_search::convergent::{self, LEARNED, Pass};
 use mcc_search::evolution::{Limits, Species, evolve};
 use mcc_search::genetic::{Individual, POPULATION, founders};

@@ -4,11 +4,11 @@ use crate::exhaustive::{Latencies, length_in, problem_of, shortest};
 use crate::spilling::shortest_with_spills;
 use crate::support::*;
 use mcc_joint::dag::Order;
-use mcc_mir::Function;
-use mcc_mir::log::Log;
+use mcc_mir::{Function, Log};
 use mcc_search::plan::{Found, Plan, Problem, Step};
 use mcc_search::{Budget, Event, Settings, ilp};
 use mcc_target::{Core, RegClass, Registers};
+use mcc_testing::seed_count;
 
 const AMPLE: u64 = 10_000_000;
 

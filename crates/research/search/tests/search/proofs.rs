@@ -2,11 +2,10 @@
 
 use crate::support::*;
 use mcc_joint::{Technique, Witness, check, dag_driven, mris, pinter, rs, ssg, ursa};
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Op, leave_ssa};
+use mcc_mir::{Block, Function, Log, Op, leave_ssa};
 use mcc_search::{Budget, Settings, convergent, genetic, ilp};
 use mcc_target::{Core, Reg, Registers};
-use mcc_testing::random;
+use mcc_testing::{random, seed_count};
 
 const TECHNIQUES: [Technique; 7] = [
     pinter::allocate,

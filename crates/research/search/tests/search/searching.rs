@@ -5,13 +5,12 @@ use crate::integer_programs::solved;
 use crate::support::*;
 use mcc_joint::dag::Order;
 use mcc_joint::{Witness, check};
-use mcc_mir::log::Log;
-use mcc_mir::{Block, Function, Immediate, Inst, Op, text};
+use mcc_mir::{Block, Function, Immediate, Inst, Log, Op, text};
 use mcc_sched::critical_path;
 use mcc_search::distance::{Distance, Gauge};
 use mcc_search::{Budget, Event, Settings, Verdict, dp, exact};
 use mcc_target::{Core, Instruction, Isa, Opcode, Reg, Registers};
-use mcc_testing::random;
+use mcc_testing::{random, seed_count};
 use mcc_timing::{Cost, Model};
 
 const AMPLE: Budget = Budget(100_000);

@@ -8,7 +8,7 @@ use super::Case;
 use super::timeline::{Clock, SETTLING, Step, steps};
 use crate::model::{Block, Bounds, Loop};
 use cranelift_entity::EntityRef;
-use mcc_ir::flow::{Dominators, Loops};
+use mcc_ir::{Dominators, Loops};
 use mcc_target::{Core, Reg};
 use mcc_timing::Ready;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub fn loops(case: &Case, blocks: &[Block]) -> Vec<Loop> {
     let cfg = case.after.cfg();
     let found = Loops::new(&cfg, &Dominators::new(&cfg));
-    let describe = |data: &mcc_ir::flow::LoopData| {
+    let describe = |data: &mcc_ir::LoopData| {
         let members: Vec<_> = data.blocks.iter().map(|block| block.index()).collect();
         let insts = || data.blocks.iter().flat_map(|&block| &case.after[block].insts);
         let cycles: Option<u64> = insts().map(|inst| Some(case.count(inst.id)?.cycles)).sum();

@@ -2,8 +2,8 @@
 
 use super::Subject;
 use cranelift_entity::SecondaryMap;
-use mcc_mir::log::{Event, History};
-use mcc_mir::{Function, Immediate, Inst, Op, VReg};
+use mcc_mir::log::Event;
+use mcc_mir::{Function, History, Immediate, Inst, Op, VReg};
 
 /// Longer source is cut short.
 const LONGEST_QUOTE: usize = 28;

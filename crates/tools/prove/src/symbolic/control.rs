@@ -6,8 +6,7 @@ use super::watch::{Watch, watched};
 use super::{Executor, Path, Symbolic};
 use crate::smt::Term;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::flow::{Dominators, Loop, Loops};
-use mcc_ir::{Block, Exit, Function, Module, Op, Slot, SlotData, Value};
+use mcc_ir::{Block, Dominators, Exit, Function, Loop, Loops, Module, Op, Slot, SlotData, Value};
 
 /// A path, with the values that the current function has on it.
 #[derive(Clone)]
