@@ -19,11 +19,12 @@ fn encodings_and_line_ends_change_nothing() {
     folder.mcc("run f.c").prints("42 6");
     let expected = folder.mcc("f.c -o -").bytes;
     let crlf = SOURCE.replace('\n', "\r\n");
-    let variants: [(&str, Vec<u8>); 9] = [
+    let variants: [(&str, Vec<u8>); 10] = [
         ("CRLF", crlf.clone().into()),
         ("CR", SOURCE.replace('\n', "\r").into()),
         ("UTF-8 mark", format!("\u{feff}{SOURCE}").into()),
         ("UTF-16LE", utf16(&crlf, u16::to_le_bytes)),
+        ("UTF-16 and half a character", [utf16(SOURCE, u16::to_le_bytes), b"\n".into()].concat()),
         ("UTF-16BE", utf16(SOURCE, u16::to_be_bytes)),
         ("no final newline", SOURCE.trim_end().into()),
         ("tabs and form feeds", SOURCE.replace("    ", "\t").replace("int main", "\x0cint main").into()),

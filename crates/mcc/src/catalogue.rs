@@ -71,7 +71,7 @@ impl Core {
             io::ErrorKind::NotFound => unknown_core(path),
             _ => Error::unreadable(path, &error),
         })?;
-        let core = mcc_target::Core::parse(&String::from_utf8_lossy(&crate::host::plain_text(bytes)));
+        let core = mcc_target::Core::parse(&String::from_utf8_lossy(&mcc_source::normalise(bytes)));
         core.map(Core).map_err(|error| Error::input(format_args!("{}: {error}", path.display())))
     }
 

@@ -97,7 +97,10 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 
 /// A text file as an editor saved it, without its byte-order mark, UTF-16 or CRLF.
 pub(crate) fn plain_text(bytes: Vec<u8>) -> Vec<u8> {
-    let bytes = mcc_source::decode(&bytes);
+    // Without a mark it may be a program's own output, in which a lone CR or a Ctrl-Z is meant.
+    if mcc_source::decode(&bytes) != bytes {
+        return mcc_source::normalise(bytes);
+    }
     let is_kept = |&(index, _): &(usize, &u8)| !bytes[index..].starts_with(b"\r\n");
     bytes.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect()
 }

@@ -67,7 +67,7 @@ pub(crate) fn read(path: &Path) -> Result<mcc_driver::Profile> {
         ))
     };
     let file: File =
-        serde_json::from_slice(&crate::host::plain_text(bytes)).map_err(|error| refuse(error.to_string()))?;
+        serde_json::from_slice(&mcc_source::normalise(bytes)).map_err(|error| refuse(error.to_string()))?;
     if file.mcc_profile != VERSION {
         return Err(refuse(format!("it has version {}, and this mcc reads {VERSION}", file.mcc_profile)));
     }

@@ -33,6 +33,7 @@ pub enum Event {
     /// A value had to leave the registers for a while. The figures are as for [`Event::Victim`].
     #[display("at {inst} {reason}: evicted {}{}", ranked(chosen), over(rivals.iter().map(ranked)))]
     Evicted { chosen: (VReg, f32), inst: InstId, reason: &'static str, rivals: Vec<(VReg, f32)> },
+    /// A value got a slot. The cost is how often its spill code runs; for `ssa`, its stores alone.
     #[display("spilled {_0} at cost {_1:.2}")]
     Spilled(VReg, f32),
     /// A value is computed again wherever it is needed.

@@ -1,8 +1,8 @@
 //! The dependence graph of a region.
 //!
 //! An edge says that one instruction must issue before another: it writes what the other
-//! reads, reads or writes what the other writes, or may touch the same memory. Before
-//! allocation the registers are virtual, and in SSA form only the first kind arises.
+//! reads, reads or writes what the other writes, or may touch the same memory. In SSA
+//! form a register is written once, so of the edges through registers only the first kind arises.
 //! Edges lead forwards in the region's present order.
 
 use crate::{operation, register_count};

@@ -10,16 +10,23 @@ use std::io::Read;
 /// Marks the end of a file saved by some DOS editors.
 const CONTROL_Z: u8 = 0x1a;
 
+/// What the decoder writes for bytes that are no character.
+const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
+
 /// `bytes` without a byte-order mark, and in UTF-8 if that said UTF-16.
 pub fn decode(bytes: &[u8]) -> Vec<u8> {
     let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let mut text = Vec::with_capacity(bytes.len());
     decoder.read_to_end(&mut text).expect("memory can be read");
+    // A line end that `echo` appends to UTF-16 is half a character.
+    if bytes.len() % 2 == 1 && text.ends_with(REPLACEMENT) && !bytes.ends_with(REPLACEMENT) {
+        text.truncate(text.len() - REPLACEMENT.len());
+    }
     text
 }
 
-/// The text of a source file, in the form described above.
-pub(crate) fn normalise(bytes: Vec<u8>) -> Vec<u8> {
+/// The text of a file, in the form described above.
+pub fn normalise(bytes: Vec<u8>) -> Vec<u8> {
     let mut text = decode(&bytes);
     if text.last() == Some(&CONTROL_Z) {
         text.pop();

@@ -9,7 +9,7 @@ mod render;
 mod span;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
-pub use encoding::decode;
+pub use encoding::{decode, normalise};
 pub use map::{FileId, Location, MacroUse, SourceMap};
 pub use name::{Name, Names};
 pub use render::Colour;

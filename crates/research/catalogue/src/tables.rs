@@ -47,6 +47,7 @@ macro_rules! joint {
     };
 }
 
+/// As a strategy each brings `irc`, not the default allocator.
 #[rustfmt::skip]
 pub static BEFORE_ALLOCATION: &[Scheduler] = &[
     BALANCED,

@@ -25,7 +25,7 @@ struct Input {
 const USUAL: &[&str] = &["-O2"];
 const BOTH: &[&str] = &["-O2", "-O3"];
 
-const INPUTS: [Input; 9] = [
+const INPUTS: [Input; 10] = [
     Input { name: "statements", size: 50_000, write: statements, levels: USUAL },
     Input { name: "functions", size: 20_000, write: functions, levels: USUAL },
     Input { name: "else-if", size: 10_000, write: else_if, levels: USUAL },
@@ -35,6 +35,7 @@ const INPUTS: [Input; 9] = [
     Input { name: "ladder", size: 10_000, write: ladder, levels: BOTH },
     Input { name: "live-branches", size: 5_000, write: live_branches, levels: BOTH },
     Input { name: "call-chain", size: 3_000, write: call_chain, levels: BOTH },
+    Input { name: "wrappers", size: 3_000, write: wrappers, levels: USUAL },
 ];
 
 const HUGE_ARRAY: &str =
@@ -184,4 +185,13 @@ fn call_chain(size: usize) -> String {
     };
     let first = "int g;\nstatic int f0(int x) { return x + g; }";
     program(&format!("{first}\n{}int top(int x) {{ return f{size}(x); }}", repeat(size, link)), "")
+}
+
+/// The same with nothing but the call in each, so that every one is inlined into the next.
+fn wrappers(size: usize) -> String {
+    let links = repeat(size, |i| format!("static int f{}(int x) {{ return f{i}(x); }}", i + 1));
+    program(
+        &format!("int g;\nint f0(int x) {{ return x + g; }}\n{links}int top(int x) {{ return f{size}(x); }}"),
+        "",
+    )
 }

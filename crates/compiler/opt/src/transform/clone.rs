@@ -76,7 +76,7 @@ impl Cloner {
                 }
             }
             let mut data = source[block].clone();
-            data.terminator.site = tables.site(function, data.terminator.site);
+            data.terminator.site = tables.site(function, data.terminator.site, LONGEST_CHAIN);
             cloner.copy_block(function, block, data, |function, value| tables.inst(function, value));
         }
         cfg.order().iter().map(|&block| cloner.block(block)).collect()
@@ -125,6 +125,9 @@ impl Cloner {
     }
 }
 
+/// Copying whole chains of inlined calls would be quadratic where wrappers wrap wrappers.
+const LONGEST_CHAIN: u32 = 16;
+
 /// Brings over the entries of another function's side tables as they are needed.
 struct Tables<'a> {
     source: &'a Function,
@@ -145,7 +148,7 @@ impl Tables<'_> {
 
     fn inst(&mut self, function: &mut Function, value: Value) -> Inst {
         let mut inst = self.source[value].clone();
-        inst.site = self.site(function, inst.site);
+        inst.site = self.site(function, inst.site, LONGEST_CHAIN);
         inst.variable = inst.variable.map(|variable| self.variable(function, variable)).into();
         if self.call.is_some() {
             inst.version = None.into();
@@ -161,12 +164,13 @@ impl Tables<'_> {
     }
 
     /// Continues the chain of inlined calls at `site` with the call that is being inlined.
-    fn site(&mut self, function: &mut Function, site: Site) -> Site {
-        let Some(inner) = site.inlined_at.expand() else {
+    /// It has `room` for so many of the innermost links, and skips the rest.
+    fn site(&mut self, function: &mut Function, site: Site, room: u32) -> Site {
+        let Some(inner) = site.inlined_at.expand().filter(|_| room > 0) else {
             return Site { inlined_at: self.call.into(), ..site };
         };
         if self.calls[inner].is_none() {
-            let outer = self.site(function, self.source.inlined_calls[inner]);
+            let outer = self.site(function, self.source.inlined_calls[inner], room - 1);
             self.calls[inner] = function.inlined_calls.push(outer).into();
         }
         Site { inlined_at: self.calls[inner], ..site }

@@ -5,11 +5,12 @@
 //!
 //!   `distance to the next use / cost of evicting it`
 //!
-//! A reload costs 1. A value that has not yet been stored costs up to 1 more, and a small constant only 0.5.
+//! A reload costs 1. A value that has not yet been stored costs up to 1 more, and a constant from 0.5 to 2.
 //! So of `a`, needed 12 points on and not yet stored, and `b`, needed in 8 and already stored, `b` goes: 8 > 12 / 2.
 //!
 //! A block starts with the values that its likely predecessors end with, and a loop with those that it reads.
-//! At a call, only as many values stay as there are registers that survive it.
+//! At a call, only as many values stay as there are registers that survive it, and those that are not
+//! worth a callee-saved register go first, however soon they are needed.
 
 use super::frame_region::FrameRegion;
 use super::segments::{End, Lookup, Segment, SegmentId, Segments, Start};
