@@ -79,3 +79,24 @@ fn the_number_of_errors_can_be_limited() {
         |flags: &str| folder.mcc(&format!("-c f.c {flags}")).exits_with(1).errors.matches("--> f.c").count();
     assert_eq!(["", "-fmax-errors=2", "-ferror-limit=0", "-Wfatal-errors"].map(count), [20, 2, 30, 1]);
 }
+
+#[test]
+fn old_c_is_an_error_until_a_flag_allows_it() {
+    let folder = Folder::with(&[]);
+    for (name, source) in [
+        ("implicit-int", "static x; int f(void) { return x; }"),
+        ("implicit-function-declaration", "int f(void) { return g(); }"),
+        ("int-conversion", "int f(char *p) { return p; }"),
+        ("return-mismatch", "int f(void) { return; }"),
+    ] {
+        let compile = |flags: &str| folder.mcc_with_input(&format!("-c - {flags}"), source);
+        compile("-w").exits_with(1);
+        compile(&format!("-Wno-{name}")).stays_quiet();
+        compile(&format!("-fpermissive -Werror={name}")).exits_with(1);
+        for flags in ["-fpermissive", "-std=gnu89 -Wall", &format!("-Wno-error={name}")] {
+            compile(flags).succeeds().says(&format!("[-W{name}]"));
+        }
+    }
+    let guessed_wrongly = "int f(void) { return g(); } double g(void) { return 1; }";
+    folder.mcc_with_input("-c - -std=gnu89", guessed_wrongly).exits_with(1).says("`g` is declared as");
+}

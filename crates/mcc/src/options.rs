@@ -47,6 +47,8 @@ pub struct Options {
     pub(crate) architecture: Option<Isa>,
     pub(crate) fp_contract: Option<bool>,
     pub(crate) standard: Standard,
+    /// `-fgnu89-inline` or its opposite, which outrank the standard.
+    pub(crate) gnu_inline: Option<bool>,
     pub(crate) objects: ObjectOptions,
     pub(crate) unknown_warnings: UnknownWarnings,
     pub(crate) is_hosted: bool,
@@ -75,6 +77,7 @@ impl Default for Options {
             architecture: None,
             fp_contract: None,
             standard: Standard::DEFAULT,
+            gnu_inline: None,
             objects: ObjectOptions::default(),
             unknown_warnings: UnknownWarnings::default(),
             is_hosted: true,
@@ -177,6 +180,8 @@ impl Options {
 
         let language = &mut options.language;
         language.fp_contract = self.fp_contract.unwrap_or(!self.standard.is_iso);
+        language.warnings.before_c99 = self.standard.version < Some(199901);
+        language.gnu_inline = self.has_gnu_inline();
         language.trigraphs = self.standard.has_trigraphs();
         language.unchecked_warnings = self.unknown_warnings.errors(language.warnings);
         // The built-in headers follow, for those that a compiler supplies, such as stddef.h.
@@ -195,11 +200,16 @@ impl Options {
         options
     }
 
+    fn has_gnu_inline(&self) -> bool {
+        self.gnu_inline.unwrap_or(self.standard.version < Some(199901))
+    }
+
     /// The macros that tell a program about these settings.
     fn implied_macros(&self) -> impl Iterator<Item = String> {
         let (isa, level) = (self.isa(), self.driver.level);
         let macros = [
             (self.standard.is_iso, "__STRICT_ANSI__"),
+            (self.has_gnu_inline(), "__GNUC_GNU_INLINE__"),
             (level != Level::O0, "__OPTIMIZE__"),
             (level == Level::Os, "__OPTIMIZE_SIZE__"),
             (isa.c, "__riscv_compressed"),

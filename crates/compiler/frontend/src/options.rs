@@ -66,6 +66,8 @@ pub struct Options {
     pub shared_library: bool,
     /// Whether `a * b + c` may be rounded once.
     pub fp_contract: bool,
+    /// Whether `inline` follows the rules of GNU C before 1999.
+    pub gnu_inline: bool,
     /// Whether signed overflow wraps instead of being undefined.
     pub wrapv: bool,
     /// Whether accesses of different types may be assumed not to overlap.
@@ -96,6 +98,7 @@ impl Default for Options {
             visibility: Visibility::Default,
             shared_library: false,
             fp_contract: true,
+            gnu_inline: false,
             wrapv: false,
             strict_aliasing: true,
             describe: false,

@@ -92,6 +92,15 @@ impl<'a> Session<'a> {
         self.warn(kind, Diagnostic::warning(span, message));
     }
 
+    /// Warns of something that C has not allowed since 1999, if the options still do. Says whether they do.
+    pub fn tolerate(&mut self, kind: Warning, span: Span, message: &str) -> bool {
+        let is_tolerated = self.history.at(span).warnings.tolerates(kind);
+        if is_tolerated {
+            self.warning(kind, span, message);
+        }
+        is_tolerated
+    }
+
     /// Shows the text of `#pragma message`, which is never an error.
     pub fn remark(&mut self, span: Span, text: String) {
         let remark = Diagnostic::warning(span, format!("#pragma message: {text}"));

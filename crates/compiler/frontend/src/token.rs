@@ -110,6 +110,10 @@ pub enum Kind {
     IsType,
     /// Follows an identifier that does not.
     IsVariable,
+    /// A name in the parameter list of a definition without a prototype.
+    OldParameter,
+    /// Comes before the declarations of such parameters.
+    OldDeclarations,
     /// A whole list of numbers in braces.
     Table,
     /// `int`, `unsigned` and the other words that combine into a type.

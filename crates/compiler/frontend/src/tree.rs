@@ -58,6 +58,7 @@ pub struct Attributes {
     pub unused: bool,
     pub used: bool,
     pub weak: bool,
+    pub gnu_inline: bool,
     pub visibility: Option<Visibility>,
     pub semantics: Semantics,
     /// The error to give for a call that the optimiser does not remove.
@@ -77,7 +78,13 @@ pub struct Global {
     /// Whether every declaration at file scope says `inline` and none says `extern`,
     /// so that the definition serves only the calls in this file.
     pub inline_only: bool,
+    /// Under GNU's rules: whether it has been declared `inline` without `extern`, and whether its
+    /// definition is `extern inline`.
+    pub is_plainly_inline: bool,
+    pub is_replaceable: bool,
     pub referenced: bool,
+    /// Whether only a call has declared it, as a function that returns an `int`.
+    pub is_guessed: bool,
     pub definition: Definition,
 }
 

@@ -24,11 +24,15 @@ mcc_ir::named_enum! {
         ExcessInitialisers = "excess-initializers",
         ExtraTokens = "extra-tokens",
         Format = "format",
+        ImplicitFunctionDeclaration = "implicit-function-declaration",
+        ImplicitInt = "implicit-int",
         ImplicitlyUnsignedLiteral = "implicitly-unsigned-literal",
         IncompatiblePointerTypes = "incompatible-pointer-types",
+        IntConversion = "int-conversion",
         MacroRedefined = "macro-redefined",
         Main = "main",
         Multichar = "multichar",
+        OldStyleDefinition = "old-style-definition",
         Overflow = "overflow",
         Parentheses = "parentheses",
         Pedantic = "pedantic",
@@ -37,6 +41,7 @@ mcc_ir::named_enum! {
         PointerTypeMismatch = "pointer-type-mismatch",
         Pragmas = "pragmas",
         ReturnLocalAddress = "return-local-addr",
+        ReturnMismatch = "return-mismatch",
         ReturnType = "return-type",
         ShiftCountNegative = "shift-count-negative",
         ShiftCountOverflow = "shift-count-overflow",
@@ -55,16 +60,6 @@ mcc_ir::named_enum! {
     }
 }
 
-/// What these names are about is always an error in mcc, so `-Werror=NAME` holds without more ado.
-const ALWAYS_ERRORS: [&str; 6] = [
-    "implicit",
-    "implicit-function-declaration",
-    "implicit-int",
-    "int-conversion",
-    "old-style-definition",
-    "return-mismatch",
-];
-
 /// When a warning is given, if no option names it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Given {
@@ -81,7 +76,8 @@ impl Warning {
         match self {
             Address | ArrayBounds | EmptyBody | Format | Main | Parentheses | PointerArithmetic
             | PointerSign | ReturnType | UnusedLabel | UnusedValue => Given::AsAdvice,
-            Pedantic | Uninitialised | UnknownPragmas | UnusedFunction | UnusedVariable => Given::WhenAsked,
+            OldStyleDefinition | Pedantic | Uninitialised | UnknownPragmas | UnusedFunction
+            | UnusedVariable => Given::WhenAsked,
             _ => Given::Always,
         }
     }
@@ -89,8 +85,13 @@ impl Warning {
     /// Whether `-Wall` asks for it.
     fn is_in_all(self) -> bool {
         use Warning::*;
-        self.given() != Given::Always
-            && !matches!(self, EmptyBody | Pedantic | PointerArithmetic | UnknownPragmas)
+        (self.given() != Given::Always || self.is_implicit())
+            && !matches!(self, EmptyBody | OldStyleDefinition | Pedantic | PointerArithmetic | UnknownPragmas)
+    }
+
+    /// Whether `-Wimplicit` asks for it.
+    fn is_implicit(self) -> bool {
+        matches!(self, Warning::ImplicitInt | Warning::ImplicitFunctionDeclaration)
     }
 
     /// Whether `-Wextra` asks for it.
@@ -133,6 +134,7 @@ fn named(name: &str) -> Vec<Warning> {
         "all" => warning.is_in_all(),
         "extra" => warning.is_in_extra(),
         "unused" => warning.is_in_unused(),
+        "implicit" => warning.is_implicit(),
         _ => warning.name() == name,
     };
     Warning::ALL.iter().copied().filter(is_named).collect()
@@ -175,6 +177,10 @@ pub struct Warnings {
     pub pedantic: bool,
     /// `-pedantic-errors`: what ISO C forbids is an error.
     pub pedantic_errors: bool,
+    /// `-fpermissive`: what C has not allowed since 1999 is only a warning.
+    pub permissive: bool,
+    /// `-std=gnu89`: the same, and implicit types need no warning either.
+    pub before_c99: bool,
     /// `-Werror`: warnings are errors.
     pub as_errors: bool,
     /// `-WNAME` and `-Wno-NAME`.
@@ -194,7 +200,7 @@ impl Warnings {
             "unused" => self.unused = Some(is_on),
             "pedantic" => self.pedantic = is_on,
             _ => {
-                if let Some(warning) = Warning::from_name(name) {
+                for warning in named(name) {
                     self.enabled.set(warning, is_on);
                 }
             }
@@ -228,8 +234,15 @@ impl Warnings {
 
     /// Whether mcc looks for what the warning `name` is about.
     pub fn checks(name: &str) -> bool {
-        let name = without_level(name);
-        ALWAYS_ERRORS.contains(&name) || !named(name).is_empty()
+        !named(without_level(name)).is_empty()
+    }
+
+    /// Whether `warning`, which is otherwise an error, has been made a warning or turned off.
+    pub(crate) fn tolerates(self, warning: Warning) -> bool {
+        self.permissive
+            || self.before_c99
+            || self.errors.get(warning) == Some(false)
+            || self.enabled.get(warning) == Some(false)
     }
 
     /// Says that the warnings `names`, if there are any, cannot stop this build as they were meant to.
@@ -255,7 +268,8 @@ impl Warnings {
 
     /// Whether `warning` is given.
     pub fn gives(self, warning: Warning) -> bool {
-        !self.silent && self.asked_for(warning).unwrap_or(warning.given() != Given::WhenAsked)
+        let is_usual = warning.given() != Given::WhenAsked && !(self.before_c99 && warning.is_implicit());
+        !self.silent && self.asked_for(warning).unwrap_or(is_usual)
     }
 
     /// What to report for `diagnostic`, which is of the kind `warning`: nothing, a warning or an error.

@@ -79,6 +79,8 @@ const LANGUAGE: &[Flag] = &[
     value("-U <NAME>", "Undefine a macro", |o, v| v.add_macro(o, MacroOption::Undefine)),
     value("-std=<NAME>", "Set __STDC_VERSION__; an ISO name (c11, not gnu11) also turns contraction off and trigraphs on",
         |o, v| set(&mut o.standard, v.standard())),
+    switch("-fgnu89-inline", "Give `inline` and `extern inline` the meanings that they have under -std=gnu89", |o| o.gnu_inline = Some(true)),
+    switch("-fno-gnu89-inline", "", |o| o.gnu_inline = Some(false)),
     switch("-ansi", "", |o| o.standard = Standard { version: None, is_iso: true }),
     value("-ffp-contract=<fast|off>", "Whether a * b + c may be rounded once [default: fast]",
         |o, v| set(&mut o.fp_contract, v.choose([("fast", true), ("on", true), ("off", false)]).map(Some))),

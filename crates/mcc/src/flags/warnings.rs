@@ -15,6 +15,7 @@ pub(super) const WARNINGS: &[Flag] = &[
     switch("-W", "", |o| o.driver.language.warnings.extra = true),
     switch("-pedantic", "Also warn of extensions to C11", |o| o.driver.language.warnings.pedantic = true),
     switch("-pedantic-errors", "", |o| (o.driver.language.warnings.pedantic, o.driver.language.warnings.pedantic_errors) = (true, true)),
+    switch("-fpermissive", "Allow implicit int, undeclared functions, and pointers mixed with integers", |o| o.driver.language.warnings.permissive = true),
     switch("-Werror", "Make warnings errors", |o| o.driver.language.warnings.as_errors = true),
     switch("-Wno-error", "", |o| o.driver.language.warnings.as_errors = false),
     value("-Werror=<NAME>", "Make one warning an error; -Wno-error=NAME keeps it a warning", |o, v| make_error(o, v.text()?, true)),

@@ -130,6 +130,7 @@ impl Checker<'_, '_> {
             (Some(_), None) if to.is(Type::BOOL) => {}
             (None, Some(_)) if self.is_null(value) => {}
             _ if self.types.is_arithmetic(from) && self.types.is_arithmetic(to) => {}
+            (Some(_), None) | (None, Some(_)) if self.tolerates_conversion(from, to, purpose, span) => {}
             _ => {
                 let help = self.conversion_advice(value, to).map(String::from);
                 return self.reject_with(Diagnostic {
@@ -139,6 +140,13 @@ impl Checker<'_, '_> {
             }
         }
         self.convert(value, to)
+    }
+
+    /// Whether the other of a pointer and `from` or `to` is an integer, and the options allow that without a cast.
+    fn tolerates_conversion(&mut self, from: Type, to: Type, purpose: Purpose, span: Span) -> bool {
+        let message = self.describe_mismatch(from, to, purpose);
+        (self.types.is_integer(from) || self.types.is_integer(to))
+            && self.session.tolerate(Warning::IntConversion, span, &message)
     }
 
     /// What is wrong with making a pointer to `source` into a pointer to `target`.

@@ -1,13 +1,15 @@
-//! The `__builtin_` functions. Each becomes a constant, an [`Intrinsic`] or a call of the library.
+//! The `__builtin_` functions. Each becomes a constant, an [`Intrinsic`], a formula or a call of the library.
 
 use super::Checker;
 use super::assignment::Purpose;
+use super::formulas::{BitFormula, RealTest};
+use super::library::{self, Signature};
 use super::scope::Binding;
-use crate::operator::{Arithmetic, Comparison};
+use crate::operator::Arithmetic;
 use crate::real::Real;
 use crate::syntax::ast::{self, Word};
-use crate::tree::{Definition, ExprId, ExprKind, Intrinsic, Linkage};
-use crate::types::{FunctionType, Integer, Qualifiers, Type};
+use crate::tree::{Definition, ExprId, ExprKind, Intrinsic};
+use crate::types::{Integer, Qualifiers, Type, TypeKind};
 use mcc_ir::UnaryOp;
 use mcc_source::Span;
 
@@ -20,7 +22,12 @@ enum Builtin {
     Swap16,
     Infinity(Type),
     Nan(Type),
-    IsNan,
+    Test(RealTest),
+    Classify,
+    TypeClass,
+    ObjectSize,
+    AssumeAligned,
+    Bits(BitFormula, Integer),
     Stop(Intrinsic),
     /// The checked operation, and the type of all three operands if the name fixes it.
     Overflow(Arithmetic, Option<Type>),
@@ -32,41 +39,9 @@ enum Builtin {
     VariadicEnd,
     VariadicCopy,
     Alloca,
-    /// Another name for a library function. See [`LIBRARY`].
-    Library(&'static str),
+    /// Another name for a library function.
+    Library(Signature),
 }
-
-/// Library functions with their result and parameter types, a letter each:
-/// `v`oid, `i`nt, `l`ong, si`z`e, `p`ointer, `s`tring, a capital for `const`, and `.` for `...`.
-const LIBRARY: [(&str, &str); 27] = [
-    ("memcpy", "ppPz"),
-    ("memmove", "ppPz"),
-    ("memset", "ppiz"),
-    ("memcmp", "iPPz"),
-    ("memchr", "pPiz"),
-    ("strlen", "zS"),
-    ("strcmp", "iSS"),
-    ("strncmp", "iSSz"),
-    ("strcpy", "ssS"),
-    ("strncpy", "ssSz"),
-    ("strcat", "ssS"),
-    ("strncat", "ssSz"),
-    ("strchr", "sSi"),
-    ("strrchr", "sSi"),
-    ("strstr", "sSS"),
-    ("malloc", "pz"),
-    ("calloc", "pzz"),
-    ("free", "vp"),
-    ("abs", "ii"),
-    ("labs", "ll"),
-    ("abort", "v"),
-    ("exit", "vi"),
-    ("puts", "iS"),
-    ("putchar", "ii"),
-    ("printf", "iS."),
-    ("sprintf", "isS."),
-    ("snprintf", "iszS."),
-];
 
 fn find(name: &str) -> Option<Builtin> {
     let name = name.strip_prefix("__builtin_")?;
@@ -84,10 +59,13 @@ fn find(name: &str) -> Option<Builtin> {
         "nanl" => Builtin::Nan(Type::LONG_DOUBLE),
         "nan" => Builtin::Nan(Type::DOUBLE),
         "nanf" => Builtin::Nan(Type::FLOAT),
-        "isnan" => Builtin::IsNan,
+        "fpclassify" => Builtin::Classify,
         "unreachable" => Builtin::Stop(Intrinsic::Unreachable),
         "trap" => Builtin::Stop(Intrinsic::Trap),
-        "expect" => Builtin::Expect,
+        "expect" | "expect_with_probability" => Builtin::Expect,
+        "classify_type" => Builtin::TypeClass,
+        "object_size" | "dynamic_object_size" => Builtin::ObjectSize,
+        "assume_aligned" => Builtin::AssumeAligned,
         "constant_p" => Builtin::IsConstant,
         "choose_expr" => Builtin::Choose,
         "prefetch" => Builtin::Prefetch,
@@ -96,9 +74,9 @@ fn find(name: &str) -> Option<Builtin> {
         "va_copy" => Builtin::VariadicCopy,
         "alloca" => Builtin::Alloca,
         _ => {
-            let library =
-                || LIBRARY.iter().find(|entry| entry.0 == name).map(|entry| Builtin::Library(entry.1));
-            return bit_count(name).or_else(|| overflow(name)).or_else(library);
+            let library = || library::signature(name).map(Builtin::Library);
+            let test = RealTest::named(name).map(Builtin::Test);
+            return test.or_else(|| bit_count(name)).or_else(|| overflow(name)).or_else(library);
         }
     })
 }
@@ -118,6 +96,9 @@ fn bit_count(name: &str) -> Option<Builtin> {
         "clz" => UnaryOp::LeadingZeros,
         "ctz" => UnaryOp::TrailingZeros,
         "popcount" => UnaryOp::CountOnes,
+        "ffs" => return Some(Builtin::Bits(BitFormula::FirstSet, kind)),
+        "parity" => return Some(Builtin::Bits(BitFormula::Parity, kind)),
+        "clrsb" => return Some(Builtin::Bits(BitFormula::RedundantSignBits, kind)),
         _ => return None,
     };
     Some(Builtin::Unary(operation, Type::integer(kind.unsigned()), Type::INT))
@@ -199,16 +180,46 @@ impl Checker<'_, '_> {
             (Builtin::Swap16, &[argument]) => self.swap_16(argument, span),
             (Builtin::Infinity(ty), []) => self.node(ExprKind::Real(Real::infinity()), ty, span),
             (Builtin::Nan(ty), [_]) => self.node(ExprKind::Real(Real::nan()), ty, span),
-            (Builtin::IsNan, &[argument]) => {
-                let mut value = self.argument(argument, Type::DOUBLE, 0);
-                let again = self.save(&mut value);
-                self.comparison(Comparison::NotEqual, value, again, span)
+            (Builtin::Test(test), _) if arguments.len() == test.operand_count() => {
+                let values: Vec<_> = arguments.iter().map(|&argument| self.value(argument)).collect();
+                self.real_test(test, &values, span)
+            }
+            (Builtin::Classify, &[_, _, _, _, _, value]) => {
+                let answers = std::array::from_fn(|index| self.argument(arguments[index], Type::INT, index));
+                let value = self.value(value);
+                self.classify(answers, value, span)
+            }
+            (Builtin::Bits(formula, kind), &[argument]) => {
+                let value = self.argument(argument, Type::integer(kind), 0);
+                self.bit_formula(formula, kind, value, span)
             }
             (Builtin::Stop(intrinsic), []) => self.intrinsic(intrinsic, &[], Type::VOID, span),
             (Builtin::Overflow(operator, fixed), &[left, right, result]) => {
                 self.overflow(operator, fixed, [left, right, result], span)
             }
-            (Builtin::Expect, &[value, expected]) => self.expect(value, expected, span),
+            (Builtin::Expect, &[value, expected] | &[value, expected, _]) => {
+                self.expect(value, expected, span)
+            }
+            (Builtin::TypeClass, &[argument]) => {
+                let value = self.unevaluated(|this| this.value(argument));
+                self.integer(self.type_class(self.ty(value)), Type::INT, span)
+            }
+            // "Not known" is always a right answer: the greatest size for a maximum, and 0 for a minimum.
+            (Builtin::ObjectSize, &[pointer, kind]) => {
+                self.unevaluated(|this| this.value(pointer));
+                let wants_minimum = self.integer_constant(kind, "the kind of size") >= Some(2);
+                self.integer(if wants_minimum { 0 } else { -1 }, Type::SIZE, span)
+            }
+            (Builtin::AssumeAligned, &[pointer, alignment] | &[pointer, alignment, _]) => {
+                self.integer_constant(alignment, "an alignment");
+                let constant = self.types.qualify(Type::VOID, Qualifiers::CONST);
+                let [from, to] = [constant, Type::VOID].map(|pointee| self.types.pointer_to(pointee));
+                let pointer = self.argument(pointer, from, 0);
+                let pointer = self.convert(pointer, to);
+                let Some(&offset) = arguments.get(2) else { return Some(pointer) };
+                let offset = self.argument(offset, Type::SIZE, 2);
+                self.node(ExprKind::Comma(offset, pointer), to, span)
+            }
             (Builtin::IsConstant, &[argument]) => {
                 let value = self.unevaluated(|this| this.value(argument));
                 let is_constant =
@@ -235,12 +246,21 @@ impl Checker<'_, '_> {
                 let size = self.argument(size, Type::SIZE, 0);
                 self.allocate_until_return(size, span)
             }
-            (Builtin::Library(signature), _) => {
-                let function = self.library_function(callee, signature);
-                self.call_checked(function, arguments, span)
-            }
+            (Builtin::Library(signature), _) => self.library_call(callee, &signature, arguments, span),
             _ => return None,
         })
+    }
+
+    /// gcc's number for the kind of an argument's type.
+    fn type_class(&self, ty: Type) -> i64 {
+        match self.types.kind(ty) {
+            TypeKind::Void => 0,
+            TypeKind::Real(_) => 8,
+            TypeKind::Pointer(_) => 5,
+            TypeKind::Record(_) if self.types.layout(ty).is_some_and(|layout| layout.is_union) => 13,
+            TypeKind::Record(_) => 12,
+            _ => 1,
+        }
     }
 
     fn argument(&mut self, argument: ast::ExprId, ty: Type, index: usize) -> ExprId {
@@ -317,39 +337,25 @@ impl Checker<'_, '_> {
         self.intrinsic(Intrinsic::Overflow(operator), &[left, right, result], Type::BOOL, span)
     }
 
-    /// The library function that `alias` stands for, declared if the program has not done so.
-    fn library_function(&mut self, alias: Word, signature: &str) -> ExprId {
-        let mut letters = signature.trim_end_matches('.').chars().map(|letter| {
-            let pointee = match letter.to_ascii_lowercase() {
-                'v' => return Type::VOID,
-                'i' => return Type::INT,
-                'l' => return Type::LONG,
-                'z' => return Type::SIZE,
-                'p' => Type::VOID,
-                _ => Type::CHAR,
-            };
-            let pointee = self
-                .types
-                .qualify(pointee, if letter.is_uppercase() { Qualifiers::CONST } else { Qualifiers::NONE });
-            self.types.pointer_to(pointee)
-        });
-        let (result, parameters) = (letters.next().unwrap_or(Type::VOID), letters.collect());
-        let ty = self.types.function_of(FunctionType {
-            result,
-            parameters,
-            variadic: signature.ends_with('.'),
-            prototyped: true,
-        });
+    fn library_call(
+        &mut self,
+        alias: Word,
+        signature: &Signature,
+        arguments: &[ast::ExprId],
+        span: Span,
+    ) -> ExprId {
         let spelling = self.session.names.bytes(alias.name)["__builtin_".len()..].to_vec();
         let name = self.session.names.intern(&spelling);
-        let global = self
-            .linked
-            .get(&name)
-            .copied()
-            .unwrap_or_else(|| self.add_global(Some(name), ty, Span::NONE, Linkage::External));
-        self.linked.insert(name, global);
-        self.globals[global].referenced = true;
-        self.node(ExprKind::Global(global), ty, alias.span)
+        let (global, ty) = self.declare_library_function(name, signature);
+        let function = self.node(ExprKind::Global(global), ty, alias.span);
+        let call = self.call_checked(function, arguments, span);
+        // As in gcc, the length of a literal is a constant.
+        if let (b"strlen", ExprKind::Call(_, values)) = (&spelling[..], &self.exprs[call].kind)
+            && let Some(text) = self.string_contents(values[0])
+        {
+            return self.integer(text.len() as i64, Type::SIZE, span);
+        }
+        call
     }
 }
 

@@ -76,8 +76,10 @@ impl Checker<'_, '_> {
         let (wanted, given) = (function.parameters.len(), values.len());
         let global = self.named_global(callee);
         let declaration = global.map_or(Span::NONE, |global| global.span);
-        let is_defined = global.is_some_and(|global| matches!(global.definition, Definition::Function(_)));
-        if given == wanted || (given > wanted && (function.variadic || !(function.prototyped || is_defined)))
+        let takes_none = |global: &Global| matches!(&global.definition, Definition::Function(it) if it.parameter_count == 0);
+        let is_defined_with_none = global.is_some_and(takes_none);
+        if given == wanted
+            || (given > wanted && (function.variadic || !(function.prototyped || is_defined_with_none)))
         {
             return true;
         }

@@ -46,7 +46,12 @@ impl Checker<'_, '_> {
         declared.attributes.alignment.map_or(declared.ty, |alignment| declared.ty.with_alignment(alignment))
     }
 
-    fn derive_all(&mut self, specified: &Specified, declarator: &Declarator, is_parameter: bool) -> Declared {
+    pub(super) fn derive_all(
+        &mut self,
+        specified: &Specified,
+        declarator: &Declarator,
+        is_parameter: bool,
+    ) -> Declared {
         let span = declarator.name.map_or(specified.span, |name| name.span);
         self.note(|spelling| spelling.typedef_uses.extend(specified.typedef.map(|typedef| (span, typedef))));
         let attributes = self.with_attributes(specified.attributes, &declarator.attributes);
@@ -72,7 +77,10 @@ impl Checker<'_, '_> {
                     }
                     self.array(inner, *length, *span)
                 }
-                Derivation::Function { parameters, variadic, span } => {
+                Derivation::Function { parameters, names, variadic, span } => {
+                    if let Some(first) = names.first().filter(|_| position > 0 || is_parameter) {
+                        self.session.error(first.span, "this parameter has no type");
+                    }
                     let outer = (self.in_prototype, self.postponed_lengths, self.pending_sizes.len());
                     self.in_prototype = true;
                     declared.parameters = self.in_scope(|this| this.parameters(parameters, *variadic));
@@ -255,7 +263,7 @@ impl Checker<'_, '_> {
     }
 
     /// A parameter that is declared as an array or a function is a pointer.
-    fn adjusted(&mut self, ty: Type) -> Type {
+    pub(super) fn adjusted(&mut self, ty: Type) -> Type {
         let pointee = self.types.element(ty).or(self.types.is_function(ty).then_some(ty));
         pointee.map_or(ty, |pointee| self.types.pointer_to(pointee))
     }

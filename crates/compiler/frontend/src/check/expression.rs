@@ -118,6 +118,9 @@ impl Checker<'_, '_> {
             let bytes = [self.session.names.bytes(function.name), &[0]].concat();
             return self.string_object(bytes, Integer::Char, Qualifiers::CONST, word.span);
         }
+        if is_called && let Some(function) = self.implicit_function(word) {
+            return function;
+        }
         if self.session.is_saturated() {
             return self.invalid(word.span);
         }
@@ -136,7 +139,7 @@ impl Checker<'_, '_> {
         if is_called {
             error.message = format!("the function `{text}` is not declared");
             error.help.get_or_insert_with(|| "declare or define it above this call".into());
-            error = error.with_note("mcc does not support implicit function declarations");
+            error = error.with_note("`-std=gnu89` or `-fpermissive` allows implicit function declarations");
         }
         self.scopes.ordinary.declare(word, Binding::Unknown);
         self.reject_with(error)

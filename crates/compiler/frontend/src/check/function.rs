@@ -54,21 +54,29 @@ impl Checker<'_, '_> {
             return self.scopes.ordinary.declare(word, Binding::Unknown);
         }
         let specified = self.specifiers(&definition.specifiers, false);
-        let declared = self.declarator(&specified, &definition.declarator);
-        let has_parameter_list =
-            matches!(definition.declarator.derivations.first(), Some(Derivation::Function { .. }));
-        if !has_parameter_list || specified.storage == Some(Storage::Typedef) {
+        let mut declared = self.declarator(&specified, &definition.declarator);
+        let names = match definition.declarator.derivations.first() {
+            Some(Derivation::Function { names, .. }) => Some(names),
+            _ => None,
+        };
+        let Some(names) = names.filter(|_| specified.storage != Some(Storage::Typedef)) else {
             let help = "a function needs a parameter list, and an initialiser needs `=`";
             return self.session.error_with_help(
                 word.span,
                 format!("{} cannot have a body", self.quote(word.name)),
                 help,
             );
-        }
+        };
         let Some(signature) = self.types.as_function(declared.ty).cloned() else { return };
+        if !names.is_empty() {
+            self.session.warning(Warning::OldStyleDefinition, word.span, "this definition has no prototype");
+            declared.ty = self.type_from_prototype(word, declared.ty, &signature);
+        }
         let global = self.declare_linked(word, &specified, &declared);
-        self.begin_definition(global, word.span);
-        self.check_signature(word, &signature, self.globals[global].ty);
+        self.begin_function(global, &specified, word.span);
+        let merged = self.types.as_function(self.globals[global].ty).unwrap_or(&signature).clone();
+        let parameter_count = declared.parameters.len() + names.len();
+        self.check_signature(word, &merged, parameter_count);
 
         self.function = Some(FunctionState {
             name: word.name,
@@ -83,7 +91,7 @@ impl Checker<'_, '_> {
             outermost_loop: None,
             switch: None,
         });
-        let body = self.in_scope(|this| this.function_body(&declared, definition));
+        let body = self.in_scope(|this| this.function_body(&declared, definition, &merged));
         let body = self.with_base_depth(body, word.span);
         self.check_labels();
         let releases = self.check_jumps(word.span);
@@ -94,7 +102,7 @@ impl Checker<'_, '_> {
             locals: state.locals,
             addressed_labels: state.labels.addressed,
             releases,
-            parameter_count: declared.parameters.len(),
+            parameter_count,
             body,
             end: Span::new(end - 1, end),
         };
@@ -102,28 +110,31 @@ impl Checker<'_, '_> {
     }
 
     /// `merged` is the function's type with every earlier declaration taken into account.
-    fn check_signature(&mut self, word: Word, signature: &FunctionType, merged: Type) {
-        if !signature.result.is(Type::VOID) {
-            self.complete_size(signature.result, word.span, "the result of this function");
+    fn check_signature(&mut self, word: Word, merged: &FunctionType, parameter_count: usize) {
+        if !merged.result.is(Type::VOID) {
+            self.complete_size(merged.result, word.span, "the result of this function");
         }
-        if self
-            .types
-            .as_function(merged)
-            .is_some_and(|merged| merged.parameters.len() != signature.parameters.len())
-        {
-            self.session.error(
-                word.span,
-                format!("{} was declared with parameters, but has none here", self.quote(word.name)),
-            );
+        if merged.prototyped && merged.parameters.len() != parameter_count {
+            let (name, wanted) = (self.quote(word.name), merged.parameters.len());
+            let message = match parameter_count {
+                0 => format!("{name} was declared with parameters, but has none here"),
+                _ => format!("{name} has {parameter_count} parameters here, but {wanted} in its prototype"),
+            };
+            self.session.error(word.span, message);
         }
-        if self.session.names.bytes(word.name) == b"main" && !signature.result.is(Type::INT) {
+        if self.session.names.bytes(word.name) == b"main" && !merged.result.is(Type::INT) {
             self.session.warning(Warning::Main, word.span, "`main` should return `int`");
         }
     }
 
     /// The parameters and the outermost block share a scope.
-    fn function_body(&mut self, declared: &Declared, definition: &ast::Function) -> Stmt {
-        let (Some(Derivation::Function { parameters: written, .. }), StmtKind::Block(items)) =
+    fn function_body(
+        &mut self,
+        declared: &Declared,
+        definition: &ast::Function,
+        merged: &FunctionType,
+    ) -> Stmt {
+        let (Some(Derivation::Function { parameters: written, names, .. }), StmtKind::Block(items)) =
             (definition.declarator.derivations.first(), &self.unit.stmts[definition.body].kind)
         else {
             unreachable!("a definition has a parameter list and a block")
@@ -135,6 +146,14 @@ impl Checker<'_, '_> {
             self.declare_parameter(parameter, written, local);
         }
         let mut steps = self.size_statements(first_size);
+        if !names.is_empty() {
+            let unit = self.unit;
+            let declarations = definition.parameters.iter().filter_map(|&it| match &unit.stmts[it].kind {
+                StmtKind::Declaration(declaration) => Some(&**declaration),
+                _ => None,
+            });
+            steps.extend(self.old_style_parameters(names, &declarations.collect::<Vec<_>>(), merged));
+        }
         steps.push(self.statements(items));
         Stmt::Block(steps)
     }

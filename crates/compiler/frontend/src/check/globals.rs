@@ -30,7 +30,10 @@ impl Checker<'_, '_> {
             linkage,
             attributes,
             inline_only: true,
+            is_replaceable: false,
             referenced: false,
+            is_guessed: false,
+            is_plainly_inline: false,
             definition,
         })
     }
@@ -58,13 +61,20 @@ impl Checker<'_, '_> {
         sum.unused |= new.unused;
         sum.used |= new.used;
         sum.weak |= new.weak;
+        sum.gnu_inline |= new.gnu_inline || self.session.options.gnu_inline;
         sum.call_error = new.call_error.or(sum.call_error);
         sum.call_warning = new.call_warning.or(sum.call_warning);
         let pragmas = self.session.history.at(word.span);
         sum.visibility = new.visibility.or(sum.visibility).or(pragmas.visibility);
         sum.semantics = new.semantics.or(sum.semantics).or(pragmas.semantics);
         if self.scopes.at_file_level() {
-            global.inline_only &= specified.inline && specified.storage != Some(Storage::Extern);
+            let is_extern = specified.storage == Some(Storage::Extern);
+            if sum.gnu_inline {
+                global.is_plainly_inline |= specified.inline && !is_extern;
+                global.inline_only &= !global.is_plainly_inline;
+            } else {
+                global.inline_only &= specified.inline && !is_extern;
+            }
         }
         match self.scopes.ordinary.get_here(word.name).map(|entry| entry.meaning) {
             Some(Binding::Global(earlier)) if self.globals[earlier].linkage != Linkage::None => {
@@ -97,7 +107,10 @@ impl Checker<'_, '_> {
     fn redeclare(&mut self, id: GlobalId, word: Word, ty: Type, linkage: Linkage) -> GlobalId {
         let Global { ty: earlier_type, span: earlier, linkage: earlier_linkage, .. } = self.globals[id];
         // A use of `__builtin_memcpy` or its kin declared it, and the program knows better.
-        if earlier == Span::NONE {
+        // So did a call without a declaration, which did no harm if there is no result.
+        let is_void = self.types.as_function(ty).is_some_and(|function| function.result.is(Type::VOID));
+        let was_guessed = std::mem::take(&mut self.globals[id].is_guessed);
+        if earlier == Span::NONE || (was_guessed && is_void && linkage == earlier_linkage) {
             let global = &mut self.globals[id];
             (global.ty, global.span, global.linkage) = (ty, word.span, linkage);
             return id;
@@ -126,6 +139,20 @@ impl Checker<'_, '_> {
         {
             self.conflict(Word { name, span }, "is defined twice", earlier);
         }
+    }
+
+    /// Begins the definition of a function. Under GNU's rules `extern inline` means what `inline` means in C99,
+    /// but only the definition counts, and an ordinary one may replace it.
+    pub(super) fn begin_function(&mut self, id: GlobalId, specified: &Specified, span: Span) {
+        let global = &mut self.globals[id];
+        if global.attributes.gnu_inline && global.linkage == Linkage::External {
+            let is_extern_inline = specified.inline && specified.storage == Some(Storage::Extern);
+            if std::mem::replace(&mut global.is_replaceable, is_extern_inline) && !is_extern_inline {
+                global.definition = Definition::Elsewhere;
+            }
+            global.inline_only = is_extern_inline && !global.is_plainly_inline;
+        }
+        self.begin_definition(id, span);
     }
 
     pub(super) fn define_object(&mut self, global: GlobalId, span: Span, value: Option<&Initialiser>) {

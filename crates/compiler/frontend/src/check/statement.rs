@@ -172,10 +172,9 @@ impl Checker<'_, '_> {
         let (name, result) = (self.body().name, self.body().signature.result);
         let Some(value) = value.map(|value| self.value(value)) else {
             if !result.is(Type::VOID) && !result.is_error() {
-                self.session.error(
-                    span,
-                    format!("{} must return a value of type {}", self.quote(name), self.show(result)),
-                );
+                let message =
+                    format!("{} must return a value of type {}", self.quote(name), self.show(result));
+                self.return_mismatch(span, message);
             }
             return Stmt::Return(None, span);
         };
@@ -183,7 +182,7 @@ impl Checker<'_, '_> {
             if self.ty(value).is(Type::VOID) {
                 self.session.extension(span, "returning a `void` expression");
             } else if !self.ty(value).is_error() {
-                self.session.error(
+                self.return_mismatch(
                     self.span(value),
                     format!("{} is `void`, so it cannot return a value", self.quote(name)),
                 );
@@ -200,6 +199,12 @@ impl Checker<'_, '_> {
             );
         }
         Stmt::Return(Some(self.convert_as_if_assigned(value, result, Purpose::Return)), span)
+    }
+
+    fn return_mismatch(&mut self, span: Span, message: String) {
+        if !self.session.tolerate(Warning::ReturnMismatch, span, &message) {
+            self.session.error(span, message);
+        }
     }
 
     /// `({ … })`, whose value is that of its last statement.

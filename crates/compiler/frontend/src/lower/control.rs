@@ -89,7 +89,9 @@ impl Builder<'_, '_, '_> {
         if let (Some(result), Some(value)) = (self.result, value) {
             self.store(result, value);
         }
-        let scalar = value.filter(|_| self.function.signature.result_types().next().is_some());
+        // Old C may return no value where one is due.
+        let result_type = self.function.signature.result_types().next();
+        let scalar = result_type.map(|ty| value.unwrap_or_else(|| self.function.zero(ty)));
         self.end_lifetimes_before(None);
         self.leave(Terminator::returning(scalar.as_slice(), self.span));
     }

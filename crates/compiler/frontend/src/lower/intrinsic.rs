@@ -22,7 +22,8 @@ impl Builder<'_, '_, '_> {
         match intrinsic {
             Intrinsic::Unary(operation) => {
                 let argument = self.value(arguments[0]);
-                self.unary(operation, self.function[argument].ty, argument)
+                let ty = self.value_type(ty);
+                self.unary(operation, ty, argument)
             }
             Intrinsic::Expect(_) => self.value(arguments[0]),
             Intrinsic::Overflow(operator) => {

@@ -159,6 +159,8 @@ pub struct StaticAssert {
 pub struct Function {
     pub specifiers: Vec<Specifier>,
     pub declarator: Box<Declarator>,
+    /// The declarations between the list and the body, if it has no prototype.
+    pub parameters: Vec<StmtId>,
     pub body: StmtId,
 }
 
@@ -229,6 +231,7 @@ pub enum Modifier {
     Unused,
     Used,
     Weak,
+    GnuInline,
     ReturnsTwice,
     Visibility(Visibility),
     Optimize(Semantics),
@@ -276,8 +279,18 @@ pub struct Declarator {
 
 pub enum Derivation {
     Pointer(Vec<Specifier>),
-    Array { modifiers: Vec<Specifier>, length: Length, span: Span },
-    Function { parameters: Vec<TypeName>, variadic: bool, span: Span },
+    Array {
+        modifiers: Vec<Specifier>,
+        length: Length,
+        span: Span,
+    },
+    /// A definition without a prototype has `names` in place of `parameters`.
+    Function {
+        parameters: Vec<TypeName>,
+        names: Vec<Word>,
+        variadic: bool,
+        span: Span,
+    },
 }
 
 /// What is between the brackets of an array declarator.

@@ -11,7 +11,7 @@ use crate::warnings::Warning;
 use mcc_ir::Visibility;
 use mcc_source::Span;
 
-const WITHOUT_ARGUMENTS: [(&str, Modifier); 11] = [
+const WITHOUT_ARGUMENTS: [(&str, Modifier); 12] = [
     ("packed", Modifier::Packed),
     ("noinline", Modifier::NoInline),
     ("noipa", Modifier::NoInline),
@@ -20,6 +20,7 @@ const WITHOUT_ARGUMENTS: [(&str, Modifier); 11] = [
     ("unused", Modifier::Unused),
     ("used", Modifier::Used),
     ("externally_visible", Modifier::Used),
+    ("gnu_inline", Modifier::GnuInline),
     ("weak", Modifier::Weak),
     ("returns_twice", Modifier::ReturnsTwice),
     ("may_alias", Modifier::Qualifier(Qualifiers::MAY_ALIAS)),
@@ -76,13 +77,12 @@ pub const IGNORED_ATTRIBUTES: &[(&[&str], &str)] = &[
 ];
 
 /// Attributes that change a program's meaning in a way that mcc does not implement.
-const REFUSED: [&str; 15] = [
+const REFUSED: [&str; 14] = [
     "alias",
     "cleanup",
     "common",
     "constructor",
     "destructor",
-    "gnu_inline",
     "ifunc",
     "interrupt",
     "mode",

@@ -22,11 +22,23 @@ pub struct Builder<'a> {
     type_names: &'a RefCell<TypeNames>,
     waiting: Vec<Waiting>,
     pub unit: Unit,
+    /// The position after the last of the unit's items.
+    pub finished: u32,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(input: &'a Input, type_names: &'a RefCell<TypeNames>) -> Builder<'a> {
-        Builder { input, type_names, waiting: Vec::new(), unit: Unit::default() }
+    pub fn new(
+        input: &'a Input,
+        type_names: &'a RefCell<TypeNames>,
+        unit: Unit,
+        finished: u32,
+    ) -> Builder<'a> {
+        Builder { input, type_names, waiting: Vec::new(), unit, finished }
+    }
+
+    pub fn finish_item(&mut self, item: StmtId, end: u32) {
+        self.unit.items.push(item);
+        self.finished = end;
     }
 
     pub fn span(&self, start: u32, end: u32) -> Span {
@@ -157,7 +169,10 @@ impl<'a> Builder<'a> {
     }
 
     pub fn parameters(&self, parameters: Vec<TypeName>, variadic: bool, start: u32, end: u32) -> Derivation {
-        self.close_scope(start, Derivation::Function { parameters, variadic, span: self.span(start, end) })
+        self.close_scope(
+            start,
+            Derivation::Function { parameters, names: Vec::new(), variadic, span: self.span(start, end) },
+        )
     }
 
     /// Declares a function, and its parameters again as if inside the `{` at `body`.

@@ -61,8 +61,8 @@ pub struct Feed<'a> {
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(input: &'a Input, type_names: &'a RefCell<TypeNames>) -> Feed<'a> {
-        Feed { input, type_names, position: 0, awaiting_verdict: None }
+    pub fn new(input: &'a Input, type_names: &'a RefCell<TypeNames>, position: u32) -> Feed<'a> {
+        Feed { input, type_names, position, awaiting_verdict: None }
     }
 }
 

@@ -1,13 +1,14 @@
 //! Parsing: preprocessed tokens in, a syntax tree out.
 //!
 //! The parser stops at the first syntax error. To report several, [`repair`]
-//! mends the token list there and the whole list is parsed again. The grammar
+//! mends the token list there and the declaration is parsed again. The grammar
 //! thus needs no error rules, and no half-parsed scope is ever left open.
 
 pub mod ast;
 mod attributes;
 mod build;
 mod feed;
+mod old_style;
 mod prepare;
 mod repair;
 mod stray;
@@ -38,16 +39,21 @@ pub fn parse(tokens: Vec<Token>, session: &mut Session<'_>) -> Option<ast::Unit>
     let mut input = prepare::prepare(tokens, session)?;
     let predeclared = PREDECLARED_TYPES.map(|name| session.names.intern(name.as_bytes()));
     let mut repair = Repair::default();
+    let type_names = RefCell::new(TypeNames::new(&predeclared));
+    let (mut unit, mut finished) = (ast::Unit::default(), 0);
     loop {
-        let type_names = RefCell::new(TypeNames::new(&predeclared));
-        let mut builder = Builder::new(&input, &type_names);
-        let (at, expected) =
-            match grammar::UnitParser::new().parse(&mut builder, Feed::new(&input, &type_names)) {
-                Ok(items) => return repair.keeps_meaning().then_some(ast::Unit { items, ..builder.unit }),
-                Err(ParseError::UnrecognizedToken { token: (at, ..), expected }) => (at as usize, expected),
-                Err(ParseError::UnrecognizedEof { expected, .. }) => (input.tokens.len(), expected),
-                Err(_) => unreachable!("the feed and the actions never fail"),
-            };
-        repair.mend(&mut input.tokens, at, &expected, &type_names.borrow(), session)?;
+        let mut builder = Builder::new(&input, &type_names, unit, finished);
+        let result = grammar::UnitParser::new().parse(&mut builder, Feed::new(&input, &type_names, finished));
+        (unit, finished) = (builder.unit, builder.finished);
+        let (at, expected) = match result {
+            Ok(()) => return repair.keeps_meaning().then_some(unit),
+            Err(ParseError::UnrecognizedToken { token: (at, ..), expected }) => (at as usize, expected),
+            Err(ParseError::UnrecognizedEof { expected, .. }) => (input.tokens.len(), expected),
+            Err(_) => unreachable!("the feed and the actions never fail"),
+        };
+        if !old_style::rewrite(&mut input.tokens, at, &expected, session) {
+            repair.mend(&mut input.tokens, at, &expected, &type_names.borrow(), session)?;
+        }
+        type_names.borrow_mut().close_scope(finished);
     }
 }

@@ -152,20 +152,16 @@ impl Failure<'_, '_> {
                 (_, Kind::Identifier | Kind::Star | Kind::Modifier | Kind::TypeWord) => {
                     return Some(self.unknown_type(self.at));
                 }
-                (Kind::OpenParen | Kind::Comma, Kind::Comma | Kind::CloseParen) => Diagnostic::error(
-                    name,
-                    "this parameter has no type: mcc does not support K&R definitions",
-                )
-                .with_help(
-                    "give each parameter its type inside the parentheses, as in `int f(int a, int b)`",
-                ),
-                _ => Diagnostic::error(
-                    name,
-                    "this declaration has no type: mcc does not support implicit `int`",
-                )
-                .with_help(
-                    "write a type, such as `int`, before the name; a statement must be inside a function",
-                ),
+                (Kind::OpenParen | Kind::Comma, Kind::Comma | Kind::CloseParen) => {
+                    Diagnostic::error(name, "this parameter has no type").with_help(
+                        "give each parameter its type inside the parentheses, as in `int f(int a, int b)`",
+                    )
+                }
+                _ => Diagnostic::error(name, "this declaration has no type")
+                    .with_note("`-std=gnu89` or `-fpermissive` allows implicit `int`")
+                    .with_help(
+                        "write a type, such as `int`, before the name; a statement must be inside a function",
+                    ),
             };
             return Some((error, Edit::GiveUp));
         }

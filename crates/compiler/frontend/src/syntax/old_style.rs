@@ -1,0 +1,79 @@
+//! The syntax of C before 1989: types that are left out, and parameters that are declared after their list.
+//!
+//! In the grammar these would turn many a slip into a program with another meaning. So they start as syntax
+//! errors, and the tokens are rewritten where the parser stops:
+//!
+//!   `static f(a, b) char *b; {`  becomes  `static int f(OLD_PARAMETER, OLD_PARAMETER) OLD_DECLARATIONS char *b; {`
+
+use super::prepare::nesting_change;
+use crate::Warning;
+use crate::session::Session;
+use crate::token::{Kind, Token};
+
+/// Rewrites the old form at which the parser stopped, if it is one and is allowed. Says whether it did.
+pub fn rewrite(tokens: &mut Vec<Token>, at: usize, expected: &[String], session: &mut Session<'_>) -> bool {
+    let expects = |terminal: &str| expected.iter().any(|it| it == terminal);
+    let kind = |position: usize| tokens.get(position).map_or(Kind::End, |token| token.kind);
+    let before = kind(at.wrapping_sub(1));
+    let lacks_type = if expects("TYPE") {
+        if before == Kind::OpenParen {
+            return name_list(tokens, at, session);
+        }
+        // Before these, the name is a type that is not known.
+        !matches!(kind(at + 1), Kind::Identifier | Kind::Star | Kind::Modifier | Kind::TypeWord)
+            && before != Kind::Comma
+    } else {
+        let starts_declaration = matches!(before, Kind::End | Kind::Semicolon | Kind::CloseBrace);
+        let starts_declarator = matches!(kind(at), Kind::Star | Kind::OpenParen);
+        expects("TYPE_WORD")
+            && !expects("\"*\"")
+            && (matches!(before, Kind::Modifier | Kind::Attribute)
+                || (starts_declaration && starts_declarator))
+    };
+    let Some(&token) = tokens.get(at).filter(|_| lacks_type) else { return false };
+    if !session.tolerate(Warning::ImplicitInt, token.span, "this has no type, so it is an `int`") {
+        return false;
+    }
+    tokens.insert(at, Token { kind: Kind::TypeWord, name: session.names.intern(b"int"), ..token });
+    true
+}
+
+/// Rewrites a list of parameters that are only names, of which the first is at `start`.
+fn name_list(tokens: &mut Vec<Token>, start: usize, session: &mut Session<'_>) -> bool {
+    let kind = |position: usize| tokens.get(position).map_or(Kind::End, |token| token.kind);
+    let mut close = start + 1;
+    while (kind(close), kind(close + 1)) == (Kind::Comma, Kind::Identifier) {
+        close += 2;
+    }
+    if kind(close) != Kind::CloseParen {
+        return false;
+    }
+    // The declarator goes on if the function returns a pointer to a function or to an array.
+    let (mut end, mut depth) = (close + 1, 0);
+    while kind(end) != Kind::End && (depth > 0 || kind(end) == Kind::CloseParen || is_suffix(kind(end))) {
+        depth = (depth + nesting_change(kind(end))).max(0);
+        end += 1;
+    }
+    use Kind::{Enum, Identifier, Modifier, OpenBrace, Struct, TypeOf, TypeWord, Union};
+    let has_declarations =
+        matches!(kind(end), TypeWord | Modifier | Struct | Union | Enum | TypeOf | Identifier);
+    if !has_declarations && kind(end) != OpenBrace {
+        let message = "parameters without types mean nothing outside a definition";
+        let is_tolerated = session.tolerate(Warning::ImplicitInt, tokens[start].span, message);
+        if is_tolerated {
+            tokens.drain(start..close);
+        }
+        return is_tolerated;
+    }
+    if has_declarations {
+        tokens.insert(end, Token::marker(Kind::OldDeclarations, tokens[end].span));
+    }
+    for token in tokens[start..close].iter_mut().step_by(2) {
+        token.kind = Kind::OldParameter;
+    }
+    true
+}
+
+fn is_suffix(kind: Kind) -> bool {
+    matches!(kind, Kind::OpenParen | Kind::OpenBracket)
+}
