@@ -32,10 +32,10 @@ int toascii(int);
 #define tolower(c) __mcc_tolower(c)
 #define toupper(c) __mcc_toupper(c)
 
-static inline int __mcc_isalnum(int __c) { return isalpha(__c) | isdigit(__c); }
-static inline int __mcc_isspace(int __c) { return (__c == ' ') | ((unsigned)__c - '\t' < 5); }
-static inline int __mcc_isxdigit(int __c) { return isdigit(__c) | ((__c | 32U) - 'a' < 6); }
-static inline int __mcc_tolower(int __c) { return __c + (isupper(__c) << 5); }
-static inline int __mcc_toupper(int __c) { return __c - (islower(__c) << 5); }
+static __inline int __mcc_isalnum(int __c) { return isalpha(__c) | isdigit(__c); }
+static __inline int __mcc_isspace(int __c) { return (__c == ' ') | ((unsigned)__c - '\t' < 5); }
+static __inline int __mcc_isxdigit(int __c) { return isdigit(__c) | ((__c | 32U) - 'a' < 6); }
+static __inline int __mcc_tolower(int __c) { return __c + (isupper(__c) << 5); }
+static __inline int __mcc_toupper(int __c) { return __c - (islower(__c) << 5); }
 
 #endif

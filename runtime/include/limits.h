@@ -32,4 +32,14 @@
 #define LLONG_MAX 9223372036854775807LL
 #define ULLONG_MAX 18446744073709551615ULL
 
+#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || \
+    defined _DEFAULT_SOURCE || defined _GNU_SOURCE
+#define NAME_MAX 255
+#define PATH_MAX 4096
+#define PIPE_BUF 4096
+#define HOST_NAME_MAX 64
+#define LINE_MAX 2048
+#define SSIZE_MAX LONG_MAX
+#endif
+
 #endif

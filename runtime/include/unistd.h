@@ -2,6 +2,7 @@
 #ifndef _MCC_UNISTD_H
 #define _MCC_UNISTD_H
 
+#include <bits/getopt.h>
 #include <bits/seek.h>
 #include <sys/types.h>
 

@@ -26,6 +26,18 @@ pub(crate) struct Standard {
 impl Standard {
     const DEFAULT: Standard = Standard { version: Some(201112), is_iso: false };
 
+    /// The keywords of mcc that it lacks. Each has another spelling, such as `__inline`, that always works.
+    fn missing_keywords(self) -> Vec<&'static str> {
+        let (before_c99, before_c23) = (self.version < Some(199901), self.version < Some(202000));
+        let words = [
+            ("asm", self.is_iso),
+            ("typeof", self.is_iso && before_c23),
+            ("inline", self.is_iso && before_c99),
+            ("restrict", before_c99),
+        ];
+        words.into_iter().filter(|word| word.1).map(|word| word.0).collect()
+    }
+
     /// C23 has dropped them.
     fn has_trigraphs(self) -> bool {
         self.is_iso && self.version <= Some(201710)
@@ -182,6 +194,7 @@ impl Options {
         language.fp_contract = self.fp_contract.unwrap_or(!self.standard.is_iso);
         language.warnings.before_c99 = self.standard.version < Some(199901);
         language.gnu_inline = self.has_gnu_inline();
+        language.plain_words = self.standard.missing_keywords();
         language.trigraphs = self.standard.has_trigraphs();
         language.unchecked_warnings = self.unknown_warnings.errors(language.warnings);
         // The built-in headers follow, for those that a compiler supplies, such as stddef.h.

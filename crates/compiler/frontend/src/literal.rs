@@ -16,6 +16,9 @@ pub enum Number {
 
 /// Reads a number token.
 pub fn number(spelling: &[u8]) -> Result<Number, LiteralError> {
+    if spelling.contains(&b'\'') {
+        return without_separators(spelling);
+    }
     let (radix, digits) = match spelling {
         [b'0', b'x' | b'X', rest @ ..] => (16, rest),
         [b'0', b'b' | b'B', rest @ ..] => (2, rest),
@@ -31,6 +34,16 @@ pub fn number(spelling: &[u8]) -> Result<Number, LiteralError> {
         _ if digits.is_empty() => Err(malformed(&String::from_utf8_lossy(spelling))),
         _ => integer(digits, radix, suffix),
     }
+}
+
+/// Reads a number such as `1'000`. Each separator must stand between two digits.
+fn without_separators(spelling: &[u8]) -> Result<Number, LiteralError> {
+    let is_hexadecimal = matches!(spelling, [b'0', b'x' | b'X', ..]);
+    let is_digit = |byte: u8| if is_hexadecimal { byte.is_ascii_hexdigit() } else { byte.is_ascii_digit() };
+    if spelling.windows(3).any(|near| near[1] == b'\'' && !(is_digit(near[0]) && is_digit(near[2]))) {
+        return Err(malformed(&String::from_utf8_lossy(spelling)));
+    }
+    number(&spelling.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>())
 }
 
 fn malformed(spelling: &str) -> LiteralError {

@@ -56,6 +56,8 @@ pub struct Options {
     pub first_includes: Vec<String>,
     /// `-dM`: preprocessing gives the macros that are defined at the end, instead of the text.
     pub lists_macros: bool,
+    /// The keywords that the chosen standard lacks, and so leaves to the program as names.
+    pub plain_words: Vec<&'static str>,
     /// Whether `??=` stands for `#`, and so on.
     pub trigraphs: bool,
     /// Whether undefined functions with the C library's names may be assumed to be the library's.
@@ -93,6 +95,7 @@ impl Default for Options {
             macros: Vec::new(),
             first_includes: Vec::new(),
             lists_macros: false,
+            plain_words: Vec::new(),
             trigraphs: false,
             builtins: true,
             visibility: Visibility::Default,

@@ -39,7 +39,7 @@ pub enum Kind {
     #[token("/*")] OpenComment,
 
     #[regex(r"[A-Za-z_$][A-Za-z0-9_$]*")] Identifier,
-    #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-])*")] Number,
+    #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-]|'[0-9A-Fa-f])*")] Number,
     #[regex(r#"(?-u)[LuU]?'([^'\\\n]|\\[^\n])*'"#)] Character,
     #[regex(r#"(?-u)(L|u|U|u8)?"([^"\\\n]|\\[^\n])*""#)] String,
 

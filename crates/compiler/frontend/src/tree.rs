@@ -59,6 +59,8 @@ pub struct Attributes {
     pub used: bool,
     pub weak: bool,
     pub gnu_inline: bool,
+    /// The type whose size the attribute `mode` asks for.
+    pub mode: Option<Type>,
     pub visibility: Option<Visibility>,
     pub semantics: Semantics,
     /// The error to give for a call that the optimiser does not remove.

@@ -140,6 +140,12 @@ impl Checker<'_, '_> {
         let spelling = self.session.names.bytes(callee.name);
         let builtin = match spelling {
             b"alloca" if self.is_library_name(callee) => Some(Builtin::Alloca),
+            // A static initialiser could not call it anyway.
+            b"strlen"
+                if self.mode.is_static && self.session.options.builtins && self.is_library_name(callee) =>
+            {
+                library::signature("strlen").map(Builtin::Library)
+            }
             _ if spelling.starts_with(b"__builtin_") => find(&self.session.text(callee.name)),
             _ => return None,
         };
@@ -344,7 +350,8 @@ impl Checker<'_, '_> {
         arguments: &[ast::ExprId],
         span: Span,
     ) -> ExprId {
-        let spelling = self.session.names.bytes(alias.name)["__builtin_".len()..].to_vec();
+        let spelling = self.session.names.bytes(alias.name);
+        let spelling = spelling.strip_prefix(b"__builtin_").unwrap_or(spelling).to_vec();
         let name = self.session.names.intern(&spelling);
         let (global, ty) = self.declare_library_function(name, signature);
         let function = self.node(ExprKind::Global(global), ty, alias.span);

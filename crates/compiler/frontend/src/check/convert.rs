@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::syntax::ast::{self, TypeName};
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{Content, ExprId, ExprKind, Linkage, Piece};
 use crate::types::{Integer, Type, TypeKind};
 use mcc_source::Span;
 
@@ -166,6 +166,30 @@ impl Checker<'_, '_> {
             self.session.extension(span, "a cast of a structure or union to its own type");
             return value;
         }
+        if let Some(union) = self.cast_to_union(value, to, span) {
+            return union;
+        }
         self.reject(span, format!("cannot cast {} to {}", self.show(from), self.show(to)))
+    }
+
+    /// GNU's `(union u) x`: a union in which the member of the type of `x` is set.
+    fn cast_to_union(&mut self, value: ExprId, to: Type, span: Span) -> Option<ExprId> {
+        let layout = self.types.layout(to).filter(|layout| layout.is_union)?;
+        let members: Vec<Type> =
+            layout.fields.iter().filter(|it| it.bits.is_none()).map(|it| it.ty).collect();
+        let from = self.ty(value).unqualified();
+        members.into_iter().find(|member| self.types.compatible(member.unqualified(), from))?;
+        self.session.extension(span, "a cast to a union");
+        let pieces = vec![Piece { offset: 0, content: Content::Value(value, None) }];
+        let place = if self.mode.is_static || (self.function.is_none() && !self.mode.unevaluated) {
+            let global = self.add_global(None, to, span, Linkage::None);
+            self.initialise_global(global, |_, ty| (ty, pieces));
+            ExprKind::Global(global)
+        } else {
+            self.add_local(None, to, span)
+                .map_or(ExprKind::Error, |local| ExprKind::Literal(local, pieces.into()))
+        };
+        let place = self.node(place, to, span);
+        Some(self.read(place))
     }
 }

@@ -97,11 +97,34 @@ impl Checker<'_, '_> {
                 declared.ty = Type::ERROR;
             }
         }
+        if let Some(mode) = declared.attributes.mode {
+            declared.ty = self.with_mode(declared.ty, mode, span);
+        }
         if specified.align_as.is_some_and(|alignment| alignment < self.types.alignment(declared.ty)) {
             self.session
                 .error(span, format!("`_Alignas` cannot weaken the alignment of {}", self.show(declared.ty)));
         }
         declared
+    }
+
+    /// `ty` with the size of `mode`. It keeps its sign and its qualifiers.
+    fn with_mode(&mut self, ty: Type, mode: Type, span: Span) -> Type {
+        let sized = match (self.types.kind(ty), self.types.kind(mode)) {
+            (TypeKind::Integer(own), TypeKind::Integer(sized)) if !ty.is(Type::BOOL) => {
+                Type::integer(if own.is_signed() { sized } else { sized.unsigned() })
+            }
+            (TypeKind::Real(_), TypeKind::Real(_)) => mode,
+            (TypeKind::Error, _) => ty,
+            _ => {
+                self.session.refuse(
+                    span,
+                    &format!("this `mode` on {}", self.show(ty)),
+                    "name an ordinary type",
+                );
+                Type::ERROR
+            }
+        };
+        self.types.qualify(sized, ty.qualifiers)
     }
 
     /// The size of `ty`, which `what` needs. Reports a type that has none.

@@ -1,6 +1,7 @@
 //! Members of structures and unions: `.`, `->` and `offsetof`.
 
 use super::Checker;
+use crate::operator::Arithmetic;
 use crate::suggest;
 use crate::syntax::ast::{self, Designator, TypeName, Word};
 use crate::tree::{ExprId, ExprKind};
@@ -97,19 +98,19 @@ impl Checker<'_, '_> {
 
     pub(super) fn offset_of(&mut self, name: &TypeName, path: &[Designator], span: Span) -> ExprId {
         let ty = self.type_name(name);
-        match path.iter().try_fold((ty, 0), |(ty, offset), step| self.offset_step(ty, offset, step, span)) {
-            Some((_, offset)) => self.integer(offset as i64, Type::SIZE, span),
-            None => self.invalid(span),
-        }
+        let start = (ty, self.integer(0, Type::SIZE, span));
+        let end = path.iter().try_fold(start, |(ty, offset), step| self.offset_step(ty, offset, step, span));
+        end.map_or_else(|| self.invalid(span), |(_, offset)| offset)
     }
 
+    /// The offset is an expression, since as in gcc an index need not be a constant.
     fn offset_step(
         &mut self,
         mut ty: Type,
-        mut offset: u64,
+        mut offset: ExprId,
         step: &Designator,
         span: Span,
-    ) -> Option<(Type, u64)> {
+    ) -> Option<(Type, ExprId)> {
         match (step, self.types.kind(ty)) {
             (_, TypeKind::Error) => None,
             (&Designator::Member(member), _) => {
@@ -118,13 +119,18 @@ impl Checker<'_, '_> {
                     if field.bits.is_some() {
                         self.session.error(member.span, "a bit-field has no offset in bytes");
                     }
-                    (ty, offset) = (field.ty, offset.wrapping_add(field.offset));
+                    let bytes = self.integer(field.offset as i64, Type::SIZE, span);
+                    (ty, offset) = (field.ty, self.arithmetic(Arithmetic::Add, offset, bytes, span));
                 }
                 Some((ty, offset))
             }
             (&Designator::Index(index, None), TypeKind::Array(element, _)) => {
-                let index = self.integer_constant(index, "an index in `offsetof`")? as u64;
-                Some((element, offset.wrapping_add(index.wrapping_mul(self.types.size(element)?))))
+                let index = self.value(index);
+                self.integer_operand(index, "an index in `offsetof`")?;
+                let index = self.convert(index, Type::SIZE);
+                let stride = self.integer(self.types.size(element)? as i64, Type::SIZE, span);
+                let bytes = self.arithmetic(Arithmetic::Multiply, index, stride, span);
+                Some((element, self.arithmetic(Arithmetic::Add, offset, bytes, span)))
             }
             _ => {
                 self.session.error(span, format!("{} cannot be indexed in `offsetof`", self.show(ty)));

@@ -141,6 +141,7 @@ impl Checker<'_, '_> {
             SpecifierKind::Modifier(Modifier::Unused) => sum.unused = true,
             SpecifierKind::Modifier(Modifier::Used) => sum.used = true,
             SpecifierKind::Modifier(Modifier::GnuInline) => sum.gnu_inline = true,
+            SpecifierKind::Modifier(Modifier::Mode(ty)) => sum.mode = Some(ty),
             SpecifierKind::Modifier(Modifier::Weak) => sum.weak = true,
             SpecifierKind::Modifier(Modifier::ReturnsTwice) => sum.returns_twice = true,
             SpecifierKind::Modifier(Modifier::Visibility(visibility)) => sum.visibility = Some(visibility),

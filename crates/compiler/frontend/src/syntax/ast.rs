@@ -5,7 +5,7 @@
 
 use crate::operator::{Arithmetic, Binary};
 use crate::semantics::Semantics;
-use crate::types::Qualifiers;
+use crate::types::{Qualifiers, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use mcc_ir::Visibility;
 use mcc_source::{Name, Span};
@@ -232,6 +232,8 @@ pub enum Modifier {
     Used,
     Weak,
     GnuInline,
+    /// The attribute `mode`: the type of that size and kind.
+    Mode(Type),
     ReturnsTwice,
     Visibility(Visibility),
     Optimize(Semantics),

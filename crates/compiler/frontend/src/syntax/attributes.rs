@@ -6,7 +6,7 @@ use crate::literal;
 use crate::semantics::{Semantics, replaces_architecture};
 use crate::session::Session;
 use crate::token::{Kind, Token};
-use crate::types::Qualifiers;
+use crate::types::{Integer, Qualifiers, Type};
 use crate::warnings::Warning;
 use mcc_ir::Visibility;
 use mcc_source::Span;
@@ -26,7 +26,7 @@ const WITHOUT_ARGUMENTS: [(&str, Modifier); 12] = [
     ("may_alias", Modifier::Qualifier(Qualifiers::MAY_ALIAS)),
 ];
 
-const WITH_ARGUMENTS: [&str; 5] = ["aligned", "error", "optimize", "visibility", "warning"];
+const WITH_ARGUMENTS: [&str; 6] = ["aligned", "error", "mode", "optimize", "visibility", "warning"];
 
 /// The attributes that need nothing done, and why.
 pub const IGNORED_ATTRIBUTES: &[(&[&str], &str)] = &[
@@ -77,7 +77,7 @@ pub const IGNORED_ATTRIBUTES: &[(&[&str], &str)] = &[
 ];
 
 /// Attributes that change a program's meaning in a way that mcc does not implement.
-const REFUSED: [&str; 14] = [
+const REFUSED: [&str; 13] = [
     "alias",
     "cleanup",
     "common",
@@ -85,7 +85,6 @@ const REFUSED: [&str; 14] = [
     "destructor",
     "ifunc",
     "interrupt",
-    "mode",
     "ms_struct",
     "naked",
     "scalar_storage_order",
@@ -125,6 +124,13 @@ pub fn meaning(name: &str, arguments: &[Token], span: Span, session: &mut Sessio
             }
             session.error(span, "`visibility` takes \"default\", \"protected\", \"hidden\" or \"internal\"");
         }
+        "mode" => {
+            let mode = texts(arguments, session).concat();
+            match type_of_mode(bare(&mode)) {
+                Some(ty) => return Some(Modifier::Mode(ty)),
+                None => session.refuse(span, &format!("the machine mode `{mode}`"), "name an ordinary type"),
+            }
+        }
         "optimize" => match Semantics::parse(texts(arguments, session).iter().map(String::as_str)) {
             // Options that only tune leave nothing to say.
             Ok(semantics) => {
@@ -152,13 +158,39 @@ pub fn meaning(name: &str, arguments: &[Token], span: Span, session: &mut Sessio
             let help = "ignoring it would change the program's meaning, so the code must do without it";
             session.refuse(span, &format!("the attribute `{name}`"), help);
         }
-        _ => session.warning(
-            Warning::Attributes,
-            span,
-            format!("the attribute `{name}` is unknown, and is ignored"),
-        ),
+        _ => warn_of_unknown(name, span, session),
     }
     None
+}
+
+pub fn warn_of_unknown(name: &str, span: Span, session: &mut Session<'_>) {
+    session.warning(Warning::Attributes, span, format!("the attribute `{name}` is unknown, and is ignored"));
+}
+
+/// The type that has one of gcc's machine modes.
+fn type_of_mode(mode: &str) -> Option<Type> {
+    Some(match mode {
+        "QI" | "byte" => Type::integer(Integer::SignedChar),
+        "HI" => Type::integer(Integer::Short),
+        "SI" => Type::INT,
+        "DI" | "word" | "pointer" | "unwind_word" => Type::LONG,
+        "SF" => Type::FLOAT,
+        "DF" => Type::DOUBLE,
+        "TF" => Type::LONG_DOUBLE,
+        _ => return None,
+    })
+}
+
+/// The GNU name of the attribute that C23 writes `[[name]]`, if it has one.
+pub fn standard_name(name: &str) -> Option<&str> {
+    match bare(name) {
+        "maybe_unused" => Some("unused"),
+        "nodiscard" => Some("warn_unused_result"),
+        "noreturn" | "_Noreturn" => Some("noreturn"),
+        "reproducible" | "unsequenced" => Some("pure"),
+        name @ ("deprecated" | "fallthrough") => Some(name),
+        _ => None,
+    }
 }
 
 /// The text of each argument, with adjacent string literals joined.

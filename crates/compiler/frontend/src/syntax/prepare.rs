@@ -132,7 +132,8 @@ pub fn prepare(tokens: Vec<Token>, session: &mut Session<'_>) -> Option<Input> {
     check_nesting(&tokens, session)?;
     let mut input = Input { tokens: Vec::with_capacity(tokens.len()), ..Input::default() };
     for &(spellings, keyword) in KEYWORDS {
-        for name in spellings.split(' ').filter_map(|spelling| session.names.find(spelling.as_bytes())) {
+        let spellings = spellings.split(' ').filter(|word| !session.options.plain_words.contains(word));
+        for name in spellings.filter_map(|spelling| session.names.find(spelling.as_bytes())) {
             input.keywords.resize(input.keywords.len().max(name.index() + 1), None);
             input.keywords[name.index()] = Some(keyword);
         }
@@ -166,6 +167,11 @@ fn check_nesting(tokens: &[Token], session: &mut Session<'_>) -> Option<()> {
 /// Takes a parenthesised group from the front of `tokens`, and returns what is inside it.
 fn take_group<'t>(tokens: &mut &'t [Token]) -> Option<&'t [Token]> {
     tokens.first().filter(|open| open.kind == Kind::OpenParen)?;
+    take_brackets(tokens)
+}
+
+/// The same for whichever bracket `tokens` start with.
+fn take_brackets<'t>(tokens: &mut &'t [Token]) -> Option<&'t [Token]> {
     let mut depth = 0;
     let close = tokens.iter().position(|token| {
         depth += nesting_change(token.kind);
@@ -194,6 +200,12 @@ impl Preparer<'_, '_> {
                 }
                 (_, Some(Keyword::Refused(what, help))) => {
                     self.session.refuse(token.span, what, help);
+                    continue;
+                }
+                (Kind::OpenBracket, _)
+                    if tokens.first().is_some_and(|next| next.kind == Kind::OpenBracket) =>
+                {
+                    self.bracketed_attributes(token, &mut tokens);
                     continue;
                 }
                 (Kind::Stray | Kind::Unterminated | Kind::Hash | Kind::HashHash, _) => {
@@ -228,6 +240,43 @@ impl Preparer<'_, '_> {
                 _ => return self.session.error(name.span, "expected the name of an attribute"),
             }
         }
+        self.place_attributes(start, tokens);
+    }
+
+    /// C23's `[[name, gnu::name(…)]]`, after its first bracket.
+    fn bracketed_attributes(&mut self, open: Token, tokens: &mut &[Token]) {
+        let list = take_brackets(tokens);
+        let is_closed = tokens.split_off_first().is_some_and(|close| close.kind == Kind::CloseBracket);
+        let Some(mut list) = list.filter(|_| is_closed) else {
+            return self.session.error(open.span, "an attribute is written `[[name]]`");
+        };
+        let start = self.input.tokens.len();
+        while let Some(&first) = list.split_off_first() {
+            match first.kind {
+                Kind::Comma => continue,
+                Kind::Identifier => {}
+                _ => return self.session.error(first.span, "expected the name of an attribute"),
+            }
+            let mut text = self.session.text(first.name).into_owned();
+            let mut known = attributes::standard_name(&text).map(String::from);
+            if let [colon, second, name, rest @ ..] = list
+                && (colon.kind, second.kind) == (Kind::Colon, Kind::Colon)
+            {
+                let name = self.session.text(name.name).into_owned();
+                known = (attributes::bare(&text) == "gnu").then(|| name.clone());
+                (text, list) = (format!("{text}::{name}"), rest);
+            }
+            let arguments = take_group(&mut list);
+            match known.map(|name| self.session.names.intern(name.as_bytes())) {
+                Some(name) => self.attribute(Token { name, ..first }, arguments),
+                None => attributes::warn_of_unknown(&text, first.span, self.session),
+            }
+        }
+        self.place_attributes(start, tokens);
+    }
+
+    /// Moves or drops the attributes from `start` on, where the grammar has no place for them.
+    fn place_attributes(&mut self, start: usize, tokens: &[Token]) {
         // Attributes of a label, or just inside a declarator's `(`, say nothing that mcc needs.
         let before = start.checked_sub(1).map(|index| self.input.tokens[index].kind);
         let around = (before, tokens.first().map(|next| next.kind));

@@ -1,0 +1,2 @@
+/* An old home of `malloc` and its kin. */
+#include <stdlib.h>
