@@ -195,6 +195,7 @@ impl Options {
         language.warnings.before_c99 = self.standard.version < Some(199901);
         language.gnu_inline = self.has_gnu_inline();
         language.plain_words = self.standard.missing_keywords();
+        language.is_iso = self.standard.is_iso;
         language.trigraphs = self.standard.has_trigraphs();
         language.unchecked_warnings = self.unknown_warnings.errors(language.warnings);
         // The built-in headers follow, for those that a compiler supplies, such as stddef.h.

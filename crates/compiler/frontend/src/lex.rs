@@ -44,6 +44,7 @@ pub fn lex(text: &[u8], start: u32, names: &mut Names, most: usize) -> Result<Ve
                 None
             }
             Ok(Kind::Identifier) => Some(finish_identifier(&mut lexer)),
+            Ok(Kind::Number) => Some(finish_number(&mut lexer)),
             Ok(kind) => Some(kind),
             Err(()) => Some(recover(&mut lexer)),
         };
@@ -73,6 +74,7 @@ pub fn single_token(text: &[u8]) -> Option<Kind> {
     let kind = match lexer.next()? {
         Ok(Kind::Identifier) => finish_identifier(&mut lexer),
         Ok(Kind::LineComment | Kind::OpenComment) => return None,
+        Ok(Kind::Number) => finish_number(&mut lexer),
         Ok(kind) => kind,
         Err(()) => Some(recover(&mut lexer)).filter(|kind| *kind == Kind::Identifier)?,
     };
@@ -96,6 +98,21 @@ fn finish_identifier(lexer: &mut Lexer<'_, Kind>) -> Kind {
         take_letters(lexer);
     }
     Kind::Identifier
+}
+
+/// Extends a number over digit separators. In `1'a'` there is none: older C reads a character there.
+fn finish_number(lexer: &mut Lexer<'_, Kind>) -> Kind {
+    while let [b'\'', digit, rest @ ..] = lexer.remainder()
+        && digit.is_ascii_hexdigit()
+        && (rest.first() != Some(&b'\'') || rest.get(1).is_some_and(u8::is_ascii_hexdigit))
+    {
+        let goes_on = |pair: &&[u8]| {
+            pair[1].is_ascii_alphanumeric()
+                || matches!(pair, [_, b'.' | b'_'] | [b'e' | b'E' | b'p' | b'P', b'+' | b'-'])
+        };
+        lexer.bump(1 + lexer.remainder().windows(2).take_while(goes_on).count());
+    }
+    Kind::Number
 }
 
 fn take_letters(lexer: &mut Lexer<'_, Kind>) {

@@ -35,6 +35,9 @@ pub const BRACKET_DEPTH: usize = 4096;
 /// and each arm of an `else if` chain counts as a level.
 pub const TREE_DEPTH: usize = 50_000;
 
+/// Declarations without a type in one function, each of which has it parsed again.
+pub const OLD_FORMS: usize = 200;
+
 /// Pointer, array, function and member levels in one type.
 pub const TYPE_DEPTH: u32 = 1024;
 

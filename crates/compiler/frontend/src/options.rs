@@ -58,6 +58,8 @@ pub struct Options {
     pub lists_macros: bool,
     /// The keywords that the chosen standard lacks, and so leaves to the program as names.
     pub plain_words: Vec<&'static str>,
+    /// Whether the standard is ISO's, which leaves the names of POSIX and GNU to the program.
+    pub is_iso: bool,
     /// Whether `??=` stands for `#`, and so on.
     pub trigraphs: bool,
     /// Whether undefined functions with the C library's names may be assumed to be the library's.
@@ -96,6 +98,7 @@ impl Default for Options {
             first_includes: Vec::new(),
             lists_macros: false,
             plain_words: Vec::new(),
+            is_iso: false,
             trigraphs: false,
             builtins: true,
             visibility: Visibility::Default,

@@ -39,7 +39,7 @@ pub enum Kind {
     #[token("/*")] OpenComment,
 
     #[regex(r"[A-Za-z_$][A-Za-z0-9_$]*")] Identifier,
-    #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-]|'[0-9A-Fa-f])*")] Number,
+    #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-])*")] Number,
     #[regex(r#"(?-u)[LuU]?'([^'\\\n]|\\[^\n])*'"#)] Character,
     #[regex(r#"(?-u)(L|u|U|u8)?"([^"\\\n]|\\[^\n])*""#)] String,
 
@@ -110,6 +110,8 @@ pub enum Kind {
     IsType,
     /// Follows an identifier that does not.
     IsVariable,
+    /// Stands for the type that a declaration leaves out.
+    ImplicitInt,
     /// A name in the parameter list of a definition without a prototype.
     OldParameter,
     /// Comes before the declarations of such parameters.

@@ -22,7 +22,8 @@ enum Builtin {
     Swap16,
     Infinity(Type),
     Nan(Type),
-    Test(RealTest),
+    /// The test, and the type of its operand if the name fixes that.
+    Test(RealTest, Option<Type>),
     Classify,
     TypeClass,
     ObjectSize,
@@ -75,7 +76,7 @@ fn find(name: &str) -> Option<Builtin> {
         "alloca" => Builtin::Alloca,
         _ => {
             let library = || library::signature(name).map(Builtin::Library);
-            let test = RealTest::named(name).map(Builtin::Test);
+            let test = RealTest::named(name).map(|(test, ty)| Builtin::Test(test, ty));
             return test.or_else(|| bit_count(name)).or_else(|| overflow(name)).or_else(library);
         }
     })
@@ -186,7 +187,11 @@ impl Checker<'_, '_> {
             (Builtin::Swap16, &[argument]) => self.swap_16(argument, span),
             (Builtin::Infinity(ty), []) => self.node(ExprKind::Real(Real::infinity()), ty, span),
             (Builtin::Nan(ty), [_]) => self.node(ExprKind::Real(Real::nan()), ty, span),
-            (Builtin::Test(test), _) if arguments.len() == test.operand_count() => {
+            (Builtin::Test(test, Some(ty)), &[argument]) => {
+                let value = self.argument(argument, ty, 0);
+                self.real_test(test, &[value], span)
+            }
+            (Builtin::Test(test, None), _) if arguments.len() == test.operand_count() => {
                 let values: Vec<_> = arguments.iter().map(|&argument| self.value(argument)).collect();
                 self.real_test(test, &values, span)
             }
@@ -216,15 +221,16 @@ impl Checker<'_, '_> {
                 let wants_minimum = self.integer_constant(kind, "the kind of size") >= Some(2);
                 self.integer(if wants_minimum { 0 } else { -1 }, Type::SIZE, span)
             }
-            (Builtin::AssumeAligned, &[pointer, alignment] | &[pointer, alignment, _]) => {
-                self.integer_constant(alignment, "an alignment");
+            (Builtin::AssumeAligned, &[pointer, _] | &[pointer, _, _]) => {
                 let constant = self.types.qualify(Type::VOID, Qualifiers::CONST);
                 let [from, to] = [constant, Type::VOID].map(|pointee| self.types.pointer_to(pointee));
                 let pointer = self.argument(pointer, from, 0);
                 let pointer = self.convert(pointer, to);
-                let Some(&offset) = arguments.get(2) else { return Some(pointer) };
-                let offset = self.argument(offset, Type::SIZE, 2);
-                self.node(ExprKind::Comma(offset, pointer), to, span)
+                // The promise is not used, but its operands may have effects.
+                arguments[1..].iter().rev().fold(pointer, |result, &operand| {
+                    let operand = self.value(operand);
+                    self.node(ExprKind::Comma(operand, result), to, span)
+                })
             }
             (Builtin::IsConstant, &[argument]) => {
                 let value = self.unevaluated(|this| this.value(argument));
@@ -354,6 +360,10 @@ impl Checker<'_, '_> {
         let spelling = spelling.strip_prefix(b"__builtin_").unwrap_or(spelling).to_vec();
         let name = self.session.names.intern(&spelling);
         let (global, ty) = self.declare_library_function(name, signature);
+        if !self.types.is_function(self.globals[global].ty) {
+            let problem = format!("needs the library's {}, but here that is a variable", self.quote(name));
+            self.conflict(alias, &problem, self.globals[global].span);
+        }
         let function = self.node(ExprKind::Global(global), ty, alias.span);
         let call = self.call_checked(function, arguments, span);
         // As in gcc, the length of a literal is a constant.

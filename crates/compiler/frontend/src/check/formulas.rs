@@ -33,14 +33,27 @@ pub enum BitFormula {
 }
 
 impl RealTest {
-    pub fn named(name: &str) -> Option<RealTest> {
+    /// The test `name`, and the type to which it converts its operand unless it takes any.
+    pub fn named(name: &str) -> Option<(RealTest, Option<Type>)> {
+        let with_suffix = |suffix: char, ty| {
+            let stem = name
+                .strip_suffix(suffix)
+                .filter(|stem| ["isnan", "isinf", "finite", "signbit"].contains(stem))?;
+            Some((RealTest::of_any_type(stem)?, Some(ty)))
+        };
+        let plain =
+            RealTest::of_any_type(name).map(|test| (test, (name == "finite").then_some(Type::DOUBLE)));
+        plain.or_else(|| with_suffix('f', Type::FLOAT)).or_else(|| with_suffix('l', Type::LONG_DOUBLE))
+    }
+
+    fn of_any_type(name: &str) -> Option<RealTest> {
         Some(match name {
-            "isnan" | "isnanf" | "isnanl" => RealTest::Nan,
-            "isinf" | "isinff" | "isinfl" => RealTest::Infinite,
+            "isnan" => RealTest::Nan,
+            "isinf" => RealTest::Infinite,
             "isinf_sign" => RealTest::InfiniteWithSign,
-            "isfinite" | "finite" | "finitef" | "finitel" => RealTest::Finite,
+            "isfinite" | "finite" => RealTest::Finite,
             "isnormal" => RealTest::Normal,
-            "signbit" | "signbitf" | "signbitl" => RealTest::SignBit,
+            "signbit" => RealTest::SignBit,
             "isgreater" => RealTest::Ordered(Greater),
             "isgreaterequal" => RealTest::Ordered(GreaterEqual),
             "isless" => RealTest::Ordered(Less),
@@ -163,10 +176,21 @@ impl Checker<'_, '_> {
         if let ExprKind::Real(number) = self.exprs[x].kind {
             return self.integer((number.bits(Precision::Quad) >> 127) as i64, Type::INT, span);
         }
-        // The library narrows a `long double`, and keeps even the sign of a NaN. The processor's conversions do not.
-        let (real, integer) =
-            if self.ty(x).is(Type::FLOAT) { (Type::FLOAT, Type::INT) } else { (Type::DOUBLE, Type::LONG) };
-        let x = self.convert(x, real);
+        // Narrowing a `long double` would lose the sign of a NaN, so this reads the last byte of its copy.
+        if let (true, &ExprKind::Load(copy)) = (self.ty(x).is(Type::LONG_DOUBLE), &self.exprs[x].kind) {
+            let byte = Type::integer(Integer::SignedChar);
+            let pointer = self.types.pointer_to(byte);
+            let (start, [zero, last]) = (
+                self.node(ExprKind::Address(copy), pointer, span),
+                [0, 15].map(|it| self.integer(it, Type::LONG, span)),
+            );
+            let address =
+                self.node(ExprKind::Offset { pointer: start, index: last, stride: 1 }, pointer, span);
+            let place = self.node(ExprKind::Dereference(address), byte, span);
+            let top = self.node(ExprKind::Load(place), byte, span);
+            return self.comparison(Less, top, zero, span);
+        }
+        let integer = if self.ty(x).is(Type::FLOAT) { Type::INT } else { Type::LONG };
         let bits = self.intrinsic(Intrinsic::Unary(UnaryOp::Bitcast), &[x], integer, span);
         let zero = self.integer(0, integer, span);
         self.comparison(Less, bits, zero, span)

@@ -80,7 +80,7 @@ impl Checker<'_, '_> {
 
         self.function = Some(FunctionState {
             name: word.name,
-            signature,
+            signature: merged.clone(),
             locals: PrimaryMap::new(),
             usage: SecondaryMap::new(),
             long_lived: Vec::new(),

@@ -110,7 +110,9 @@ impl Checker<'_, '_> {
         // So did a call without a declaration, which did no harm if there is no result.
         let is_void = self.types.as_function(ty).is_some_and(|function| function.result.is(Type::VOID));
         let was_guessed = std::mem::take(&mut self.globals[id].is_guessed);
-        if earlier == Span::NONE || (was_guessed && is_void && linkage == earlier_linkage) {
+        if (earlier == Span::NONE && self.types.is_function(ty))
+            || (was_guessed && is_void && linkage == earlier_linkage)
+        {
             let global = &mut self.globals[id];
             (global.ty, global.span, global.linkage) = (ty, word.span, linkage);
             return id;
@@ -121,11 +123,28 @@ impl Checker<'_, '_> {
             self.conflict(word, &problem, earlier);
             return self.add_global(Some(word.name), ty, word.span, linkage);
         };
+        if !self.fits_definition(id, merged) {
+            self.conflict(word, "has other parameters here than in its definition", earlier);
+        }
         if linkage != earlier_linkage {
             self.conflict(word, "is `static` in one declaration and not in another", earlier);
         }
         self.globals[id].ty = merged;
         id
+    }
+
+    /// Whether the type `ty` has the parameters of the definition of `id`, which may have had no prototype.
+    fn fits_definition(&mut self, id: GlobalId, ty: Type) -> bool {
+        let prototype = self.types.as_function(ty).filter(|function| function.prototyped).cloned();
+        let was_prototyped = self.types.as_function(self.globals[id].ty).is_some_and(|it| it.prototyped);
+        let (Some(prototype), Definition::Function(function), false) =
+            (prototype, &self.globals[id].definition, was_prototyped)
+        else {
+            return true;
+        };
+        let mut pairs = prototype.parameters.iter().zip(function.locals.values());
+        prototype.parameters.len() == function.parameter_count
+            && pairs.all(|(&declared, local)| self.types.compatible(declared, local.ty.unqualified()))
     }
 
     /// Marks `global` as being defined at `span`, unless it has been defined already.

@@ -1,6 +1,7 @@
 //! The library functions whose types the compiler knows, for `__builtin_memcpy` and for calls without a declaration.
 
 use super::Checker;
+use crate::Options;
 use crate::tree::{GlobalId, Linkage};
 use crate::types::{FunctionType, Integer, Qualifiers, Type};
 use mcc_source::{Name, Span};
@@ -59,6 +60,21 @@ const MATHEMATICS: &[(&str, &str)] = &[
     ("lx", "lround lrint"),
     ("qx", "llround llrint"),
 ];
+
+/// Those that no ISO standard has.
+const EXTENSIONS: &str = "mempcpy bcmp bzero bcopy strnlen strcasecmp strncasecmp stpcpy stpncpy index rindex strdup strndup _exit";
+/// Those that C99 added, apart from mathematics, and the mathematics that C89 had.
+const SINCE_C99: &str = "aligned_alloc imaxabs llabs _Exit snprintf vsnprintf";
+const C89_MATHEMATICS: &str = "fabs sqrt floor ceil exp log log10 sin cos tan asin acos atan sinh cosh tanh pow atan2 fmod ldexp frexp modf";
+
+/// The types that a call of the undeclared function `name` assumes, if the options give that name to the library.
+pub fn implied_signature(name: &str, options: &Options) -> Option<Signature> {
+    let is_in = |names: &str| names.split(' ').any(|it| it == name);
+    let is_in_c89 = is_in(C89_MATHEMATICS) || (FUNCTIONS.iter().any(|row| is_in(row.1)) && !is_in(SINCE_C99));
+    let is_the_programs =
+        options.is_iso && (is_in(EXTENSIONS) || (options.warnings.before_c99 && !is_in_c89));
+    signature(name).filter(|_| options.builtins && !is_the_programs)
+}
 
 /// The types of a library function.
 #[derive(Clone, Copy)]

@@ -134,9 +134,7 @@ impl Checker<'_, '_> {
         let name = self.session.text(word.name).into_owned();
         let global = if let Some(&global) = self.linked.get(&word.name) {
             global
-        } else if let Some(signature) =
-            super::library::signature(&name).filter(|_| self.session.options.builtins)
-        {
+        } else if let Some(signature) = super::library::implied_signature(&name, self.session.options) {
             self.declare_library_function(word.name, &signature).0
         } else {
             let unknown = FunctionType {

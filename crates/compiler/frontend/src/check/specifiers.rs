@@ -197,13 +197,13 @@ pub fn qualifiers_in(list: &[Specifier]) -> Qualifiers {
 /// Takes the attributes straight after a definition's `}`, which belong to the type.
 fn take_attributes<'l>(list: &mut &'l [Specifier], is_definition: bool) -> &'l [Specifier] {
     let of_type = |specifier: &&Specifier| {
-        use Modifier::{Packed, Qualifier, Unused, Used, Visibility};
+        use Modifier::{Mode, Packed, Qualifier, Unused, Used, Visibility};
         is_definition
             && matches!(
                 specifier.kind,
                 SpecifierKind::Aligned(_)
                     | SpecifierKind::Modifier(
-                        Packed | Unused | Used | Visibility(_) | Qualifier(Qualifiers::MAY_ALIAS)
+                        Mode(_) | Packed | Unused | Used | Visibility(_) | Qualifier(Qualifiers::MAY_ALIAS)
                     )
             )
     };

@@ -131,7 +131,15 @@ impl Checker<'_, '_> {
 
     fn tag_attributes(&mut self, head: &TagHead, after: &[Specifier]) -> Attributes {
         let before = self.with_attributes(Attributes::default(), &head.attributes);
-        self.with_attributes(before, after)
+        let attributes = self.with_attributes(before, after);
+        if attributes.mode.is_some() {
+            self.session.refuse(
+                head.span,
+                "`mode` on a structure, a union or an enumeration",
+                "`packed` makes an enumeration small",
+            );
+        }
+        attributes
     }
 
     pub(super) fn within_type_limits(&mut self, size: u64, depth: u32, span: Span) -> bool {

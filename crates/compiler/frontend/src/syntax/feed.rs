@@ -58,11 +58,13 @@ pub struct Feed<'a> {
     type_names: &'a RefCell<TypeNames>,
     position: u32,
     awaiting_verdict: Option<Name>,
+    /// Whether it has just given the token that is implied before the next.
+    after_implied: bool,
 }
 
 impl<'a> Feed<'a> {
     pub fn new(input: &'a Input, type_names: &'a RefCell<TypeNames>, position: u32) -> Feed<'a> {
-        Feed { input, type_names, position, awaiting_verdict: None }
+        Feed { input, type_names, position, awaiting_verdict: None, after_implied: false }
     }
 }
 
@@ -75,6 +77,13 @@ impl Iterator for Feed<'_> {
             Some(_) => Kind::IsVariable,
             None => {
                 let token = self.input.tokens.get(self.position as usize)?;
+                if !self.input.implied.is_empty()
+                    && !std::mem::take(&mut self.after_implied)
+                    && let Some(&kind) = self.input.implied.get(&(self.position as usize))
+                {
+                    self.after_implied = true;
+                    return Some((self.position, kind, self.position + 1));
+                }
                 self.position += 1;
                 self.awaiting_verdict = (token.kind == Kind::Identifier).then_some(token.name);
                 let start = self.position - 1;

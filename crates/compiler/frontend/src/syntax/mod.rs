@@ -6,6 +6,7 @@
 
 pub mod ast;
 mod attributes;
+mod bracketed;
 mod build;
 mod feed;
 mod old_style;
@@ -23,6 +24,7 @@ pub use attributes::{IGNORED_ATTRIBUTES, is_known_attribute};
 pub use prepare::keywords;
 pub use stray::look_alike_advice;
 
+use crate::limits;
 use crate::session::Session;
 use crate::token::Token;
 use build::Builder;
@@ -41,6 +43,7 @@ pub fn parse(tokens: Vec<Token>, session: &mut Session<'_>) -> Option<ast::Unit>
     let mut repair = Repair::default();
     let type_names = RefCell::new(TypeNames::new(&predeclared));
     let (mut unit, mut finished) = (ast::Unit::default(), 0);
+    let (mut rewrites, mut rewritten_in) = (0, 0);
     loop {
         let mut builder = Builder::new(&input, &type_names, unit, finished);
         let result = grammar::UnitParser::new().parse(&mut builder, Feed::new(&input, &type_names, finished));
@@ -51,8 +54,20 @@ pub fn parse(tokens: Vec<Token>, session: &mut Session<'_>) -> Option<ast::Unit>
             Err(ParseError::UnrecognizedEof { expected, .. }) => (input.tokens.len(), expected),
             Err(_) => unreachable!("the feed and the actions never fail"),
         };
-        if !old_style::rewrite(&mut input.tokens, at, &expected, session) {
+        if old_style::rewrite(&mut input, at, &expected, session) {
+            rewrites = if rewritten_in == finished { rewrites + 1 } else { 1 };
+            rewritten_in = finished;
+            if rewrites > limits::OLD_FORMS {
+                let span = input.tokens[finished as usize].span;
+                session.over_limit(span, "too many types are left out in this definition", limits::OLD_FORMS);
+                return None;
+            }
+        } else {
+            let count = input.tokens.len();
             repair.mend(&mut input.tokens, at, &expected, &type_names.borrow(), session)?;
+            // The repair has moved the tokens from about `at` on.
+            let removed = count.saturating_sub(input.tokens.len());
+            input.implied.retain(|position, _| position + removed < at);
         }
         type_names.borrow_mut().close_scope(finished);
     }

@@ -3,21 +3,22 @@
 //! In the grammar these would turn many a slip into a program with another meaning. So they start as syntax
 //! errors, and the tokens are rewritten where the parser stops:
 //!
-//!   `static f(a, b) char *b; {`  becomes  `static int f(OLD_PARAMETER, OLD_PARAMETER) OLD_DECLARATIONS char *b; {`
+//!   `static f(a, b) char *b; {`  becomes  `static IMPLICIT_INT f(OLD_PARAMETER, OLD_PARAMETER) OLD_DECLARATIONS char *b; {`
 
-use super::prepare::nesting_change;
+use super::prepare::{Input, nesting_change};
 use crate::Warning;
 use crate::session::Session;
-use crate::token::{Kind, Token};
+use crate::token::Kind;
 
 /// Rewrites the old form at which the parser stopped, if it is one and is allowed. Says whether it did.
-pub fn rewrite(tokens: &mut Vec<Token>, at: usize, expected: &[String], session: &mut Session<'_>) -> bool {
+pub fn rewrite(input: &mut Input, at: usize, expected: &[String], session: &mut Session<'_>) -> bool {
+    let tokens = &input.tokens;
     let expects = |terminal: &str| expected.iter().any(|it| it == terminal);
     let kind = |position: usize| tokens.get(position).map_or(Kind::End, |token| token.kind);
     let before = kind(at.wrapping_sub(1));
     let lacks_type = if expects("TYPE") {
         if before == Kind::OpenParen {
-            return name_list(tokens, at, session);
+            return name_list(input, at, session);
         }
         // Before these, the name is a type that is not known.
         !matches!(kind(at + 1), Kind::Identifier | Kind::Star | Kind::Modifier | Kind::TypeWord)
@@ -34,12 +35,12 @@ pub fn rewrite(tokens: &mut Vec<Token>, at: usize, expected: &[String], session:
     if !session.tolerate(Warning::ImplicitInt, token.span, "this has no type, so it is an `int`") {
         return false;
     }
-    tokens.insert(at, Token { kind: Kind::TypeWord, name: session.names.intern(b"int"), ..token });
-    true
+    input.implied.insert(at, Kind::ImplicitInt).is_none()
 }
 
 /// Rewrites a list of parameters that are only names, of which the first is at `start`.
-fn name_list(tokens: &mut Vec<Token>, start: usize, session: &mut Session<'_>) -> bool {
+fn name_list(input: &mut Input, start: usize, session: &mut Session<'_>) -> bool {
+    let tokens = &mut input.tokens;
     let kind = |position: usize| tokens.get(position).map_or(Kind::End, |token| token.kind);
     let mut close = start + 1;
     while (kind(close), kind(close + 1)) == (Kind::Comma, Kind::Identifier) {
@@ -66,7 +67,7 @@ fn name_list(tokens: &mut Vec<Token>, start: usize, session: &mut Session<'_>) -
         return is_tolerated;
     }
     if has_declarations {
-        tokens.insert(end, Token::marker(Kind::OldDeclarations, tokens[end].span));
+        input.implied.insert(end, Kind::OldDeclarations);
     }
     for token in tokens[start..close].iter_mut().step_by(2) {
         token.kind = Kind::OldParameter;

@@ -6,7 +6,7 @@
 //! A harmless attribute thus vanishes, and may be written anywhere.
 
 use super::ast::{Modifier, SpecifierKind, Storage, TypeWord};
-use super::{attributes, stray};
+use super::{attributes, bracketed, stray};
 use crate::limits;
 use crate::session::Session;
 use crate::token::{Kind, Token};
@@ -108,6 +108,8 @@ pub struct Input {
     pub packings: FxHashMap<Span, u64>,
     /// What each [`Kind::Attribute`] token means, by its spelling.
     pub attributes: FxHashMap<Name, Modifier>,
+    /// What the parser is to read before the token at each of these positions. See [`old_style`](super::old_style).
+    pub implied: FxHashMap<usize, Kind>,
     keywords: Vec<Option<Keyword>>,
 }
 
@@ -240,7 +242,15 @@ impl Preparer<'_, '_> {
                 _ => return self.session.error(name.span, "expected the name of an attribute"),
             }
         }
-        self.place_attributes(start, tokens);
+        // Attributes of a label, or just inside a declarator's `(`, say nothing that mcc needs.
+        let before = start.checked_sub(1).map(|index| self.input.tokens[index].kind);
+        let around = (before, tokens.first().map(|next| next.kind));
+        if matches!(around, (Some(Kind::OpenParen), Some(Kind::Star))) || self.follows_label(start, tokens) {
+            self.input.tokens.truncate(start);
+        } else if before == Some(Kind::OpenParen) && self.precedes_parenthesised_name(start, tokens) {
+            // The grammar takes `int ATTRIBUTE (name)`, which means the same as `int (ATTRIBUTE name)`.
+            self.input.tokens[start - 1..].rotate_left(1);
+        }
     }
 
     /// C23's `[[name, gnu::name(…)]]`, after its first bracket.
@@ -272,19 +282,27 @@ impl Preparer<'_, '_> {
                 None => attributes::warn_of_unknown(&text, first.span, self.session),
             }
         }
-        self.place_attributes(start, tokens);
+        let after = [0, 1].map(|index| tokens.get(index).map_or(Kind::End, |&token| self.kind_of(token)));
+        if !bracketed::is_gnu_position(&self.input.tokens[..start], after) {
+            let is_unused = |token: &Token| self.input.attributes.get(&token.name) == Some(&Modifier::Unused);
+            if !self.input.tokens[start..].iter().all(is_unused) {
+                self.session.refuse(
+                    open.span,
+                    "this attribute in this place",
+                    "write it at the start of the declaration",
+                );
+            }
+            self.input.tokens.truncate(start);
+        }
     }
 
-    /// Moves or drops the attributes from `start` on, where the grammar has no place for them.
-    fn place_attributes(&mut self, start: usize, tokens: &[Token]) {
-        // Attributes of a label, or just inside a declarator's `(`, say nothing that mcc needs.
-        let before = start.checked_sub(1).map(|index| self.input.tokens[index].kind);
-        let around = (before, tokens.first().map(|next| next.kind));
-        if matches!(around, (Some(Kind::OpenParen), Some(Kind::Star))) || self.follows_label(start, tokens) {
-            self.input.tokens.truncate(start);
-        } else if before == Some(Kind::OpenParen) && self.precedes_parenthesised_name(start, tokens) {
-            // The grammar takes `int ATTRIBUTE (name)`, which means the same as `int (ATTRIBUTE name)`.
-            self.input.tokens[start - 1..].rotate_left(1);
+    /// What `token` is to the parser, as far as the start of a declaration goes.
+    fn kind_of(&self, token: Token) -> Kind {
+        match self.input.keyword(token.name) {
+            Some(Keyword::Syntax(kind)) => kind,
+            Some(Keyword::Type(_)) => Kind::TypeWord,
+            Some(_) => Kind::Modifier,
+            None => token.kind,
         }
     }
 

@@ -25,6 +25,9 @@ int main(void) {
     TRY(float, 0x1p-126f);
     TRY(double, 0x1p-1022);
     TRY(long double, 0x1p-16382L);
+    volatile long double negative_nan = -__builtin_nanl("");
+    volatile double huge = 1e300;
+    printf("%d %d %d\n", !!__builtin_signbit(negative_nan), !!__builtin_isinff(huge), __builtin_finitef(huge));
     volatile long numbers[] = { 0, 1, -1, 96, -2147483648L, 1L << 40 };
     for (int i = 0; i < 6;) {
         printf("%d %d %d ", __builtin_ffs(numbers[i]), __builtin_parity(numbers[i]), __builtin_clrsb(numbers[i]));

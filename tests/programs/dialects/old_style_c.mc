@@ -16,6 +16,9 @@ int (*choose(which))() int which; { return which ? twice : 0; }
 no_value(x) { if (x) return; return 5; }
 triple after_shadowing = { 1, 2, 3 };
 
+#define SETTER(name) static name; set() { name = 4; }
+SETTER(hidden)
+
 extern inline replaced() { return 1; }
 replaced() { return 2; }
 inline exported() { return 3; }
@@ -28,7 +31,8 @@ main(argc, argv) char **argv; {
     printf("%g %d\n", mixed(257, 0.1, 65539, 4), narrow(3, 2.5));
     printf("%ld %d %d\n", sum(after_shadowing, 2, grid), (*choose(1))(*cursor), no_value(0));
     no_value(1);
-    later(6);
+    set();
+    later(hidden);
     printf("%s %g %d %d\n", strcpy(text, "old"), sqrt(49), replaced(), exported_address());
     return argc - 1;
 }

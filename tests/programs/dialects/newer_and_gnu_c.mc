@@ -25,9 +25,10 @@ int main(void) {
     case 0: days += 28; [[fallthrough]];
     case 1: days += 31;
     }
-    printf("%d %zu %ld %x %g\n", days, sizeof(struct tight), 1'000'000L, 0xff'ff, 1'0.2'5);
+    printf("%d %zu %ld %x %g\n", days, sizeof(struct tight), 1'000'000L, 0xff'ff, 1'0.2'5e-0'1);
+    [[maybe_unused]] spare: printf("%d\n", 1'0'0);
     printf("%zu %d %zu %zu %d\n", sizeof(word), (tiny)-1, sizeof(wide), sizeof half, half);
-    int step = 1;
+    int step = 1, list [[maybe_unused]] [2];
     size_t offset = offsetof(struct path, steps[step++].x[days - 57]);
     printf("%zu %d %zu %g\n", offset, step, prefix, real_of((union either)2.5, 0));
     int8_t small = -1;
