@@ -94,4 +94,9 @@ ssize_t getline(char **, size_t *, FILE *);
 ssize_t getdelim(char **, size_t *, int, FILE *);
 #endif
 
+#ifdef _GNU_SOURCE
+int asprintf(char **, const char *, ...);
+int vasprintf(char **, const char *, __builtin_va_list);
+#endif
+
 #endif

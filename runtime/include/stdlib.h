@@ -67,6 +67,13 @@ int posix_memalign(void **, size_t, size_t);
 int mkstemp(char *);
 long random(void);
 void srandom(unsigned);
+double drand48(void);
+long lrand48(void);
+long mrand48(void);
+void srand48(long);
+double erand48(unsigned short[3]);
+long nrand48(unsigned short[3]);
+long jrand48(unsigned short[3]);
 #endif
 
 #endif

@@ -33,10 +33,17 @@ char *strerror(int);
 
 size_t strnlen(const char *, size_t);
 char *stpcpy(char *, const char *);
+char *stpncpy(char *, const char *, size_t);
 char *strdup(const char *);
 char *strndup(const char *, size_t);
 char *strtok_r(char *, const char *, char **);
 char *strsep(char **, const char *);
+#endif
+
+#ifdef _GNU_SOURCE
+void *mempcpy(void *, const void *, size_t);
+void *memrchr(const void *, int, size_t);
+char *strchrnul(const char *, int);
 #endif
 
 #endif

@@ -11,4 +11,10 @@ void bcopy(const void *, void *, size_t);
 void bzero(void *, size_t);
 int ffs(int);
 
+/* POSIX has withdrawn these two, and many programs have a variable called `index`. */
+#if defined _GNU_SOURCE || defined _DEFAULT_SOURCE || defined _BSD_SOURCE
+char *index(const char *, int);
+char *rindex(const char *, int);
+#endif
+
 #endif
