@@ -90,6 +90,13 @@ impl Builder<'_, '_, '_> {
         }
         let mut signature = self.signature(function, arguments.iter().map(|&argument| exprs[argument].ty));
         signature.returns_twice = global.is_some_and(|global| self.returns_twice(global));
+        // Old C may call a function as if it gave an `int`, and only later say that it gives nothing.
+        let declared = global.and_then(|global| types.as_function(self.program.globals[global].ty));
+        let lacks_result =
+            function.result.is(Type::INT) && declared.is_some_and(|it| it.result.is(Type::VOID));
+        if lacks_result {
+            signature.results.clear();
+        }
 
         let target = match global {
             Some(global) => {
@@ -111,7 +118,7 @@ impl Builder<'_, '_, '_> {
         if global.is_some_and(|global| self.never_returns(global)) {
             self.unreachable();
         }
-        result.unwrap_or(call)
+        if lacks_result { self.function.zero(ir::Type::I32) } else { result.unwrap_or(call) }
     }
 
     /// Calls a function that the program did not name.
