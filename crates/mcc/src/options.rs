@@ -26,9 +26,13 @@ pub(crate) struct Standard {
 impl Standard {
     const DEFAULT: Standard = Standard { version: Some(201112), is_iso: false };
 
+    fn is_before_c99(self) -> bool {
+        self.version < Some(199901)
+    }
+
     /// The keywords of mcc that it lacks. Each has another spelling, such as `__inline`, that always works.
     fn missing_keywords(self) -> Vec<&'static str> {
-        let (before_c99, before_c23) = (self.version < Some(199901), self.version < Some(202000));
+        let (before_c99, before_c23) = (self.is_before_c99(), self.version < Some(202000));
         let words = [
             ("asm", self.is_iso),
             ("typeof", self.is_iso && before_c23),
@@ -192,7 +196,7 @@ impl Options {
 
         let language = &mut options.language;
         language.fp_contract = self.fp_contract.unwrap_or(!self.standard.is_iso);
-        language.warnings.before_c99 = self.standard.version < Some(199901);
+        language.warnings.before_c99 = self.standard.is_before_c99();
         language.gnu_inline = self.has_gnu_inline();
         language.plain_words = self.standard.missing_keywords();
         language.is_iso = self.standard.is_iso;
@@ -215,7 +219,7 @@ impl Options {
     }
 
     fn has_gnu_inline(&self) -> bool {
-        self.gnu_inline.unwrap_or(self.standard.version < Some(199901))
+        self.gnu_inline.unwrap_or(self.standard.is_before_c99())
     }
 
     /// The macros that tell a program about these settings.

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::syntax::ast::{self, TypeName};
-use crate::tree::{Content, ExprId, ExprKind, Linkage, Piece};
+use crate::tree::{Content, ExprId, ExprKind, Piece};
 use crate::types::{Integer, Type, TypeKind};
 use mcc_source::Span;
 
@@ -181,15 +181,7 @@ impl Checker<'_, '_> {
         members.into_iter().find(|member| self.types.compatible(member.unqualified(), from))?;
         self.session.extension(span, "a cast to a union");
         let pieces = vec![Piece { offset: 0, content: Content::Value(value, None) }];
-        let place = if self.mode.is_static || (self.function.is_none() && !self.mode.unevaluated) {
-            let global = self.add_global(None, to, span, Linkage::None);
-            self.initialise_global(global, |_, ty| (ty, pieces));
-            ExprKind::Global(global)
-        } else {
-            self.add_local(None, to, span)
-                .map_or(ExprKind::Error, |local| ExprKind::Literal(local, pieces.into()))
-        };
-        let place = self.node(place, to, span);
+        let place = self.unnamed_object(to, span, |_, ty| (ty, pieces));
         Some(self.read(place))
     }
 }

@@ -2,13 +2,12 @@
 
 use super::Checker;
 use super::scope::Binding;
-use crate::Warning;
 use crate::operator::{Arithmetic, Binary};
-use crate::suggest;
 use crate::syntax::ast::{self, Association, ExprKind as Syntax, Measure, Operand, TypeName, Word};
 use crate::syntax::keywords;
-use crate::tree::{ExprId, ExprKind, Linkage};
+use crate::tree::{ExprId, ExprKind, Linkage, Piece};
 use crate::types::{Integer, Qualifiers, Type, TypeKind};
+use crate::{Warning, suggest};
 use mcc_source::{Diagnostic, Span};
 
 impl Checker<'_, '_> {
@@ -271,12 +270,22 @@ impl Checker<'_, '_> {
         if self.has_variable_size(ty) {
             return self.reject(span, "a compound literal cannot be a variable-length array");
         }
+        self.unnamed_object(ty, span, |this, ty| this.braced_initialiser(ty, list, span))
+    }
+
+    /// An object with no name, whose contents `initialise` works out from its type.
+    pub(super) fn unnamed_object(
+        &mut self,
+        ty: Type,
+        span: Span,
+        initialise: impl FnOnce(&mut Self, Type) -> (Type, Vec<Piece>),
+    ) -> ExprId {
         if self.mode.is_static || (self.function.is_none() && !self.mode.unevaluated) {
             let global = self.add_global(None, ty, span, Linkage::None);
-            self.initialise_global(global, |this, ty| this.braced_initialiser(ty, list, span));
+            self.initialise_global(global, initialise);
             return self.node(ExprKind::Global(global), self.globals[global].ty, span);
         }
-        let (ty, pieces) = self.braced_initialiser(ty, list, span);
+        let (ty, pieces) = initialise(self, ty);
         if self.object_size(ty, None, span).is_none() {
             return self.invalid(span);
         }

@@ -80,7 +80,7 @@ impl Checker<'_, '_> {
 
         self.function = Some(FunctionState {
             name: word.name,
-            signature: merged.clone(),
+            signature: merged,
             locals: PrimaryMap::new(),
             usage: SecondaryMap::new(),
             long_lived: Vec::new(),
@@ -91,7 +91,7 @@ impl Checker<'_, '_> {
             outermost_loop: None,
             switch: None,
         });
-        let body = self.in_scope(|this| this.function_body(&declared, definition, &merged));
+        let body = self.in_scope(|this| this.function_body(&declared, definition));
         let body = self.with_base_depth(body, word.span);
         self.check_labels();
         let releases = self.check_jumps(word.span);
@@ -128,12 +128,7 @@ impl Checker<'_, '_> {
     }
 
     /// The parameters and the outermost block share a scope.
-    fn function_body(
-        &mut self,
-        declared: &Declared,
-        definition: &ast::Function,
-        merged: &FunctionType,
-    ) -> Stmt {
+    fn function_body(&mut self, declared: &Declared, definition: &ast::Function) -> Stmt {
         let (Some(Derivation::Function { parameters: written, names, .. }), StmtKind::Block(items)) =
             (definition.declarator.derivations.first(), &self.unit.stmts[definition.body].kind)
         else {
@@ -152,7 +147,7 @@ impl Checker<'_, '_> {
                 StmtKind::Declaration(declaration) => Some(&**declaration),
                 _ => None,
             });
-            steps.extend(self.old_style_parameters(names, &declarations.collect::<Vec<_>>(), merged));
+            steps.extend(self.old_style_parameters(names, &declarations.collect::<Vec<_>>()));
         }
         steps.push(self.statements(items));
         Stmt::Block(steps)

@@ -11,14 +11,13 @@ use crate::tree::{ExprId, ExprKind, Linkage, LocalId, Stmt};
 use crate::types::{FunctionType, Type};
 
 impl Checker<'_, '_> {
-    /// Declares the parameters `names` of a function whose type, after its earlier declarations, is `known`.
-    /// Gives the statements that must run on entry.
+    /// Declares the parameters `names` of the current function. Gives the statements that must run on entry.
     pub(super) fn old_style_parameters(
         &mut self,
         names: &[Word],
         declarations: &[&Declaration],
-        known: &FunctionType,
     ) -> Vec<Stmt> {
+        let known = self.body().signature.clone();
         // The parameters must be the first variables. Their types are set below.
         let mut waiting: Vec<_> =
             names.iter().map(|word| self.add_local(None, Type::INT, word.span)).collect();

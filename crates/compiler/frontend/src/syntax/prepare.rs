@@ -284,8 +284,7 @@ impl Preparer<'_, '_> {
         }
         let after = [0, 1].map(|index| tokens.get(index).map_or(Kind::End, |&token| self.kind_of(token)));
         if !bracketed::is_gnu_position(&self.input.tokens[..start], after) {
-            let is_unused = |token: &Token| self.input.attributes.get(&token.name) == Some(&Modifier::Unused);
-            if !self.input.tokens[start..].iter().all(is_unused) {
+            if !self.are_just_unused(start) {
                 self.session.refuse(
                     open.span,
                     "this attribute in this place",
@@ -317,13 +316,19 @@ impl Preparer<'_, '_> {
             && self.input.tokens[start..].iter().all(needs_linkage)
     }
 
+    /// Whether the attributes from `start` on say nothing but `unused`.
+    fn are_just_unused(&self, start: usize) -> bool {
+        self.input.tokens[start..]
+            .iter()
+            .all(|token| self.input.attributes.get(&token.name) == Some(&Modifier::Unused))
+    }
+
     /// Whether the attributes from `start` on are just `unused`, after a colon and before no type.
     fn follows_label(&self, start: usize, rest: &[Token]) -> bool {
-        let is_unused = |token: &Token| self.input.attributes.get(&token.name) == Some(&Modifier::Unused);
         let before_type =
             rest.first().is_some_and(|next| matches!(self.input.keyword(next.name), Some(Keyword::Type(_))));
         let after_colon = self.input.tokens[..start].last().is_some_and(|before| before.kind == Kind::Colon);
-        after_colon && !before_type && self.input.tokens[start..].iter().all(is_unused)
+        after_colon && !before_type && self.are_just_unused(start)
     }
 
     fn attribute(&mut self, token: Token, arguments: Option<&[Token]>) {
