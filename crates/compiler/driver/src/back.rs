@@ -109,6 +109,10 @@ pub struct Outcome {
     /// In instructions.
     pub size: usize,
     pub has_pipelines: bool,
+    /// The moves, spills and saves that allocation added, as they are expected to run in one call.
+    pub overhead: f32,
+    /// The share of the instructions that run which lie in loops of one block.
+    pub share_in_simple_loops: f32,
 }
 
 /// Takes `function` to its final form with these `phases`, only to measure it.
@@ -118,7 +122,17 @@ pub fn try_out(function: Function, phases: Phases, symbols: &Symbols, runner: &R
     let Job { function, notes, .. } =
         job.run(pipeline(*level).machine, Context::new(runner.options), symbols, runner);
     let cycles = mcc_sched::estimate(&function, &notes.edges, core);
-    Outcome { cycles, size: function.insts().count(), has_pipelines: notes.has_pipelines }
+    let (mut all, mut in_simple_loops, mut overhead) = (0.0, 0.0, 0.0);
+    for (block, data) in &function.blocks {
+        let runs = data.frequency * data.insts.len() as f32;
+        all += runs;
+        if data.successors.contains(&block) {
+            in_simple_loops += runs;
+        }
+        overhead += data.frequency * data.insts.iter().filter(|inst| inst.origin.is_some()).count() as f32;
+    }
+    let (size, has_pipelines) = (function.insts().count(), notes.has_pipelines);
+    Outcome { cycles, size, has_pipelines, overhead, share_in_simple_loops: in_simple_loops / all }
 }
 
 /// A function on its way through the passes.

@@ -49,7 +49,7 @@ const O1: Pipeline = Pipeline {
     scalar: &[
         Module(DEAD_SYMBOLS),
         ENTER_SSA,
-        BottomUp(&[INLINE, CLEAN_FLOW, SROA, SIMPLIFY, LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, IF_CONVERT, DEAD_CODE, COMPACT]),
+        BottomUp(&[INLINE.rounds(1), LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, IF_CONVERT, DEAD_CODE, COMPACT]),
         Local(&[CONSTANT_TESTS]),
         Module(DEAD_SYMBOLS),
     ],
@@ -65,9 +65,7 @@ const O2: Pipeline = Pipeline {
         Local(&[ROTATE_CALL_TABLES]),
         Module(SPECIALISE), Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS),
         BottomUp(&[
-            // The second round of inlining takes the calls that the first made direct.
-            INLINE, CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE, INLINE, CLEAN_FLOW, SROA,
-            LOADS, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, THREAD, MERGE_TESTS,
+            INLINE, LOADS, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, THREAD, MERGE_TESTS,
             PROPAGATE, DEAD_CODE, CLEAN_FLOW, TAIL_RECURSION, COMPACT,
         ]),
         Local(&[CONSTANT_TESTS]),
@@ -81,7 +79,7 @@ const O2: Pipeline = Pipeline {
         Module(DEAD_SYMBOLS),
     ],
     after_aggregates: &[SROA, SIMPLIFY, DEAD_CODE],
-    loops: &[Functions(&[CANONICAL_LOOPS, NESTS, JAM, LOOP_BODIES, UNROLL_WALKS, UNROLL, FINISH_LOOPS])],
+    loops: &[Functions(&[CANONICAL_LOOPS, NESTS, JAM, LOOP_BODIES, UNROLL_WALKS, UNROLL, FINISH_LOOPS]), Module(ALIGN_ARRAYS)],
     loop_shapes: &[],
     after_legalising: &[SIMPLIFY, DEAD_CODE],
     machine: &[PRE_SPILL, SCHEDULE, ALLOCATE, PROMOTE, EXPAND, FRAME, PROBES, LAYOUT, POST_SCHEDULE],
@@ -89,7 +87,7 @@ const O2: Pipeline = Pipeline {
 
 #[rustfmt::skip]
 const O3: Pipeline = Pipeline {
-    loops: &[Functions(&[CANONICAL_LOOPS])],
+    loops: &[Functions(&[CANONICAL_LOOPS]), Module(ALIGN_ARRAYS)],
     // Each shape follows `COUNT_TRIPS`. A cold function gets the first.
     loop_shapes: &[
         LoopShape { name: "loops as at -O2", scale: 1, needs_profile: false, passes: &[NESTS, JAM, LOOP_BODIES, UNROLL_WALKS, UNROLL, FINISH_LOOPS] },
@@ -120,7 +118,8 @@ const NESTS: Pass = Pass::all(&[FLATTEN, SPLIT, LOOP_IDIOMS, RECIPROCALS, WIDEN_
 const LOOP_BODIES: Pass =
     Pass::all(&[CARRY, QUOTIENTS, REMAINDERS, LOG_LOADS, REDUCE_STRENGTH, WIDEN, REGROUP]);
 
-const FINISH_LOOPS: Pass = Pass::all(&[GUARD_DIVISIONS, ROTATIONS, EARLY_ADDRESSES, DEAD_CODE, CLEAN_FLOW]);
+const FINISH_LOOPS: Pass =
+    Pass::all(&[LOW_BITS, GUARD_DIVISIONS, ROTATIONS, EARLY_ADDRESSES, DEAD_CODE, CLEAN_FLOW]);
 
 /// The loops of `-O2`, with more tests that let the loads of the copies pass their stores.
 const EAGER: &[Pass] = &[NESTS, JAM, LOOP_BODIES, UNROLL_WALKS, UNROLL_WITH_TESTS, HOIST, FINISH_LOOPS];
@@ -173,7 +172,9 @@ passes! {
         IF_CONVERT = Pass::followed("if-convert", control::if_convert::run, &[CLEAN_FLOW]).rounds(4);
         COMMON_CODE = Pass::new("common-code", control::common_code::run);
         TAIL_RECURSION = Pass::new("tail-recursion", control::tail_recursion::run);
-        INLINE = Pass::new("inline", interprocedural::inline::run);
+        // The second round takes the calls that the first made direct.
+        INLINE = Pass::followed("inline", interprocedural::inline::run, &[CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE])
+            .rounds(2).finally(&[CLEAN_FLOW, SROA]);
         INLINE_RECURSION = Pass::followed("inline-recursion", interprocedural::inline::run_on_recursion, &[CLEAN_FLOW]);
         INLINE_REQUIRED = Pass::new("inline-required", interprocedural::inline::run_required);
         COMPACT = Pass::new("compact", transform::clone::compact);
@@ -219,6 +220,7 @@ passes! {
         WIDEN = Pass::followed("widen", loops::widen::run, TIDY);
         UNROLL = Pass::followed("unroll", loops::unroll::run, TIDY_LOADS);
         UNROLL_WALKS = Pass::followed("unroll-walks", loops::walks::run, TIDY_LOADS);
+        LOW_BITS = Pass::followed("low-bits", loops::low_bits::run, TIDY_LOADS);
         QUOTIENTS = Pass::followed("quotients", scalar::quotients::run, &[SIMPLIFY, DEAD_CODE, HOIST]);
         GUARD_DIVISIONS = Pass::new("guard-divisions", control::guard_divisions::run);
         UNROLL_WITH_TESTS = Pass::followed("unroll-with-tests", loops::unroll::run_with_tests, TIDY_LOADS);
@@ -237,6 +239,7 @@ passes! {
         ARGUMENTS = ModulePass::new("arguments", interprocedural::arguments::run);
         SPECIALISE = ModulePass::new("specialise", interprocedural::specialise::run);
         SWITCH_TABLES = ModulePass::new("switch-tables", control::switch_tables::run);
+        ALIGN_ARRAYS = ModulePass::new("align-arrays", memory::align_arrays::run);
         BIT_SERIAL = ModulePass::new("bit-serial", loops::bit_serial::run);
         // An unused `static` function may refer to a symbol that nothing defines, so this must run.
         DEAD_SYMBOLS = ModulePass::new("dead-symbols", interprocedural::dead_symbols::run).required();

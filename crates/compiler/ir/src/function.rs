@@ -16,6 +16,7 @@ use mcc_source::Span;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 /// A short list of values.
 pub type Args = SmallVec<[Value; 4]>;
@@ -48,6 +49,7 @@ pub struct Function {
     /// What the passes have logged of it.
     pub remarks: Vec<crate::Remark>,
     constants: FxHashMap<(Op, Type), Value>,
+    last_cfg: Option<Arc<Cfg>>,
 }
 
 named_enum! {
@@ -268,6 +270,7 @@ impl Function {
             trail: Trail::default(),
             remarks: Vec::new(),
             constants: FxHashMap::default(),
+            last_cfg: None,
         };
         let entry = function.add_block();
         for ty in signature.argument_types() {
@@ -315,6 +318,13 @@ impl Function {
             .or_insert_with(|| self.values.push(Inst::new(op, ty, &[], Site::default())))
     }
 
+    /// The symbols that it names, and some that it once did, in no order.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + '_ {
+        self.constants
+            .keys()
+            .filter_map(|&(op, _)| if let Op::Symbol(symbol) = op { Some(symbol) } else { None })
+    }
+
     /// Changes every constant. `change` must keep different constants different.
     pub(crate) fn map_constants(&mut self, change: impl Fn(Op) -> Op) {
         self.constants = self.constants.drain().map(|((op, ty), value)| ((change(op), ty), value)).collect();
@@ -349,7 +359,7 @@ impl Function {
     /// The operands of `value`, if it is the operation `op`.
     pub fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
         let inst = &self[value];
-        (inst.op == Op::Binary(op)).then(|| (inst.args[0], inst.args[1]))
+        matches!(inst.op, Op::Binary(own) if own == op).then(|| (inst.args[0], inst.args[1]))
     }
 
     /// The operands of `value`, if it is the operation `op` with a constant on the right.
@@ -412,8 +422,19 @@ impl Function {
     }
 
     /// The control-flow graph as it is now.
-    pub fn cfg(&self) -> Cfg {
-        Cfg::new(self.blocks.len(), |block| self[block].terminator.edges.iter().map(|edge| edge.target))
+    pub fn cfg(&self) -> Arc<Cfg> {
+        let successors_of = |block: Block| self[block].terminator.edges.iter().map(|edge| edge.target);
+        match &self.last_cfg {
+            Some(cfg) if cfg.is_current(self.blocks.len(), successors_of) => cfg.clone(),
+            _ => Arc::new(Cfg::new(self.blocks.len(), successors_of)),
+        }
+    }
+
+    /// The same, and keeps the graph. Most passes change no edge, and to check a graph is quicker than to build it.
+    pub fn keep_cfg(&mut self) -> Arc<Cfg> {
+        let cfg = self.cfg();
+        self.last_cfg = Some(cfg.clone());
+        cfg
     }
 
     /// Makes `old` stand for `new`, which inherits its variable and its version if it has none.
@@ -429,9 +450,14 @@ impl Function {
         self[old].args = Args::from_slice(&[new]);
     }
 
+    /// Whether `value` only stands for another.
+    pub fn is_replaced(&self, value: Value) -> bool {
+        matches!(self[value].op, Op::Alias)
+    }
+
     /// The value that `value` stands for.
     pub fn resolve(&self, mut value: Value) -> Value {
-        while self[value].op == Op::Alias {
+        while self.is_replaced(value) {
             value = self[value].args[0];
         }
         value
@@ -446,7 +472,7 @@ impl Function {
 
     /// Like [`Function::resolve_args`], for the terminator of `block`.
     pub fn resolve_terminator(&mut self, block: Block) {
-        if self[block].terminator.uses().any(|value| self[value].op == Op::Alias) {
+        if self[block].terminator.uses().any(|value| self.is_replaced(value)) {
             let mut terminator = std::mem::take(&mut self[block].terminator);
             for value in terminator.uses_mut() {
                 *value = self.resolve_and_shorten(*value);
@@ -467,7 +493,7 @@ impl Function {
     pub fn sweep(&mut self) {
         for block in self.blocks.keys() {
             let mut insts = std::mem::take(&mut self[block].insts);
-            insts.retain(|&value| self[value].op != Op::Alias);
+            insts.retain(|&value| !self.is_replaced(value));
             for &value in &insts {
                 self.resolve_args(value);
             }

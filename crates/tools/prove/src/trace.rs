@@ -43,7 +43,7 @@ pub struct Step {
 }
 
 /// The passes that print a whole module. One with a single function and no data looks like any other step.
-const MODULE_PASSES: [&str; 8] = [
+const MODULE_PASSES: [&str; 9] = [
     "front-end",
     "always-inline",
     "globals",
@@ -51,6 +51,7 @@ const MODULE_PASSES: [&str; 8] = [
     "specialise",
     "switch-tables",
     "bit-serial",
+    "align-arrays",
     "dead-symbols",
 ];
 

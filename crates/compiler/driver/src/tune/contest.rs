@@ -31,8 +31,13 @@ impl Decision for Event {}
 const MARGIN: f32 = 0.01;
 /// Allocators differ in which paths get the saves and spills, and without a profile the likely paths are guesses.
 const ALLOCATOR_MARGIN: f32 = 0.05;
+/// So are the paths that a scheduler favours when it moves code between blocks.
+const SCHEDULER_MARGIN: f32 = 0.025;
 /// A way's cycles are weighted by its growth to this power: twice the code must be another 2% faster.
 const GROWTH_WEIGHT: f32 = 0.03;
+
+/// Where this share of the instructions run in loops of one block, scheduling across blocks gains too little.
+const MOSTLY: f32 = 0.85;
 
 /// The bytes of an average instruction, some of which are compressed.
 const INSTRUCTION_BYTES: f32 = 3.0;
@@ -68,15 +73,36 @@ impl Contest {
         self.trials[self.best]
     }
 
+    /// Whether the latest trial lost by more than the margin, and not only for its size.
+    pub fn was_last_slower(&self) -> bool {
+        self.trials.last().is_some_and(|(_, last)| last.cycles > self.best().1.cycles * (1.0 + MARGIN))
+    }
+
+    /// Whether another allocator could win, if it needed none of the leader's moves and spills.
+    pub fn leaves_room_for_allocators(&self) -> bool {
+        let (_, best) = self.best();
+        best.overhead >= best.cycles * if self.is_profiled { MARGIN } else { ALLOCATOR_MARGIN }
+    }
+
+    /// Whether a scheduler that moves code between blocks has much to work on.
+    pub fn leaves_room_for_schedulers(&self) -> bool {
+        self.best().1.share_in_simple_loops < MOSTLY
+    }
+
     /// Adds a trial, and says whether it now leads. Of two that are close, the earlier stays.
     pub fn enter(&mut self, way: Way, mut outcome: Outcome) -> bool {
         outcome.cycles += self.fetch_cost * outcome.size as f32;
         self.trials.push((way, outcome));
         let (best_way, best) = self.best();
         let growth = (outcome.size as f32 / best.size as f32).max(1.0);
-        let is_gamble =
-            !self.is_profiled && way.phases.backend.allocator.name != best_way.phases.backend.allocator.name;
-        let margin = if is_gamble { ALLOCATOR_MARGIN } else { MARGIN };
+        let (new, old) = (way.phases.backend.names(), best_way.phases.backend.names());
+        let margin = if self.is_profiled || new == old {
+            MARGIN
+        } else if new.0 != old.0 {
+            SCHEDULER_MARGIN
+        } else {
+            ALLOCATOR_MARGIN
+        };
         if outcome.cycles * growth.powf(GROWTH_WEIGHT) < best.cycles * (1.0 - margin) {
             self.best = self.trials.len() - 1;
         }

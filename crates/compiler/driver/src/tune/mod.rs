@@ -143,6 +143,9 @@ impl Tuner<'_> {
             if shapes.iter().all(|other| !is_alike(other, &selected)) {
                 if attempt(&mut contest, &selected, Way { shape: (shape, self.shapes[shape].name), phases }) {
                     best_shape = shapes.len();
+                } else if self.shapes[shape].scale > 1 && contest.was_last_slower() {
+                    // If these copies were too many, so are more.
+                    break;
                 }
                 shapes.push(selected);
             }
@@ -153,12 +156,14 @@ impl Tuner<'_> {
         }
         // A back end that the user has named has no rivals.
         let is_named = self.options.backend.names() != usual.names();
-        if !is_named {
+        if !is_named && contest.leaves_room_for_schedulers() {
             for &scheduler in self.options.extras.schedulers {
                 let mut way = contest.best().0;
                 way.phases.backend.scheduler = Some(scheduler);
                 attempt(&mut contest, selected, way);
             }
+        }
+        if !is_named && contest.leaves_room_for_allocators() {
             for &allocator in self.options.extras.allocators {
                 let mut way = contest.best().0;
                 way.phases.backend.allocator = allocator;

@@ -56,6 +56,18 @@ impl Cfg {
         Cfg { successors, predecessors: Lists::group(count, &edges), order, positions, preorder }
     }
 
+    /// Whether [`Cfg::new`] would give this graph again.
+    pub fn is_current<I: Iterator<Item = Block>>(
+        &self,
+        count: usize,
+        successors_of: impl Fn(Block) -> I,
+    ) -> bool {
+        count == self.block_count()
+            && (0..count)
+                .map(Block::new)
+                .all(|block| successors_of(block).eq(self.successors(block).iter().copied()))
+    }
+
     /// How many blocks there are, reachable or not.
     pub fn block_count(&self) -> usize {
         self.positions.len()

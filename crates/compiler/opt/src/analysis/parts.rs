@@ -17,7 +17,7 @@ pub(super) struct Parts {
 
 impl Parts {
     pub fn new(function: &Function) -> Parts {
-        let has_scopes = function.insts().any(|inst| function[inst].op == Op::Scope);
+        let has_scopes = function.insts().any(|inst| matches!(function[inst].op, Op::Scope));
         let mut parts = Parts { has_scopes, ..Parts::default() };
         if has_scopes {
             let cfg = function.cfg();

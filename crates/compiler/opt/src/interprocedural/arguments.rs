@@ -27,19 +27,23 @@ pub fn run(module: &mut Module, _: &Settings) {
     for function in &mut module.functions {
         drop(prune(function));
     }
+    // A function's parameters can fall out of use only if a call that it makes has lost some.
+    let mut may_have_unused = SecondaryMap::with_default(true);
     for _ in 0..ROUNDS {
-        if !trim(module) {
+        if !trim(module, &mut may_have_unused) {
             break;
         }
     }
 }
 
 /// Returns whether it removed any parameter.
-fn trim(module: &mut Module) -> bool {
+fn trim(module: &mut Module, may_have_unused: &mut SecondaryMap<Symbol, bool>) -> bool {
     let survey = survey(module);
     let mut removed = SecondaryMap::<Symbol, Vec<bool>>::new();
     for function in &mut module.functions {
-        if let Some(passed) = &survey[function.symbol] {
+        let Some(passed) = &survey[function.symbol] else { continue };
+        let has_constant = passed.iter().any(|it| matches!(it, Passed::Always(_)));
+        if std::mem::take(&mut may_have_unused[function.symbol]) || has_constant {
             removed[function.symbol] = remove_parameters(function, passed);
         }
     }
@@ -53,6 +57,7 @@ fn trim(module: &mut Module) -> bool {
             let signature =
                 function.signatures.push(trimmed(&function.signatures[signature], &removed[callee]));
             function[call].op = Op::Call(signature);
+            may_have_unused[function.symbol] = true;
             let mut is_removed = [false].iter().chain(&removed[callee]);
             function[call].args.retain(|_| is_removed.next() == Some(&false));
         }
@@ -135,8 +140,10 @@ fn remove_parameters(function: &mut Function, passed: &[Passed]) -> Vec<bool> {
         removed[index] = true;
         function.attributes.restrict.retain(|&other| other != parameter);
     }
-    function.signature = trimmed(&function.signature, &removed);
-    function.sweep();
+    if removed.contains(&true) {
+        function.signature = trimmed(&function.signature, &removed);
+        function.sweep();
+    }
     removed
 }
 

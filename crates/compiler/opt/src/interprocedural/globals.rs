@@ -61,6 +61,9 @@ fn survey(
     context: &Context,
     usages: &mut SecondaryMap<Symbol, Usage>,
 ) -> Vec<(Value, Symbol)> {
+    if function.symbols().all(|symbol| usages[symbol].read && usages[symbol].written) {
+        return Vec::new();
+    }
     let aliases = Aliases::new(function, context);
     let symbol_of = |pointer| match aliases.base(function, pointer) {
         Base::Symbol(symbol) => Some(symbol),

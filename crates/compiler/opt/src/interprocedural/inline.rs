@@ -2,10 +2,11 @@
 //!
 //! It runs bottom-up, so the callee is already optimised and has its own calls inlined;
 //! [`super::inline_cost`] chooses the calls. An aggregate argument is copied to a new slot,
-//! as the call would have done. What `restrict` promised held only during the call, and is dropped.
+//! as the call would have done. What `restrict` promised is [kept](super::restrict) in loops.
 //! The callee's slots are marked as alive only during the copy, so that they can share room with others.
 
 use super::inline_cost::{Chooser, size_of};
+use super::restrict::with_promises;
 use crate::remarks::Obstacle;
 use crate::transform::clone::Cloner;
 use crate::transform::edit::{append_all, prune};
@@ -16,16 +17,22 @@ use mcc_ir::{
 };
 
 /// Inlines the calls that are worth it.
-pub fn run(function: &mut Function, context: &Context) {
-    if !context.settings.inlines {
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let calls_before = function.inlined_calls.len();
+    if context.settings.inlines {
+        inline_worthy(function, context);
+    } else {
         run_required(function, context);
-        return;
     }
+    function.inlined_calls.len() > calls_before
+}
+
+fn inline_worthy(function: &mut Function, context: &Context) {
     let mut decisions = Vec::new();
     if function.insts().any(|inst| function.callee(inst).is_some_and(|symbol| context.body(symbol).is_some()))
     {
         let mut chooser = Chooser::new(function, context);
-        inline_chosen(function, |function, call| {
+        inline_chosen(function, context, |function, call| {
             let symbol = function.callee(call)?;
             let callee = context.body(symbol)?;
             let verdict = obstacle_to_copying(function, call, callee)
@@ -62,7 +69,7 @@ pub fn run_on_recursion(function: &mut Function, context: &Context) -> bool {
     if is_wanted {
         context.did(function, "inline", function.span.into(), "inlined the function into itself, once");
         let body = function.clone();
-        inline_chosen(function, |function, call| {
+        inline_chosen(function, context, |function, call| {
             (function.callee(call) == Some(body.symbol) && can_inline(function, call, &body)).then_some(&body)
         });
         // What `restrict` promised was for one level.
@@ -73,7 +80,7 @@ pub fn run_on_recursion(function: &mut Function, context: &Context) -> bool {
 
 /// Inlines only the calls of `always_inline` functions.
 pub fn run_required(function: &mut Function, context: &Context) {
-    inline_chosen(function, |function, call| {
+    inline_chosen(function, context, |function, call| {
         inlinable_callee(function, context, call)
             .filter(|callee| callee.attributes.inlining == Inlining::Always)
     });
@@ -120,6 +127,7 @@ fn obstacle_to_copying(function: &Function, call: Value, callee: &Function) -> O
 /// `choose` gives the body to put in place of an instruction, if any.
 fn inline_chosen<'a>(
     function: &mut Function,
+    context: &Context,
     mut choose: impl FnMut(&Function, Value) -> Option<&'a Function>,
 ) {
     let cfg = prune(function);
@@ -134,6 +142,8 @@ fn inline_chosen<'a>(
         let (mut current, mut next) = (block, 0);
         for (place, callee) in chosen {
             append_all(function, current, &insts[next..place]);
+            let promising = with_promises(function, insts[place], callee, context);
+            let callee = promising.as_ref().unwrap_or(callee);
             (current, next) = (splice(function, current, insts[place], callee), place + 1);
         }
         append_all(function, current, &insts[next..]);

@@ -5,4 +5,5 @@ pub mod dead_symbols;
 pub mod globals;
 pub mod inline;
 mod inline_cost;
+mod restrict;
 pub mod specialise;

@@ -146,6 +146,7 @@ pub(super) fn accepts(function: &mut Function, aliases: &Aliases, inner: Shape) 
 pub(super) fn usual_factor(function: &mut Function, context: &Context, nest: &SimpleNest) -> Option<Factor> {
     let (outer, settings) = (&nest.outer, context.settings);
     let most = (settings.unroll_budget / outer.size(function).max(1)).clamp(1, settings.most_copies);
+    let most = most.min(nest.inner.copies_that_fit(function));
     let trips = nest.outer_counter.constant_trips(function, context, outer);
     let factor = Factor::choose(trips, most)?.at_least(most * 3 / 4);
     let steps = steps(function, context, nest)?;

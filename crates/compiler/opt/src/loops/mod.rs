@@ -24,6 +24,7 @@
 //! | [`regroup`] | Brings the invariant operands of a sum or product together |
 //! | [`unroll`] | Runs several iterations for each test, perhaps behind a test for [`overlap`] |
 //! | [`walks`] | Unrolls a loop that follows links, so that its variables can take turns |
+//! | [`low_bits`] | Folds tests of a counter's low bits, which unrolling has made the same in every trip |
 //! | [`addresses`] | Computes an address one block early |
 //!
 //! They share [`nest`], which gives every loop one way in and one way round, [`counter`], [`linear`] and [`dependence`].
@@ -44,6 +45,7 @@ pub mod indices;
 pub mod jam;
 mod linear;
 pub mod look_ahead;
+pub mod low_bits;
 pub(crate) mod nest;
 mod overlap;
 mod partition;

@@ -15,6 +15,7 @@ use mcc_ir::{
     UnaryOp, Value,
 };
 use std::fmt::Display;
+use std::sync::Arc;
 
 /// Loops nested deeper than this are left alone, which keeps the passes linear.
 const DEEPEST: u32 = 12;
@@ -26,7 +27,7 @@ const CHAIN_REACH: u32 = 4;
 
 /// The control flow of a function that has loops.
 pub(crate) struct Nest {
-    pub cfg: Cfg,
+    pub cfg: Arc<Cfg>,
     pub dominators: Dominators,
     loops: Loops,
     incoming: Incoming,
@@ -270,6 +271,14 @@ impl<'a> Shape<'a> {
         let is_rare =
             |edges: &[EdgeId]| !edges.is_empty() && edges.iter().all(|edge| edge.get(function).unlikely);
         above.take(COLD_REACH).any(|block| is_rare(self.nest.incoming.of(block)))
+    }
+
+    /// How many copies of the loop could run side by side, with all their floating-point variables in registers.
+    pub fn copies_that_fit(&self, function: &Function) -> u32 {
+        // The other registers hold what a trip loads.
+        const REGISTERS: usize = 24;
+        let variables = function[self.header].parameters.iter().filter(|&&it| function[it].ty.is_float());
+        (REGISTERS / variables.count().max(1)).max(1) as u32
     }
 
     /// Whether a floating-point result goes into its own next value, as in a sum.

@@ -17,6 +17,7 @@
 use super::constant_data;
 use crate::analysis::alias::{Aliases, Location};
 use crate::analysis::effects::Effects;
+use crate::analysis::range::Range;
 use crate::scalar::value_numbering::{Extension, walk};
 use crate::transform::edit::{EdgeId, Flow};
 use crate::transform::ssa::{SsaBuilder, placeholder};
@@ -283,7 +284,17 @@ impl Eliminator<'_> {
         let merged = placeholder(builder.function, query.block, query.ty);
         let was_searched = |block| block == query.block || self.visited.iter().any(|entry| entry.0 == block);
         self.ssa.resolve_within(builder.function, &definitions, &[merged], was_searched);
-        Some(Source { value: builder.function.resolve(merged), skip: 0, shown_by: Op::Load(query.access) })
+        let value = builder.function.resolve(merged);
+        // A join of loads is extended as they are. Round a loop, the walk has not yet seen that.
+        let loaded = Range::loaded(query.access.memory, query.ty);
+        let is_extended = |&(_, value): &(Block, Value)| builder.range(value).is_within(loaded);
+        if query.ty.is_int()
+            && builder.function[value].op == Op::Parameter
+            && definitions.iter().all(is_extended)
+        {
+            builder.knowledge.set_here(value, builder.range(value).intersection(loaded));
+        }
+        Some(Source { value, skip: 0, shown_by: Op::Load(query.access) })
     }
 
     /// Whether a load at the end of `edge`'s source runs only when the one at `place` in its target would.

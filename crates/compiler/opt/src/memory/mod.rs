@@ -1,5 +1,6 @@
 //! Passes that remove loads and stores.
 
+pub mod align_arrays;
 pub mod constant_data;
 pub mod dead_stores;
 pub mod loads;

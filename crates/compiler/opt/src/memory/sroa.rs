@@ -28,7 +28,7 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     let cfg = prune(function);
     let Some(partition) = Partition::new(function, &cfg) else {
-        return recorder.map_or((), |recorder| recorder.finish(function, cfg, std::iter::empty()));
+        return recorder.map_or((), |recorder| recorder.finish(function, &cfg, std::iter::empty()));
     };
     let (count, site) = (partition.parts.len(), function.span.into());
     let mut rewriter = Rewriter {
@@ -64,7 +64,7 @@ pub fn run(function: &mut Function, context: &Context) {
         }
     }
     if let Some(recorder) = recorder {
-        recorder.finish(function, cfg, partition.parts.iter().map(|it| (it.slot, it.offset, it.size())));
+        recorder.finish(function, &cfg, partition.parts.iter().map(|it| (it.slot, it.offset, it.size())));
     }
     function.sweep();
 }

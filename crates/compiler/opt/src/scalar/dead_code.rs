@@ -32,7 +32,7 @@ pub fn run(function: &mut Function, context: &Context) {
         }
         let inst = &function[value];
         work.extend_from_slice(&inst.args);
-        if inst.op == Op::Parameter {
+        if let Op::Parameter = inst.op {
             let place = places[value.index()] as usize;
             work.extend(incoming.of(inst.block.unwrap()).iter().map(|edge| edge.get(function).args[place]));
         }

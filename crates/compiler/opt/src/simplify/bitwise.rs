@@ -53,6 +53,10 @@ impl Builder<'_> {
                 if self.with_number(x, Or).is_some_and(|(_, set)| number & !set == 0) {
                     return Some(self.int(ty, number)); // (a | c) & d => d, if c has every bit of d
                 }
+                let cost = self.context.settings.constant_cost;
+                if cost(number) > 0 && cost(number & bits) == 0 {
+                    return Some(self.binary_int(And, x, number & bits)); // The mask loses bits that x cannot have.
+                }
                 let simpler = self.same_under_mask(x, number)?;
                 Some(self.binary_int(And, simpler, number))
             }

@@ -110,6 +110,8 @@ impl Builder<'_> {
         // a + c == d => a == d - c;  a ^ c == d => a == d ^ c;  a - b == 0 => a == b;
         // a % 2^n == 0 => a & (2^n - 1) == 0
         match (op, self.number(b)) {
+            // Even if the difference is needed later, the branch need not wait for it.
+            (Sub, None) if number == 0 => Some(self.compare(condition, a, b)),
             _ if !self.is_used_once(x) => None,
             (Add, Some(inner)) => Some(self.compare_int(condition, a, number.wrapping_sub(inner))),
             (Xor, Some(inner)) => Some(self.compare_int(condition, a, number ^ inner)),

@@ -1,13 +1,12 @@
 //! Small queries and edits that many passes share.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{
-    BinaryOp, Block, BlockData, Cfg, Dominators, Edge, Exit, Function, Lists, Op, Terminator, Value,
-};
+use mcc_ir::{BinaryOp, Block, BlockData, Cfg, Dominators, Edge, Exit, Function, Lists, Terminator, Value};
+use std::sync::Arc;
 
 /// Empties the unreachable blocks, so that no pass needs to keep them valid, and returns the graph.
-pub fn prune(function: &mut Function) -> Cfg {
-    let cfg = function.cfg();
+pub fn prune(function: &mut Function) -> Arc<Cfg> {
+    let cfg = function.keep_cfg();
     if cfg.order().len() < function.blocks.len() {
         for (_, data) in function.blocks.iter_mut().filter(|(block, _)| !cfg.is_reachable(*block)) {
             *data = BlockData::default();
@@ -59,7 +58,7 @@ impl Incoming {
 
 /// The analyses of control flow that go together. They hold until an edge changes.
 pub(crate) struct Flow {
-    pub cfg: Cfg,
+    pub cfg: Arc<Cfg>,
     pub dominators: Dominators,
     pub incoming: Incoming,
 }
@@ -117,7 +116,7 @@ pub fn retain_parameters(function: &mut Function, keep: impl Fn(&Function, Value
 
 /// Like [`Function::sweep`], but also removes the block parameters that were replaced.
 pub fn sweep_with_parameters(function: &mut Function) {
-    retain_parameters(function, |function, parameter| function[parameter].op != Op::Alias);
+    retain_parameters(function, |function, parameter| !function.is_replaced(parameter));
     function.sweep();
 }
 

@@ -59,7 +59,7 @@ impl Recorder {
     pub fn finish(
         mut self,
         function: &mut Function,
-        cfg: Cfg,
+        cfg: &Cfg,
         parts: impl Iterator<Item = (Slot, u64, u64)>,
     ) {
         let describe = |(slot, offset, size): (Slot, u64, u64)| {
@@ -78,7 +78,8 @@ impl Recorder {
         self.points.remove(&Span::NONE);
         self.points.insert(function.span, [(Block::ENTRY, self.entered + 1)].into());
         let parts = parts.into_iter().flatten().collect();
-        function.trail.assignments = Some(Arc::new(Assignments { cfg, parts, points: self.points }));
+        function.trail.assignments =
+            Some(Arc::new(Assignments { cfg: cfg.clone(), parts, points: self.points }));
     }
 }
 

@@ -48,6 +48,8 @@ const MOST_STAGES: i32 = 3;
 const LEAST_GAIN: f32 = 0.03;
 /// What entering and leaving a pipeline is taken to cost, in cycles.
 const OVERHEAD: f32 = 2.0;
+/// A shorter loop would mostly fill and drain the pipeline.
+const FEWEST_TRIPS: f32 = 2.5;
 /// A search takes time in proportion to its interval, and so long a trip has little to gain.
 const LONGEST_TRIP: f32 = 1024.0;
 /// How many intervals are tried, from the least that could work up to the old order's.
@@ -104,6 +106,9 @@ fn plan(
         return Err("its trip is too long");
     }
     let trips = function[body.header].frequency / function[body.exit].frequency.max(f32::MIN_POSITIVE);
+    if trips < FEWEST_TRIPS {
+        return Err("it is expected to make too few trips");
+    }
     // The last trip overlaps nothing.
     let limit = (before * (1.0 - LEAST_GAIN)).min(before - OVERHEAD / (trips - 1.0).max(f32::MIN_POSITIVE));
     let dependences = Dependences::new(body, target.core);

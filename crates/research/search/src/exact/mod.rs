@@ -31,7 +31,7 @@ use surroundings::{Paths, Surroundings, TRIPS};
 /// The usual steps for each instruction of a function.
 const STEPS: u64 = 60;
 /// The same for a hot function at `-O3`.
-const BRIEF_STEPS: u64 = 30;
+const BRIEF_STEPS: u64 = 12;
 /// Getting a window ready counts as this many steps for each of its instructions.
 const PREPARATION: u64 = 2;
 /// How many of the orders that a search finds are judged.

@@ -36,7 +36,7 @@ use plan::Plan;
 /// How many inner loops run together.
 const COPIES: usize = 4;
 /// They must share so many trips to pay for setting them up.
-const FEWEST_TRIPS: i64 = 6;
+const FEWEST_TRIPS: i64 = 4;
 const MOST_BLOCKS: usize = 4;
 
 /// Looks ahead in each nest whose inner loop waits on a chain, and which jamming will leave alone.
@@ -79,6 +79,7 @@ fn is_candidate(function: &Function, context: &Context, inner: &Shape) -> bool {
         && inner.parent().is_some()
         && inner.insts(function).all(|inst| !function[inst].op.has_effect())
         && inner.has_float_chain(function)
+        && inner.copies_that_fit(function) >= COPIES as u32
         && inner.size(function) * COPIES as u32 <= context.settings.unroll_budget
         && !inner.is_cold(function)
 }
