@@ -153,6 +153,31 @@ fn optimised_variables_are_right_or_optimised_out() {
 }
 
 #[test]
+fn variables_survive_the_copying_of_loops() {
+    let source = include_str!("debug/copied_loops.c");
+    let folder = Folder::with(&[("loops.c", source), ("temporary/.keep", "")]);
+    let mut commands = String::new();
+    for (number, _) in (1..).zip(source.lines()).filter(|(_, text)| text.contains("; // ")) {
+        commands +=
+            &format!("break {number}\ncommands\nsilent\necho AT {number}\\n\ninfo locals\ncontinue\nend\n");
+    }
+    let output = gdb(&folder, "-O2 loops.c", &(commands + "continue")).output;
+    let mut shown = BTreeMap::<&str, [usize; 2]>::new();
+    for stop in output.split("AT ").skip(1) {
+        let value = |name: &str| stop.lines().find_map(|it| it.strip_prefix(name)?.parse::<i32>().ok());
+        let [stops, with_values] = shown.entry(stop.lines().next().unwrap()).or_default();
+        *stops += 1;
+        if let (Some(x), Some(sum)) = (value("x = "), value("sum = ")) {
+            assert!(sum == x * (x + 1) / 2 && value("i = ").is_none_or(|i| i + 1 == x), "at {stop}");
+            *with_values += 1;
+        }
+    }
+    // A loop that has become one block has one stop, which may come before its values are computed.
+    let mostly_shown = shown.values().filter(|[stops, with_values]| with_values * 2 > *stops);
+    assert!(shown.len() == 4 && mostly_shown.count() >= 3, "{shown:?}");
+}
+
+#[test]
 fn a_backtrace_is_right_at_every_instruction() {
     // `recurse` is shrink-wrapped, and its saves are scheduled among other work.
     let commands =

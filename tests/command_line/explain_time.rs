@@ -92,7 +92,7 @@ fn check_against_the_simulator(folder: &Folder, line: &str) -> Value {
 }
 
 /// A few loops of random statements.
-fn random_program(random: &mut fastrand::Rng) -> String {
+pub fn random_program(random: &mut fastrand::Rng) -> String {
     const STATEMENTS: [&str; 9] = [
         "s += big[i * 97 % 4096][i & 7]",
         "s += 1000000007u / (s | 1)",
@@ -141,7 +141,16 @@ fn check_limit(report: &Value, spot: &Value, line: &str) {
         "branches" => share(&["taken_branch", "fetch"]) >= 0.25,
         "chain" => binds("latency"),
         "pipe" => binds("pipes"),
-        "instructions" => says(code.map(runs).sum::<f64>() / runs(spot)),
+        "instructions" => {
+            let moves = code
+                .clone()
+                .filter(|it| it["text"].as_str().unwrap().trim_start_matches('f').starts_with("mv"));
+            let said = text
+                .split_once(", with ")
+                .map_or(0.0, |(_, rest)| rest.split(' ').next().unwrap().parse().unwrap());
+            says(code.clone().map(runs).sum::<f64>() / runs(spot))
+                && said <= moves.map(runs).sum::<f64>() / runs(spot) + 0.05
+        }
         "spills" => {
             let on_stack = code.clone().filter(|it| it["text"].as_str().unwrap().ends_with("(sp)"));
             on_stack.map(runs).sum::<f64>() >= 0.15 * code.map(runs).sum::<f64>()
@@ -183,6 +192,36 @@ fn causes_are_the_simulators_and_sum_to_its_cycles() {
         let path = repository(&format!("examples/{example}.mc"));
         check_against_the_simulator(&folder, &format!("'{}' {flags}", path.display()));
     }
+}
+
+#[test]
+fn a_load_is_said_to_repeat_only_if_it_does() {
+    let said = |body: &str| {
+        let source =
+            format!("volatile int a[900]; int main(void) {{ for (int i = 2; i < 898; i++) {body}; }}");
+        let report = Folder::with(&[("a.c", &source)]).mcc("explain a.c -O1 --json").json();
+        let text = report["spots"][0]["limit"]["text"].as_str().unwrap().to_owned();
+        text.split_once("the iteration before has ").map(|(_, how)| how.to_owned())
+    };
+    assert_eq!(said("a[i] = a[i - 1] + 1").as_deref(), Some("stored"));
+    assert_eq!(said("a[i] + a[i + 1]").as_deref(), Some("loaded"));
+    assert_eq!((said("a[i] = a[i + 1]"), said("a[i] + a[i + 2]")), (None, None));
+}
+
+#[test]
+fn a_comparison_shows_where_other_flags_and_sources_differ() {
+    let fixed = filter().replace("float *y", "float *restrict y");
+    let folder = Folder::with(&[("filter.c", &filter()), ("fixed.c", &fixed)]);
+    let line = "compare filter.c -O1 --flags fast=-O3 --source fixed=fixed.c";
+    let results = folder.mcc(&format!("{line} --json")).succeeds().json()["results"].take();
+    for (result, build) in list(&results).zip(["filter.c -O1", "filter.c -O3", "fixed.c -O1"]) {
+        // The two commands give the program different names.
+        let explained = cycles(&folder.mcc(&format!("explain --json {build}")).json()["run"]);
+        assert!(cycles(result).abs_diff(explained) < 200, "{build}");
+    }
+    let text =
+        folder.mcc(&format!("{line} --where")).succeeds().shows("the loop at fixed.c:13 in apply").output;
+    assert_eq!(text.matches("filter on u74").count(), 2, "{text}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod build;
 mod compare;
 mod explain;
 mod explain_time;
+mod explain_truth;
 mod linker_options;
 mod options;
 mod outputs;

@@ -65,7 +65,7 @@ const O2: Pipeline = Pipeline {
         Local(&[ROTATE_CALL_TABLES]),
         Module(SPECIALISE), Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS),
         BottomUp(&[
-            INLINE, LOADS, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, THREAD, MERGE_TESTS,
+            INDIRECT_CALLS, INLINE, LOADS, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, THREAD, MERGE_TESTS,
             PROPAGATE, DEAD_CODE, CLEAN_FLOW, TAIL_RECURSION, COMPACT,
         ]),
         Local(&[CONSTANT_TESTS]),
@@ -172,6 +172,7 @@ passes! {
         IF_CONVERT = Pass::followed("if-convert", control::if_convert::run, &[CLEAN_FLOW]).rounds(4);
         COMMON_CODE = Pass::new("common-code", control::common_code::run);
         TAIL_RECURSION = Pass::new("tail-recursion", control::tail_recursion::run);
+        INDIRECT_CALLS = Pass::followed("indirect-calls", interprocedural::inline::has_indirect_call, &[CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE]);
         // The second round takes the calls that the first made direct.
         INLINE = Pass::followed("inline", interprocedural::inline::run, &[CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE])
             .rounds(2).finally(&[CLEAN_FLOW, SROA]);

@@ -1,6 +1,6 @@
 //! Where an instruction came from: a span of the source, and the calls that were inlined to reach it.
 
-use crate::debug::Assignments;
+use crate::debug::{Assignments, Replica};
 use crate::{Symbol, Variable};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -31,30 +31,41 @@ pub struct InlinedCallData {
 }
 
 /// The place of an instruction in the source. Two inlined copies of one line have different sites.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub struct Site {
     /// The text that it came from.
     pub span: Span,
     /// The call that brought that text into this function, if any.
     pub inlined_at: PackedOption<InlinedCall>,
+    /// For a debugger, which copy of that text it is, once a pass has duplicated it. Comparisons ignore this.
+    pub replica: PackedOption<Replica>,
+}
+
+impl PartialEq for Site {
+    fn eq(&self, other: &Site) -> bool {
+        (self.span, self.inlined_at) == (other.span, other.inlined_at)
+    }
 }
 
 impl Site {
+    /// Itself, and then the calls that lead to it, innermost first.
+    pub fn chain(self, calls: &InlinedCalls) -> impl Iterator<Item = Site> {
+        std::iter::successors(Some(self), |site| site.inlined_at.map(|call| calls[call].site))
+    }
+
     /// Its own span and then those of its callers. That names it even after the calls have been renumbered.
     pub fn path(self, calls: &InlinedCalls) -> Vec<Span> {
-        [self.span].into_iter().chain(self.callers(calls)).collect()
+        self.chain(calls).map(|site| site.span).collect()
     }
 
     /// The spans of the calls that lead to it, innermost first.
     pub fn callers(self, calls: &InlinedCalls) -> impl Iterator<Item = Span> {
-        std::iter::successors(Some(self), |site| site.inlined_at.map(|call| calls[call].site))
-            .skip(1)
-            .map(|site| site.span)
+        self.chain(calls).skip(1).map(|site| site.span)
     }
 }
 
 impl From<Span> for Site {
     fn from(span: Span) -> Site {
-        Site { span, inlined_at: None.into() }
+        Site { span, ..Site::default() }
     }
 }

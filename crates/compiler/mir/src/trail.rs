@@ -3,7 +3,7 @@
 //! It goes by instruction id and operand position, which every strategy keeps. So it holds whatever
 //! the allocator does with the virtual registers. See [`mcc_ir::debug::Trail`].
 
-use crate::{Block, Function, Inst, InstId, VReg};
+use crate::{Block, Function, Inst, InstId, Slot, VReg};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::debug::Version;
 use smallvec::SmallVec;
@@ -15,6 +15,8 @@ pub struct Trail {
     pub source: mcc_ir::debug::Trail,
     /// For a version that is a block's parameter, that block.
     pub joins: SecondaryMap<Version, Option<Block>>,
+    /// For a version that is the address of a slot, that slot.
+    pub slots: SecondaryMap<Version, Option<Slot>>,
     insts: SecondaryMap<InstId, Option<Selected>>,
 }
 
@@ -32,7 +34,12 @@ impl Trail {
         source: mcc_ir::debug::Trail,
         versions: &SecondaryMap<VReg, Option<Version>>,
     ) -> Trail {
-        let mut trail = Trail { source, joins: SecondaryMap::new(), insts: SecondaryMap::new() };
+        let mut trail = Trail {
+            source,
+            joins: SecondaryMap::new(),
+            slots: SecondaryMap::new(),
+            insts: SecondaryMap::new(),
+        };
         for (block, data) in &function.blocks {
             for version in data.parameters.iter().filter_map(|&parameter| versions[parameter]) {
                 trail.joins[version] = Some(block);

@@ -21,9 +21,7 @@ pub type Bodies = BTreeMap<Option<InlinedCall>, Body>;
 pub fn bodies(code: &Code) -> Bodies {
     let (calls, mut bodies) = (&code.function.inlined_calls, Bodies::new());
     for (index, step) in code.steps.iter().enumerate() {
-        for site in
-            std::iter::successors(Some(step.site), |site| site.inlined_at.map(|call| calls[call].site))
-        {
+        for site in step.site.chain(calls) {
             bodies.entry(site.inlined_at.expand()).or_default().steps.push((index, site.span));
         }
     }

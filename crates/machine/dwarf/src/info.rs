@@ -1,10 +1,12 @@
 //! `.debug_info`: the entries for functions, inlined calls, scopes and variables.
 
 use crate::Request;
+use crate::arguments;
 use crate::calls::{self, Bodies, Body};
 use crate::code::{self, Code};
 use crate::document::Document;
 use crate::lines::Files;
+use crate::location;
 use crate::scopes::Scopes;
 use crate::types::{Types, set_flag, set_name, set_number};
 use crate::variables::Finder;
@@ -14,7 +16,7 @@ use mcc_asm::{Address, Unit};
 use mcc_emit::Frame;
 use mcc_ir::debug::{Declaration, Object, Routine};
 use mcc_ir::{InlinedCall, InlinedCallData};
-use mcc_mir::{Function, Module, Slot, Symbol, Variable};
+use mcc_mir::{Function, Module, Op, Slot, Symbol, Variable};
 use mcc_source::Span;
 use mcc_target::abi::STACK_ALIGNMENT;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,7 +28,7 @@ pub type Described<'a> = (usize, &'a Routine);
 pub struct Info<'a> {
     document: Document,
     module: &'a Module,
-    /// The symbols of the data that optimisation has left.
+    /// The symbols of the data and functions that optimisation has left.
     defined: FxHashSet<Symbol>,
     /// For each description.
     types: Vec<Types>,
@@ -49,7 +51,12 @@ impl<'a> Info<'a> {
         let mut info = Info {
             document: Document::new(request.file, request.directory),
             module,
-            defined: module.data.iter().map(|data| data.symbol).collect(),
+            defined: module
+                .data
+                .iter()
+                .map(|it| it.symbol)
+                .chain(module.functions.iter().map(|it| it.symbol))
+                .collect(),
             types: Vec::new(),
             routines: FxHashMap::default(),
             originals: FxHashMap::default(),
@@ -75,7 +82,10 @@ impl<'a> Info<'a> {
         self.set_extent(code, entry);
         let (bodies, frame) = (calls::bodies(code), Frame::new(code.function));
         let slots = code.function.objects().map(|(slot, variable)| (variable, slot)).collect();
-        let mut parts = Parts { bodies: &bodies, frame: &frame, slots, finder: Finder::new(code, &frame) };
+        let mut parts = Parts { bodies: &bodies, frame: &frame, slots, finder: Finder::new(code) };
+        if parts.finder.is_some() {
+            self.add_call_sites(code, entry, &frame);
+        }
         let mut work = vec![(None, entry)];
         while let Some((call, entry)) = work.pop() {
             let definition = call.map_or(code.header, |call| code.function.inlined_calls[call].definition);
@@ -90,6 +100,39 @@ impl<'a> Info<'a> {
                 ));
             }
         }
+    }
+
+    /// Describes the arguments of each call of a function that this module defines.
+    fn add_call_sites(&mut self, code: &mut Code, parent: UnitEntryId, frame: &Frame) {
+        let can_ask_caller = arguments::are_known_to_caller(code.function);
+        for index in 0..code.steps.len() {
+            let inst = code.steps[index].inst;
+            let callee = inst.callee().filter(|_| inst.op != Op::TailCall);
+            let Some(callee) = callee.and_then(|symbol| self.address_of(code, symbol)) else { continue };
+            let site = self.document.dwarf.unit.add(parent, dw::DW_TAG_GNU_call_site);
+            let (mut target, after) =
+                (Expression::new(), self.document.address(code.address((index + 1, 0))));
+            target.op_addr(callee);
+            self.document.set(site, dw::DW_AT_low_pc, Value::Address(after));
+            self.document.set(site, dw::DW_AT_GNU_call_site_target, Value::Exprloc(target));
+            for (reg, shown) in arguments::passed(code, index, can_ask_caller) {
+                let mut value = Expression::new();
+                if location::compute(&mut value, shown, frame, |symbol| self.address_of(code, symbol)) {
+                    let argument = self.document.dwarf.unit.add(site, dw::DW_TAG_GNU_call_site_parameter);
+                    self.document.set(
+                        argument,
+                        dw::DW_AT_location,
+                        Value::Exprloc(location::in_register(reg)),
+                    );
+                    self.document.set(argument, dw::DW_AT_GNU_call_site_value, Value::Exprloc(value));
+                }
+            }
+        }
+    }
+
+    fn address_of(&mut self, code: &mut Code, symbol: Symbol) -> Option<gimli::write::Address> {
+        let name = self.name_if_defined(symbol)?;
+        Some(self.document.address(code.symbol(name)))
     }
 
     fn add_inlined_call(
@@ -241,7 +284,8 @@ impl<'a> Info<'a> {
             parts.finder.as_mut().map(|it| it.locate(code, call, &parts.bodies[&call])).unwrap_or_default();
         for variable in (0..routine.variables.len() as u32).map(Variable::from_u32) {
             let Some(stretches) = promoted.remove(&variable).filter(|it| !it.is_empty()) else { continue };
-            let list = stretches.into_iter().map(|(range, data)| {
+            let list = stretches.into_iter().map(|(range, pieces)| {
+                let data = location::expression(&pieces, frame, |symbol| self.address_of(code, symbol));
                 let [begin, end] = [range.start, range.end].map(|it| self.document.address(code.address(it)));
                 Location::StartEnd { begin, end, data }
             });
@@ -265,8 +309,11 @@ impl<'a> Info<'a> {
     }
 
     fn symbol_of(&self, object: &Object) -> Option<&'a str> {
-        let symbol = object.symbol.filter(|symbol| self.defined.contains(symbol))?;
-        let data = &self.module.symbols[symbol];
+        self.name_if_defined(object.symbol?)
+    }
+
+    fn name_if_defined(&self, symbol: Symbol) -> Option<&'a str> {
+        let data = self.defined.contains(&symbol).then(|| &self.module.symbols[symbol])?;
         // A thread-local variable has no one address.
         (!matches!(data.placement, mcc_ir::Placement::ThreadLocal(_))).then_some(&data.name)
     }

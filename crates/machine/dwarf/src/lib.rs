@@ -15,6 +15,7 @@
 //! gimli writes the entries and lists. Its line and frame writers need lengths as numbers, so those
 //! two small formats are written here.
 
+mod arguments;
 mod calls;
 mod code;
 mod document;
@@ -22,6 +23,7 @@ mod frames;
 mod info;
 mod line_table;
 mod lines;
+mod location;
 mod names;
 mod scopes;
 mod section;

@@ -5,7 +5,7 @@
 //! Such a fact is carried
 //!
 //! - backwards, through moves, spills and reloads, as far as the definition of *v*; and
-//! - forwards, until *r* is overwritten or paths meet.
+//! - forwards, until *r* is overwritten or meets a path on which it does not hold *v*.
 //!
 //! Cost: a liveness analysis whose sets hold only the values of variables.
 
@@ -16,6 +16,10 @@ use mcc_mir::{Block, BlockData, Function, Inst, Op, Origin, Slot, Trail};
 use mcc_target::Reg;
 use mcc_target::abi::SCRATCH;
 use rustc_hash::FxHashSet;
+
+const MOST_SLOTS: usize = 128;
+/// If the facts have not settled by this round, it carries none across joins.
+const MOST_ROUNDS: usize = 10;
 
 /// Where a value can be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,27 +41,44 @@ pub fn locate(code: &Code, trail: &Trail) -> Vec<Facts> {
     }
     let analysis = Analysis::new(function, trail);
     let (cfg, wanted) = (function.cfg(), analysis.wanted_on_entry());
-    let mut on_exit = SecondaryMap::<Block, Facts>::new();
-    for &block in cfg.order() {
-        let mut before = Vec::new();
-        analysis.walk_back(&function[block], &wanted, |facts| before.push(facts.clone()));
-        let mut facts = match cfg.predecessors(block) {
-            &[only] if !is_copy(function[only].terminator()) => on_exit[only].clone(),
-            _ => Facts::new(),
-        };
-        analysis.forget_joins(block, &mut facts);
-        for (inst, wanted) in function[block].insts.iter().zip(before.into_iter().rev()) {
-            facts.extend(wanted);
-            facts.retain(|fact| fact.1 != Home::Register(SCRATCH));
-            tidy(&mut facts);
-            if let Some(index) = code.index_of(inst).filter(|_| !is_copy(inst)) {
-                all[index] = facts.clone();
+    // After a `longjmp` control arrives by no edge. Many slots would make the sets large.
+    let crosses_joins = !function.calls_returns_twice && function.slots.len() <= MOST_SLOTS;
+    let mut on_exit = SecondaryMap::<Block, Option<Facts>>::new();
+    // The first round assumes that loops keep every fact, and each later one can only drop some.
+    for round in 1.. {
+        let mut is_settled = true;
+        for &block in cfg.order() {
+            let ways_in = cfg.predecessors(block);
+            let is_known = ways_in.iter().all(|&from| !is_copy(function[from].terminator()))
+                && (ways_in.len() == 1 || (crosses_joins && round < MOST_ROUNDS));
+            let arriving = ways_in.iter().filter_map(|&from| on_exit[from].clone()).filter(|_| is_known);
+            let mut facts = arriving.reduce(common).unwrap_or_default();
+            analysis.forget_joins(block, &mut facts);
+            let mut before = Vec::new();
+            analysis.walk_back(&function[block], &wanted, |facts| before.push(facts.clone()));
+            for (inst, wanted) in function[block].insts.iter().zip(before.into_iter().rev()) {
+                facts.extend(wanted);
+                facts.retain(|fact| fact.1 != Home::Register(SCRATCH));
+                tidy(&mut facts);
+                if let Some(index) = code.index_of(inst).filter(|_| !is_copy(inst)) {
+                    all[index] = facts.clone();
+                }
+                analysis.step_forward(inst, &mut facts);
             }
-            analysis.step_forward(inst, &mut facts);
+            tidy(&mut facts);
+            is_settled &= on_exit[block].as_ref() == Some(&facts);
+            on_exit[block] = Some(facts);
         }
-        on_exit[block] = facts;
+        if is_settled || !crosses_joins || round == MOST_ROUNDS {
+            break;
+        }
     }
     all
+}
+
+fn common(mut facts: Facts, others: Facts) -> Facts {
+    facts.retain(|fact| others.binary_search(fact).is_ok());
+    facts
 }
 
 /// Whether `inst` overwrites `home`.

@@ -8,51 +8,71 @@
 //!
 //! Cost: parts of variables times instructions, up to [`MOST_WORK`].
 
+use crate::arguments;
 use crate::calls::Body;
 use crate::code::{Code, Position};
-use crate::section::register;
 use crate::values::{self, Facts, Home};
 use cranelift_entity::SecondaryMap;
-use gimli::write::Expression;
-use mcc_emit::Frame;
-use mcc_ir::debug::{Content, Part, Point};
-use mcc_ir::{Cfg, InlinedCall, Site};
-use mcc_mir::{Block, Op, Trail, Variable};
+use mcc_ir::debug::{Content, Part, Point, Version};
+use mcc_ir::{Cfg, InlinedCall, Site, Symbol};
+use mcc_mir::{Block, Op, Slot, Trail, Variable};
 use mcc_source::Span;
-use rustc_hash::FxHashMap;
+use mcc_target::{Reg, RegClass};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A function that would cost more than this shows only the variables in its frame.
 const MOST_WORK: usize = 1 << 24;
 
 /// Where a variable is, over stretches of code in rising order.
-pub type Stretches = Vec<(Range<Position>, Expression)>;
+pub type Stretches = Vec<(Range<Position>, Vec<(Piece, Shown)>)>;
 
 /// What a debugger is shown for a part of a variable.
 #[derive(Clone, Copy, PartialEq)]
-enum Shown {
-    At(Home),
+pub enum Shown {
+    /// What is there, plus a number.
+    At(Home, i64),
     Constant(u64),
+    /// An address, so many bytes into a slot or a symbol.
+    InSlot(Slot, i64),
+    InSymbol(Symbol, i64),
+    /// What the caller put in this register, plus a number.
+    OnEntry(Reg, i64),
     Nothing,
+}
+
+/// Which bytes of a variable a part is.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub offset: u64,
+    pub size: u64,
+    pub whole_size: u64,
 }
 
 /// Knows where the values of one function are.
 pub struct Finder<'a> {
     trail: &'a Trail,
-    frame: &'a Frame,
     facts: Vec<Facts>,
+    /// The registers in which the versions of parameters arrived, if the caller can be asked for those.
+    arrivals: FxHashMap<Version, Reg>,
     work_left: usize,
 }
 
 impl<'a> Finder<'a> {
     /// Gives nothing if no variable was promoted to values.
-    pub fn new(code: &Code<'a>, frame: &'a Frame) -> Option<Finder<'a>> {
+    pub fn new(code: &Code<'a>) -> Option<Finder<'a>> {
         let trail = code.function.trail.as_deref()?;
         let parts = trail.source.assignments.as_ref().map_or(0, |it| it.parts.len());
+        let entry = code.function.insts().take(1).filter(|_| arguments::are_known_to_caller(code.function));
+        let arrivals = entry.flat_map(|entry| trail.versions_of(entry).iter().zip(entry.defs()));
+        let arrivals = arrivals
+            .filter_map(|(version, def)| version.zip(def.reg))
+            .filter(|it| it.1.class() == RegClass::Int);
         (parts * code.steps.len() <= MOST_WORK).then(|| Finder {
             trail,
-            frame,
             facts: values::locate(code, trail),
+            arrivals: arrivals.collect(),
             work_left: MOST_WORK,
         })
     }
@@ -83,9 +103,10 @@ impl<'a> Finder<'a> {
             first_version,
             points: body.steps.iter().map(points).collect(),
             facts: &self.facts,
+            arrivals: &self.arrivals,
         };
         let variables = assignments.parts.chunk_by(|a, b| a.variable == b.variable);
-        variables.map(|parts| (parts[0].variable, locator.stretches(parts, self.frame))).collect()
+        variables.map(|parts| (parts[0].variable, locator.stretches(parts))).collect()
     }
 }
 
@@ -97,10 +118,11 @@ struct Locator<'a> {
     /// The index of each step, and the places in the source that it may stand for.
     points: Vec<(usize, &'a [Point])>,
     facts: &'a [Facts],
+    arrivals: &'a FxHashMap<Version, Reg>,
 }
 
 impl Locator<'_> {
-    fn stretches(&self, parts: &[Part], frame: &Frame) -> Stretches {
+    fn stretches(&self, parts: &[Part]) -> Stretches {
         let reaching: Vec<_> = parts.iter().map(|part| Reaching::new(part, self.cfg)).collect();
         let mut changes: Vec<(Position, Vec<Shown>)> = Vec::new();
         let mut shown = vec![Shown::Nothing; parts.len()];
@@ -118,7 +140,7 @@ impl Locator<'_> {
             // A debugger looks up a caller's variables inside the call, by when its registers are lost.
             if matches!(step.inst.op, Op::Call(_) | Op::Select { .. }) {
                 for shown in &mut shown {
-                    if matches!(*shown, Shown::At(home) if values::overwrites(step.inst, home)) {
+                    if matches!(*shown, Shown::At(home, _) if values::overwrites(step.inst, home)) {
                         *shown = Shown::Nothing;
                     }
                 }
@@ -132,38 +154,61 @@ impl Locator<'_> {
         let ends = changes.iter().skip(1).map(|change| change.0).chain([(self.code.steps.len(), 0)]);
         let known =
             changes.iter().zip(ends).filter(|(it, _)| it.1.iter().any(|&shown| shown != Shown::Nothing));
-        known.map(|((start, shown), end)| (*start..end, expression(parts, shown, frame))).collect()
+        let pieces =
+            || parts.iter().map(|&Part { offset, size, whole_size, .. }| Piece { offset, size, whole_size });
+        known
+            .map(|((start, shown), end)| (*start..end, pieces().zip(shown.iter().copied()).collect()))
+            .collect()
     }
 
-    /// What the optimiser has made of `content`, as far as that holds at an instruction at `site`.
-    fn follow(&self, mut content: Content, site: Site) -> Content {
-        let source = &self.trail.source;
+    /// What the optimiser has made of `content`, as far as that holds at an instruction at `site`; and a number to add.
+    fn follow(&self, mut content: Content, site: Site) -> (Content, i64) {
+        let (source, mut total) = (&self.trail.source, 0i64);
+        let mut replicas = Vec::from_iter(source.ancestry(site.replica.expand()));
         while let Content::Version(version) = content {
-            if source
-                .confinements
-                .get(&version)
-                .is_some_and(|paths| !paths.contains(&site.path(&self.code.function.inlined_calls)))
-            {
-                return Content::Unknown;
+            let is_here =
+                |paths: &Arc<FxHashSet<_>>| paths.contains(&site.path(&self.code.function.inlined_calls));
+            if !source.confinements.get(&version).is_none_or(is_here) {
+                return (Content::Unknown, 0);
             }
-            let Some(&equal) = source.equals.get(&version) else { break };
-            content = equal;
+            // The earliest duplication of a version retired it, so only later ones matter from there on.
+            if let Some(place) = replicas.iter().rposition(|replica| replica.versions.contains_key(&version))
+            {
+                content = Content::Version(replicas[place].versions[&version]);
+                replicas.truncate(place);
+            } else if let Some(&(equal, addend)) = source.equals.get(&version) {
+                (content, total) = (equal, total.wrapping_add(addend));
+            } else {
+                break;
+            }
         }
-        content
+        (content, total)
     }
 
     /// Finds `content` at step `index`.
     /// Of several homes it takes one that outlasts the step, then the `last`.
     fn show(&self, index: usize, content: Content, last: Shown) -> Shown {
         let (step, facts) = (&self.code.steps[index], &self.facts[index]);
-        match self.follow(content, step.site) {
+        let (content, addend) = self.follow(content, step.site);
+        match content {
             Content::Unknown => Shown::Nothing,
-            Content::Constant(bits) => Shown::Constant(bits),
+            Content::Constant(bits) => Shown::Constant(bits.wrapping_add_signed(addend)),
+            Content::Address(symbol) => Shown::InSymbol(symbol, addend),
+            Content::Version(version) if let Some(slot) = self.trail.slots[version] => {
+                Shown::InSlot(slot, addend)
+            }
             Content::Version(version) => {
                 let from = &facts[facts.partition_point(|fact| fact.0 < version)..];
                 let homes = from.iter().take_while(|fact| fact.0 == version).map(|fact| fact.1);
-                let rank = |&home: &Home| (values::overwrites(step.inst, home), Shown::At(home) != last);
-                homes.min_by_key(rank).map_or(Shown::Nothing, Shown::At)
+                let rank =
+                    |&home: &Home| (values::overwrites(step.inst, home), Shown::At(home, addend) != last);
+                let is_lost =
+                    |home| matches!(step.inst.op, Op::Call(_)) && values::overwrites(step.inst, home);
+                match (homes.min_by_key(rank), self.arrivals.get(&version)) {
+                    (Some(home), arrival) if arrival.is_none() || !is_lost(home) => Shown::At(home, addend),
+                    (_, Some(&reg)) => Shown::OnEntry(reg, addend),
+                    _ => Shown::Nothing,
+                }
             }
         }
     }
@@ -210,30 +255,4 @@ impl<'a> Reaching<'a> {
 
 fn meet(a: Content, b: Content) -> Content {
     if a == b { a } else { Content::Unknown }
-}
-
-/// The location of a variable with these `parts`. A piece with no location before it is optimised out.
-fn expression(parts: &[Part], shown: &[Shown], frame: &Frame) -> Expression {
-    let (mut expression, mut done) = (Expression::new(), 0);
-    for (part, &shown) in parts.iter().zip(shown) {
-        if part.offset > done {
-            expression.op_piece(part.offset - done);
-        }
-        match shown {
-            Shown::At(Home::Register(reg)) => expression.op_reg(register(reg)),
-            Shown::At(Home::Slot(slot)) => expression.op_fbreg(frame.offsets[slot] - frame.size),
-            Shown::Constant(bits) => {
-                expression.op_implicit_value(bits.to_le_bytes()[..part.size as usize].into())
-            }
-            Shown::Nothing => {}
-        }
-        if part.size < part.whole_size {
-            expression.op_piece(part.size);
-        }
-        done = part.offset + part.size;
-    }
-    if done < parts[0].whole_size {
-        expression.op_piece(parts[0].whole_size - done);
-    }
-    expression
 }

@@ -17,6 +17,7 @@ pub use variant::Variant;
 
 use variant::Built;
 
+use crate::explain::Explanation;
 use crate::{Core, Engine, Error, Options, Outcome, Program, Result, RunOptions, parallel, testing};
 use serde::Serialize;
 use std::time::Duration;
@@ -37,6 +38,8 @@ pub struct Settings {
     pub max_instructions: Option<u64>,
     /// Whether to measure each strategy's distance to optimal, which builds and runs every program again.
     pub optimal: bool,
+    /// Whether to find where each variant's cycles differ from the base's, which also does that.
+    pub locates: bool,
 }
 
 impl Default for Settings {
@@ -48,6 +51,7 @@ impl Default for Settings {
             timeout: Duration::from_secs(600),
             max_instructions: None,
             optimal: false,
+            locates: false,
         }
     }
 }
@@ -101,6 +105,11 @@ pub struct Measurement {
     /// A strategy's [messages](crate::Output::messages), such as the warning of a stale profile.
     #[serde(skip)]
     pub messages: String,
+    /// With [`Settings::locates`], the functions and loops in which it differs from the base, for a terminal.
+    #[serde(skip)]
+    pub difference: Option<String>,
+    #[serde(skip)]
+    explanation: Option<Explanation>,
 }
 
 /// One variant on one core, over the programs that ran correctly in every variant.
@@ -189,6 +198,7 @@ pub fn run(programs: &[Program], settings: &Settings, finished: impl Fn() + Sync
     for on_one_core in results.chunks_mut(settings.variants.len()) {
         let base = on_one_core[0].cycles;
         on_one_core.iter_mut().for_each(|it| it.cycles_ratio = ratio(float(it.cycles), float(base)));
+        locate_differences(on_one_core, settings.options.has_colour(&std::io::stdout()));
     }
     let means =
         (0..columns).map(|column| mean(&results, columns, column, column - column % settings.variants.len()));
@@ -243,15 +253,33 @@ fn measure(
         result.own_share =
             Some(executed(true) as f64 / executed(false) as f64).filter(|share| !share.is_nan());
     }
-    if settings.optimal
-        && let Some(distance) = variant.distance(program, &settings.options, core, run)?
-    {
+    if settings.locates || (settings.optimal && variant.is_own()) {
+        result.explanation = Some(variant.explain(program, &executable, &settings.options, core, run)?);
+    }
+    let distance = result.explanation.as_ref().and_then(Explanation::distance);
+    // An explanation is large, and a comparison may make thousands.
+    result.explanation.take_if(|_| !settings.locates);
+    if let Some(distance) = distance.filter(|_| settings.optimal) {
         let share = |count: u64| Some(count as f64 / distance.blocks as f64);
         (result.optimal_share, result.unproved_share) = (share(distance.optimal), share(distance.unproved));
         (result.cycles_left, result.cycles_left_at_most) =
             (Some(distance.cycles_left), Some(distance.cycles_left_at_most));
     }
     Ok(outcome)
+}
+
+/// Compares the explanation of each of `results` with that of the first, if they have any.
+fn locate_differences(results: &mut [Measurement], has_colour: bool) {
+    let label = |it: &Measurement| match it.registers.as_deref() {
+        None | Some("all") => it.variant.clone(),
+        Some(count) => format!("{} with {count} registers", it.variant),
+    };
+    let (base, base_label) = (results[0].explanation.take(), label(&results[0]));
+    for result in &mut results[1..] {
+        if let Some((base, own)) = base.as_ref().zip(result.explanation.take()) {
+            result.difference = base.difference(&own, [&base_label, &label(result)], has_colour).ok();
+        }
+    }
 }
 
 /// Marks the runs of one program that print or return something other than the first does.

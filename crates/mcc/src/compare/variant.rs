@@ -1,8 +1,8 @@
-//! The ways to get an executable of a program: one of mcc's strategies, another compiler, or a file.
+//! The ways to get an executable of a program: one of mcc's strategies, other flags or sources, another compiler, or a file.
 
 use super::Measurement;
+use crate::explain::Explanation;
 use crate::{Core, Error, Input, Options, Program, Result, RunOptions, explain, link};
-use mcc_explain::model::Distance;
 use object::{Object, ObjectSymbol, SymbolKind};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -20,6 +20,8 @@ pub struct Variant {
 #[derive(Clone, Debug)]
 enum Origin {
     Strategy { registers: String },
+    Flags(Vec<String>),
+    Source(PathBuf),
     Compiler { program: PathBuf, arguments: Vec<String> },
     Prebuilt(PathBuf),
 }
@@ -37,6 +39,20 @@ impl Variant {
     pub fn strategy(name: &str, registers: &str) -> Result<Variant> {
         Options::from_flags(["--strategy", name, "--regs", registers])?;
         Ok(Variant { name: name.into(), origin: Origin::Strategy { registers: registers.into() } })
+    }
+
+    /// mcc with more `flags`, which are quoted as in a shell.
+    pub fn flags(name: &str, flags: &str) -> Result<Variant> {
+        let flags = shlex::split(flags).ok_or_else(|| {
+            Error::usage(format_args!("the flags of `{name}` have a quote that is never closed"))
+        })?;
+        Options::from_flags(&flags)?;
+        Ok(Variant { name: name.into(), origin: Origin::Flags(flags) })
+    }
+
+    /// Another version of the one program, as a source file. It gets that program's flags, arguments and input.
+    pub fn source(name: &str, path: impl Into<PathBuf>) -> Variant {
+        Variant { name: name.into(), origin: Origin::Source(path.into()) }
     }
 
     /// Another compiler. `command` is quoted as in a shell, takes cc's options and makes static RV64
@@ -72,27 +88,46 @@ impl Variant {
         Measurement { variant: self.name.clone(), registers, ..Measurement::default() }
     }
 
-    /// The options with which this strategy builds `program`.
-    fn options(&self, registers: &str, program: &Program, shared: &Options, core: &Core) -> Result<Options> {
-        let flags = ["--strategy", &self.name, "--regs", registers, "-j1"];
-        let mut options = program.options(shared)?.with_flags(flags)?;
-        options.driver.core = core.0.clone();
-        Ok(options)
-    }
-
-    /// A strategy's distance to optimal.
-    /// It takes a build and a `run` of its own, so that no other figure changes.
-    pub(super) fn distance(
+    /// What mcc builds for this variant of `program`, and how, unless it comes from elsewhere.
+    fn for_mcc(
         &self,
         program: &Program,
-        options: &Options,
+        shared: &Options,
+        core: &Core,
+    ) -> Result<Option<(Vec<Input>, Options)>> {
+        let (inputs, flags) = match &self.origin {
+            Origin::Strategy { registers } => {
+                (program.inputs(), vec!["--strategy", &self.name, "--regs", registers])
+            }
+            Origin::Flags(flags) => (program.inputs(), flags.iter().map(String::as_str).collect()),
+            Origin::Source(path) => (vec![Input::file(path)], Vec::new()),
+            Origin::Compiler { .. } | Origin::Prebuilt(_) => return Ok(None),
+        };
+        let mut options = program.options(shared)?.with_flags(flags.into_iter().chain(["-j1"]))?;
+        options.driver.core = core.0.clone();
+        Ok(Some((inputs, options)))
+    }
+
+    /// Whether it is one of mcc's own builds.
+    pub(super) fn is_own(&self) -> bool {
+        !matches!(self.origin, Origin::Compiler { .. } | Origin::Prebuilt(_))
+    }
+
+    /// The explanation of its `executable`. It takes a build and a `run` of its own, so that no other figure changes.
+    pub(super) fn explain(
+        &self,
+        program: &Program,
+        executable: &[u8],
+        shared: &Options,
         core: &Core,
         run: RunOptions,
-    ) -> Result<Option<Distance>> {
-        let Origin::Strategy { registers } = &self.origin else { return Ok(None) };
-        let options = self.options(registers, program, options, core)?;
-        let settings = explain::Settings { options, run: Some(run), advises: false };
-        Ok(explain::run_if_compiled(&program.inputs(), &settings)?.and_then(|it| it.distance()))
+    ) -> Result<Explanation> {
+        let (inputs, mut options) = match self.for_mcc(program, shared, core)? {
+            Some(build) => build,
+            None => (vec![Input::text("a.out", executable)], shared.clone()),
+        };
+        options.driver.core = core.0.clone();
+        explain::run(&inputs, &explain::Settings { options, run: Some(run), advises: false })
     }
 
     /// Gives the executable, and puts the figures of the build in `result`.
@@ -103,24 +138,24 @@ impl Variant {
         core: &Core,
         result: &mut Measurement,
     ) -> Result<Built> {
+        if let Some((inputs, options)) = self.for_mcc(program, options, core)? {
+            return build_with_mcc(&inputs, &options, result);
+        }
         let executable = match &self.origin {
-            Origin::Strategy { registers } => {
-                let options = self.options(registers, program, options, core)?;
-                return build_with_mcc(program, &options, result);
-            }
             Origin::Compiler { program: compiler, arguments } => {
                 build_with(compiler, arguments, program, result)
             }
             Origin::Prebuilt(path) if path.is_dir() => read(&path.join(program.name())),
             Origin::Prebuilt(path) => read(path),
+            _ => unreachable!("mcc builds the other kinds"),
         };
         Ok(Built { executable: executable?, ..Built::default() })
     }
 }
 
-fn build_with_mcc(program: &Program, options: &Options, result: &mut Measurement) -> Result<Built> {
+fn build_with_mcc(inputs: &[Input], options: &Options, result: &mut Measurement) -> Result<Built> {
     let start = Instant::now();
-    let objects = link::objects(&program.inputs(), options)?;
+    let objects = link::objects(inputs, options)?;
     result.compile_seconds = Some(start.elapsed().as_secs_f64());
     let executable = link::link(&objects, options)?;
     result.code_bytes = code_bytes(objects.iter().map(|object| &object.contents.bytes), &executable.bytes);

@@ -162,8 +162,7 @@ impl Trials<'_> {
     /// Gives `advice` its cycles, or else the reason against it.
     fn price(&self, advice: Advice, inputs: &[Input], options: &Options) -> Advice {
         let executable = link::objects(inputs, options).and_then(|objects| link::link(&objects, options));
-        let outcome = executable
-            .and_then(|it| crate::run(&it.bytes, &RunOptions { board: options.board(), ..self.how.clone() }));
+        let outcome = executable.and_then(|it| crate::run(&it.bytes, &self.how));
         let Ok(outcome) = outcome else {
             return Advice { note: "the program does not build so".into(), ..advice };
         };

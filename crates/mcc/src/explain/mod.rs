@@ -94,13 +94,6 @@ pub fn run(inputs: &[Input], settings: &Settings) -> Result<Explanation> {
     Ok(Explanation { report, build: Output::default() })
 }
 
-/// Like [`run`], but gives nothing if no input goes through the back end.
-pub(crate) fn run_if_compiled(inputs: &[Input], settings: &Settings) -> Result<Option<Explanation>> {
-    let objects = build(inputs, &settings.options)?;
-    let is_compiled = studies(&objects).next().is_some();
-    is_compiled.then(|| explain(inputs, settings, &objects)).transpose()
-}
-
 fn only_by_a_run(why: &str) -> Error {
     Error::input(format_args!(
         "there is nothing to explain: code that mcc did not compile is explained only by a run{why}"

@@ -39,7 +39,9 @@ pub(super) struct Checker {
     /// Those of the parameters that are written through, and are never handed on.
     pub names: Vec<String>,
     executable: Vec<u8>,
-    roles: FxHashMap<u64, Role>,
+    /// By halfword, from the address `first` on.
+    roles: Vec<Role>,
+    first: u64,
 }
 
 impl Checker {
@@ -89,17 +91,20 @@ impl Checker {
         for section in file.sections().filter(|it| it.kind() == SectionKind::Text) {
             let words = section.data().ok()?.windows(ECALL.len()).zip(section.address()..);
             words
-                .filter(|(bytes, _)| *bytes == ECALL)
+                .filter(|(bytes, at)| *bytes == ECALL && at % 2 == 0)
                 .for_each(|(_, at)| roles.entry(at).or_default().is_system_call = true);
         }
-        (!names.is_empty()).then_some(Checker { names, executable, roles })
+        let (first, last) = (*roles.keys().min()?, *roles.keys().max()?);
+        let roles = (first..=last).step_by(2).map(|address| roles.get(&address).copied().unwrap_or_default());
+        (!names.is_empty()).then(|| Checker { names, executable, roles: roles.collect(), first })
     }
 
     /// Fails with the reason why the promise cannot be advised.
     pub fn run(&self, how: &RunOptions) -> Result<(), &'static str> {
         let (mut watcher, mut has_run) = (Watcher::default(), false);
         let mut watch = |address: u64, accessed: Option<Accessed>| {
-            let role = self.roles.get(&address).copied().unwrap_or_default();
+            let role =
+                self.roles.get((address.wrapping_sub(self.first) / 2) as usize).copied().unwrap_or_default();
             has_run |= role.is_entry;
             watcher.see(role, accessed);
         };

@@ -5,13 +5,13 @@
 //! pass removes a copy, folds a constant or moves a computation.
 //!
 //! A pass has one duty: a value may keep its version only while it is the *only* definition of that
-//! version, with the same bits. So a pass that duplicates values or changes bits that nothing reads
-//! clears their versions, and their variables show as optimised out.
+//! version, with the same bits. So a pass that changes bits that nothing reads clears the version, and
+//! the variable shows as optimised out. Code that is duplicated becomes two [`Replica`]s with new versions.
 //!
 //! Each inlined copy of a function keeps that function's record, with versions of its own.
 
-use crate::{Block, Cfg, Function, Op, Value, Variable};
-use cranelift_entity::entity_impl;
+use crate::{Block, Cfg, Function, Op, Symbol, Value, Variable};
+use cranelift_entity::{PrimaryMap, entity_impl};
 use mcc_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -21,6 +21,20 @@ use std::sync::Arc;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Version(u32);
 entity_impl!(Version, "version");
+
+/// One of the copies that a pass has made of some code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Replica(u32);
+entity_impl!(Replica, "replica");
+
+/// How the versions of a [`Replica`] follow from those of the code that was copied.
+#[derive(Clone, Debug)]
+pub struct ReplicaData {
+    /// What that code was itself a replica of.
+    pub parent: Option<Replica>,
+    /// The new version for each that the code defined.
+    pub versions: Arc<FxHashMap<Version, Version>>,
+}
 
 /// A place in the function as it was written: a block, and a number that rises along it.
 pub type Point = (Block, u32);
@@ -32,6 +46,8 @@ pub enum Content {
     Version(Version),
     /// A number, as its bits.
     Constant(u64),
+    /// The address of a function or of data.
+    Address(Symbol),
     /// Nothing that can be shown.
     Unknown,
 }
@@ -69,8 +85,10 @@ pub struct Trail {
     pub is_wanted: bool,
     /// The record.
     pub assignments: Option<Arc<Assignments>>,
-    /// What each version whose value was replaced is equal to.
-    pub equals: FxHashMap<Version, Content>,
+    /// Each version whose value is gone, as the sum of something else and a number.
+    pub equals: FxHashMap<Version, (Content, i64)>,
+    /// The copies that have been made of its code.
+    pub replicas: PrimaryMap<Replica, ReplicaData>,
     /// The spans of instructions that now stand for others too, and so for no one place.
     pub merged: FxHashSet<Span>,
     /// Versions that are up to date only at the instructions with these [paths](crate::Site::path).
@@ -99,6 +117,18 @@ impl Trail {
         self.assignments.is_some() || self.version_count > 0
     }
 
+    /// A version that nothing has yet.
+    pub fn new_version(&mut self) -> Version {
+        self.version_count += 1;
+        Version(self.version_count - 1)
+    }
+
+    /// `replica` and those that it was copied from, the latest first.
+    pub fn ancestry(&self, replica: Option<Replica>) -> impl Iterator<Item = &ReplicaData> {
+        let parent = |data: &&ReplicaData| Some(&self.replicas[data.parent?]);
+        std::iter::successors(replica.map(|it| &self.replicas[it]), parent)
+    }
+
     /// Takes in the trail of a function that is being inlined, and gives the start of its versions. Gives nothing if it has
     /// none, or if it `is_deep` in wrappers or has too many: each level would copy, or double, the versions of the last.
     pub fn import(&mut self, callee: &Trail, is_deep: bool) -> Option<u32> {
@@ -109,9 +139,9 @@ impl Trail {
             return None;
         }
         self.version_count += callee.version_count;
-        self.equals.extend(
-            callee.equals.iter().map(|(version, equal)| (version.shifted(first), equal.shifted(first))),
-        );
+        for (version, &(equal, addend)) in &callee.equals {
+            self.equals.insert(version.shifted(first), (equal.shifted(first), addend));
+        }
         // The paths have grown, so these versions are up to date nowhere.
         self.confinements
             .extend(callee.confinements.keys().map(|version| (version.shifted(first), Arc::default())));
@@ -127,7 +157,7 @@ impl Function {
         match inst.op {
             Op::Int(number) => Content::Constant(number as u64),
             Op::Float(bits) => Content::Constant(bits),
-            op if op.is_constant() => Content::Unknown,
+            Op::Symbol(symbol) => Content::Address(symbol),
             _ => {
                 let version = inst.version.expand().unwrap_or(fresh);
                 inst.version = version.into();
@@ -141,7 +171,7 @@ impl Function {
     pub(crate) fn pass_on(&mut self, version: Version, new: Value) {
         let content = self.content(new, version);
         if content != Content::Version(version) {
-            self.trail.equals.insert(version, content);
+            self.trail.equals.insert(version, (content, 0));
         }
     }
 }

@@ -82,7 +82,13 @@ pub fn select(
         for (value, vreg) in selector.vregs.iter().filter_map(|(value, vreg)| Some((value, vreg.expand()?))) {
             versions[vreg] = function[value].version.expand();
         }
-        out.trail = Some(mir::Trail::new(&out, function.trail.clone(), &versions).into());
+        let mut trail = mir::Trail::new(&out, function.trail.clone(), &versions);
+        for inst in function.values.values() {
+            if let (ir::Op::Slot(slot), Some(version)) = (inst.op, inst.version.expand()) {
+                trail.slots[version] = selector.slots[slot].expand();
+            }
+        }
+        out.trail = Some(trail.into());
     }
     out
 }

@@ -27,6 +27,11 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     function.inlined_calls.len() > calls_before
 }
 
+/// Whether some call goes through a pointer, which simplifying may make direct. It changes nothing.
+pub fn has_indirect_call(function: &mut Function, _: &Context) -> bool {
+    function.insts().any(|inst| matches!(function[inst].op, Op::Call(_)) && function.callee(inst).is_none())
+}
+
 fn inline_worthy(function: &mut Function, context: &Context) {
     let mut decisions = Vec::new();
     if function.insts().any(|inst| function.callee(inst).is_some_and(|symbol| context.body(symbol).is_some()))

@@ -19,6 +19,7 @@ use crate::analysis::alias::{Aliases, Location};
 use crate::analysis::effects::Effects;
 use crate::analysis::range::Range;
 use crate::scalar::value_numbering::{Extension, walk};
+use crate::simplify::knowledge::Knowledge;
 use crate::transform::edit::{EdgeId, Flow};
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::{Builder, Context};
@@ -287,7 +288,10 @@ impl Eliminator<'_> {
         let value = builder.function.resolve(merged);
         // A join of loads is extended as they are. Round a loop, the walk has not yet seen that.
         let loaded = Range::loaded(query.access.memory, query.ty);
-        let is_extended = |&(_, value): &(Block, Value)| builder.range(value).is_within(loaded);
+        // What the branches above say of a value is of this trip, and the join may get it from the last.
+        let anywhere = Knowledge::default();
+        let is_extended =
+            |&(_, value): &(Block, Value)| anywhere.range(builder.function, value).is_within(loaded);
         if query.ty.is_int()
             && builder.function[value].op == Op::Parameter
             && definitions.iter().all(is_extended)

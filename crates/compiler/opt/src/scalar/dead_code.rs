@@ -8,6 +8,7 @@ use crate::Context;
 use crate::analysis::effects::Effects;
 use crate::analysis::library::Library;
 use crate::transform::edit::{Incoming, prune, retain_parameters};
+use crate::transform::trail::note_dead;
 use cranelift_entity::EntityRef;
 use mcc_ir::{Function, Op, Type, Value};
 
@@ -38,6 +39,14 @@ pub fn run(function: &mut Function, context: &Context) {
         }
     }
 
+    if function.trail.is_kept() {
+        // Users go first, and give their operands versions.
+        for &block in cfg.order().iter().rev() {
+            for dead in function[block].insts.clone().into_iter().rev().filter(|value| !live[value.index()]) {
+                note_dead(function, dead);
+            }
+        }
+    }
     for block in function.blocks.keys() {
         let mut insts = std::mem::take(&mut function[block].insts);
         insts.retain(|&value| live[subject(function, context, value).unwrap_or(value).index()]);

@@ -1,8 +1,10 @@
 //! Copying blocks, within a function or from one into another.
 
+use super::trail::note_replica;
 use crate::Context;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use mcc_ir::debug::Version;
 use mcc_ir::{
     Block, BlockData, Function, InlinedCall, InlinedCallData, Inst, Op, SignatureId, Site, SlotData, Type,
     Value, Variable,
@@ -43,9 +45,12 @@ impl Cloner {
         self.start(function, blocks);
         for &block in blocks {
             self.copy_block(function, block, function[block].clone(), |function, value| {
-                function[value].version = None.into();
                 function[value].clone()
             });
+        }
+        if function.trail.is_kept() {
+            note_replica(function, blocks.iter().copied());
+            note_replica(function, blocks.iter().map(|&block| self.block(block)));
         }
     }
 
@@ -164,15 +169,25 @@ impl Tables<'_> {
         if let Some(call) = self.call {
             function.inlined_calls[call].objects.extend(copy.zip(variable));
         }
-        function.add_slot(size, align, copy)
+        let address = function.add_slot(size, align, copy);
+        function[address].version = self.version(value);
+        address
+    }
+
+    fn version(&self, value: Value) -> PackedOption<Version> {
+        self.source[value]
+            .version
+            .expand()
+            .zip(self.first_version)
+            .map(|(it, first)| it.shifted(first))
+            .into()
     }
 
     fn inst(&mut self, function: &mut Function, value: Value) -> Inst {
         let mut inst = self.source[value].clone();
         inst.site = self.site(function, inst.site, LONGEST_CHAIN);
         inst.variable = inst.variable.map(|variable| self.variable(function, variable)).into();
-        inst.version =
-            inst.version.expand().zip(self.first_version).map(|(it, first)| it.shifted(first)).into();
+        inst.version = self.version(value);
         if let Op::Call(signature) = &mut inst.op {
             if self.signatures[*signature].is_none() {
                 let copy = function.signatures.push(self.source.signatures[*signature].clone());
@@ -185,7 +200,10 @@ impl Tables<'_> {
 
     /// Continues the chain of inlined calls at `site` with the call that is being inlined.
     /// It has `room` for so many of the innermost links, and skips the rest.
-    fn site(&mut self, function: &mut Function, site: Site, room: u32) -> Site {
+    fn site(&mut self, function: &mut Function, mut site: Site, room: u32) -> Site {
+        if let Some(call) = self.call {
+            site.replica = function.inlined_calls[call].site.replica;
+        }
         let Some(inner) = site.inlined_at.expand().filter(|_| room > 0) else {
             return Site { inlined_at: self.call.into(), ..site };
         };

@@ -3,8 +3,8 @@
 //! [`mcc_ir::debug::Trail`] explains the idea. Nothing here runs without `-g`, or changes the code.
 
 use cranelift_entity::EntityRef;
-use mcc_ir::debug::{Assignments, Part, Point, Version};
-use mcc_ir::{Base, Block, Cfg, Exit, Function, Op, Slot, Value};
+use mcc_ir::debug::{Assignments, Part, Point, ReplicaData, Version};
+use mcc_ir::{Base, BinaryOp, Block, Cfg, Exit, Function, Op, Site, Slot, UnaryOp, Value};
 use mcc_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -100,6 +100,61 @@ pub fn note_merging(function: &mut Function, kept: Value) {
 pub fn note_lost_store(function: &mut Function, base: Base) {
     if let (Base::Slot(slot), Some(_)) = (base, &function.trail.assignments) {
         function.slots[slot].variable = None;
+    }
+}
+
+/// Notes that `dead` is being removed. If it only adds a number to its operand, a debugger can do that.
+pub fn note_dead(function: &mut Function, dead: Value) {
+    let Some(version) = function[dead].version.expand() else { return };
+    let (operand, addend) = match (function[dead].op, &function[dead].args[..]) {
+        (Op::Binary(BinaryOp::Add | BinaryOp::Offset), &[left, right]) => (left, function.as_int(right)),
+        (Op::Unary(UnaryOp::Truncate), &[wide]) => (wide, Some(0)),
+        _ => return,
+    };
+    if let Some(addend) = addend {
+        let fresh = function.trail.new_version();
+        let content = function.content(operand, fresh);
+        function.trail.equals.insert(version, (content, addend));
+    }
+}
+
+/// Makes `blocks`, which are one of the two sides of a duplication, a replica with versions of its own.
+pub fn note_replica(function: &mut Function, blocks: impl Iterator<Item = Block> + Clone) {
+    /// A look-up passes through each ancestor.
+    const MOST_ANCESTORS: usize = 24;
+    let mut versions = FxHashMap::default();
+    for block in blocks.clone() {
+        for value in [&function[block].parameters[..], &function[block].insts].concat() {
+            if let Some(old) = function[value].version.expand() {
+                let new = function.trail.new_version();
+                function[value].version = new.into();
+                versions.insert(old, new);
+            }
+        }
+    }
+    let (versions, mut children) = (Arc::new(versions), FxHashMap::default());
+    let Function { trail, values, blocks: all, .. } = function;
+    let mut relabel = |site: &mut Site| {
+        let parent = site.replica.expand();
+        site.replica = *children.entry(parent).or_insert_with(|| {
+            let has_room = trail.ancestry(parent).count() < MOST_ANCESTORS;
+            has_room.then(|| trail.replicas.push(ReplicaData { parent, versions: versions.clone() })).into()
+        });
+    };
+    for block in blocks {
+        for &inst in &all[block].insts {
+            relabel(&mut values[inst].site);
+        }
+        relabel(&mut all[block].terminator.site);
+    }
+}
+
+/// Hides the variables that `blocks` assign: they run on guesses, or their values are about to change meaning.
+pub fn forget_versions(function: &mut Function, blocks: impl Iterator<Item = Block>) {
+    for block in blocks {
+        for value in [&function[block].parameters[..], &function[block].insts].concat() {
+            function[value].version = None.into();
+        }
     }
 }
 

@@ -61,13 +61,13 @@ impl Explain {
             explanation.keep_function(name)?;
         }
         if let Some(path) = &self.html {
+            if !explanation.has_compiled_code() {
+                return Err(usage("the page shows only code that mcc compiled; leave out `--html`"));
+            }
             let other = explain::run(&other_inputs, &against)?;
             let guard =
                 guard.and_build(&inputs, [explanation.build()]).and_build(&other_inputs, [other.build()]);
             guard.and_programs(program.as_slice()).check(path)?;
-            if !explanation.has_compiled_code() {
-                return Err(usage("the page shows only code that mcc compiled; leave out `--html`"));
-            }
             output::write_product(path, explanation.html(&other).as_bytes(), output::Mode::Data)?;
         } else if let Some(label) = &self.against {
             let mut other = explain::run(&other_inputs, &against)?;

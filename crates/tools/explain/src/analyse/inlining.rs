@@ -45,9 +45,7 @@ pub fn origins(subject: Subject) -> Origins {
             Some(Frame { span: site.span, place: place(subject.sources, site.span)?, function: name })
         };
         for inst in function.insts() {
-            let sites =
-                std::iter::successors(Some(inst.site), |site| site.inlined_at.map(|call| calls[call].site));
-            origins.insert((*key, inst.id.as_u32()), sites.filter_map(frame).collect());
+            origins.insert((*key, inst.id.as_u32()), inst.site.chain(calls).filter_map(frame).collect());
         }
     }
     origins

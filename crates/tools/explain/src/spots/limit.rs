@@ -15,6 +15,7 @@ const BINDING: f64 = 0.6;
 const NOTABLE: f64 = 0.25;
 /// The same for spill code, or for invariant loads, by instructions run.
 const NOTABLE_LOADS: f64 = 0.15;
+const NOTABLE_MOVES: f64 = 0.1;
 /// With fewer trips than this for each entry, a loop is short.
 const SHORT: f64 = 9.0;
 /// A function is limited by its calls if there are this many, and each takes fewer cycles than that.
@@ -26,8 +27,17 @@ pub fn of_call() -> Limit {
     Limit { cause: "call", text: "the library's own work".into() }
 }
 
+/// How values pass through memory on a loop's likeliest path.
+#[derive(Clone, Copy, Default)]
+pub struct Flows {
+    /// Whether its longest chain does.
+    pub is_through_memory: bool,
+    /// A load from where the iteration before has been, as an index into its code, and whether that stored there.
+    pub repeated_load: Option<(u32, bool)>,
+}
+
 /// The `remarks` are those on what most iterations of a loop run.
-pub fn of(spot: &Spot, listed: &[&Listed], remarks: &[&Remark], is_through_memory: bool) -> Limit {
+pub fn of(spot: &Spot, listed: &[&Listed], remarks: &[&Remark], flows: Flows) -> Limit {
     let share = |names: &[&str]| {
         let cycles: u64 = spot.causes.iter().filter(|it| names.contains(&it.cause)).map(|it| it.cycles).sum();
         cycles as f64 / spot.cycles as f64
@@ -39,6 +49,12 @@ pub fn of(spot: &Spot, listed: &[&Listed], remarks: &[&Remark], is_through_memor
     let unit = if spot.kind == SpotKind::Loop { "an iteration" } else { "a call" };
     let instructions = runs_of(&|_| true);
     let spill_code = runs_of(&|it| matches!(it.origin, Some(Origin::Spill | Origin::Reload)));
+    let moves = runs_of(&|it| it.origin == Some(Origin::Copy));
+    let moves = if moves as f64 >= NOTABLE_MOVES * instructions as f64 {
+        format!(", with {} to move values between registers", each(moves))
+    } else {
+        String::new()
+    };
     let stalls: [(&str, &[&str]); 6] = [
         ("misses", &["miss"]),
         ("mispredictions", &["misprediction"]),
@@ -103,7 +119,7 @@ pub fn of(spot: &Spot, listed: &[&Listed], remarks: &[&Remark], is_through_memor
             it.latency >= BINDING * per_iteration && it.latency >= it.issue_slots.max(it.pipes)
         }) =>
         {
-            let through = if is_through_memory { ", which passes through memory" } else { "" };
+            let through = if flows.is_through_memory { ", which passes through memory" } else { "" };
             let cycles = rounded(bounds.latency);
             (
                 "chain",
@@ -126,10 +142,18 @@ pub fn of(spot: &Spot, listed: &[&Listed], remarks: &[&Remark], is_through_memor
         }
         _ => (
             "instructions",
-            format!("the number of instructions, {} {unit}{}", each(instructions), shortness(spot)),
+            format!("the number of instructions, {} {unit}{moves}{}", each(instructions), shortness(spot)),
         ),
     };
-    Limit { cause, text }
+    let repeated =
+        flows.repeated_load.filter(|_| ["instructions", "pipe", "waits", "chain"].contains(&cause));
+    Limit { cause, text: text + &repeated.map(|load| repetition(spot, load)).unwrap_or_default() }
+}
+
+fn repetition(spot: &Spot, (index, was_stored): (u32, bool)) -> String {
+    let Executed { text, place, .. } = &spot.code[index as usize];
+    let what = if was_stored { "stored" } else { "loaded" };
+    format!("; `{text}`{} loads from where the iteration before has {what}", at(place, &spot.place))
 }
 
 /// What the optimiser said of a store that it had to allow for.

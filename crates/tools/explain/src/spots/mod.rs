@@ -12,7 +12,7 @@ use crate::model::{Caller, Executed, Inlined, Missed, Place, Remark, Report, Sha
 use crate::timing::{Clock, SETTLING, bounds, has_chain_through_memory};
 use flow::{Flow, Region};
 use mcc_sim::{Calls, Listed, Profile, Routine};
-use mcc_target::{Class, Core};
+use mcc_target::{Class, Core, Instruction, Opcode, Reg};
 use mcc_timing::Stall;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -125,6 +125,9 @@ impl<'a> Survey<'a> {
             address,
             text: if is_relative {
                 instruction.display_with(&target).to_string()
+            } else if instruction.opcode == Opcode::Add && instruction.rs1 == Reg::ZERO {
+                // That is what a compressed move decodes as.
+                Instruction::immediate(Opcode::Addi, instruction.rd, instruction.rs2, 0).to_string()
             } else {
                 instruction.to_string()
             },
@@ -190,7 +193,7 @@ impl<'a> Survey<'a> {
             self.remarks[*index].is_done || self.remarks[*index].pass != "hoist" || own.contains(index)
         });
 
-        let (core, mut is_through_memory) = (self.measured.core, false);
+        let (core, mut flows) = (self.measured.core, limit::Flows::default());
         if let Some(round) = flow.round(region) {
             let mut clock = Clock::new(core);
             let steps = Vec::from_iter(round.iter().flat_map(|(_, steps)| steps));
@@ -206,7 +209,8 @@ impl<'a> Survey<'a> {
             let (least, measured) = (bounds(core, &round), spot.cycles as f64 / spot.runs as f64);
             let holds = least.latency.max(least.issue_slots).max(least.pipes) <= measured * limit::TOLERANCE;
             spot.bounds = holds.then_some(crate::model::Bounds { path: Vec::new(), ..least });
-            is_through_memory = has_chain_through_memory(core, &round);
+            flows.is_through_memory = has_chain_through_memory(core, &round);
+            flows.repeated_load = crate::timing::repeated_load(&round);
         }
         let is_usual = |listed: &&&Listed| {
             spot.kind == SpotKind::Loop && self.measured.profile.count(listed.address) * 2 >= spot.runs
@@ -214,7 +218,7 @@ impl<'a> Survey<'a> {
         let remarks = Vec::from_iter(
             self.remarks_on(listed.iter().filter(is_usual).copied()).map(|index| &self.remarks[index]),
         );
-        spot.limit = limit::of(&spot, &listed, &remarks, is_through_memory);
+        spot.limit = limit::of(&spot, &listed, &remarks, flows);
         spot
     }
 

@@ -44,7 +44,7 @@ pub fn link_through_memory(core: &Core, round: &mut Round) {
     }
     let mut steps = Vec::from_iter(round.iter_mut().flat_map(|(_, steps)| steps));
     let mut cells = BTreeMap::new();
-    for (store, load) in dependences(&steps) {
+    for (store, load) in trace(steps.iter().map(|it| &**it)).dependences {
         let next = (Reg::COUNT + cells.len()) as u32;
         let register = *cells.entry(store).or_insert(next);
         if (register as usize) < REGISTERS {
@@ -55,19 +55,38 @@ pub fn link_through_memory(core: &Core, round: &mut Round) {
     }
 }
 
-/// Pairs of a store and a load, by position.
-fn dependences(steps: &[&mut Step]) -> Vec<(usize, usize)> {
+/// The first load of `round` from an address that the trip before has used, and whether that was to store.
+pub fn repeated_load(round: &Round) -> Option<(u32, bool)> {
+    trace(round.iter().flat_map(|(_, steps)| steps)).repeated_load
+}
+
+#[derive(Default)]
+struct Findings {
+    /// Pairs of a store and a load, by position.
+    dependences: Vec<(usize, usize)>,
+    repeated_load: Option<(u32, bool)>,
+}
+
+fn trace<'a>(steps: impl Iterator<Item = &'a Step> + Clone) -> Findings {
     let mut registers: [Value; Reg::COUNT] = std::array::from_fn(unknown);
     // By address, the store and its value; and by store, its latest address.
     let (mut memory, mut latest) = (BTreeMap::<Value, (usize, Value)>::new(), BTreeMap::new());
-    let (mut pairs, mut calls) = (Vec::new(), 0);
+    // The addresses of the trip before the last, and whether it stored to each.
+    let (mut findings, mut calls, mut used) = (Findings::default(), 0, BTreeMap::new());
     for trip in 1..=TRIPS {
-        for (position, Step { operation, form, .. }) in steps.iter().map(|it| &**it).enumerate() {
+        for (position, Step { id, operation, form }) in steps.clone().enumerate() {
             let [a, b] = form.sources.map(|source| source.map_or((0, 0), |it| registers[it.index()]));
             let address = sum(a, (form.object, form.immediate));
             if operation.is_call {
                 memory.clear();
                 calls += 1;
+            }
+            match form.opcode.filter(|opcode| opcode.is_load() || opcode.is_store()) {
+                Some(opcode) if trip == TRIPS - 1 => *used.entry(address).or_default() |= opcode.is_store(),
+                Some(opcode) if trip == TRIPS && opcode.is_load() && findings.repeated_load.is_none() => {
+                    findings.repeated_load = used.get(&address).map(|&was_stored| (*id, was_stored));
+                }
+                _ => {}
             }
             let result = match form.opcode {
                 Some(opcode) if opcode.is_store() => {
@@ -77,7 +96,7 @@ fn dependences(steps: &[&mut Step]) -> Vec<(usize, usize)> {
                 }
                 Some(opcode) if opcode.is_load() => match memory.get(&address) {
                     Some(&(store, value)) => {
-                        pairs.extend(
+                        findings.dependences.extend(
                             (trip == TRIPS && latest[&store] == address).then_some((store, position)),
                         );
                         value
@@ -96,5 +115,5 @@ fn dependences(steps: &[&mut Step]) -> Vec<(usize, usize)> {
             }
         }
     }
-    pairs
+    findings
 }

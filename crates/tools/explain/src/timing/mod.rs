@@ -6,7 +6,7 @@ mod bounds;
 mod memory;
 
 pub use bounds::{bounds, has_chain_through_memory};
-pub use memory::{Form, link_through_memory};
+pub use memory::{Form, link_through_memory, repeated_load};
 
 use crate::model::Wait;
 use mcc_target::{Class, Core, Instruction, Reg};

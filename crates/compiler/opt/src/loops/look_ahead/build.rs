@@ -7,6 +7,7 @@ use crate::loops::dependence::Sweep;
 use crate::loops::footprint::Footprint;
 use crate::loops::trips;
 use crate::transform::clone::Cloner;
+use crate::transform::trail::forget_versions;
 use crate::{Builder, Context};
 use mcc_ir::BinaryOp::{Add, And, Mul, Offset, Or};
 use mcc_ir::Condition::{self, Equal, Greater, GreaterEqual, Less, NotEqual};
@@ -112,7 +113,9 @@ impl Work<'_, '_> {
     fn copy_path(&mut self, variables: &[Value], giving_up: Block) -> Cloner {
         let (Plan { inner, path, slice, steering, .. }, mut copy) = (self.plan, Cloner::default());
         let function = &mut *self.builder.function;
-        copy.duplicate(function, &[path, inner.blocks].concat());
+        let originals = [path, inner.blocks].concat();
+        copy.duplicate(function, &originals);
+        forget_versions(function, originals.iter().map(|&block| copy.block(block)));
         for &original in path.iter().chain(inner.blocks) {
             let mut kept = Vec::new();
             for (old, new) in

@@ -26,6 +26,12 @@ pub struct Compare {
     /// The cores, by name or file, or `all`; also spelt -mcpu= [default: u74]
     #[arg(long, value_name = "CORE,...", value_delimiter = ',')]
     cores: Vec<PathBuf>,
+    /// Add mcc with more flags, as in 'fast=-O3 -march=rv64gc_zba'
+    #[arg(long, value_name = "NAME=FLAGS", value_parser = named)]
+    flags: Vec<(String, String)>,
+    /// Add another version of the one program's source
+    #[arg(long = "source", value_name = "NAME=FILE", value_parser = named)]
+    sources: Vec<(String, String)>,
     /// Add another compiler, as in 'gcc=riscv64-linux-gnu-gcc -O2 -static'
     #[arg(long = "compiler", value_name = "NAME=COMMAND", value_parser = named)]
     compilers: Vec<(String, String)>,
@@ -38,6 +44,9 @@ pub struct Compare {
     /// Also measure how far each strategy's blocks are from their best orders
     #[arg(long)]
     optimal: bool,
+    /// Also show in which functions and loops each variant differs from the base
+    #[arg(long = "where", group = "format")]
+    locates: bool,
     /// Print JSON
     #[arg(long, group = "format")]
     json: bool,
@@ -76,15 +85,18 @@ impl Compare {
                 "an executable can stand for only one program; for several, use `--prebuilt NAME=FOLDER`",
             ));
         }
+        if programs.len() > 1 && !self.sources.is_empty() {
+            return Err(usage("`--source` gives another version of one program, but there are several"));
+        }
         let mut settings = Settings::default();
         settings.options = options;
         settings.variants = self.variants(&executables, !sources.is_empty())?;
         settings.cores = self.cores()?;
-        settings.optimal = self.optimal;
+        (settings.optimal, settings.locates) = (self.optimal, self.locates);
         settings.timeout = self.timeout;
         settings.max_instructions = self.max_instructions;
         if let Some(path) = &self.html {
-            let prebuilt = self.prebuilt.iter().map(|(_, path)| path.into());
+            let prebuilt = self.prebuilt.iter().chain(&self.sources).map(|(_, path)| path.into());
             let named = self.paths.iter().chain(&self.cores).cloned().chain(prebuilt);
             guard.and(named).and_programs(&programs).check(path)?;
         }
@@ -110,6 +122,10 @@ impl Compare {
 
     fn variants(&self, executables: &[&PathBuf], has_sources: bool) -> Result<Vec<Variant>> {
         let mut others = Vec::new();
+        for (name, flags) in &self.flags {
+            others.push(Variant::flags(name, flags)?);
+        }
+        others.extend(self.sources.iter().map(|(name, path)| Variant::source(name, path)));
         for (name, command) in &self.compilers {
             others.push(Variant::compiler(name, command)?);
         }
@@ -160,7 +176,13 @@ impl Compare {
             comparison.results.iter().try_for_each(|result| writer.serialize(result))?;
             return Ok(String::from_utf8(writer.into_inner()?)?);
         }
-        Ok(tables::all(comparison))
+        let mut text = tables::all(comparison);
+        for Measurement { program, core, difference, .. } in &comparison.results {
+            if let Some(difference) = difference {
+                text += &format!("\n{program} on {core}\n{difference}");
+            }
+        }
+        Ok(text)
     }
 }
 
