@@ -278,3 +278,15 @@ fn a_missing_tool_is_named_by_its_package() {
     folder.write("tools/qemu-riscv64", "");
     without_tools().exits_with(1).says("package gdb-multiarch");
 }
+
+#[test]
+fn a_pointer_does_not_show_memory_whose_store_was_removed() {
+    let folder = folder();
+    folder.write(
+        "stale.c",
+        "volatile int v; __attribute__((noinline)) void tick(void) { v++; }\n\
+         int main(void) { int a[4] = {v, v, v, v}, *p = a; a[1] = 77; tick(); a[1] = 5; return a[v & 3]; }",
+    );
+    let commands = "break tick\ncontinue\nup\nprint p";
+    gdb(&folder, "-O2 stale.c", commands).shows("$1 = <optimized out>");
+}

@@ -389,3 +389,28 @@ fn two_builds_differ_by_function() {
     folder.mcc("explain a.c --against default").shows("B takes 1.000");
     folder.mcc("explain a.c --against=-O3 --no-run").exits_with(1).says("compared by their runs");
 }
+
+#[test]
+fn the_library_is_told_from_the_program() {
+    let tail_call = "#include <string.h>\nchar text[4000]; volatile int less;\n\
+        __attribute__((noinline)) void clear(int n) { memset(text, 0, n); }\n\
+        int main(void) { for (int i = 0; i < 200; i++) clear(4000 - less); }";
+    // The library's `qsort` has a static `merge_sort` too.
+    let namesake = "#include <stdlib.h>\nint a[999]; volatile int step = 1;\n\
+        int order(const void *x, const void *y) { return *(int *)x - *(int *)y; }\n\
+        __attribute__((noinline)) void merge_sort(void) { a[0] = step; }\n\
+        int main(void) { merge_sort(); qsort(a, 999, sizeof *a, order); }";
+    let slower = namesake.replace("return *", "return step * step * *");
+    let folder = Folder::with(&[("tail.c", tail_call), ("name.c", namesake), ("slower.c", &slower)]);
+    let first = folder.mcc("explain tail.c --json").json()["spots"][0].clone();
+    assert!(first["callee"] == "memset" && first["runs"] == 200, "{first}");
+    let report = folder.mcc("explain name.c --json").json();
+    assert!(list(&report["spots"]).filter(|it| it["function"] == "merge_sort").map(cycles).sum::<u64>() < 200);
+
+    let text = folder.mcc("explain name.c --against slower.c").output;
+    let change = |name: &str| {
+        let row = text.lines().find(|line| line.starts_with(name));
+        row.map_or(0, |row| row.rsplit(' ').next().unwrap().replace(',', "").parse::<i64>().unwrap())
+    };
+    assert!(change("order") > 10 * change("qsort").abs(), "{text}");
+}

@@ -123,7 +123,17 @@ APART int inlined(int n) {
     return once + again + n;
 }
 
+// `triple` is computed only where it is known to be 15.
+APART void sunk(int n) {
+    int triple = n * 3, low = (n + 997) & 255;
+    if (n == 5) sink = triple;
+    if (n + 997 < 256) sink = low;
+    tick();
+    sink = 0;
+}
+
 int main(void) {
+    sunk(seed);
     sink = inlined(seed);
     sink = copies(seed, seed + 1) + fibonacci(seed) + widths(seed) + unrolled(seed);
     sink = machine(seed) + steady(seed) + pieces(seed) + recurse(seed, 0);

@@ -30,7 +30,8 @@ pub(crate) struct CallCosts {
 }
 
 impl CallCosts {
-    pub fn call(&mut self, site: u64, target: u64, stack_pointer: u64, now: u64) {
+    /// A tail call ends with the call that it continues.
+    pub fn call(&mut self, site: u64, target: u64, is_tail: bool, stack_pointer: u64, now: u64) {
         if self.open.len() == MOST_OPEN
             || (self.all.len() == MOST_PAIRS && !self.by_ends.contains_key(&(site, target)))
         {
@@ -45,8 +46,11 @@ impl CallCosts {
             *start = now;
         }
         calls.count += 1;
-        *depth += 1;
-        self.open.push((index, stack_pointer));
+        // Functions may jump to each other for ever, and the first of those jumps covers the rest.
+        if !is_tail || *depth == 0 {
+            *depth += 1;
+            self.open.push((index, stack_pointer));
+        }
     }
 
     /// Ends calls as the [call stack](crate::call_stack) does.

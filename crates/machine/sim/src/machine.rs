@@ -174,9 +174,14 @@ impl<'a> Machine<'a> {
                 timer.time(block, &self.cpu, &mut self.memory, &self.calls);
                 if let Some(costs) = &mut self.call_costs {
                     let (stack_pointer, now) = (self.cpu[Reg::SP], timer.model.cycles());
+                    let site = block.address_of(length - 1);
+                    let is_jump = matches!(block.operations[length - 1].opcode, Opcode::Jal | Opcode::Jalr);
                     match block.link {
-                        Link::Call => costs.call(block.address_of(length - 1), next, stack_pointer, now),
+                        Link::Call => costs.call(site, next, false, stack_pointer, now),
                         Link::Return => costs.unwind_to(stack_pointer, now),
+                        Link::None if is_jump && self.executable.enters_other_function(site, next) => {
+                            costs.call(site, next, true, stack_pointer, now);
+                        }
                         Link::None => {}
                     }
                 }

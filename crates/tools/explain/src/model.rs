@@ -33,6 +33,9 @@ pub struct Report {
     pub note: Option<String>,
     /// Where the run spent its time, the costliest first.
     pub spots: Vec<Spot>,
+    /// The cycles in each function of the library, without its callees.
+    #[serde(skip)]
+    pub library: Vec<(String, u64)>,
     /// What the optimiser did and did not do; after a run, the costliest first.
     pub remarks: Vec<Remark>,
     /// The inlined calls that ran, the costliest first.

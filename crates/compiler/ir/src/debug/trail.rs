@@ -5,8 +5,9 @@
 //! pass removes a copy, folds a constant or moves a computation.
 //!
 //! A pass has one duty: a value may keep its version only while it is the *only* definition of that
-//! version, with the same bits. So a pass that changes bits that nothing reads clears the version, and
-//! the variable shows as optimised out. Code that is duplicated becomes two [`Replica`]s with new versions.
+//! version, with the same bits, and runs wherever the assignment did. So a pass that changes bits that
+//! nothing reads, or moves the value into one arm of a branch, clears the version, and the variable shows as
+//! optimised out. Code that is duplicated becomes two [`Replica`]s with new versions.
 //!
 //! Each inlined copy of a function keeps that function's record, with versions of its own.
 

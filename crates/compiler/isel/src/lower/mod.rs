@@ -49,7 +49,8 @@ pub fn legalise(function: &mut Function, helpers: Helpers, settings: &Settings) 
         Op::Load(access) | Op::Store(access) if !access.is_aligned() => {
             memory::expand_misaligned(builder, value)
         }
-        Op::Scope => Outcome::Remove,
+        // Copies of a loop may have passed it through block parameters.
+        Op::Scope => Outcome::Replace(builder.function.int(builder.function[value].ty, 0)),
         Op::Apart => Outcome::Replace(builder.function[value].args[0]),
         Op::Binary(op) => arithmetic::expand(builder, value, op, settings).into(),
         Op::Unary(op) if !settings.isa.zbb => bits::expand(builder, value, op, settings.isa).into(),

@@ -84,7 +84,10 @@ pub fn select(
         }
         let mut trail = mir::Trail::new(&out, function.trail.clone(), &versions);
         for inst in function.values.values() {
-            if let (ir::Op::Slot(slot), Some(version)) = (inst.op, inst.version.expand()) {
+            // A slot that has lost its variable may be out of date, also through a pointer.
+            if let (ir::Op::Slot(slot), Some(version)) = (inst.op, inst.version.expand())
+                && function.slots[slot].variable.is_some()
+            {
                 trail.slots[version] = selector.slots[slot].expand();
             }
         }

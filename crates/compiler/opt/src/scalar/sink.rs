@@ -5,6 +5,7 @@
 
 use crate::Context;
 use crate::transform::edit::prune;
+use crate::transform::trail::note_sunk;
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{Block, Cfg, Dominators, Function, Loops, Op, Value};
 
@@ -54,6 +55,7 @@ pub fn run(function: &mut Function, _: &Context) {
             if let Some(target) = target {
                 function[value].block = target.into();
                 arrivals[target].push(value);
+                note_sunk(function, value);
             }
             for &arg in &function[value].args {
                 note(&mut needed_in, function, arg, target.unwrap_or(block));

@@ -118,6 +118,12 @@ pub fn note_dead(function: &mut Function, dead: Value) {
     }
 }
 
+/// Notes that `value` moves below a branch, where some of the places that its version reaches do not see it.
+pub fn note_sunk(function: &mut Function, value: Value) {
+    note_dead(function, value);
+    function[value].version = None.into();
+}
+
 /// Makes `blocks`, which are one of the two sides of a duplication, a replica with versions of its own.
 pub fn note_replica(function: &mut Function, blocks: impl Iterator<Item = Block> + Clone) {
     /// A look-up passes through each ancestor.

@@ -208,7 +208,7 @@ fn shortness(spot: &Spot) -> String {
     let trips = spot.runs as f64 / spot.entries.max(1) as f64;
     if spot.kind == SpotKind::Loop && trips < SHORT {
         format!(
-            "; it is entered {} times, for only {} iterations each",
+            "; it is entered {} times, for only {} iterations on average",
             grouped(spot.entries),
             rounded(trips)
         )

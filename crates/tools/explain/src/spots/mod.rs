@@ -25,8 +25,8 @@ pub struct Measured<'a> {
     pub profile: &'a Profile,
     /// The core that they are of.
     pub core: &'a Core,
-    /// The functions that are not the library's, if that is known.
-    pub own: Option<BTreeSet<String>>,
+    /// The first addresses of the routines that are not the library's, if that is known.
+    pub own: Option<BTreeSet<u64>>,
     /// By address, where mcc's instructions came from. Each entry holds up to the next.
     pub frames: BTreeMap<u64, Vec<Frame>>,
 }
@@ -42,6 +42,10 @@ pub fn add_spots(measured: &Measured, report: &mut Report) {
         let flow = Flow::new(routine, measured.profile, measured.core);
         spots.extend(flow.regions().iter().map(|region| survey.spot(routine, &flow, region)));
         spots.extend(survey.library_calls(routine));
+    }
+    for routine in measured.routines.iter().filter(|it| !survey.is_own(it)) {
+        let cycles = routine.code.iter().map(|it| measured.profile.cost(it.address).cycles).sum();
+        report.library.push((routine.name.clone(), cycles));
     }
     spots.retain(|spot| spot.cycles > 0);
     spots.sort_by_key(|spot| Reverse(spot.cycles));
@@ -105,7 +109,7 @@ impl<'a> Survey<'a> {
     }
 
     fn is_own(&self, routine: &Routine) -> bool {
-        self.measured.own.as_ref().is_none_or(|own| own.contains(&routine.name))
+        self.measured.own.as_ref().is_none_or(|own| own.contains(&routine.code[0].address))
     }
 
     fn frames(&self, listed: &Listed) -> &'a [Frame] {

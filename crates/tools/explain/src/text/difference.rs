@@ -33,15 +33,19 @@ pub fn difference(reports: [&Report; 2], labels: [&str; 2], has_colour: bool) ->
         page.line("note: the two differ in their output or their exit status");
     }
 
-    let mut by_function = BTreeMap::<&str, [Vec<&Spot>; 2]>::new();
+    // No cycle counts twice: a function's total leaves out its callees.
+    let mut by_function = BTreeMap::<&str, ([u64; 2], [Vec<&Spot>; 2])>::new();
     for (side, report) in reports.into_iter().enumerate() {
-        for spot in &report.spots {
-            by_function.entry(spot.callee.as_ref().unwrap_or(&spot.function)).or_default()[side].push(spot);
+        for spot in report.spots.iter().filter(|it| it.kind != SpotKind::Call) {
+            let (totals, spots) = by_function.entry(&spot.function).or_default();
+            totals[side] += spot.cycles;
+            spots[side].push(spot);
+        }
+        for (name, cycles) in &report.library {
+            by_function.entry(name).or_default().0[side] += cycles;
         }
     }
-    let totals =
-        |sides: &[Vec<&Spot>; 2]| sides.each_ref().map(|spots| spots.iter().map(|it| it.cycles).sum::<u64>());
-    let mut functions = Vec::from_iter(by_function.iter().map(|(&name, sides)| (name, totals(sides), sides)));
+    let mut functions = Vec::from_iter(by_function.iter().map(|(&name, (totals, sides))| (name, *totals, sides)));
     functions.retain(|(_, [a, b], _)| a != b);
     functions.sort_by_key(|(_, [a, b], _)| Reverse(a.abs_diff(*b)));
     let mut rows = vec![["function", "A", "B", "B - A"].map(String::from).to_vec()];
@@ -57,7 +61,7 @@ pub fn difference(reports: [&Report; 2], labels: [&str; 2], has_colour: bool) ->
         page.line("");
         page.table(0, &rows);
     }
-    let has_code = |sides: &[Vec<&Spot>; 2]| sides.iter().flatten().any(|it| it.kind != SpotKind::Call);
+    let has_code = |sides: &[Vec<&Spot>; 2]| sides.iter().any(|spots| !spots.is_empty());
     for (name, _, sides) in functions.into_iter().filter(|it| has_code(it.2)).take(MOST_DETAILED) {
         page.line("");
         page.line(page.paint(TITLE, name));

@@ -100,6 +100,9 @@ impl Page {
 
 /// A number of cycles, with a decimal only if it has one.
 pub(crate) fn rounded(number: f64) -> String {
+    if number >= 1000.0 {
+        return grouped(number.round() as u64);
+    }
     format!("{number:.1}").trim_end_matches(".0").into()
 }
 

@@ -81,7 +81,7 @@ fn phrase(cause: &str) -> &str {
     match cause {
         "issue" => "issuing",
         "spill" => "issuing spill code",
-        "call" => "in the call",
+        "call" => "in the call, with all that it calls",
         "miss" => "cache misses",
         "alu" => "waiting for an ALU",
         "load" => "waiting for loads",
