@@ -405,7 +405,9 @@ fn the_library_is_told_from_the_program() {
     let first = folder.mcc("explain tail.c --json").json()["spots"][0].clone();
     assert!(first["callee"] == "memset" && first["runs"] == 200, "{first}");
     let report = folder.mcc("explain name.c --json").json();
-    assert!(list(&report["spots"]).filter(|it| it["function"] == "merge_sort").map(cycles).sum::<u64>() < 200);
+    assert!(
+        list(&report["spots"]).filter(|it| it["function"] == "merge_sort").map(cycles).sum::<u64>() < 200
+    );
 
     let text = folder.mcc("explain name.c --against slower.c").output;
     let change = |name: &str| {

@@ -10,7 +10,7 @@ use crate::{Engine, Error, Input, Options, Outcome, Result, RunOptions, link, pr
 use mcc_driver::Level;
 use mcc_driver::strategy::Backend;
 use mcc_mir::{Base, Block, Inst, Memory, Op};
-use mcc_sim::Accessed;
+use mcc_sim::{Accessed, Observer};
 use mcc_source::{Colour, Diagnostic};
 use mcc_target::Reg;
 use rustc_hash::FxHashMap;
@@ -57,7 +57,7 @@ pub fn check_aliases(
         }
     };
     let how = RunOptions { engine: Engine::Simulator, board: options.board(), ..how.clone() };
-    let outcome = run::watched(&executable.bytes, &how, Some(&mut watch))?;
+    let outcome = run::observed(&executable.bytes, &how, Observer::Watcher(&mut watch))?;
     let conflict = watcher.conflict.map(|(first, second)| report(first, second));
     Ok((outcome, conflict.or_else(|| watcher.below_stack.map(report_below_stack))))
 }

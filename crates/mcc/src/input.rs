@@ -62,7 +62,7 @@ impl Input {
         let refuse = |why| Err(Error::input(format_args!("cannot use `{}`: {why}", self.path.display())));
         match self.path.extension().and_then(|extension| extension.to_str()) {
             Some("mc" | "c" | "h" | "i" | "ir") => Ok(InputKind::Source),
-            Some("s" | "S" | "sx" | "mir") => Ok(InputKind::MachineCode),
+            Some("s" | "S" | "sx" | "asm" | "mir") => Ok(InputKind::MachineCode),
             Some("o" | "a") => Ok(InputKind::Object),
             Some("cc" | "cpp" | "cxx" | "c++") => refuse("mcc compiles C, not C++"),
             Some("so") => Ok(InputKind::Executable),

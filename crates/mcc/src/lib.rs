@@ -22,6 +22,7 @@
 //! | Run one with no operating system | [`Options::board`], [`RunOptions::board`] |
 //! | Run one under gdb | [`debug()`] |
 //! | Check programs against their expected output | [`Program`], [`testing`] |
+//! | Find a program's memory errors and undefined behaviour | [`check`] |
 //! | Set strategies, cores and other compilers side by side | [`compare`] |
 //! | Ask why a variable was spilled, or a line was ordered so | [`explain`] |
 //! | Add an allocator or a scheduler of your own | [`extend`] |
@@ -32,6 +33,7 @@
 mod aliases;
 mod board;
 mod catalogue;
+pub mod check;
 pub mod compare;
 mod compile;
 #[cfg(unix)]
@@ -56,6 +58,7 @@ mod run;
 mod study;
 mod sysroot;
 pub mod testing;
+mod trace;
 
 pub use aliases::check_aliases;
 pub use board::Board;
@@ -70,6 +73,7 @@ pub use options::Options;
 pub use profile::DEFAULT_PROFILE;
 pub use program::Program;
 pub use run::{Engine, Outcome, RunOptions, Statistics, Streams, run};
+pub use trace::trace;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/extending.md")]

@@ -273,6 +273,16 @@ impl Options {
         self.placed_inputs.get(path).copied().unwrap_or(self.assembly_kind)
     }
 
+    /// Whether `input` seems to be assembly for RARS or Venus, and would not be read as that.
+    pub fn lacks_course_flag(&self, input: &Input) -> bool {
+        let is_plain =
+            matches!(AssemblyKind::of(input.path()), Some(AssemblyKind::Plain | AssemblyKind::Preprocessed));
+        is_plain
+            && !self.driver.assembler.is_for_course
+            && self.board().is_none()
+            && input.read().is_ok_and(|text| mcc_asm::is_for_course(&text))
+    }
+
     /// What `input` holds, by `-x` or else by its own account.
     pub(crate) fn kind_of(&self, input: &Input) -> Result<InputKind> {
         if self.assembly_kind_of(input.path()).is_some() { Ok(InputKind::MachineCode) } else { input.kind() }

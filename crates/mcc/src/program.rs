@@ -143,7 +143,7 @@ fn search(path: &Path, seen: &mut BTreeSet<PathBuf>, programs: &mut Vec<Program>
     entries.retain(|entry| !entry.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
     entries.sort();
     if path.join(EXPECTED_OUTPUT).is_file() {
-        entries.retain(|entry| has_extension(entry, &["mc", "c", "s", "S", "ir", "mir"]));
+        entries.retain(|entry| has_extension(entry, &["mc", "c", "s", "S", "asm", "ir", "mir"]));
         programs.push(Program { path: path.into(), is_folder, sources: entries });
         return Ok(());
     }
@@ -156,7 +156,8 @@ fn search(path: &Path, seen: &mut BTreeSet<PathBuf>, programs: &mut Vec<Program>
 /// Assembly and IR beside a source of the same name are what mcc made of it.
 fn is_main_source(path: &Path) -> bool {
     let is_generated = || ["mc", "c"].iter().any(|extension| path.with_extension(extension).exists());
-    has_extension(path, &["mc", "c", "S"]) || (has_extension(path, &["s", "ir", "mir"]) && !is_generated())
+    has_extension(path, &["mc", "c", "S", "asm"])
+        || (has_extension(path, &["s", "ir", "mir"]) && !is_generated())
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

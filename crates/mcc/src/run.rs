@@ -1,7 +1,7 @@
 //! Running an executable, in the simulator or in QEMU, behind one interface.
 
 use crate::{Board, Core, Error, Result, board, qemu};
-use mcc_sim::Watcher;
+use mcc_sim::Observer;
 use object::Object;
 use serde::Serialize;
 use std::env;
@@ -128,7 +128,18 @@ impl Statistics {
 }
 
 impl RunOptions {
-    /// The engine that [`run`] will use, which is never [`Engine::Auto`].
+    /// The engine that [`run`] will use for `executable`. Only the simulator has the calls of RARS and Venus.
+    pub fn engine_for(&self, executable: &[u8]) -> Result<Engine> {
+        match (mcc_sim::is_for_course(executable), self.engine) {
+            (true, Engine::Qemu) => {
+                Err(Error::usage("QEMU lacks the system calls of RARS and Venus; use `--engine sim`"))
+            }
+            (true, _) => Ok(Engine::Simulator),
+            (false, _) => self.chosen_engine(),
+        }
+    }
+
+    /// The engine that [`run`] will use for any other program, which is never [`Engine::Auto`].
     pub fn chosen_engine(&self) -> Result<Engine> {
         let counts = self.core.is_some() || self.max_instructions.is_some();
         match self.engine {
@@ -147,7 +158,7 @@ impl RunOptions {
 ///
 /// Neither engine is a sandbox: the program can use the files that this process can.
 pub fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {
-    let mut outcome = watched(executable, options, None)?;
+    let mut outcome = observed(executable, options, Observer::Nobody)?;
     if let Some(crash) = &mut outcome.crash
         && options.board.is_none()
         && board::is_firmware(executable)
@@ -157,12 +168,12 @@ pub fn run(executable: &[u8], options: &RunOptions) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// Like [`run`]. The simulator shows each instruction to the `watcher`.
-pub(crate) fn watched(executable: &[u8], options: &RunOptions, watcher: Option<Watcher>) -> Result<Outcome> {
+/// Like [`run`]. The simulator shows each instruction to the `observer`.
+pub(crate) fn observed(executable: &[u8], options: &RunOptions, observer: Observer) -> Result<Outcome> {
     if options.board.is_some() {
         board::check_no_arguments(&options.arguments)?;
     }
-    if options.chosen_engine()? == Engine::Qemu {
+    if options.engine_for(executable)? == Engine::Qemu {
         return qemu::run(executable, options);
     }
     if is_dynamic(executable) {
@@ -174,13 +185,13 @@ pub(crate) fn watched(executable: &[u8], options: &RunOptions, watcher: Option<W
     let Streams::Captured(input) = &options.streams else {
         let streams =
             mcc_sim::Streams { input: &mut io::stdin(), output: &mut io::stdout(), error: &mut io::stderr() };
-        return simulate(executable, options, streams, None, watcher);
+        return simulate(executable, options, streams, None, observer);
     };
     let stop = AtomicBool::new(false);
     let capture = || Capture { bytes: Vec::new(), stop: &stop };
     let (mut output, mut errors) = (capture(), capture());
     let streams = mcc_sim::Streams { input: &mut input.as_slice(), output: &mut output, error: &mut errors };
-    let mut outcome = simulate(executable, options, streams, Some(&stop), watcher)?;
+    let mut outcome = simulate(executable, options, streams, Some(&stop), observer)?;
     if stop.load(Ordering::Relaxed) {
         (outcome.crash, outcome.was_stopped) = (Some(too_much_output()), true);
     }
@@ -200,7 +211,7 @@ fn simulate(
     options: &RunOptions,
     streams: mcc_sim::Streams,
     stop: Option<&AtomicBool>,
-    watcher: Option<Watcher>,
+    observer: Observer,
 ) -> Result<Outcome> {
     let mut settings = mcc_sim::Options {
         arguments: [&options.name].into_iter().chain(&options.arguments).cloned().collect(),
@@ -219,7 +230,7 @@ fn simulate(
             [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
     }
     let outcome =
-        catch_unwind(AssertUnwindSafe(|| mcc_sim::run_watched(executable, &settings, streams, watcher)))
+        catch_unwind(AssertUnwindSafe(|| mcc_sim::run_observed(executable, &settings, streams, observer)))
             .map_err(|panic| Error::from_panic(&*panic, "the simulator"))?
             .map_err(|error| {
                 Error::input(format_args!("cannot run `{}`: {error}", options.name.display()))

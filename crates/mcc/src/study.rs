@@ -19,7 +19,7 @@ pub(crate) struct Studied {
 
 impl Studied {
     pub fn subject<'a>(&'a self, counts: Option<&'a Counts>) -> Subject<'a> {
-        let (Study { symbols, ir, histories, unit }, settings) = (&self.study, &self.settings);
+        let (Study { symbols, ir, histories, unit, .. }, settings) = (&self.study, &self.settings);
         Subject {
             sources: &self.sources,
             symbols,

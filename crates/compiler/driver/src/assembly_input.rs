@@ -3,13 +3,15 @@
 use mcc_source::{FileId, SourceMap, Span};
 use std::path::Path;
 
-/// The two kinds of assembly file.
+/// The kinds of assembly file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AssemblyKind {
     /// It goes straight to the assembler.
     Plain,
     /// It goes through the C preprocessor first.
     Preprocessed,
+    /// It is written for RARS or Venus.
+    Course,
 }
 
 impl AssemblyKind {
@@ -17,6 +19,7 @@ impl AssemblyKind {
     pub fn of(path: &Path) -> Option<AssemblyKind> {
         match path.extension()?.to_str()? {
             "s" => Some(AssemblyKind::Plain),
+            "asm" => Some(AssemblyKind::Course),
             "S" | "sx" => Some(AssemblyKind::Preprocessed),
             _ => None,
         }

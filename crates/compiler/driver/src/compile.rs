@@ -22,7 +22,7 @@ const START_UP_SECTIONS: [&str; 7] =
 
 /// Compiles the file at `path` as far as `stage`. Call it on a thread with [`STACK_BYTES`](crate::STACK_BYTES) of stack.
 ///
-/// A name that ends in `.s` or `.S` is assembly, `.ir` is IR text, `.mir` is machine IR text, and any other is MC.
+/// A name that ends in `.s`, `.S` or `.asm` is assembly, `.ir` is IR text, `.mir` is machine IR text, and any other is MC.
 pub fn compile(path: &Path, stage: Stage, options: &Options, host: &dyn Host) -> Compilation {
     compile_together(&[path], stage, options, host, false)
 }
@@ -43,6 +43,7 @@ pub fn compile_together(
         host,
         runner: &runner,
         descriptions: Vec::new(),
+        checks: Default::default(),
         choices: None,
         result: Compilation::default(),
     };
@@ -63,6 +64,8 @@ struct Job<'a> {
     runner: &'a Runner<'a>,
     /// The declarations of the sources, for a debugger.
     descriptions: Vec<mcc_ir::debug::Description>,
+    /// What their hooks mean, if they are instrumented.
+    checks: mcc_ir::checks::Checks,
     /// How to compile each function, once trials have used any profile to decide that.
     choices: Option<back::Choices>,
     result: Compilation,
@@ -114,7 +117,7 @@ impl Job<'_> {
         }
         self.require(Stage::Assembly, path)?;
         let file = match kind {
-            AssemblyKind::Plain => self.read(path)?,
+            AssemblyKind::Plain | AssemblyKind::Course => self.read(path)?,
             AssemblyKind::Preprocessed => {
                 let text = self.preprocess_assembly(path)?;
                 self.add_file(path, Ok(text))?
@@ -122,8 +125,10 @@ impl Job<'_> {
         };
         obey_line_markers(&mut self.result.sources, file);
         let Job { options, host, .. } = *self;
+        let mut settings = options.assembler_settings();
+        settings.is_for_course |= kind == AssemblyKind::Course;
         let environment = Environment {
-            settings: &options.assembler_settings(),
+            settings: &settings,
             pic: options.assembles_pic,
             marks_lines: options.debug >= Detail::Lines,
             read: &|path| host.read(path),
@@ -145,6 +150,7 @@ impl Job<'_> {
 
     fn optimise(&mut self, module: &mut mcc_ir::Module, path: &Path) -> Option<()> {
         self.descriptions = std::mem::take(&mut module.descriptions);
+        self.checks = std::mem::take(&mut module.checks);
         if self.options.preemption != Preemption::Never {
             module.allow_preemption(self.options.preemption);
         }
@@ -235,8 +241,14 @@ impl Job<'_> {
         }
         unit.file_name = path.file_name().map(|name| name.to_string_lossy().into_owned());
         let output = self.write(&mut unit, path);
-        self.result.study =
-            study.then(|| Study { symbols: module.symbols, ir: self.runner.take_ir(), histories, unit });
+        let checks = std::mem::take(&mut self.checks);
+        self.result.study = study.then(|| Study {
+            symbols: module.symbols,
+            ir: self.runner.take_ir(),
+            histories,
+            unit,
+            checks,
+        });
         output
     }
 

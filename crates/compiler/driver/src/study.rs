@@ -19,6 +19,8 @@ pub struct Study {
     pub histories: Vec<(History, u64)>,
     /// The assembly. A tag with its id precedes the items of each machine instruction.
     pub unit: Unit,
+    /// What the hooks of an instrumented build mean.
+    pub checks: mcc_ir::checks::Checks,
 }
 
 /// A key that differs for every function of a program.

@@ -104,6 +104,7 @@ impl<'a> Printer<'a, '_> {
             }
             Stmt::Scope(_, body) | Stmt::Guarded(body) => self.statement(body),
             Stmt::Expr(expr) => self.line_with("evaluate", Some(*expr)),
+            Stmt::Unset(_) => {}
             Stmt::Initialise(local, pieces, _) => {
                 self.line(&format!("initialise {}", self.local(*local)));
                 self.pieces(pieces);

@@ -98,6 +98,8 @@ pub struct Options {
     pub strict_aliasing: bool,
     /// Whether to describe the declarations for a debugger.
     pub describe: bool,
+    /// Whether to add the hooks of [`mcc_ir::checks`]. They need `-O0` and `copy_parameters`.
+    pub instruments: bool,
     /// Whether a structure that is a parameter is copied to a slot, like any other variable.
     pub copy_parameters: bool,
     /// Which warnings to give.
@@ -138,6 +140,7 @@ impl Default for Options {
             wrapv: false,
             strict_aliasing: true,
             describe: false,
+            instruments: false,
             copy_parameters: false,
             warnings: Warnings::default(),
             unchecked_warnings: Vec::new(),

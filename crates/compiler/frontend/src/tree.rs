@@ -38,6 +38,8 @@ pub struct Program {
     pub spelling: crate::spelling::Spelling,
     /// The `asm` statements outside functions.
     pub file_assembly: Vec<mcc_ir::Assembly>,
+    /// In an instrumented build, what is wrong with each argument that does not suit its format.
+    pub format_faults: rustc_hash::FxHashMap<ExprId, mcc_ir::checks::Check>,
 }
 
 /// Who can name a [`Global`].
@@ -329,6 +331,10 @@ pub enum Intrinsic {
     VariadicArgument,
     /// `(depth)`: gives the frame that many bytes besides its fixed part, and yields their address.
     MoveStack,
+    /// `(size, address)`: shows the checker a new variable-length array, or else an `alloca`. Yields the address.
+    Allocation {
+        is_array: bool,
+    },
     Atomic(AtomicAction, MemoryOrder),
     /// Whether the optimiser finds the argument to be a constant.
     IsConstant,
@@ -378,6 +384,8 @@ pub enum Stmt {
     Scope(Box<[LocalId]>, Box<Stmt>),
     Expr(ExprId),
     Initialise(LocalId, Box<[Piece]>, Span),
+    /// In an instrumented build, a declaration without an initialiser.
+    Unset(LocalId),
     If(ExprId, Box<Stmt>, Option<Box<Stmt>>),
     Loop(Box<Loop>),
     Switch(Box<Switch>),

@@ -20,6 +20,7 @@
 //! The IR knows nothing of C, and of RISC-V only what a program says in [`Assembly`].
 
 mod alias;
+pub mod checks;
 pub mod debug;
 mod entities;
 mod flow;

@@ -18,6 +18,8 @@ pub struct Module {
     pub descriptions: Vec<crate::debug::Description>,
     /// Each is to be reported if a call with its span is left after optimisation.
     pub unwanted_calls: Vec<Diagnostic>,
+    /// What the hooks of an instrumented build mean.
+    pub checks: crate::checks::Checks,
     /// What pragmas ask of loops, by the spans of their tests and of the jumps that lead round.
     pub loop_hints: BTreeMap<Span, LoopHint>,
     /// What the passes logged of the functions that have since been removed.

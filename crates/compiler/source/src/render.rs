@@ -18,6 +18,12 @@ pub enum Colour {
     On,
 }
 
+impl Colour {
+    fn renderer(self) -> Renderer {
+        if self == Colour::On { Renderer::styled() } else { Renderer::plain() }
+    }
+}
+
 impl SourceMap {
     /// The text of `diagnostic`, ending in a newline.
     pub fn render(&self, diagnostic: &Diagnostic, colour: Colour) -> String {
@@ -40,8 +46,12 @@ impl SourceMap {
         }
         groups.extend(diagnostic.labels.iter().map(|label| self.note(label.message.clone(), label.span)));
 
-        let renderer = if colour == Colour::On { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&groups) + "\n"
+        colour.renderer().render(&groups) + "\n"
+    }
+
+    /// The text of one label by itself, for a diagnostic whose own place is in another map.
+    pub fn render_note(&self, message: &str, span: Span, colour: Colour) -> String {
+        colour.renderer().render(&[self.note(message.into(), span)]) + "\n"
     }
 
     fn note(&self, message: String, span: Span) -> Group<'_> {

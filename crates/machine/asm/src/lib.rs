@@ -33,6 +33,7 @@ pub use error::Error;
 pub use item::{Address, DTPREL_BIAS, Item, Label, Line, Modifier, ORIGINS_SECTION, Padding, Place, Width};
 pub use layout::Layout;
 pub use mcc_target::Origin;
+pub use parse::{COURSE_MARKERS, COURSE_STACK_TOP, is_for_course};
 pub use parse::{Environment, Fragment, Outcome, Settings, Warnings, parse, parse_in, splice, usual_kind};
 pub use places::{Places, Site};
 pub use section_details::{Details, FLAGS, Group, STACK_NOTE, in_family};

@@ -34,6 +34,10 @@ impl CallStack {
 
     /// The addresses of the calls, innermost first.
     pub fn call_sites(&self) -> impl Iterator<Item = u64> {
-        self.calls.iter().rev().map(|&(address, _)| address)
+        self.innermost_first().map(|(address, _)| address)
+    }
+
+    pub fn innermost_first(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.calls.iter().rev().copied()
     }
 }

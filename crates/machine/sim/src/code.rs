@@ -26,6 +26,8 @@ pub(crate) struct Block {
     pub link: Link,
     /// Whether it is the start of `malloc` or one of its kin, and the run keeps track of those.
     pub starts_allocator: bool,
+    /// What an inspector knows it by.
+    pub number: Option<u32>,
     pub timing: Option<mcc_timing::Block>,
     /// How often it ran to its end, and the time that took.
     pub runs: u64,
@@ -58,6 +60,8 @@ impl Extensions {
 pub(crate) struct Code<'a> {
     core: Option<&'a Core>,
     extensions: Extensions,
+    /// The most instructions in a block.
+    pub longest: usize,
     blocks: Vec<Block>,
     size: usize,
     by_address: FxHashMap<u64, u32>,
@@ -70,6 +74,7 @@ impl<'a> Code<'a> {
         Code {
             core,
             extensions: Extensions { isa: Isa::FULL, is_float_on: true },
+            longest: MAX_BLOCK,
             blocks: Vec::new(),
             size: 0,
             by_address: FxHashMap::default(),
@@ -87,7 +92,7 @@ impl<'a> Code<'a> {
     /// Makes the block at `address` recent, decoding it if need be.
     pub fn prepare(&mut self, address: u64, memory: &mut Memory) -> Result<(), Trap> {
         if !self.by_address.contains_key(&address) {
-            self.add(decode_block(address, MAX_BLOCK, memory, self.extensions, self.core)?);
+            self.add(decode_block(address, self.longest, memory, self.extensions, self.core)?);
         }
         self.recent[(address / 2) as usize % RECENT] = self.by_address[&address];
         Ok(())
@@ -105,6 +110,14 @@ impl<'a> Code<'a> {
             self.recent[(address / 2) as usize % RECENT] = self.by_address[&address];
         }
         self.recent(address)
+    }
+
+    /// The instructions of the recent block at `address`, with their addresses.
+    pub fn instructions(&mut self, address: u64, memory: &mut Memory) -> Vec<(u64, Instruction)> {
+        let extensions = self.extensions;
+        let Some(block) = self.recent(address) else { return Vec::new() };
+        let addresses = (0..block.operations.len()).map(|index| block.address_of(index));
+        addresses.map(|at| (at, fetch(at, memory, extensions).map_or(Instruction::NOP, |it| it.0))).collect()
     }
 
     fn add(&mut self, block: Block) {
@@ -165,6 +178,7 @@ fn decode_block(
         operations: operations.into(),
         link: Link::of(&last),
         starts_allocator: false,
+        number: None,
         timing,
         runs: 0,
         taken: 0,

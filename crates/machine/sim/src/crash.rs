@@ -55,6 +55,15 @@ pub enum Cause {
     EndlessWait,
     /// It left this in `tohost`, which is no request that can be carried out.
     BadHostRequest(u64),
+    /// A program for RARS or Venus made a system call that the simulator lacks.
+    UnknownCourseCall {
+        /// Its number.
+        number: u64,
+        /// Whether that was in `a0`, not `a7`.
+        is_venus: bool,
+    },
+    /// Such a program asked to read a number, and the next line of input was none.
+    NotANumber,
     /// It ran as many instructions as were allowed.
     InstructionLimit(u64),
     /// The deadline passed.
@@ -73,7 +82,8 @@ impl Cause {
             Cause::Breakpoint => signal::TRAP,
             Cause::Signal(number) => number,
             Cause::UnhandledTrap { cause, .. } => trap::signal(cause),
-            Cause::NeedsQemu(_) | Cause::BadHostRequest(_) => signal::ILL,
+            Cause::NeedsQemu(_) | Cause::BadHostRequest(_) | Cause::UnknownCourseCall { .. } => signal::ILL,
+            Cause::NotANumber => signal::ABRT,
             Cause::InstructionLimit(_) | Cause::Deadline | Cause::EndlessWait => signal::XCPU,
             Cause::Cancelled => signal::KILL,
         }
@@ -177,6 +187,17 @@ impl fmt::Display for Cause {
             }
             Cause::BadHostRequest(request) => {
                 write!(f, "cannot carry out the request {request:#x} in `tohost`")
+            }
+            Cause::UnknownCourseCall { number, is_venus: false } => {
+                write!(f, "`ecall` with {} in `a7`, which is no call of RARS that mcc has", number as i64)
+            }
+            Cause::UnknownCourseCall { number, is_venus: true } => write!(
+                f,
+                "`ecall` with {} in `a0`, which is no call of Venus that mcc has; a program for RARS sets `a7`",
+                number as i64
+            ),
+            Cause::NotANumber => {
+                f.write_str("the program reads a number, but the next line of input is not one")
             }
             Cause::InstructionLimit(limit) => write!(f, "stopped at the limit of {limit} instructions"),
             Cause::Deadline => f.write_str("stopped at the time limit"),

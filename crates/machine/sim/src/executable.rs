@@ -133,12 +133,13 @@ impl<'a> Executable<'a> {
         symbol_at(&self.functions, address)
     }
 
-    /// The address of the symbol called `name`.
+    /// Whether a jump goes to the start of a function, from outside it.
     pub fn enters_other_function(&self, from: u64, to: u64) -> bool {
         let target = self.function_at(to).map(|index| &self.functions[index].addresses);
         target.is_some_and(|addresses| addresses.start == to && !addresses.contains(&from))
     }
 
+    /// The address of the symbol called `name`.
     pub fn address_of(&self, name: &str) -> Option<u64> {
         let sections = Header::parse(self.file).ok()?.sections(LE, self.file).ok()?;
         let symbols = sections.symbols(LE, self.file, elf::SHT_SYMTAB).ok()?;

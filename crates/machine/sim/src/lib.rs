@@ -22,6 +22,7 @@ mod crash;
 mod executable;
 mod float;
 pub mod host;
+mod inspect;
 mod lines;
 mod linux;
 mod listing;
@@ -35,10 +36,14 @@ mod statistics;
 pub use call_costs::Calls;
 pub use crash::{Cause, Crash, Frame};
 pub use executable::LoadError;
-pub use lines::InlinedCall;
+pub use inspect::{Hart, Inspector, Next};
+pub use lines::{InlinedCall, Row, line_table};
+pub use linux::course::is_for_course;
 pub use linux::missing::describe_missing_calls;
 pub use linux::status::Status;
 pub use listing::{Listed, Routine, listing};
+pub use loader::STACK_SIZE;
+pub use mcc_asm::COURSE_MARKERS;
 pub use mcc_timing::Misses;
 pub use memory::Access;
 pub use misses::Missed;
@@ -65,7 +70,7 @@ pub const END_OF_INPUT: u8 = 4;
 /// # Errors
 /// If `executable` is not a static RV64 executable, or does not fit in the memory limit.
 pub fn run(executable: &[u8], options: &Options, streams: Streams) -> Result<Outcome, LoadError> {
-    run_watched(executable, options, streams, None)
+    run_observed(executable, options, streams, Observer::Nobody)
 }
 
 /// Is told of each instruction that has run: its address in the file, and what memory it accessed, if any.
@@ -84,24 +89,39 @@ pub struct Accessed {
     pub is_below_stack: bool,
 }
 
-/// Like [`run`], perhaps with a `watcher`. On Linux it does not see the block in which an instruction traps.
-pub fn run_watched(
+/// Who else follows a run.
+pub enum Observer<'a> {
+    /// The run goes at full speed.
+    Nobody,
+    /// On Linux it does not see the block in which an instruction traps.
+    Watcher(Watcher<'a>),
+    /// It is for Linux alone.
+    Inspector(&'a mut dyn Inspector),
+}
+
+/// Like [`run`], with an `observer`.
+pub fn run_observed(
     executable: &[u8],
     options: &Options,
     streams: Streams,
-    watcher: Option<Watcher<'_>>,
+    observer: Observer<'_>,
 ) -> Result<Outcome, LoadError> {
     let executable = executable::Executable::parse(executable)?;
     // Borrowed afresh, so that the streams and the host have one lifetime.
     let streams = Streams { input: streams.input, output: streams.output, error: streams.error };
-    let watcher = watcher.map(|watcher| watcher as Watcher);
+    let observer = match observer {
+        Observer::Nobody => Observer::Nobody,
+        Observer::Watcher(watcher) => Observer::Watcher(watcher),
+        Observer::Inspector(inspector) => Observer::Inspector(inspector),
+    };
     if let Some(isa) = options.board {
-        let machine = Machine::new(&executable, options, watcher, board::load(&executable, options)?, 0);
+        let machine = Machine::new(&executable, options, observer, board::load(&executable, options)?, 0);
         return Ok(machine.run(board::Board::new(isa, &executable, options, streams)));
     }
-    let image = loader::load(&executable, options)?;
-    let machine = Machine::new(&executable, options, watcher, image.memory, image.stack_pointer);
-    Ok(machine.run(linux::Linux::new(options, streams, image.heap)))
+    let course = linux::course::Course::of(&executable);
+    let image = loader::load(&executable, options, course.is_some())?;
+    let machine = Machine::new(&executable, options, observer, image.memory, image.stack_pointer);
+    Ok(machine.run(linux::Linux::new(options, streams, image.heap, course)))
 }
 
 /// How to run a program.

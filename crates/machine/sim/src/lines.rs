@@ -1,9 +1,10 @@
-//! Source lines and inlined calls for backtraces and misses, from the executable's DWARF. It is read only once a run is over.
+//! Source lines and inlined calls for backtraces and misses, from the executable's DWARF.
 
 use gimli::{AttributeValue, Dwarf, EndianSlice, LittleEndian, Unit};
 use object::read::elf::ElfFile64;
 use object::{Object, ObjectSection};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 type Reader<'a> = EndianSlice<'a, LittleEndian>;
 
@@ -13,8 +14,42 @@ pub(crate) type Lines = BTreeMap<u64, Option<(String, u64)>>;
 /// The lines of `addresses`, as far as `file`, which was loaded at `base`, has a sound table.
 pub(crate) fn find(addresses: impl IntoIterator<Item = u64>, file: &[u8], base: u64) -> Lines {
     let mut lines: Lines = addresses.into_iter().map(|address| (address, None)).collect();
-    for_each_unit(file, |dwarf, unit| _ = search(dwarf, unit, &mut lines, base));
+    for_each_row(file, |addresses, name, line| {
+        let (start, end) = (base.saturating_add(addresses.start), base.saturating_add(addresses.end));
+        for (_, place) in lines.range_mut(start..end) {
+            *place = line.map(|line| (String::from_utf8_lossy(name).into_owned(), line));
+        }
+    });
     lines
+}
+
+/// Some instructions of one line.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// As in the executable's file.
+    pub addresses: Range<u64>,
+    /// The source's name.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u64,
+}
+
+/// The lines of an `executable`, in order of address.
+pub fn line_table(executable: &[u8]) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for_each_row(executable, |addresses, name, line| {
+        rows.extend(line.map(|line| Row {
+            addresses,
+            file: String::from_utf8_lossy(name).into_owned(),
+            line,
+        }));
+    });
+    rows.sort_by_key(|row| row.addresses.start);
+    rows
+}
+
+fn for_each_row(file: &[u8], mut visit: impl FnMut(Range<u64>, &[u8], Option<u64>)) {
+    for_each_unit(file, |dwarf, unit| _ = search(dwarf, unit, &mut visit));
 }
 
 fn for_each_unit(file: &[u8], mut visit: impl FnMut(&Dwarf<Reader>, &Unit<Reader>)) {
@@ -92,7 +127,11 @@ fn search_calls(
 }
 
 /// Looks through the rows of one unit. Each holds from its address up to that of the next.
-fn search(dwarf: &Dwarf<Reader>, unit: &Unit<Reader>, lines: &mut Lines, base: u64) -> Option<()> {
+fn search(
+    dwarf: &Dwarf<Reader>,
+    unit: &Unit<Reader>,
+    visit: &mut impl FnMut(Range<u64>, &[u8], Option<u64>),
+) -> Option<()> {
     let mut rows = unit.line_program.clone()?.rows();
     let (mut previous, mut is_dropped) = (None::<gimli::LineRow>, false);
     while let Some((header, &row)) = rows.next_row().ok()? {
@@ -101,10 +140,9 @@ fn search(dwarf: &Dwarf<Reader>, unit: &Unit<Reader>, lines: &mut Lines, base: u
             is_dropped = row.address() == 0;
             continue;
         };
-        let (start, end) = (base.saturating_add(last.address()), base.saturating_add(row.address()));
-        for (_, place) in lines.range_mut(start..end.max(start)).filter(|_| !is_dropped) {
+        if !is_dropped && last.address() < row.address() {
             let name = dwarf.attr_string(unit, last.file(header)?.path_name()).ok()?;
-            *place = last.line().map(|line| (String::from_utf8_lossy(name.slice()).into_owned(), line.get()));
+            visit(last.address()..row.address(), name.slice(), last.line().map(|line| line.get()));
         }
     }
     Some(())

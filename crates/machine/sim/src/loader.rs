@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! as linked         code and data, then the heap that `brk` grows
+//! 0x7f7f_f000       for a program of RARS or Venus, the 8 MiB of stack that it moves to
 //! 0x40_0000_0000    8 MiB of stack; at its top argc, argv, envp, the auxiliary vector, strings
 //! 0x40_0800_0000    the code that a signal handler returns to
 //! 0x40_1000_0000    `mmap`, growing upwards
@@ -14,9 +15,11 @@ use crate::executable::{Executable, LoadError};
 use crate::memory::{Memory, OutOfMemory, PAGE, Protection, pages_of};
 use mcc_target::{Instruction, Opcode, Reg};
 
-pub(crate) const STACK_SIZE: u64 = 8 << 20;
+/// The bytes of a process's stack.
+pub const STACK_SIZE: u64 = 8 << 20;
 pub(crate) const STACK_BOTTOM: u64 = 0x40_0000_0000;
 pub(crate) const STACK_TOP: u64 = STACK_BOTTOM + STACK_SIZE;
+pub(crate) const COURSE_STACK_BOTTOM: u64 = mcc_asm::COURSE_STACK_TOP - STACK_SIZE;
 pub(crate) const SIGNAL_RETURN: u64 = 0x40_0800_0000;
 pub(crate) const MAPPINGS: u64 = 0x40_1000_0000;
 /// The user and group that the program runs as.
@@ -35,7 +38,11 @@ impl From<OutOfMemory> for LoadError {
     }
 }
 
-pub(crate) fn load(executable: &Executable<'_>, options: &Options<'_>) -> Result<Image, LoadError> {
+pub(crate) fn load(
+    executable: &Executable<'_>,
+    options: &Options<'_>,
+    is_for_course: bool,
+) -> Result<Image, LoadError> {
     let mut memory = Memory::new(options.memory_limit);
     let mut heap = 0;
     for segment in &executable.segments {
@@ -55,6 +62,9 @@ pub(crate) fn load(executable: &Executable<'_>, options: &Options<'_>) -> Result
     let stack_pointer = STACK_TOP - stack.len() as u64;
     let protection = if executable.has_code_on_stack { Protection::ALL } else { Protection::DATA };
     memory.map(pages_of(STACK_BOTTOM, STACK_SIZE)?, protection)?;
+    if is_for_course {
+        memory.map(pages_of(COURSE_STACK_BOTTOM, STACK_SIZE + PAGE)?, Protection::DATA)?;
+    }
     memory.write(stack_pointer, &stack).map_err(|_| LoadError::TooLarge)?;
     Ok(Image { memory, stack_pointer, heap: heap.next_multiple_of(PAGE) })
 }

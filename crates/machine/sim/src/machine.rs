@@ -13,7 +13,7 @@ use crate::executable::Executable;
 use crate::loader::STACK_BOTTOM;
 use crate::memory::Memory;
 use crate::misses::MissLog;
-use crate::{Accessed, Cause, Crash, Options, Outcome, Profile, Statistics, Watcher};
+use crate::{Accessed, Cause, Crash, Hart, Next, Observer, Options, Outcome, Profile, Statistics, Watcher};
 use mcc_target::{Core, Opcode, Reg};
 use mcc_timing::{Addresses, Link, Model};
 use std::collections::BTreeSet;
@@ -33,6 +33,8 @@ enum Event {
     System(Operation, u64),
     /// The block at the program counter trapped after this many instructions.
     Trap(usize, Trap),
+    /// The inspector has ended the run.
+    Stopped,
 }
 
 /// How a run ends.
@@ -60,7 +62,7 @@ pub(crate) trait Platform {
 pub(crate) struct Machine<'a> {
     executable: &'a Executable<'a>,
     options: &'a Options<'a>,
-    watcher: Option<Watcher<'a>>,
+    observer: Observer<'a>,
     pub cpu: Cpu,
     pub memory: Memory,
     pub code: Code<'a>,
@@ -75,19 +77,23 @@ impl<'a> Machine<'a> {
     pub fn new(
         executable: &'a Executable<'a>,
         options: &'a Options<'a>,
-        watcher: Option<Watcher<'a>>,
+        observer: Observer<'a>,
         mut memory: Memory,
         stack_pointer: u64,
     ) -> Machine<'a> {
         let timer =
             options.core.map(|core| Timer::new(core, executable, options.board.is_some(), &mut memory));
+        let mut code = Code::new(options.core);
+        if matches!(&observer, Observer::Inspector(inspector) if inspector.wants_single_steps()) {
+            code.longest = 1;
+        }
         Machine {
             executable,
             options,
-            watcher,
+            observer,
             cpu: Cpu::new(executable.entry & !1, stack_pointer),
             memory,
-            code: Code::new(options.core),
+            code,
             timer,
             calls: CallStack::default(),
             call_costs: options.counts_calls.then(CallCosts::default),
@@ -126,7 +132,10 @@ impl<'a> Machine<'a> {
             let length = self.code.recent(self.cpu.pc).map_or(0, |block| block.operations.len());
             let next_turn = self.instructions.saturating_add(allowed.max(length as u64));
             let pause = limit.min(next_poll).min(next_turn);
-            match self.run_blocks(pause) {
+            self.memory.logs_writes = false;
+            let event = self.run_blocks(pause);
+            self.memory.logs_writes = matches!(self.observer, Observer::Inspector(_));
+            match event {
                 Event::NewBlock => self.prepare_block().or_else(|trap| platform.trap(self, 0, trap))?,
                 Event::System(operation, address) => match operation.opcode {
                     Opcode::Fence => {}
@@ -137,6 +146,7 @@ impl<'a> Machine<'a> {
                     _ => platform.system(self, &operation, address)?,
                 },
                 Event::Trap(completed, trap) => platform.trap(self, completed, trap)?,
+                Event::Stopped => return Err(Ending::Crash(Cause::Cancelled)),
                 Event::Pause if pause == limit => self.run_up_to(limit, platform)?,
                 Event::Pause if pause == next_poll => {
                     next_poll = self.instructions + POLL_INTERVAL;
@@ -161,7 +171,29 @@ impl<'a> Machine<'a> {
                 timer.log.allocations.enter(&self.cpu, &self.calls);
             }
             let stack_pointer = self.cpu[Reg::SP];
-            let (next, is_system) = match self.cpu.run(&block.operations, block.end, &mut self.memory) {
+            let flow = if let Observer::Inspector(inspector) = &mut self.observer {
+                let Some(number) = block.number else { return Event::NewBlock };
+                let mut hart = Hart {
+                    cpu: &mut self.cpu,
+                    memory: &mut self.memory,
+                    calls: &self.calls,
+                    operations: &block.operations,
+                    end: block.end,
+                    cycles: self.timer.as_ref().map_or(self.instructions, |timer| timer.model.cycles()),
+                    flow: Flow::Continue(block.end),
+                };
+                match inspector.run_block(number, &mut hart) {
+                    Next::Onward => hart.flow,
+                    Next::Jump(target) => {
+                        self.cpu.pc = target;
+                        continue;
+                    }
+                    Next::Stop => return Event::Stopped,
+                }
+            } else {
+                self.cpu.run(&block.operations, block.end, &mut self.memory)
+            };
+            let (next, is_system) = match flow {
                 Flow::Continue(next) => (next, false),
                 Flow::System => (block.end, true),
                 Flow::Trap(completed, trap) => return Event::Trap(completed, trap),
@@ -186,7 +218,7 @@ impl<'a> Machine<'a> {
                     }
                 }
             }
-            if let Some(watcher) = &mut self.watcher {
+            if let Observer::Watcher(watcher) = &mut self.observer {
                 show_run(block, &self.cpu, Some(stack_pointer), self.executable.base, watcher);
             }
             match block.link {
@@ -208,10 +240,19 @@ impl<'a> Machine<'a> {
         if let (Some(timer), Some(block)) = (&self.timer, self.code.recent(self.cpu.pc)) {
             block.starts_allocator = timer.log.allocations.is_allocator(block.start);
         }
+        if let Observer::Inspector(inspector) = &mut self.observer
+            && self.code.recent(self.cpu.pc).is_some_and(|block| block.number.is_none())
+        {
+            let number = inspector.prepare(&self.code.instructions(self.cpu.pc, &mut self.memory));
+            self.code.recent(self.cpu.pc).expect("it has just been prepared").number = Some(number);
+        }
         Ok(())
     }
 
     pub fn discard_code(&mut self) {
+        if let Observer::Inspector(inspector) = &mut self.observer {
+            inspector.forget_blocks();
+        }
         for block in self.code.take_blocks() {
             self.profile.add_block(&block, self.executable);
         }
@@ -242,7 +283,7 @@ impl<'a> Machine<'a> {
         if let Some(timer) = &mut self.timer {
             timer.time(block, &self.cpu, &mut self.memory, &self.calls);
         }
-        if let Some(watcher) = &mut self.watcher {
+        if let Observer::Watcher(watcher) = &mut self.observer {
             show_run(block, &self.cpu, None, self.executable.base, watcher);
         }
     }

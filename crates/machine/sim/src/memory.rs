@@ -92,6 +92,9 @@ pub(crate) struct Memory {
     pub is_code_stale: bool,
     /// For the timing model, if there is one: the pages that have changed since it last looked.
     pub changed_pages: Option<Vec<(u64, PageChange)>>,
+    /// For an inspector: whether the system is at work, and what it has written meanwhile.
+    pub logs_writes: bool,
+    pub system_writes: Vec<Range<u64>>,
 }
 
 /// The numbers of the pages that hold `length` bytes from `start`.
@@ -111,6 +114,8 @@ impl Memory {
             writable: TranslationBuffer::new(),
             is_code_stale: false,
             changed_pages: None,
+            logs_writes: false,
+            system_writes: Vec::new(),
         }
     }
 
@@ -140,7 +145,13 @@ impl Memory {
     }
 
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
-        self.pieces(address, bytes.len(), Access::Write, |frame, range| frame.copy_from_slice(&bytes[range]))
+        self.pieces(address, bytes.len(), Access::Write, |frame, range| {
+            frame.copy_from_slice(&bytes[range])
+        })?;
+        if self.logs_writes {
+            self.system_writes.push(address..address + bytes.len() as u64);
+        }
+        Ok(())
     }
 
     pub fn read_words<const N: usize>(&mut self, address: u64) -> Result<[u64; N], Fault> {

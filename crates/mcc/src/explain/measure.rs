@@ -70,7 +70,8 @@ impl<'a> Measurement<'a> {
             let (names, shared) = (defined_names(objects), shared_names(self.executable));
             // The library may have a static function of the same name. Only the program's has frames.
             let is_own = |it: &&mcc_sim::Routine| {
-                let is_compiled = it.code.iter().any(|it| frames.get(&it.address).is_some_and(|it| !it.is_empty()));
+                let is_compiled =
+                    it.code.iter().any(|it| frames.get(&it.address).is_some_and(|it| !it.is_empty()));
                 names.contains(&it.name) && (is_compiled || !shared.contains(&it.name))
             };
             routines.iter().filter(is_own).map(|it| it.code[0].address).collect()
@@ -87,7 +88,11 @@ fn shared_names(executable: &[u8]) -> BTreeSet<String> {
     let Ok(file) = object::File::parse(executable) else { return BTreeSet::new() };
     let functions = file.symbols().filter(|symbol| symbol.kind() == object::SymbolKind::Text);
     let mut seen = BTreeSet::new();
-    functions.filter_map(|symbol| symbol.name().ok()).filter(|&name| !seen.insert(name)).map(String::from).collect()
+    functions
+        .filter_map(|symbol| symbol.name().ok())
+        .filter(|&name| !seen.insert(name))
+        .map(String::from)
+        .collect()
 }
 
 fn defined_names(objects: &[link::Object]) -> BTreeSet<String> {

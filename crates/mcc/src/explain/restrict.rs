@@ -110,8 +110,8 @@ impl Checker {
         };
         let max_instructions = how.max_instructions.map(|it| it.saturating_mul(4));
         let how = RunOptions { engine: Engine::Simulator, core: None, max_instructions, ..how.clone() };
-        let has_ended =
-            run::watched(&self.executable, &how, Some(&mut watch)).is_ok_and(|it| it.crash.is_none());
+        let has_ended = run::observed(&self.executable, &how, mcc_sim::Observer::Watcher(&mut watch))
+            .is_ok_and(|it| it.crash.is_none());
         match watcher.fault {
             Some(fault) => Err(fault),
             None if !has_ended || !has_run => Err("it cannot be checked against the run"),

@@ -1,6 +1,6 @@
 //! The flags that speak to one of cc's stages: `-Wp,`, `-Wa,` and their kin, and `-x`, which chooses the first stage.
 
-use super::{Flag, Value, is_among, set, value};
+use super::{Flag, Value, is_among, set, switch, value};
 use crate::{Error, Options, Result};
 use clap_lex::OsStrExt;
 use mcc_driver::{AssemblerWarnings, AssemblyKind};
@@ -10,6 +10,8 @@ use std::ffi::{OsStr, OsString};
 pub(super) const STAGES: &[Flag] = &[
     value("-x <LANGUAGE>", "Read the files that follow as c, assembler or assembler-with-cpp; none goes by their names",
         |o, v| set(&mut o.assembly_kind, v.choose(LANGUAGES))),
+    switch("--course", "Read .s files as .asm files are read: in the dialect of RARS and Venus, with their system calls",
+        |o| o.driver.assembler.is_for_course = true),
     value("-Wp,<OPTIONS>", "Give the preprocessor options: -D, -U, -I and the like", take_preprocessor_list),
     value("-Wa,<OPTIONS>", "Give the assembler options: -I, --defsym and the like", take_assembler_list),
     value("-Xassembler OPTION", "", |o, v| take_for_assembler(o, v.word, &mut std::iter::empty())),

@@ -75,7 +75,7 @@ pub(super) fn link(
         output.messages += &format!("warning: `{symbol}` is not defined, so the program starts at {place}\n");
         linked = second;
     }
-    let (bytes, reports) = linked.map_err(|errors| explain(&errors))?;
+    let (bytes, reports) = linked.map_err(|errors| explain(&errors, objects.iter().any(has_private_main)))?;
     output.bytes = bytes;
     output.reports.extend(request.map.map(|path| Report { path, text: reports.map }));
     if request.prints_memory_usage {
@@ -222,13 +222,20 @@ fn rule<'a>(target: &Path, files: impl Iterator<Item = &'a PathBuf>) -> String {
     format!("{}:{files}\n", quote(target))
 }
 
-pub(super) fn explain(errors: &mcc_link::Errors) -> Error {
+pub(super) fn explain(errors: &mcc_link::Errors, has_private_main: bool) -> Error {
     const HELP: &str = "help: define `int main(void)`, or make only an object with `-c`";
+    const IN_ASSEMBLY: &str = "help: `main` is defined but private to its file; in assembly add `.globl main`, and in C remove `static`";
     let message = |error: &mcc_link::Error| match error {
         mcc_link::Error::Undefined { symbol, .. } if symbol == "main" => {
-            format!("error: undefined symbol `main`\n{HELP}\n")
+            format!("error: undefined symbol `main`\n{}\n", if has_private_main { IN_ASSEMBLY } else { HELP })
         }
         _ => format!("error: {error}\n"),
     };
     Error::rendered(ErrorKind::Input, &errors.0.iter().map(message).collect::<String>())
+}
+
+fn has_private_main(object: &Object) -> bool {
+    use object::{Object as _, ObjectSymbol};
+    let file = object::File::parse(&object.contents.bytes[..]);
+    file.is_ok_and(|file| file.symbol_by_name("main").is_some_and(|main| main.is_local()))
 }

@@ -29,7 +29,7 @@ pub(super) fn read(request: &mut Request, options: &Options, output: &mut Output
             load(name.as_ref())
                 .map_err(|_| "it is not a readable file, here or in a `-L` directory".to_owned())
         };
-        script.read(&name, text, &mut include).map_err(|error| super::own::explain(&error.into()))?;
+        script.read(&name, text, &mut include).map_err(|error| super::own::explain(&error.into(), false))?;
     }
     request.library_dirs.extend(directories_of(&script, options));
     for name in &script.files {

@@ -32,12 +32,20 @@ pub struct Settings {
     pub timeout: Duration,
     /// How many instructions a run may take. It needs the simulator.
     pub max_instructions: Option<u64>,
+    /// Whether each program runs under the [checker](crate::check), in place of the engines.
+    pub checks: bool,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
         let timeout = Duration::from_secs(60);
-        Settings { options: Options::default(), engines: vec![Engine::Auto], timeout, max_instructions: None }
+        Settings {
+            options: Options::default(),
+            engines: vec![Engine::Auto],
+            timeout,
+            max_instructions: None,
+            checks: false,
+        }
     }
 }
 
@@ -86,7 +94,7 @@ pub fn run(programs: &[Program], settings: &Settings, finished: impl Fn(&Test) +
     }
     let tests = parallel::map(programs, settings.options.jobs, |program| {
         let start = Instant::now();
-        let verdict = judge(program, &settings.options, &runs);
+        let verdict = judge(program, settings, &runs);
         let verdict =
             verdict.unwrap_or_else(|error| Verdict::Failed(format!("it cannot be built or run\n{error}")));
         let test = Test { name: program.path().display().to_string(), verdict, time: start.elapsed() };
@@ -96,17 +104,23 @@ pub fn run(programs: &[Program], settings: &Settings, finished: impl Fn(&Test) +
     Ok(Report { tests })
 }
 
-fn judge(program: &Program, options: &Options, runs: &[RunOptions]) -> Result<Verdict> {
+fn judge(program: &Program, settings: &Settings, runs: &[RunOptions]) -> Result<Verdict> {
     let (output, status) = (program.read("out")?, program.expected_status()?);
     if output.is_none() && status.is_none() {
         return Ok(Verdict::Skipped(format!("there is no `{}`", program.companion("out").display())));
     }
-    let options = program.options(options)?;
+    let options = program.options(&settings.options)?;
+    if let Some(run) = runs.first().filter(|_| settings.checks) {
+        let checked = crate::check::run(&program.inputs(), &options, &program.run_options(run)?)?;
+        let found = checked.findings.fault.map(|fault| format!("the checker stopped it\n{}", fault.text));
+        let wrong = found.or_else(|| fault(&checked.outcome, output.as_deref(), status.unwrap_or(0)));
+        return Ok(wrong.map_or(Verdict::Passed, |text| Verdict::Failed(text.trim_end().into())));
+    }
     let executable = crate::build(&program.inputs(), &options)?;
     for run in runs {
         let mut how = program.run_options(run)?;
         (how.sysroot, how.board) = (options.sysroot.clone(), options.board());
-        how.engine = how.chosen_engine()?;
+        how.engine = how.engine_for(&executable.bytes)?;
         let outcome = crate::run(&executable.bytes, &how)?;
         if let Some(fault) = fault(&outcome, output.as_deref(), status.unwrap_or(0)) {
             let engine = if how.engine == Engine::Qemu { "QEMU" } else { "the simulator" };

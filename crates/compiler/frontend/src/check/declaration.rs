@@ -256,7 +256,10 @@ impl Checker<'_, '_> {
         function.usage[local].is_constexpr = declared.attributes.constexpr;
         function.usage[local].register = declared.attributes.assembly_name.filter(|_| is_register);
         function.usage[local].written |= value.is_some();
-        value.map(|_| Stmt::Initialise(local, pieces.into(), word.span))
+        match value {
+            Some(_) => Some(Stmt::Initialise(local, pieces.into(), word.span)),
+            None => self.session.options.instruments.then_some(Stmt::Unset(local)),
+        }
     }
 
     /// What calls `function` with the address of the variable `word`, which has just been declared, at the end of its scope.

@@ -5,6 +5,7 @@ use crate::Warning;
 use crate::real::Precision;
 use crate::tree::ExprId;
 use crate::types::{Integer, Type, TypeKind};
+use mcc_ir::checks::Check;
 use mcc_source::{Diagnostic, Name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +29,15 @@ struct Conversion<'f> {
     wanted: Wanted,
 }
 
+/// Something that is wrong with a call.
+struct Mismatch {
+    warning: Diagnostic,
+    /// The argument at which a checked run stops, if the call then goes wrong.
+    harms: Option<ExprId>,
+    /// See [`Check::Format`].
+    is_only_width: bool,
+}
+
 impl Checker<'_, '_> {
     /// `named` counts the function's named parameters, the last of which is the format.
     pub(super) fn check_format(&mut self, callee: Name, arguments: &[ExprId], named: usize) {
@@ -37,23 +47,21 @@ impl Checker<'_, '_> {
             _ => return,
         };
         let Some((&format, values)) = arguments[named - 1..].split_first() else { return };
-        if let Some(text) =
-            self.string_contents(format).filter(|_| self.session.wants(Warning::Format, self.span(format)))
-        {
-            for warning in self.format_warnings(text, format, values, family) {
-                self.session.warn(Warning::Format, warning);
+        let instruments = self.session.options.instruments;
+        let is_wanted = instruments || self.session.wants(Warning::Format, self.span(format));
+        let Some(text) = self.string_contents(format).filter(|_| is_wanted) else { return };
+        for Mismatch { warning, harms, is_only_width } in self.mismatches(text, format, values, family) {
+            if let Some(argument) = harms.filter(|_| instruments) {
+                self.format_faults
+                    .insert(argument, Check::Format { warning: warning.clone(), is_only_width });
             }
+            self.session.warn(Warning::Format, warning);
         }
     }
 
-    fn format_warnings(
-        &self,
-        text: &[u8],
-        format: ExprId,
-        values: &[ExprId],
-        family: Family,
-    ) -> Vec<Diagnostic> {
+    fn mismatches(&self, text: &[u8], format: ExprId, values: &[ExprId], family: Family) -> Vec<Mismatch> {
         let quoted = |text| format!("`{}`", String::from_utf8_lossy(text).escape_debug());
+        let harmless = |warning| Mismatch { warning, harms: None, is_only_width: false };
         let conversions = match parse(text, family) {
             Ok(conversions) => conversions,
             Err(text) if text.ends_with(b"$") => return Vec::new(),
@@ -62,7 +70,7 @@ impl Checker<'_, '_> {
                     self.span(format),
                     format!("{} is not a valid conversion", quoted(text)),
                 );
-                return vec![warning.with_help("a percent sign is written `%%`")];
+                return vec![harmless(warning.with_help("a percent sign is written `%%`"))];
             }
         };
         let mut warnings = Vec::new();
@@ -80,18 +88,33 @@ impl Checker<'_, '_> {
                 self.show(self.ty(value))
             );
             let help = self.format_advice(self.ty(value), family);
-            warnings.push(Diagnostic { help, ..Diagnostic::warning(self.span(value), message) });
+            let is_word = |ty| {
+                self.types.is_pointer(ty) || (self.types.is_integer(ty) && self.types.size(ty) <= Some(8))
+            };
+            let is_only_width = is_word(self.ty(value))
+                && match conversion.wanted {
+                    Wanted::Value(ty) => is_word(ty),
+                    Wanted::AnyPointer => true,
+                    Wanted::PointerTo(_) => false,
+                };
+            // `%s` may show the bytes of any object, and `%p` or `%lx` any word.
+            let is_harmless = match conversion.wanted {
+                Wanted::Value(ty) => is_only_width && self.types.size(ty) == Some(8),
+                Wanted::AnyPointer => is_only_width && family == Family::Print,
+                Wanted::PointerTo(ty) => ty.is(Type::CHAR) && self.types.is_pointer(self.ty(value)),
+            };
+            let warning = Diagnostic { help, ..Diagnostic::warning(self.span(value), message) };
+            warnings.push(Mismatch { warning, harms: (!is_harmless).then_some(value), is_only_width });
         }
         if let Some(unfed) = conversions.get(values.len()) {
-            warnings.push(Diagnostic::warning(
-                self.span(format),
-                format!("{} has no argument", quoted(unfed.text)),
-            ));
+            let warning =
+                Diagnostic::warning(self.span(format), format!("{} has no argument", quoted(unfed.text)));
+            warnings.push(Mismatch { warning, harms: Some(format), is_only_width: false });
         } else if let Some(&extra) = values.get(conversions.len()) {
-            warnings.push(Diagnostic::warning(
+            warnings.push(harmless(Diagnostic::warning(
                 self.span(extra),
                 "the format has no conversion for this argument",
-            ));
+            )));
         }
         warnings
     }
@@ -172,7 +195,7 @@ fn wanted(letter: u8, length: &[u8], family: Family) -> Option<Wanted> {
     };
     let integer = if matches!(letter, b'd' | b'i' | b'n') { integer } else { integer.unsigned() };
     let real = match length {
-        b"L" => Precision::Quad,
+        b"L" | b"ll" | b"q" => Precision::Quad,
         b"" if family == Family::Scan => Precision::Single,
         _ => Precision::Double,
     };

@@ -70,6 +70,7 @@ pub fn check(unit: &ast::Unit, session: &mut Session<'_>) -> Program {
         strings: FxHashMap::default(),
         constant_globals: FxHashMap::default(),
         file_assembly: Vec::new(),
+        format_faults: Default::default(),
         assembly_words: Vec::new(),
         checked_early: None,
         function: None,
@@ -97,6 +98,7 @@ pub fn check(unit: &ast::Unit, session: &mut Session<'_>) -> Program {
         globals: checker.globals,
         spelling: checker.spelling,
         file_assembly: checker.file_assembly,
+        format_faults: checker.format_faults,
     }
 }
 
@@ -134,6 +136,7 @@ struct Checker<'a, 's> {
     /// The initial values of `const` scalars.
     constant_globals: FxHashMap<GlobalId, ExprId>,
     file_assembly: Vec<mcc_ir::Assembly>,
+    format_faults: rustc_hash::FxHashMap<ExprId, mcc_ir::checks::Check>,
     /// The names in the text of inline assembly, which may be those of functions and variables.
     assembly_words: Vec<Name>,
     /// An initialiser that has been checked already, to give its variable a type.

@@ -120,6 +120,8 @@ impl Checker<'_, '_> {
             address = self.round_up(number, alignment);
         }
         self.body().regions.open(Some(depth), span);
+        let size = self.size_of(ty, span);
+        let address = self.allocation(true, size, address, span);
         Some(Stmt::Expr(self.set_local(local, address, span)))
     }
 
@@ -140,8 +142,18 @@ impl Checker<'_, '_> {
             steps.push(Stmt::Expr(self.set_local(depth, deeper, span)));
             deeper = self.get_local(depth, span);
         }
-        let address = self.move_stack(deeper);
+        let (size, address) = (self.get_local(saved, span), self.move_stack(deeper));
+        let address = self.allocation(false, size, address, span);
         self.node(ExprKind::Statements(Box::new(Stmt::Block(steps)), Some(address)), Type::VOID_POINTER, span)
+    }
+
+    /// `address`, which in an instrumented build is shown to the checker as that of `size` new bytes.
+    fn allocation(&mut self, is_array: bool, size: ExprId, address: ExprId, span: Span) -> ExprId {
+        if !self.session.options.instruments {
+            return address;
+        }
+        let kind = ExprKind::Intrinsic(Intrinsic::Allocation { is_array }, [size, address].into());
+        self.node(kind, self.ty(address), span)
     }
 
     /// The depth that leaves room for `size` more bytes here.

@@ -32,6 +32,7 @@ impl Builder<'_, '_, '_> {
         if from.is(Type::LONG_DOUBLE) || to.is(Type::LONG_DOUBLE) {
             return self.convert_long_double(value, from, to);
         }
+        let value = self.check_conversion(value, from, to);
         let (source, target) = (self.function[value].ty, self.value_type(to));
         let (from_signed, to_signed) = (self.types.is_signed(from), self.types.is_signed(to));
         let operation = match (source.is_float(), target.is_float()) {
@@ -133,7 +134,7 @@ impl Builder<'_, '_, '_> {
             return self.unary(UnaryOp::FloatNegate, value_type, value);
         }
         let zero = self.function.zero(value_type);
-        self.integer_arithmetic(Arithmetic::Subtract, zero, value, self.types.is_signed(ty))
+        self.plain_arithmetic(Arithmetic::Subtract, zero, value, ty)
     }
 
     /// Evaluates `expr` as an operand of `operator`.
@@ -163,7 +164,8 @@ impl Builder<'_, '_, '_> {
                 return self.int128_arithmetic(operator, left, right, ty);
             }
             (Term::Value(left), Term::Value(right)) if self.types.is_integer(ty) => {
-                return self.integer_arithmetic(operator, left, right, self.types.is_signed(ty));
+                let result = self.integer_arithmetic(operator, left, right, self.types.is_signed(ty));
+                return self.check_arithmetic(result, ty);
             }
             (Term::Value(left), Term::Value(right)) if ty.is(Type::LONG_DOUBLE) => {
                 return self.long_double_arithmetic(operator, left, right);

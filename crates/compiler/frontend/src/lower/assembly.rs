@@ -114,7 +114,7 @@ impl Builder<'_, '_, '_> {
         self.block = after;
     }
 
-    fn call_assembly(&mut self, assembly: ir::Assembly, arguments: &[Value], result: ir::Type) -> Value {
+    pub fn call_assembly(&mut self, assembly: ir::Assembly, arguments: &[Value], result: ir::Type) -> Value {
         let types = Vec::from_iter(arguments.iter().map(|&argument| self.function[argument].ty));
         let callee = self.unit.primitive(Primitive::Assembly(assembly.into()));
         self.call_symbol(callee, Signature::scalar(&types, result), arguments)

@@ -32,6 +32,12 @@ pub struct Builder<'u, 'a, 's> {
     /// Where to write the result, if it is a record.
     pub result: Option<Place>,
     semantics: Semantics,
+    /// Whether to add hooks here.
+    pub is_instrumented: bool,
+    /// See [`Builder::place_for`].
+    pub is_accessing: bool,
+    /// What the checks know each local by.
+    pub declarations: SecondaryMap<LocalId, Option<ir::checks::Declaration>>,
 }
 
 pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tree::Function) -> ir::Function {
@@ -39,6 +45,9 @@ pub fn lower_function<'a>(unit: &mut Unit<'a, '_>, id: GlobalId, source: &'a tre
     let global = &program.globals[id];
     let function = ir::Function::new(unit.symbol(id), ir::Signature::default(), global.span);
     let mut builder = Builder {
+        is_instrumented: unit.session.options.instruments,
+        is_accessing: false,
+        declarations: SecondaryMap::new(),
         unit,
         program,
         types: &program.types,
@@ -131,6 +140,8 @@ impl Builder<'_, '_, '_> {
     /// A new object in the frame.
     pub fn allocate(&mut self, ty: Type, alignment: u64, variable: Option<Variable>) -> Place {
         let (size, alignment) = (self.types.size(ty).unwrap_or(0), self.unit.chosen_alignment(ty, alignment));
+        // The checker remembers one origin for the unset bytes of each word.
+        let alignment = if self.is_instrumented { alignment.max(super::WORD) } else { alignment };
         let slack = alignment.saturating_sub(STACK_ALIGNMENT);
         let mut address = self.function.add_slot(size + slack, (alignment - slack) as u32, variable);
         if slack > 0 {
@@ -157,7 +168,8 @@ impl Builder<'_, '_, '_> {
             self.unit.session.warn(Warning::ReturnType, warning.with_help("add a `return` for every path"));
         }
         let ty = self.function.signature.result_types().next();
-        let zero = ty.map(|ty| self.function.zero(ty));
+        self.span = end;
+        let zero = self.missing_result(ty);
         self.function[self.block].terminator = Terminator::returning(zero.as_slice(), end);
     }
 

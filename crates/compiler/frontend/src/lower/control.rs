@@ -4,6 +4,7 @@ use super::builder::Builder;
 use crate::operator::{Comparison, Logical};
 use crate::tree::{Case, ExprId, ExprKind, Intrinsic, Label, Loop, Stmt, Switch};
 use crate::types::Type;
+use mcc_ir::checks::Check;
 use mcc_ir::{BinaryOp, Block, Condition, Edge, Terminator, Value};
 use rustc_hash::FxHashSet;
 
@@ -44,6 +45,11 @@ impl Builder<'_, '_, '_> {
                 self.span = span;
                 self.initialise(self.locals[local], pieces);
             }
+            Stmt::Unset(local) => {
+                self.span = self.source.locals[local].span;
+                let declaration = self.local_declaration(local);
+                self.hook(Check::Unset(declaration), &[self.locals[local].base]);
+            }
             Stmt::If(condition, ref then, ref otherwise) => {
                 self.if_statement(condition, then, otherwise.as_deref())
             }
@@ -77,7 +83,12 @@ impl Builder<'_, '_, '_> {
                 self.clean_up_to(outer);
                 self.cleanups.truncate(outer);
             }
-            Stmt::Assembly(ref source) => self.assembly(source),
+            Stmt::Assembly(ref source) => {
+                // An operand may have to stay a constant.
+                let outer = std::mem::replace(&mut self.is_instrumented, false);
+                self.assembly(source);
+                self.is_instrumented = outer;
+            }
         }
     }
 
@@ -109,7 +120,7 @@ impl Builder<'_, '_, '_> {
         }
         // Old C may return no value where one is due.
         let result_type = self.function.signature.result_types().next();
-        let scalar = result_type.map(|ty| value.unwrap_or_else(|| self.function.zero(ty)));
+        let scalar = if value.is_some() { result_type.and(value) } else { self.missing_result(result_type) };
         self.clean_up_to(0);
         self.end_lifetimes_before(None);
         self.leave(Terminator::returning(scalar.as_slice(), self.span));

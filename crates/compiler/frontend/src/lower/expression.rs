@@ -13,7 +13,10 @@ impl Builder<'_, '_, '_> {
     /// The value of `expr`. That of a record is the address of a temporary, or else of an object that
     /// the expression only reads. C lets such a read wait until the value is used.
     pub fn value(&mut self, expr: ExprId) -> Value {
-        self.within(expr, |this| this.compute(expr))
+        let outer = std::mem::replace(&mut self.is_accessing, false);
+        let value = self.within(expr, |this| this.compute(expr));
+        self.is_accessing = outer;
+        value
     }
 
     /// The value of a scalar that is only compared with zero.
@@ -47,12 +50,16 @@ impl Builder<'_, '_, '_> {
                 self.function.constant(Op::Float(real.bits(precision) as u64), ty)
             }
             ExprKind::Load(place) => {
-                let place = self.place(place);
+                let place = self.place_for(place, true);
                 self.load(place)
             }
-            ExprKind::Address(place) | ExprKind::Decay(place) => {
+            ExprKind::Address(place) => {
                 let place = self.place(place);
                 self.address(place)
+            }
+            ExprKind::Decay(array) => {
+                let place = self.place(array);
+                self.decayed(array, place)
             }
             ExprKind::Convert(operand) if ty.is(Type::VOID) => {
                 self.discard(operand);
@@ -177,7 +184,7 @@ impl Builder<'_, '_, '_> {
 
     fn assign(&mut self, target: ExprId, source: ExprId) -> Value {
         let value = self.value(source);
-        let place = self.place(target);
+        let place = self.place_for(target, true);
         self.store(place, value);
         self.as_stored(place, value)
     }
@@ -197,7 +204,7 @@ impl Builder<'_, '_, '_> {
     ) -> Value {
         // The operand comes first: no call in it may fall between the load and the store.
         let operand = self.term(operator, operand);
-        let place = self.place(target);
+        let place = self.place_for(target, true);
         let pointer_step =
             self.types.pointee(domain).map(|pointee| self.types.size(pointee).unwrap_or(1) as i64);
         let combine = |this: &mut Self, old, domain| {

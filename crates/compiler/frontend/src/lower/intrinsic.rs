@@ -5,6 +5,7 @@ use super::place::Place;
 use crate::operator::Arithmetic;
 use crate::tree::{ExprId, Intrinsic};
 use crate::types::{POINTER_SIZE, Type};
+use mcc_ir::checks::Check;
 use mcc_ir::{self as ir, BinaryOp, Condition, Op, Value};
 
 /// A larger argument is passed by reference, and none is aligned further.
@@ -27,8 +28,11 @@ impl Builder<'_, '_, '_> {
             Intrinsic::MoveStack => {
                 let (depth, word) = (self.value(arguments[0]), ir::Type::I64);
                 let signature = ir::Signature { moves_stack: true, ..ir::Signature::scalar(&[word], word) };
-                self.call_routine("__mcc_move_stack", signature, &[depth])
+                let address = self.call_routine("__mcc_move_stack", signature, &[depth]);
+                self.hook(Check::StackMoved, &[address]);
+                address
             }
+            Intrinsic::Allocation { is_array } => self.allocation(is_array, arguments[0], arguments[1]),
             Intrinsic::Atomic(action, order) => self.atomic_action(action, order, arguments),
             Intrinsic::IsConstant => {
                 let (value, callee) =
@@ -42,6 +46,8 @@ impl Builder<'_, '_, '_> {
             Intrinsic::Trap | Intrinsic::Unreachable => {
                 if intrinsic == Intrinsic::Trap {
                     self.emit(Op::Trap, ir::Type::Void, &[]);
+                } else {
+                    self.hook(Check::Unreachable, &[]);
                 }
                 self.unreachable();
                 self.nothing()

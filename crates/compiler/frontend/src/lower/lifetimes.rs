@@ -8,6 +8,7 @@ use super::place::Place;
 use crate::tree::{Label, LocalId, Stmt};
 use crate::types::Type;
 use cranelift_entity::SecondaryMap;
+use mcc_ir::checks::Check;
 use mcc_ir::{BinaryOp, Op, Value};
 
 /// A jump ends at most this many lifetimes, which keeps the code linear in the source.
@@ -16,8 +17,8 @@ const MOST_ENDED_BY_A_JUMP: usize = 32;
 /// The objects that are alive at the place being lowered.
 #[derive(Default)]
 pub struct Lifetimes {
-    /// Their slots, the youngest last.
-    alive: Vec<Value>,
+    /// Their slots, the youngest last, each with its variable unless it is a temporary.
+    alive: Vec<(Value, Option<LocalId>)>,
     /// How many of them are still alive at each label of a loop or `switch`. At a named label, none is.
     at_label: SecondaryMap<Label, usize>,
     /// How many of them no jump may end: an expression is half evaluated, and needs its temporaries.
@@ -28,30 +29,38 @@ impl Builder<'_, '_, '_> {
     /// A new object that lasts until the end of the statement.
     pub fn temporary(&mut self, ty: Type) -> Place {
         let place = self.allocate(ty, self.types.alignment(ty), None);
-        self.begin_lifetime(place);
+        self.begin_lifetime(place, None);
         place
     }
 
     /// Lets `objects` live until the end of the statement.
     pub fn begin_lifetimes(&mut self, objects: &[LocalId]) {
         for &object in objects {
-            self.begin_lifetime(self.locals[object]);
+            self.begin_lifetime(self.locals[object], Some(object));
         }
     }
 
-    fn begin_lifetime(&mut self, place: Place) {
+    fn begin_lifetime(&mut self, place: Place, local: Option<LocalId>) {
         // An over-aligned object lies some way into its slot.
         let slot = self.function.as_binary(place.base, BinaryOp::Offset).map_or(place.base, |(slot, _)| slot);
         self.emit(Op::Begin, mcc_ir::Type::Void, &[slot]);
-        self.lifetimes.alive.push(slot);
+        self.lifetimes.alive.push((slot, local));
+    }
+
+    fn end_lifetime(&mut self, (slot, local): (Value, Option<LocalId>)) {
+        if let Some(local) = local.filter(|_| self.is_instrumented) {
+            let declaration = self.local_declaration(local);
+            self.hook(Check::EndOfScope(declaration), &[self.locals[local].base]);
+        }
+        self.emit(Op::End, mcc_ir::Type::Void, &[slot]);
     }
 
     /// Lowers `statement`, and ends the lifetimes that began in it.
     pub fn statement(&mut self, statement: &Stmt) {
         let older = self.lifetimes.alive.len();
         self.statement_of_kind(statement);
-        for slot in self.lifetimes.alive.split_off(older) {
-            self.emit(Op::End, mcc_ir::Type::Void, &[slot]);
+        for object in self.lifetimes.alive.split_off(older) {
+            self.end_lifetime(object);
         }
     }
 
@@ -72,7 +81,9 @@ impl Builder<'_, '_, '_> {
         let Lifetimes { alive, at_label, pinned } = &self.lifetimes;
         let kept = target.map_or(0, |label| at_label[label]).max(*pinned);
         for index in (kept..alive.len()).rev().take(MOST_ENDED_BY_A_JUMP) {
-            self.emit(Op::End, mcc_ir::Type::Void, &[self.lifetimes.alive[index]]);
+            // The checker sees a return for itself.
+            let (slot, local) = self.lifetimes.alive[index];
+            self.end_lifetime((slot, target.and(local)));
         }
     }
 }

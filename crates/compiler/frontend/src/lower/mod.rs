@@ -14,9 +14,11 @@ mod bit_field;
 mod builder;
 mod call;
 mod control;
+mod declared;
 mod describe;
 mod environment;
 mod expression;
+mod instrument;
 mod int128;
 mod intrinsic;
 mod lifetimes;
@@ -48,6 +50,7 @@ pub fn lower(program: &Program, session: &mut Session<'_>) -> Module {
         inline_definitions: Vec::new(),
         wanted: Vec::new(),
         loops: FxHashMap::default(),
+        declarations: SecondaryMap::new(),
     };
     for (id, global) in &program.globals {
         if !matches!(global.definition, Definition::Elsewhere)
@@ -116,10 +119,16 @@ struct Unit<'a, 's> {
     wanted: Vec<GlobalId>,
     /// The first loop, by its function and its exit, that has had a branch at each span.
     loops: FxHashMap<mcc_source::Span, (Symbol, crate::tree::Label)>,
+    /// What the checks know each global by.
+    declarations: SecondaryMap<GlobalId, Option<ir::checks::Declaration>>,
 }
 
 impl Unit<'_, '_> {
     fn define_data(&mut self, id: GlobalId, data: &Data) {
+        if self.session.options.instruments {
+            // Another file may be the only one to use it.
+            self.static_declaration(id);
+        }
         let (global, types) = (&self.program.globals[id], &self.program.types);
         let element = types.innermost(global.ty);
         let is_constant =

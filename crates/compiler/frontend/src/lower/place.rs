@@ -60,13 +60,15 @@ impl Builder<'_, '_, '_> {
     pub fn place(&mut self, expr: ExprId) -> Place {
         let ty = self.ty(expr);
         self.within(expr, |this| match this.program.exprs[expr].kind {
-            ExprKind::Local(local) => this.locals[local],
+            ExprKind::Local(local) => this.local(local),
             ExprKind::Global(global) => Place { ty, ..this.global(global) },
-            ExprKind::Dereference(pointer) => this.pointee(pointer, ty),
+            ExprKind::Dereference(pointer) => {
+                this.checked_element(pointer, ty).unwrap_or_else(|| this.pointee(pointer, ty))
+            }
             ExprKind::Member(base, index) => this.member(base, index, ty),
             ExprKind::Literal(local, ref pieces) => {
                 this.initialise(this.locals[local], pieces);
-                this.locals[local]
+                this.local(local)
             }
             ExprKind::Register(name) => {
                 let nowhere = this.nothing();
@@ -90,6 +92,7 @@ impl Builder<'_, '_, '_> {
             // The optimiser takes two symbols for two objects, so it must not see where this address comes from.
             address = self.opaque(address);
         }
+        let address = self.tag_static(global, address);
         Place {
             alignment: self.unit.global_alignment(global),
             ..self.place_at(address, self.program.globals[global].ty)
@@ -104,7 +107,9 @@ impl Builder<'_, '_, '_> {
             ExprKind::Offset { pointer: start, index, stride }
                 if matches!(exprs[start].kind, ExprKind::Decay(_) | ExprKind::Offset { .. }) =>
             {
+                let outer = std::mem::replace(&mut self.is_accessing, false);
                 let first = self.pointee(start, ty);
+                self.is_accessing = outer;
                 if let Some(count) = exprs[index].as_integer() {
                     return Place {
                         offset: first.offset.wrapping_add(count.wrapping_mul(stride) as u64),

@@ -9,15 +9,19 @@ const DEEPEST_PARAMETERS: u32 = 3;
 impl Types {
     /// `ty` as it would be written in a cast.
     pub fn show(&self, ty: Type, names: &Names) -> String {
-        self.spell(ty, names, 0)
+        self.spell(ty, String::new(), names, 0)
     }
 
-    fn spell(&self, mut ty: Type, names: &Names, depth: u32) -> String {
+    /// The declaration of `name` as a `ty`.
+    pub fn show_declaration(&self, ty: Type, name: Name, names: &Names) -> String {
+        self.spell(ty, names.text(name).into(), names, 0)
+    }
+
+    fn spell(&self, mut ty: Type, mut declarator: String, names: &Names, depth: u32) -> String {
         let tagged = |keyword: &str, tag: Option<Name>| {
             format!("{keyword} {}", tag.map_or("(unnamed)".into(), |tag| names.text(tag)))
         };
-        // The declarator grows outwards from where the name would be.
-        let mut declarator = String::new();
+        // The declarator grows outwards from the name.
         let base = loop {
             let kind = self.kind(ty);
             if declarator.starts_with('*') && (self.is_array(ty) || self.is_function(ty)) {
@@ -65,7 +69,7 @@ impl Types {
             return "…".into();
         }
         let mut list: Vec<String> =
-            function.parameters.iter().map(|&ty| self.spell(ty, names, depth + 1)).collect();
+            function.parameters.iter().map(|&ty| self.spell(ty, String::new(), names, depth + 1)).collect();
         if function.variadic {
             list.push("...".into());
         } else if function.prototyped && list.is_empty() {

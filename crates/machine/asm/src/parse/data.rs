@@ -17,10 +17,10 @@ impl Parser<'_> {
     /// Reads the operands of `directive`, if it is one that makes data.
     pub(super) fn data_directive(&mut self, directive: &str) -> Option<Parsed<()>> {
         Some(match directive {
-            ".byte" => self.list(|parser| parser.datum(Width::Byte)),
-            ".half" | ".short" | ".hword" | ".2byte" => self.list(|parser| parser.datum(Width::Half)),
-            ".word" | ".long" | ".int" | ".4byte" => self.list(|parser| parser.datum(Width::Word)),
-            ".dword" | ".quad" | ".8byte" => self.list(|parser| parser.datum(Width::Double)),
+            ".byte" => self.numbers(Width::Byte),
+            ".half" | ".short" | ".hword" | ".2byte" => self.numbers(Width::Half),
+            ".word" | ".long" | ".int" | ".4byte" => self.numbers(Width::Word),
+            ".dword" | ".quad" | ".8byte" => self.numbers(Width::Double),
             ".dtprelword" => self.list(|parser| parser.dtprel(Width::Word)),
             ".dtpreldword" => self.list(|parser| parser.dtprel(Width::Double)),
             ".float" | ".single" => self.list(|parser| parser.float(f32::to_le_bytes)),
@@ -41,6 +41,10 @@ impl Parser<'_> {
             ".lcomm" => self.common(true),
             _ => return None,
         })
+    }
+
+    fn numbers(&mut self, width: Width) -> Parsed<()> {
+        self.list(|parser| parser.repeated(|parser| parser.datum(width)))
     }
 
     fn datum(&mut self, width: Width) -> Parsed<()> {
@@ -182,7 +186,7 @@ impl Parser<'_> {
     }
 
     /// Finishes an alignment directive, which may also give a filler and a limit on the padding.
-    fn align(&mut self, alignment: u64) -> Parsed<()> {
+    pub(super) fn align(&mut self, alignment: u64) -> Parsed<()> {
         let mut filler = None;
         if self.eat(b',') && !matches!(self.peek(), Token::Punctuation(b',') | Token::End) {
             filler = Some(self.number_between(-128, 255)? as u8);

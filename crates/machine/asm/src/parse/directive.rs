@@ -42,6 +42,12 @@ impl Parser<'_> {
             directive.to_mut().make_ascii_lowercase();
         }
         self.advance();
+        if self.environment.settings.is_for_course {
+            if directive == ".asciiz" {
+                directive = ".asciz".into();
+            }
+            self.last_directive = directive.to_string();
+        }
         match &*directive {
             ".text" | ".data" | ".bss" | ".rodata" => {
                 self.sections.switch_to(&mut self.unit, &directive, usual_kind(&directive))

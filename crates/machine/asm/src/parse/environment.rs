@@ -14,6 +14,8 @@ pub struct Settings {
     pub symbols: Vec<(String, i64)>,
     /// What `.warning` does.
     pub warnings: Warnings,
+    /// Whether the text is in the dialect of RARS and Venus.
+    pub is_for_course: bool,
 }
 
 /// What becomes of a warning.
@@ -44,7 +46,12 @@ pub struct Environment<'a> {
 impl Environment<'static> {
     /// No options and no files.
     pub const EMPTY: Environment<'static> = Environment {
-        settings: &Settings { include_dirs: Vec::new(), symbols: Vec::new(), warnings: Warnings::Shown },
+        settings: &Settings {
+            include_dirs: Vec::new(),
+            symbols: Vec::new(),
+            warnings: Warnings::Shown,
+            is_for_course: false,
+        },
         pic: false,
         marks_lines: false,
         read: &|_| Err(io::ErrorKind::NotFound.into()),

@@ -11,11 +11,12 @@
 //! | `directive`, `data`, `sections`, `frames`, `lines` | The other directives |
 //! | `expression`, `assignment`, `late` | Values |
 //! | `texts`, `report` | Where each statement came from, and its errors |
-//! | `fragments` | Inline assembly |
+//! | `fragments`, `course` | Inline assembly, and the dialect of RARS and Venus |
 
 mod arguments;
 mod assignment;
 mod conditions;
+mod course;
 mod cursor;
 mod data;
 mod directive;
@@ -39,6 +40,7 @@ mod substitution;
 mod texts;
 mod token;
 
+pub use course::{COURSE_MARKERS, COURSE_STACK_TOP, is_for_course};
 pub use environment::{Environment, Outcome, Settings, Warnings};
 pub use fragments::{Fragment, splice};
 pub use sections::usual_kind;
@@ -139,6 +141,9 @@ struct Parser<'a> {
     reports: report::Reports,
     /// Whether reading is over, because of `.end`, a limit, or too many errors.
     has_ended: bool,
+    /// In a course's dialect: where a program without `main` starts, and the directive that a line of values continues.
+    first_instruction: Option<Label>,
+    last_directive: String,
 }
 
 impl<'a> Parser<'a> {
@@ -183,6 +188,8 @@ impl<'a> Parser<'a> {
             files: files::Files::default(),
             reports: report::Reports::default(),
             has_ended: false,
+            first_instruction: None,
+            last_directive: String::new(),
         }
     }
 
@@ -191,7 +198,15 @@ impl<'a> Parser<'a> {
         let (mut unit, mut sections) = (Unit::new(isa), Sections::default());
         sections.switch_to(&mut unit, ".text", SectionKind::Code);
         let mut parser = Parser::new(text, unit, sections, environment, arena);
+        if environment.settings.is_for_course {
+            parser.start_course();
+        }
         parser.read(parser.texts.input());
+        if environment.settings.is_for_course
+            && let Err(failure) = parser.finish_course()
+        {
+            parser.report(failure);
+        }
         parser.finish();
         parser
     }
@@ -237,8 +252,15 @@ impl<'a> Parser<'a> {
     }
 
     fn labelled_statement(&mut self) -> Parsed<()> {
+        let is_for_course = self.environment.settings.is_for_course;
+        if is_for_course && self.peek() != Token::End {
+            self.align_data()?;
+        }
         while self.peek_second() == Token::Punctuation(b':') {
             self.label()?;
+        }
+        if is_for_course {
+            self.add_commas();
         }
         match self.peek() {
             Token::End => {}
@@ -248,6 +270,7 @@ impl<'a> Parser<'a> {
             Token::Name if let Some(definition) = self.next_macro() => self.use_macro(&definition)?,
             Token::Name if self.spelling().starts_with(b".") => self.directive()?,
             Token::Name => self.instruction()?,
+            _ if is_for_course => self.continue_data()?,
             _ => return self.fail("expected an instruction, a directive or a label"),
         }
         self.expect_end()

@@ -9,6 +9,7 @@
 mod address_space;
 mod attributes;
 mod clock;
+pub(crate) mod course;
 mod descriptor;
 mod errno;
 mod file_maps;
@@ -17,7 +18,7 @@ pub(crate) mod flags;
 mod listing;
 pub(crate) mod missing;
 mod paths;
-mod platform;
+pub(crate) mod platform;
 mod poll;
 mod process;
 pub(crate) mod signal;
@@ -52,12 +53,18 @@ pub(crate) struct Linux<'a> {
     address_space: AddressSpace,
     clock: Clock,
     random: fastrand::Rng,
+    course: Option<course::Course>,
     pub signals: Signals,
     pub missing_calls: BTreeSet<u16>,
 }
 
 impl<'a> Linux<'a> {
-    pub fn new(options: &Options<'a>, streams: Streams<'a>, heap: u64) -> Linux<'a> {
+    pub fn new(
+        options: &Options<'a>,
+        streams: Streams<'a>,
+        heap: u64,
+        course: Option<course::Course>,
+    ) -> Linux<'a> {
         Linux {
             descriptors: Descriptors::new(options.host, streams, options.terminals),
             limits: process::Limits::default(),
@@ -66,6 +73,7 @@ impl<'a> Linux<'a> {
             address_space: AddressSpace::new(heap),
             clock: Clock::new(options.host.date()),
             random: fastrand::Rng::with_seed(0),
+            course,
             signals: Signals::default(),
             missing_calls: BTreeSet::new(),
         }

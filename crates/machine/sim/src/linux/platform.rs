@@ -3,10 +3,10 @@
 use super::Linux;
 use crate::Cause;
 use crate::code;
-use crate::cpu::{Operation, Trap};
-use crate::loader::STACK_BOTTOM;
+use crate::cpu::{Cpu, Operation, Trap};
+use crate::loader::{COURSE_STACK_BOTTOM, STACK_BOTTOM, STACK_SIZE};
 use crate::machine::{Ending, Machine, Platform};
-use crate::memory::{Access, Fault, PAGE};
+use crate::memory::{Access, Fault, Memory, PAGE};
 use mcc_target::{Extension, Opcode, Reg};
 use std::collections::BTreeSet;
 
@@ -21,7 +21,7 @@ impl Platform for Linux<'_> {
 
     fn system(&mut self, machine: &mut Machine, operation: &Operation, address: u64) -> Result<(), Ending> {
         let result = match operation.opcode {
-            Opcode::Ecall => return self.serve(machine).inspect_err(|_| machine.cpu.pc = address),
+            Opcode::Ecall => return self.serve(machine, address).inspect_err(|_| machine.cpu.pc = address),
             Opcode::Ebreak => Err(Trap::Breakpoint),
             opcode if opcode.extension() == Extension::Privileged => Err(Trap::IllegalInstruction),
             _ => machine.cpu.access_control(operation, machine.cycles(), machine.instructions),
@@ -44,8 +44,10 @@ impl Platform for Linux<'_> {
 }
 
 impl Linux<'_> {
-    fn serve(&mut self, machine: &mut Machine) -> Result<(), Ending> {
-        self.system_call(&mut machine.cpu, &mut machine.memory, machine.instructions)?;
+    fn serve(&mut self, machine: &mut Machine, address: u64) -> Result<(), Ending> {
+        if !self.course_call(address, &mut machine.cpu, &mut machine.memory)? {
+            self.system_call(&mut machine.cpu, &mut machine.memory, machine.instructions)?;
+        }
         if std::mem::take(&mut machine.memory.is_code_stale) {
             machine.discard_code();
         }
@@ -56,27 +58,30 @@ impl Linux<'_> {
     /// Sends the program the signal for a trap at the program counter.
     fn send_signal(&mut self, machine: &mut Machine, trap: Trap) -> Result<(), Ending> {
         let Machine { cpu, memory, .. } = machine;
-        let cause = match trap {
-            Trap::Fault(fault) if is_stack_overflow(fault, cpu[Reg::SP]) => {
-                Cause::StackOverflow { address: fault.address }
-            }
-            Trap::Fault(Fault { address, access }) => {
-                Cause::BadAccess { access, address, is_mapped: memory.protection(address).is_some() }
-            }
-            Trap::MisalignedAtomic(address) => Cause::MisalignedAtomic { address },
-            Trap::IllegalInstruction => {
-                Cause::IllegalInstruction { encoding: code::encoding_at(cpu.pc, memory) }
-            }
-            Trap::Breakpoint => Cause::Breakpoint,
-        };
-        self.signals.deliver_trap(cause, cpu, memory)
+        self.signals.deliver_trap(cause_of(trap, cpu, memory), cpu, memory)
+    }
+}
+
+/// What a trap at the program counter means to a process.
+pub(crate) fn cause_of(trap: Trap, cpu: &Cpu, memory: &mut Memory) -> Cause {
+    match trap {
+        Trap::Fault(fault) if is_stack_overflow(fault, cpu[Reg::SP]) => {
+            Cause::StackOverflow { address: fault.address }
+        }
+        Trap::Fault(Fault { address, access }) => {
+            Cause::BadAccess { access, address, is_mapped: memory.protection(address).is_some() }
+        }
+        Trap::MisalignedAtomic(address) => Cause::MisalignedAtomic { address },
+        Trap::IllegalInstruction => Cause::IllegalInstruction { encoding: code::encoding_at(cpu.pc, memory) },
+        Trap::Breakpoint => Cause::Breakpoint,
     }
 }
 
 /// Whether the address is below the stack, yet within the frame that the stack pointer marks.
 fn is_stack_overflow(fault: Fault, stack_pointer: u64) -> bool {
-    let frame = stack_pointer.saturating_sub(PAGE)..STACK_BOTTOM;
+    let start = stack_pointer.saturating_sub(PAGE);
+    let overflows =
+        |(bottom, largest): (u64, u64)| start > bottom - largest && (start..bottom).contains(&fault.address);
     fault.access != Access::Execute
-        && frame.start > STACK_BOTTOM - LARGEST_FRAME
-        && frame.contains(&fault.address)
+        && [(STACK_BOTTOM, LARGEST_FRAME), (COURSE_STACK_BOTTOM, STACK_SIZE)].into_iter().any(overflows)
 }

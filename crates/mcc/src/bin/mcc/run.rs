@@ -34,6 +34,16 @@ pub struct Run {
     /// Write how often each block ran, for -fprofile-use [default: mcc.profile]
     #[arg(long, value_name = "OUT", num_args = 0..=1, default_missing_value = DEFAULT_PROFILE)]
     profile: Option<PathBuf>,
+    /// Stop at the first memory error or undefined operation, with the status 99, and list leaks
+    ///
+    /// The program is built without optimisation and runs in the simulator. In assembly this also checks the
+    /// calling convention. With --json the findings are the last line of standard error.
+    #[arg(long, conflicts_with_all = ["profile", "stats", "check_aliases", "trace"])]
+    check: bool,
+    /// Print the first N instructions, each with its cycle, its line and what it changed [default: 1000]
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1000")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..), conflicts_with_all = ["profile", "check_aliases"])]
+    trace: Option<u64>,
     /// Fail if two accesses overlap that the compiler took to be apart; this runs in the simulator
     #[arg(long, conflicts_with_all = ["profile", "engine"])]
     check_aliases: bool,
@@ -70,19 +80,29 @@ impl Run {
         run.core = (self.stats || self.json).then(|| options.core());
         run.max_instructions = self.max_instructions;
         run.timeout = self.timeout;
-        if self.check_aliases {
-            return self.run_checked(&options, run);
+        suggest_course(&self.files, &options);
+        if self.check {
+            return self.run_under_checker(&options, run);
         }
-        run.engine = run.chosen_engine()?;
+        if self.check_aliases {
+            return self.run_checking_aliases(&options, run);
+        }
+        if self.trace.is_some() {
+            (run.core, options) = (Some(options.core()), options.with_flags(["-g1"])?);
+        }
+        run.chosen_engine()?;
 
         let (name, executable) =
             executable(&self.files, &options, self.profile.as_deref().map(|path| (path, guard)))?;
-        run.name = name;
+        (run.name, run.engine) = (name, run.engine_for(&executable)?);
         let signal = Arc::new(AtomicUsize::new(0));
         if run.engine == Engine::Qemu {
             run.cancel = Some(cancel_on_signals(&signal)?);
         }
-        let outcome = mcc::run(&executable, &run)?;
+        let outcome = match self.trace {
+            Some(limit) => mcc::trace(&executable, &run, limit, &mut std::io::stderr())?,
+            None => mcc::run(&executable, &run)?,
+        };
         if let Some(path) = &self.profile {
             output::write_product(path, outcome.profile(&executable)?.as_bytes(), output::Mode::Data)?;
         }
@@ -92,7 +112,23 @@ impl Run {
         }
     }
 
-    fn run_checked(&self, options: &Options, mut run: RunOptions) -> Result<u8> {
+    fn run_under_checker(&self, options: &Options, mut run: RunOptions) -> Result<u8> {
+        let inputs = inputs(&self.files)?;
+        (run.name, run.core) = (inputs[0].path().file_stem().unwrap_or_default().into(), None);
+        let mut checked = mcc::check::run_after(&inputs, options, &run, |warnings| output::remark(warnings))?;
+        checked.outcome.statistics = None;
+        self.describe(&checked.outcome, Engine::Simulator)?;
+        if self.json {
+            output::remark(format_args!("\n{}\n", serde_json::to_string(&checked.findings)?));
+        } else {
+            for finding in checked.findings.fault.iter().chain(&checked.findings.leaks) {
+                output::remark(format_args!("\n{}", finding.text));
+            }
+        }
+        Ok(checked.outcome.status)
+    }
+
+    fn run_checking_aliases(&self, options: &Options, mut run: RunOptions) -> Result<u8> {
         let inputs = arguments::inputs(&self.files)?;
         run.name = inputs[0].path().file_stem().unwrap_or_default().into();
         let (outcome, conflict) = mcc::check_aliases(&inputs, options, &run)?;
@@ -132,10 +168,7 @@ pub fn executable(
     options: &Options,
     product: Option<(&Path, output::Guard)>,
 ) -> Result<(OsString, Vec<u8>)> {
-    if let Some(word) = files.iter().skip(1).find(|file| arguments::is_stray_word(file)) {
-        bail!("cannot read `{}`; the program's arguments go after `--`", word.display());
-    }
-    let inputs = arguments::inputs(files)?;
+    let inputs = inputs(files)?;
     let check = |built| product.map_or(Ok(()), |(path, guard)| guard.and_build(&inputs, built).check(path));
     if let [input] = inputs.as_slice()
         && input.kind()? == InputKind::Executable
@@ -148,6 +181,24 @@ pub fn executable(
     output::remark(&executable.messages);
     output::write_reports(&executable, &output::Guard::default().and_build(&inputs, [&executable]))?;
     Ok((inputs[0].path().file_stem().unwrap_or_default().into(), executable.bytes))
+}
+
+fn inputs(files: &[PathBuf]) -> Result<Vec<Input>> {
+    if let Some(word) = files.iter().skip(1).find(|file| arguments::is_stray_word(file)) {
+        bail!("cannot read `{}`; the program's arguments go after `--`", word.display());
+    }
+    arguments::inputs(files)
+}
+
+/// Warns before a run that may never end: under Linux, the exit call of RARS and Venus returns.
+fn suggest_course(files: &[PathBuf], options: &Options) {
+    if let Some(file) = files.iter().find(|file| options.lacks_course_flag(&Input::file(file))) {
+        output::remark(format_args!(
+            "warning: `{}` seems to make the system calls of RARS or Venus, which Linux lacks\n\
+             help: add `--course`, or name the file `.asm`\n",
+            file.display()
+        ));
+    }
 }
 
 /// Whether `path` names something that `run` takes as input.

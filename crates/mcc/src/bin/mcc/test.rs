@@ -21,6 +21,9 @@ pub struct Test {
     /// What runs them; with `sim,qemu` each must pass in both
     #[arg(long, default_value = "auto", value_delimiter = ',')]
     engine: Vec<EngineName>,
+    /// Fail a program at its first memory error or undefined operation, as `run --check` does
+    #[arg(long, conflicts_with = "engine")]
+    check: bool,
     /// Fail a program that runs for longer
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = arguments::seconds)]
     timeout: Duration,
@@ -48,6 +51,7 @@ impl Test {
         let mut settings = Settings::default();
         settings.options = options;
         settings.engines = self.engine.iter().map(|&engine| engine.into()).collect();
+        settings.checks = self.check;
         settings.timeout = self.timeout;
         settings.max_instructions = self.max_instructions;
 

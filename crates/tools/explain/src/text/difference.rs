@@ -45,7 +45,8 @@ pub fn difference(reports: [&Report; 2], labels: [&str; 2], has_colour: bool) ->
             by_function.entry(name).or_default().0[side] += cycles;
         }
     }
-    let mut functions = Vec::from_iter(by_function.iter().map(|(&name, (totals, sides))| (name, *totals, sides)));
+    let mut functions =
+        Vec::from_iter(by_function.iter().map(|(&name, (totals, sides))| (name, *totals, sides)));
     functions.retain(|(_, [a, b], _)| a != b);
     functions.sort_by_key(|(_, [a, b], _)| Reverse(a.abs_diff(*b)));
     let mut rows = vec![["function", "A", "B", "B - A"].map(String::from).to_vec()];
