@@ -15,7 +15,7 @@ PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast --ld-path=$$(tests/lld.sh)
 
-.PHONY: build run test matrix lint projects bench tables claims learn fuzz fuzz-coverage prove interpret scale dist test-install install clean help
+.PHONY: build run test matrix lint projects bench tables claims learn fuzz fuzz-coverage faults prove interpret scale dist test-install install clean help
 
 build: ## Build target/release/mcc; with PROFILE=quick, target/quick/mcc, which rebuilds faster
 	$(CARGO) build --profile $(PROFILE) --locked -p mcc
@@ -85,6 +85,9 @@ fuzz: build ## Compare mcc with gcc on random programs; FUZZ='--count 5000 --see
 fuzz-coverage: ## Count the lines of opt, isel and emit that the same programs reach
 	@tests/require.sh gcc gcc-riscv64-linux-gnu csmith libcsmith-dev
 	CARGO='$(CARGO)' crates/tools/fuzz/coverage.sh $(TARGET)/coverage $(FUZZ)
+
+faults: build ## Count the faults in tests/faults that --check, the host's sanitizers and Valgrind find
+	MCC=$(MCC) tests/faults.sh
 
 prove: PROVE ?= tests/programs --count 200
 prove: build ## Prove with z3 that each pass keeps each function's meaning; PROVE='--count 50 --seed 1' says which

@@ -5,6 +5,7 @@ mod assembling;
 mod board;
 mod build_systems;
 mod caches;
+mod checker;
 mod command_line;
 mod debug;
 mod effects;

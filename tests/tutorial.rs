@@ -1,4 +1,4 @@
-//! The transcripts in the README and the manual: each command succeeds, and prints the lines shown, in that order.
+//! The transcripts in the README and the manual: each command prints the lines shown, in that order.
 
 use crate::support::{Folder, repository};
 use std::fs;
@@ -12,6 +12,7 @@ fn the_tutorial_is_true() {
         "examples/big_numbers.mc",
         "docs/tour.mc",
         "docs/filter.mc",
+        "docs/crash.mc",
     ] {
         folder.write(name, fs::read(repository(name)).unwrap());
     }
@@ -23,7 +24,8 @@ fn the_tutorial_is_true() {
     assert!(commands.len() >= 10, "{commands:?}");
     for command in commands {
         let (line, shown) = command.split_once('\n').unwrap();
-        let ended = folder.mcc(line).succeeds();
+        let finds_a_fault = shown.lines().any(|it| it.starts_with("error: "));
+        let ended = folder.mcc(line).exits_with(if finds_a_fault { 99 } else { 0 });
         let printed = ended.output + &ended.errors;
         let mut rest = printed.lines();
         for expected in shown.lines().filter(|&line| line != "...") {

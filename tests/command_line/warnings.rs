@@ -100,3 +100,43 @@ fn old_c_is_an_error_until_a_flag_allows_it() {
     let guessed_wrongly = "int f(void) { return g(); } double g(void) { return 1; }";
     folder.mcc_with_input("-c - -std=gnu89", guessed_wrongly).exits_with(1).says("`g` is declared as");
 }
+
+#[test]
+fn a_learners_mistakes_get_warnings_and_their_corrections_do_not() {
+    let cases = [
+        ("sizeof-array-argument", "int f(int a[9]) { return sizeof a; }", "sizeof a;", "sizeof *a;"),
+        ("sign-compare", "int f(int i, unsigned n) { return i < n; }", "unsigned", "long"),
+        ("parentheses", "int f(int n) { return n & 1 == 0; }", "n & 1", "(n & 1)"),
+        ("parentheses", "int f(int k, int n) { return 0 < k < n; }", "k <", "k && k <"),
+        ("bool-compare", "int f(int k) { return (0 < k) < 10; }", "10", "1"),
+        (
+            "misleading-indentation",
+            "void f(int *n) {\n  if (*n)\n    n[1]++;\n    n[2]++;\n}",
+            "    n[2]",
+            "  n[2]",
+        ),
+        (
+            "implicit-fallthrough",
+            "void f(int *n) { switch (*n) { case 3: n[1]++; case 4: n[2]++; } }",
+            " case 4",
+            " /* fall through */ case 4",
+        ),
+        (
+            "aggressive-loop-optimizations",
+            "int a[10]; void f(void) { for (int i = 0; i <= 10; i++) a[i] = i; }",
+            "<=",
+            "<",
+        ),
+        (
+            "stringop-overflow",
+            "#include <string.h>\nchar b[4]; void f(void) { strcpy(b, \"four\"); }",
+            "four",
+            "two",
+        ),
+    ];
+    let folder = Folder::with(&[]);
+    for (name, source, wrong, right) in cases {
+        folder.mcc_with_input("-c - -Wall -Wextra", source).succeeds().says(&format!("[-W{name}]"));
+        folder.mcc_with_input("-c - -Wall -Wextra -Werror", &source.replace(wrong, right)).succeeds();
+    }
+}

@@ -8,9 +8,11 @@ mcc_ir::named_enum! {
     /// A kind of warning.
     Warning {
         Address = "address",
+        AggressiveLoopOptimizations = "aggressive-loop-optimizations",
         ArrayBounds = "array-bounds",
         AttributeWarning = "attribute-warning",
         Attributes = "attributes",
+        BoolCompare = "bool-compare",
         BracesAroundScalar = "many-braces-around-scalar-init",
         CompareDistinctPointerTypes = "compare-distinct-pointer-types",
         CoverageMismatch = "coverage-mismatch",
@@ -24,6 +26,7 @@ mcc_ir::named_enum! {
         ExcessInitialisers = "excess-initializers",
         ExtraTokens = "extra-tokens",
         Format = "format",
+        ImplicitFallthrough = "implicit-fallthrough",
         ImplicitFunctionDeclaration = "implicit-function-declaration",
         ImplicitInt = "implicit-int",
         ImplicitlyUnsignedLiteral = "implicitly-unsigned-literal",
@@ -31,6 +34,7 @@ mcc_ir::named_enum! {
         IntConversion = "int-conversion",
         MacroRedefined = "macro-redefined",
         Main = "main",
+        MisleadingIndentation = "misleading-indentation",
         Multichar = "multichar",
         OldStyleDefinition = "old-style-definition",
         Overflow = "overflow",
@@ -45,6 +49,9 @@ mcc_ir::named_enum! {
         ReturnType = "return-type",
         ShiftCountNegative = "shift-count-negative",
         ShiftCountOverflow = "shift-count-overflow",
+        SignCompare = "sign-compare",
+        SizeofArrayArgument = "sizeof-array-argument",
+        StringopOverflow = "stringop-overflow",
         TentativeArray = "tentative-definition-array",
         UndefinedInternal = "undefined-internal",
         Uninitialised = "uninitialized",
@@ -74,10 +81,23 @@ impl Warning {
     fn given(self) -> Given {
         use Warning::*;
         match self {
-            Address | ArrayBounds | EmptyBody | Format | Main | Parentheses | PointerArithmetic
-            | PointerSign | ReturnType | UnusedLabel | UnusedValue => Given::AsAdvice,
-            OldStyleDefinition | Pedantic | Uninitialised | UnknownPragmas | UnusedFunction
-            | UnusedVariable => Given::WhenAsked,
+            Address
+            | AggressiveLoopOptimizations
+            | ArrayBounds
+            | BoolCompare
+            | MisleadingIndentation
+            | StringopOverflow
+            | EmptyBody
+            | Format
+            | Main
+            | Parentheses
+            | PointerArithmetic
+            | PointerSign
+            | ReturnType
+            | UnusedLabel
+            | UnusedValue => Given::AsAdvice,
+            ImplicitFallthrough | SignCompare | OldStyleDefinition | Pedantic | Uninitialised
+            | UnknownPragmas | UnusedFunction | UnusedVariable => Given::WhenAsked,
             _ => Given::Always,
         }
     }
@@ -86,7 +106,16 @@ impl Warning {
     fn is_in_all(self) -> bool {
         use Warning::*;
         (self.given() != Given::Always || self.is_implicit())
-            && !matches!(self, EmptyBody | OldStyleDefinition | Pedantic | PointerArithmetic | UnknownPragmas)
+            && !matches!(
+                self,
+                EmptyBody
+                    | ImplicitFallthrough
+                    | OldStyleDefinition
+                    | Pedantic
+                    | PointerArithmetic
+                    | SignCompare
+                    | UnknownPragmas
+            )
     }
 
     /// Whether `-Wimplicit` asks for it.
@@ -96,7 +125,8 @@ impl Warning {
 
     /// Whether `-Wextra` asks for it.
     fn is_in_extra(self) -> bool {
-        matches!(self, Warning::EmptyBody | Warning::Uninitialised)
+        use Warning::*;
+        matches!(self, EmptyBody | ImplicitFallthrough | SignCompare | Uninitialised)
     }
 
     /// Whether `-Wunused` asks for it.

@@ -83,7 +83,9 @@ impl<'a> Info<'a> {
         let (bodies, frame) = (calls::bodies(code), Frame::new(code.function));
         let slots = code.function.objects().map(|(slot, variable)| (variable, slot)).collect();
         let mut parts = Parts { bodies: &bodies, frame: &frame, slots, finder: Finder::new(code) };
-        if parts.finder.is_some() {
+        // Readers want to be told that no tail call is left out, and none is ever described.
+        if parts.finder.is_some() && code.steps.iter().all(|step| step.inst.op != Op::TailCall) {
+            self.document.set(entry, dw::DW_AT_GNU_all_tail_call_sites, Value::FlagPresent);
             self.add_call_sites(code, entry, &frame);
         }
         let mut work = vec![(None, entry)];
@@ -107,7 +109,7 @@ impl<'a> Info<'a> {
         let can_ask_caller = arguments::are_known_to_caller(code.function);
         for index in 0..code.steps.len() {
             let inst = code.steps[index].inst;
-            let callee = inst.callee().filter(|_| inst.op != Op::TailCall);
+            let callee = inst.callee();
             let Some(callee) = callee.and_then(|symbol| self.address_of(code, symbol)) else { continue };
             let site = self.document.dwarf.unit.add(parent, dw::DW_TAG_GNU_call_site);
             let (mut target, after) =

@@ -67,6 +67,13 @@ impl Checker<'_, '_> {
         {
             self.check_format(name, &values, function.parameters.len());
         }
+        let name = self
+            .named_global(callee)
+            .and_then(|global| global.name)
+            .filter(|_| self.session.options.builtins);
+        if name.is_some_and(|name| self.session.names.bytes(name) == b"strcpy") {
+            self.check_string_copy(&values, span);
+        }
         self.node(ExprKind::Call(pointer, values), function.result, span)
     }
 

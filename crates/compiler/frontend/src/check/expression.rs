@@ -46,11 +46,14 @@ impl Checker<'_, '_> {
             Syntax::Unary(operator, operand) => self.unary(operator, operand, span),
             Syntax::Step { operator, postfix, operand } => self.step(operator, postfix, operand, span),
             Syntax::Binary(Binary::Arithmetic(operator), left, right) => {
+                self.check_precedence(Binary::Arithmetic(operator), [left, right]);
                 let (left, right) = (self.value(left), self.value(right));
                 self.arithmetic(operator, left, right, span)
             }
             Syntax::Binary(Binary::Compare(operator), left, right) => {
+                self.check_precedence(Binary::Compare(operator), [left, right]);
                 let (left, right) = (self.value(left), self.value(right));
+                self.check_comparison(operator, left, right, span);
                 self.comparison(operator, left, right, span)
             }
             Syntax::Binary(Binary::Logical(operator), left, right) => {
@@ -199,6 +202,9 @@ impl Checker<'_, '_> {
                 let expr = self.unevaluated(|this| this.expression(*expr));
                 if self.bit_field(expr).is_some() {
                     return self.reject(span, "a bit-field has no size or alignment of its own");
+                }
+                if measure == Measure::Size {
+                    self.check_size_of(expr, span);
                 }
                 if self.types.is_variable_array(self.ty(expr)) {
                     self.evaluate_for_sizes(expr);

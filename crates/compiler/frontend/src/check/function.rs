@@ -233,6 +233,8 @@ impl Checker<'_, '_> {
         }
         self.note_declaration(local, parameter.is_register, true);
         self.body().usage[local].written = true;
+        self.body().usage[local].is_written_as_array =
+            matches!(written.declarator.derivations.first(), Some(Derivation::Array { .. }));
         match parameter.name {
             Some(word) => self.scopes.ordinary.declare(word, Binding::Local(local)),
             None => self.session.extension(parameter.span, "a parameter without a name in a definition"),

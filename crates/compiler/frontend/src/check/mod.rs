@@ -26,6 +26,7 @@ mod library;
 mod lifetimes;
 mod literals;
 mod member;
+mod mistakes;
 mod naked;
 mod old_style;
 mod operators;

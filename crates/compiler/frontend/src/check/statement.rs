@@ -34,7 +34,10 @@ impl Checker<'_, '_> {
             StmtKind::For { start, condition, step, body } => {
                 return self.block(span, |this| {
                     let start = start.map_or(NOTHING, |start| this.loop_start(start));
-                    Stmt::Block(vec![start, this.loop_statement(condition, true, body, step, span)])
+                    let first = this.exprs.len();
+                    let whole = this.loop_statement(condition, true, body, step, span);
+                    this.check_loop_bounds(&start, &whole, first);
+                    Stmt::Block(vec![start, whole])
                 });
             }
             StmtKind::DoWhile { body, condition } => {
@@ -82,7 +85,16 @@ impl Checker<'_, '_> {
                 self.session.extension(statement.span, "a label that is not followed by a statement");
             }
         }
-        Stmt::Block(items.iter().map(|&item| self.statement(item)).collect())
+        let mut checked = Vec::with_capacity(items.len());
+        for (index, &item) in items.iter().enumerate() {
+            let statement = self.statement(item);
+            if let Some(&next) = items.get(index + 1) {
+                self.check_indentation(item, next);
+                self.check_fallthrough(item, &statement, &items[index + 1..]);
+            }
+            checked.push(statement);
+        }
+        Stmt::Block(checked)
     }
 
     /// An expression that is evaluated only for its effects.

@@ -20,6 +20,8 @@ pub struct Usage {
     pub mentioned: bool,
     pub written: bool,
     pub is_addressed: bool,
+    /// Whether it is a parameter that looks like an array.
+    pub is_written_as_array: bool,
     /// Its value, if it is `const` with a constant initialiser.
     pub constant: Option<ExprId>,
     may_be_unused: bool,
