@@ -15,7 +15,7 @@ PEER_FLAGS = -O2 -w -static -fno-pie -fno-math-errno -march=rv64gc -mtune=sifive
 GCC_COMMAND = riscv64-linux-gnu-gcc $(PEER_FLAGS) -no-pie
 CLANG_COMMAND = $(CLANG) $(PEER_FLAGS) --target=riscv64-linux-gnu -ffp-contract=fast --ld-path=$$(tests/lld.sh)
 
-.PHONY: build run test matrix lint projects bench tables claims learn fuzz fuzz-coverage faults prove interpret scale dist test-install install clean help
+.PHONY: build run test playground test-playground bench-playground matrix lint projects bench tables claims learn fuzz fuzz-coverage faults prove interpret scale dist test-install install clean help
 
 build: ## Build target/release/mcc; with PROFILE=quick, target/quick/mcc, which rebuilds faster
 	$(CARGO) build --profile $(PROFILE) --locked -p mcc
@@ -28,11 +28,23 @@ node_modules: package.json package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
-test: node_modules ## Run every test
+test: node_modules ## Run every test but the playground's
 	@tests/require.sh qemu-user qemu-system-misc gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gdb-multiarch llvm chromium
 	@tests/require.sh cmake ccache lld z3
 	$(CARGO) test --workspace --locked --no-fail-fast
 	npm test
+
+playground: node_modules ## Write the playground to target/site, a folder for any static host
+	crates/tools/playground/build.sh $(TARGET)/site
+
+test-playground: playground ## Drive the playground in Chromium and Firefox
+	@tests/require.sh chromium firefox-esr
+	$(CARGO) build --workspace --locked --bin mcc
+	npm run test-playground
+
+bench-playground: playground ## Measure its download, and the time from a key to new assembly
+	@tests/require.sh chromium
+	node tests/playground/bench.js
 
 matrix: ## Run the test programs at every level, strategy, register count and architecture
 	@tests/require.sh qemu-user qemu-system-misc
@@ -128,4 +140,4 @@ clean: ## Remove everything that was built
 	rm -rf node_modules
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-17s %s\n", $$1, $$2 }' Makefile

@@ -15,9 +15,12 @@ export default [
     },
   },
   {
-    files: ["crates/tools/explain/page/**/*.js"],
+    files: ["crates/tools/*/page/**/*.js"],
     languageOptions: { globals: globals.browser },
     rules: { "no-restricted-properties": ["error", ...markup] },
   },
-  { files: ["tests/pages/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ["tests/{pages,playground}/*.js", "crates/tools/playground/*.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

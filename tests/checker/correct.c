@@ -55,6 +55,15 @@ int main(void) {
     }
     if (!setjmp(escape)) leave(3);
 
+    sum += ((char *)&person + (name - (char *)&person))[8] - 36;
+    FILE *file = tmpfile();
+    fwrite(&copy, sizeof copy, 1, file);
+    fprintf(file, "%x", 0xdeadbeefUL);
+    fclose(file);
+    // The table of dead objects turns over, and the pointer that was kept must outlive that.
+    for (int i = 0; i < 40000; i++) free(malloc(1));
+    free(realloc(malloc(1 << 29), 1 << 30));
+
     char line[20], *rest;
     strcpy(line, "a,b");
     for (char *token = strtok_r(line, ",", &rest); token; token = strtok_r(NULL, ",", &rest)) sum += *token;

@@ -51,6 +51,10 @@ fn programs_for_both_simulators_run() {
         folder.mcc_with_input(line, " 100\nAda Lovelace\n").succeeds().prints("Sum is 114Ada").stays_quiet();
     }
     folder.mcc("run venus.asm").exits_with(3).shows("-7");
+    let words =
+        ".eqv N 0xDEADBEEF\nli t0 N\nsw t0 0(sp)\nli a7 1\necall\nlw a0 0(sp)\nsub a0 a0 t0\nb on\non: ecall";
+    folder.write("words.asm", words);
+    folder.mcc("run words.asm").prints("00");
     folder.mcc("venus.asm -o venus").succeeds();
     folder.mcc("run venus").exits_with(3);
     folder.mcc("run venus --engine qemu").exits_with(2).says("RARS and Venus");

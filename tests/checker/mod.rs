@@ -66,6 +66,9 @@ fn a_pointer_is_judged_by_where_it_came_from() {
         ("uninitialised", "struct { char a; int b; } s; s.a = s.b = 1;\nfwrite(&s, sizeof s, 1, stdout);"),
         ("bad-address", "int *p = (int *)0x7000000;\nreturn *p;"),
         ("overflow", "int least = -2147483647 - 1, n = -1;\nreturn least / n;"),
+        ("out-of-bounds", "char names[3][4];\nstrcpy(names[0], \"Alexander\");"),
+        ("null-pointer", "void (*f)(void) = 0;\nf();"),
+        ("format", "unsigned n = 3000000000;\nprintf(\"%lu\", n);"),
         ("unreachable", "\n__builtin_unreachable();"),
     ];
     let headers =

@@ -133,6 +133,13 @@ fn a_learners_mistakes_get_warnings_and_their_corrections_do_not() {
             "four",
             "two",
         ),
+        (
+            "stringop-overflow",
+            "#include <string.h>\nchar b[4]; void f(void) { if (1) strcpy(b, \"four\"); }",
+            "(1)",
+            "(0)",
+        ),
+        ("sign-compare", "int abs(int); int f(int i, unsigned n) { return (i) < n; }", "(i)", "abs(i)"),
     ];
     let folder = Folder::with(&[]);
     for (name, source, wrong, right) in cases {

@@ -44,6 +44,8 @@ pub struct Output {
     /// Text for standard error: warnings, and what `--print-after`, `--pass-limit` and `--time-passes`
     /// ask for.
     pub messages: String,
+    /// After [`compile`], the warnings among those as data.
+    pub diagnostics: Vec<crate::Diagnostic>,
     /// Every file that was read from disk, in order. The built-in headers are not among them.
     pub dependencies: Vec<Dependency>,
     /// How often a strategy fell back to a simpler one.
@@ -128,7 +130,10 @@ pub(crate) fn module(
         };
         return Err(error.after(&messages));
     }
-    let mut bytes = compilation.output.ok_or_else(|| Error::rendered(ErrorKind::Input, &messages))?;
+    let diagnostics = crate::diagnostics::located(&compilation.diagnostics, &compilation.sources);
+    let Some(mut bytes) = compilation.output else {
+        return Err(Error::rendered(ErrorKind::Input, &messages).with_diagnostics(diagnostics));
+    };
     let mut seen = BTreeSet::new();
     let dependencies = host.into_paths().into_iter().filter(|path| seen.insert(path.clone())).map(|path| {
         let is_system =
@@ -157,6 +162,7 @@ pub(crate) fn module(
         bytes,
         reports: Vec::new(),
         messages,
+        diagnostics,
         dependencies,
         fallbacks,
         fallen_back,

@@ -1,5 +1,6 @@
 //! Why something failed, as text for the user and a kind for the exit status.
 
+use crate::Diagnostic;
 use std::any::Any;
 use std::fmt::Display;
 use std::io;
@@ -26,12 +27,13 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     text: String,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Error {
     /// An error that prints as `error: ` and then `message`.
     pub fn new(kind: ErrorKind, message: impl Display) -> Error {
-        Error { kind, text: format!("error: {message}") }
+        Error { kind, text: format!("error: {message}"), diagnostics: Vec::new() }
     }
 
     /// An internal error, from the payload of a caught panic.
@@ -44,6 +46,11 @@ impl Error {
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// If [`compile`](crate::compile) gave it: those of its messages that have a place, as data.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
     }
 
     pub(crate) fn input(message: impl Display) -> Error {
@@ -70,7 +77,11 @@ impl Error {
 
     /// An error whose messages are already written out.
     pub(crate) fn rendered(kind: ErrorKind, text: &str) -> Error {
-        Error { kind, text: text.trim_end().into() }
+        Error { kind, text: text.trim_end().into(), diagnostics: Vec::new() }
+    }
+
+    pub(crate) fn with_diagnostics(self, diagnostics: Vec<Diagnostic>) -> Error {
+        Error { diagnostics, ..self }
     }
 
     /// Puts earlier messages, each ending in a newline, in front.

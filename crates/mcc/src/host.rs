@@ -16,12 +16,17 @@ pub(crate) const BUILT_IN_HEADERS_ALIAS: &str = "/mcc-built-in/include";
 pub(crate) struct Host<'a> {
     inputs: &'a [Input],
     read_from_disk: Mutex<Vec<PathBuf>>,
-    start: Instant,
+    /// WebAssembly has no clock.
+    start: Option<Instant>,
 }
 
 impl<'a> Host<'a> {
     pub fn new(inputs: &'a [Input]) -> Host<'a> {
-        Host { inputs, read_from_disk: Mutex::default(), start: Instant::now() }
+        Host {
+            inputs,
+            read_from_disk: Mutex::default(),
+            start: (!cfg!(target_family = "wasm")).then(Instant::now),
+        }
     }
 
     /// The files read from disk, in order and with any repeats.
@@ -48,7 +53,7 @@ impl mcc_driver::Host for Host<'_> {
     }
 
     fn now(&self) -> Duration {
-        self.start.elapsed()
+        self.start.map_or(Duration::ZERO, |start| start.elapsed())
     }
 }
 
@@ -87,6 +92,9 @@ impl mcc_driver::Files for Host<'_> {
 const LARGEST_FILE: u64 = 1 << 30;
 
 pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    if cfg!(target_family = "wasm") {
+        return Err(io::ErrorKind::NotFound.into());
+    }
     let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 GiB");
     let file = fs::File::open(path)?;
     let size = file.metadata()?.len();

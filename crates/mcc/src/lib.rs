@@ -38,6 +38,7 @@ pub mod compare;
 mod compile;
 #[cfg(unix)]
 mod debug;
+mod diagnostics;
 mod error;
 pub mod explain;
 pub mod extend;
@@ -55,6 +56,7 @@ mod queries;
 mod real_cores;
 mod remarks;
 mod run;
+pub mod steps;
 mod study;
 mod sysroot;
 pub mod testing;
@@ -66,13 +68,14 @@ pub use catalogue::{Core, Phase, Strategy, phases, strategies};
 pub use compile::{Dependency, Output, Report, Stage, compile, compile_each};
 #[cfg(unix)]
 pub use debug::{DebugOptions, debug};
+pub use diagnostics::Diagnostic;
 pub use error::{Error, ErrorKind, Result};
 pub use input::{Input, InputKind};
 pub use link::build;
 pub use options::Options;
 pub use profile::DEFAULT_PROFILE;
 pub use program::Program;
-pub use run::{Engine, Outcome, RunOptions, Statistics, Streams, run};
+pub use run::{Engine, LineCost, Outcome, RunOptions, Statistics, Streams, run};
 pub use trace::trace;
 
 #[cfg(doctest)]

@@ -14,6 +14,10 @@ pub(crate) fn map<T: Sync, R: Send>(
     jobs: Option<NonZeroUsize>,
     work: impl Fn(&T) -> R + Sync,
 ) -> Result<Vec<R>> {
+    // WebAssembly has one thread, whose stack is set when it is linked.
+    if cfg!(target_family = "wasm") {
+        return Ok(items.iter().map(work).collect());
+    }
     let threads = match items.len() {
         few @ (0 | 1) => few,
         many => jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(many),

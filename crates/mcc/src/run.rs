@@ -4,6 +4,7 @@ use crate::{Board, Core, Error, Result, board, qemu};
 use mcc_sim::Observer;
 use object::Object;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -127,6 +128,39 @@ impl Statistics {
     }
 }
 
+/// What the code of one source line cost in a run, without its callees.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct LineCost {
+    /// The source's name.
+    pub file: String,
+    /// From 1.
+    pub line: u64,
+    /// On [`RunOptions::core`].
+    pub cycles: u64,
+    /// Of the first caches, for code and for data.
+    pub misses: u64,
+}
+
+impl Outcome {
+    /// The lines that took any time, in order. The `executable` that ran needs a line table, and the run a core.
+    pub fn line_costs(&self, executable: &[u8]) -> Vec<LineCost> {
+        let Some(counts) = &self.counts else { return Vec::new() };
+        let (rows, mut lines) = (mcc_sim::line_table(executable), BTreeMap::<_, [u64; 2]>::new());
+        let cycles = counts.cycles().map(|(address, cycles)| (address, 0, cycles));
+        let misses = counts.misses().iter().map(|it| (it.instruction, 1, it.misses.code + it.misses.data));
+        for (address, column, count) in cycles.chain(misses).filter(|it| it.2 > 0) {
+            if let Some(row) = crate::trace::row_at(&rows, address).map(|index| &rows[index]) {
+                lines.entry((&row.file, row.line)).or_default()[column] += count;
+            }
+        }
+        lines
+            .into_iter()
+            .map(|((file, line), [cycles, misses])| LineCost { file: file.clone(), line, cycles, misses })
+            .collect()
+    }
+}
+
 impl RunOptions {
     /// The engine that [`run`] will use for `executable`. Only the simulator has the calls of RARS and Venus.
     pub fn engine_for(&self, executable: &[u8]) -> Result<Engine> {
@@ -224,6 +258,9 @@ fn simulate(
         cancel: options.cancel.as_deref().or(stop),
         ..mcc_sim::Options::default()
     };
+    if cfg!(target_family = "wasm") {
+        settings.host = &mcc_sim::host::Isolated;
+    }
     if options.streams == Streams::Inherited {
         settings.environment = env::vars_os().collect();
         settings.terminals =

@@ -56,8 +56,7 @@ impl Inspector for Tracer<'_> {
 
     fn prepare(&mut self, code: &[(u64, Instruction)]) -> u32 {
         let (address, instruction) = code[0];
-        let row = self.rows[..self.rows.partition_point(|row| row.addresses.start <= address)].last();
-        let line = match row.filter(|row| row.addresses.contains(&address)) {
+        let line = match row_at(&self.rows, address).map(|index| &self.rows[index]) {
             Some(row) => Some(format!("{}:{}", row.file.rsplit('/').next().unwrap_or_default(), row.line)),
             None => self.rows.is_empty().then(|| format!("{address:#x}")),
         };
@@ -115,7 +114,13 @@ impl Inspector for Tracer<'_> {
     }
 }
 
-fn spelling(address: u64, instruction: Instruction) -> String {
+/// The index of the one of `rows` that holds `address`.
+pub(crate) fn row_at(rows: &[Row], address: u64) -> Option<usize> {
+    let index = rows.partition_point(|row| row.addresses.start <= address).checked_sub(1)?;
+    rows[index].addresses.contains(&address).then_some(index)
+}
+
+pub(crate) fn spelling(address: u64, instruction: Instruction) -> String {
     if matches!(instruction.opcode.class(), Class::Branch | Class::Jump) {
         let target = format!("{:#x}", address.wrapping_add_signed(instruction.immediate.into()));
         instruction.display_with(&target).to_string()

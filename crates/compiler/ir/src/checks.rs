@@ -60,7 +60,7 @@ pub enum Check {
     Unset(Declaration),
     /// (address) Tags a static object.
     Static(Declaration),
-    /// (address) Tags an array that is a member of a structure.
+    /// (address) Tags an array that is a member of a structure, or a row.
     Member(Declaration),
     /// (pointer) Undoes [`Check::Member`], since the pointer is cast to a structure.
     Whole,
@@ -94,8 +94,8 @@ pub enum Check {
     Format {
         /// Why not.
         warning: Diagnostic,
-        /// Whether only the width is wrong, which is harmless for a number that an `int` holds.
-        is_only_width: bool,
+        /// If both are integers, its type and the one that is wanted. A number that both hold does no harm.
+        integers: Option<[IntegerType; 2]>,
     },
     /// (destination, argument) `sprintf` may not read the string that it writes.
     Apart,

@@ -5,6 +5,7 @@ use crate::cpu::{Cpu, Flow, Operation};
 use crate::memory::Memory;
 use crate::{Cause, linux};
 use mcc_target::{Instruction, Reg};
+use mcc_timing::{Cost, Stall};
 use std::ops::{Index, IndexMut, Range};
 
 /// Takes over the running of blocks: straight runs of instructions, of which only the last may jump.
@@ -43,6 +44,7 @@ pub struct Hart<'a> {
     pub(crate) operations: &'a [Operation],
     pub(crate) end: u64,
     pub(crate) cycles: u64,
+    pub(crate) last_cost: &'a Cost,
     /// How the latest instruction ended.
     pub(crate) flow: Flow,
 }
@@ -64,6 +66,12 @@ impl Hart<'_> {
     /// The cycles before this block.
     pub fn cycles(&self) -> u64 {
         self.cycles
+    }
+
+    /// The cycles that the block before this one stalled for, by cause.
+    pub fn last_stalls(&self) -> Vec<(&'static str, u64)> {
+        let all = Stall::ALL.iter().zip(self.last_cost.stalls);
+        all.filter(|&(_, cycles)| cycles > 0).map(|(cause, cycles)| (cause.name(), cycles)).collect()
     }
 
     /// The addresses of the calls in progress, innermost first, each with the stack pointer at the time.

@@ -15,7 +15,7 @@ use crate::memory::Memory;
 use crate::misses::MissLog;
 use crate::{Accessed, Cause, Crash, Hart, Next, Observer, Options, Outcome, Profile, Statistics, Watcher};
 use mcc_target::{Core, Opcode, Reg};
-use mcc_timing::{Addresses, Link, Model};
+use mcc_timing::{Addresses, Cost, Link, Model};
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
@@ -70,6 +70,8 @@ pub(crate) struct Machine<'a> {
     pub calls: CallStack,
     call_costs: Option<CallCosts>,
     pub instructions: u64,
+    /// For an inspector, what the last block took.
+    last_cost: Cost,
     profile: Profile,
 }
 
@@ -98,6 +100,7 @@ impl<'a> Machine<'a> {
             calls: CallStack::default(),
             call_costs: options.counts_calls.then(CallCosts::default),
             instructions: 0,
+            last_cost: Cost::default(),
             profile: Profile::default(),
         }
     }
@@ -180,6 +183,7 @@ impl<'a> Machine<'a> {
                     operations: &block.operations,
                     end: block.end,
                     cycles: self.timer.as_ref().map_or(self.instructions, |timer| timer.model.cycles()),
+                    last_cost: &self.last_cost,
                     flow: Flow::Continue(block.end),
                 };
                 match inspector.run_block(number, &mut hart) {
@@ -203,7 +207,14 @@ impl<'a> Machine<'a> {
             block.runs += 1;
             block.taken += u64::from(next != block.end);
             if let Some(timer) = &mut self.timer {
-                timer.time(block, &self.cpu, &mut self.memory, &self.calls);
+                if block.number.is_some() {
+                    let earlier = std::mem::take(&mut block.cost);
+                    timer.time(block, &self.cpu, &mut self.memory, &self.calls);
+                    self.last_cost = block.cost;
+                    block.cost += &earlier;
+                } else {
+                    timer.time(block, &self.cpu, &mut self.memory, &self.calls);
+                }
                 if let Some(costs) = &mut self.call_costs {
                     let (stack_pointer, now) = (self.cpu[Reg::SP], timer.model.cycles());
                     let site = block.address_of(length - 1);

@@ -103,10 +103,9 @@ impl State<'_> {
     /// What a report calls `object`.
     pub fn name_of(&self, object: &Object) -> String {
         match object.what {
-            What::Local(name) | What::Dynamic(name) | What::Static(name) => {
+            What::Local(name) | What::Dynamic(name) | What::Static(name) | What::Member(name, _) => {
                 self.program.declared(name).text.clone()
             }
-            What::Member(name, _) => format!("the member {}", self.program.declared(name).text),
             What::Block(..) => format!("a block of {}", counted(object.size, "byte")),
         }
     }
@@ -214,12 +213,27 @@ impl State<'_> {
         }
     }
 
+    /// Judges a jump to `target`, which is in a register with this `shadow`.
+    pub fn check_jump(&self, shadow: Shadow, target: u64, hart: &mut Hart) -> Checked {
+        self.require_set(shadow, "the target of this jump")?;
+        if hart.load::<1>(target).is_some() || self.system.catches_faults {
+            return Ok(());
+        }
+        Err(match target {
+            0 => Finding::new(Kind::NullPointer, "jump through a null pointer".into()),
+            _ => {
+                Finding::new(Kind::BadAddress, format!("jump to {target:#x}, where the program has no code"))
+            }
+        })
+    }
+
     /// Judges an instruction that the machine could not carry out. Its address, if it has one, is based on `base`.
     pub fn trapped(&mut self, cause: Cause, base: Reg, hart: &Hart) -> Checked {
         let finding = match cause {
             _ if self.system.catches_faults => None,
             Cause::StackOverflow { .. } => {
-                let depth = hart.calls().count() as u64;
+                let depth =
+                    hart.calls().filter(|it| self.program.author(it.0) != Author::Library).count() as u64 + 1;
                 let finding = Finding::new(
                     Kind::StackOverflow,
                     format!("the stack is full, with {} in progress", counted(depth, "call")),

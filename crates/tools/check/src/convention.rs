@@ -5,7 +5,7 @@ use crate::program::{Author, Program};
 use crate::report::{Finding, Kind};
 use mcc_sim::Hart;
 use mcc_target::abi::{S_REGISTERS, STACK_ALIGNMENT};
-use mcc_target::{Abi, Instruction, Opcode, Reg, RegSet};
+use mcc_target::{Abi, Instruction, Opcode, Reg, RegClass, RegSet};
 
 /// Learners use `jal` as a jump, so calls may pile up that never return. The oldest are then forgotten.
 const MOST_CALLS: usize = 1 << 16;
@@ -24,6 +24,7 @@ struct Activation {
 pub struct Convention {
     /// Whether the program is written for RARS or Venus, whose examples keep the stack aligned only to a word.
     pub is_for_course: bool,
+    pub is_for_venus: bool,
     activations: Vec<Activation>,
     /// Whose block ran last, and whether that was a call from assembly.
     last_author: Author,
@@ -39,6 +40,7 @@ impl Convention {
     pub fn new(program: &Program) -> Convention {
         Convention {
             is_for_course: mcc_sim::COURSE_MARKERS.iter().any(|marker| program.symbol(marker).is_some()),
+            is_for_venus: program.symbol(mcc_sim::COURSE_MARKERS[1]).is_some(),
             activations: Vec::new(),
             last_author: Author::Library,
             last_call: None,
@@ -94,8 +96,7 @@ impl Convention {
         let Instruction { opcode, rd, rs1, .. } = instruction;
         // A function may save a register whatever it holds.
         let is_save = opcode.is_store() && rs1 == Reg::SP;
-        let number = (opcode == Opcode::Ecall && program.symbol(mcc_sim::COURSE_MARKERS[1]).is_none())
-            .then_some(Reg::A7);
+        let number = (opcode == Opcode::Ecall && !self.is_for_venus).then_some(Reg::A7);
         if let Some(register) =
             instruction.sources().chain(number).find(|&it| self.stale.contains(it) && !is_save)
         {
@@ -136,6 +137,11 @@ impl Convention {
 
     fn check_return(&self, hart: &Hart) -> Checked {
         let Some(activation) = self.activations.last() else { return Ok(()) };
+        if self.is_for_course && activation.call.is_none() && hart[Reg::RA] != activation.return_address {
+            let finding =
+                Finding::new(Kind::ReturnAddress, "this returns, but no call is in progress".into());
+            return Err(finding.help("without an exit call, a program runs on into the code below it"));
+        }
         let drift = hart[Reg::SP].wrapping_sub(activation.stack_pointer) as i64;
         if drift != 0 {
             let message = format!(
@@ -154,12 +160,18 @@ impl Convention {
             );
             return Err(self.blaming(Reg::RA, finding).help("a function that calls another must save `ra` on the stack first, and load it again before `ret`"));
         }
+        // Code for RV32 saves only the low word.
+        let compared = if self.is_for_course { u32::MAX.into() } else { u64::MAX };
         let Some((register, old)) =
-            S_REGISTERS.iter().zip(activation.saved).find(|&(it, old)| hart[it] != old)
+            S_REGISTERS.iter().zip(activation.saved).find(|&(it, old)| (hart[it] ^ old) & compared != 0)
         else {
             return Ok(());
         };
-        let (name, old, new) = (register.name(), old as i64, hart[register] as i64);
+        let show = |bits: u64| match register.class() {
+            RegClass::Int => (bits as i64).to_string(),
+            RegClass::Float => format!("{bits:#x}"),
+        };
+        let (name, old, new) = (register.name(), show(old), show(hart[register]));
         let finding = Finding::new(
             Kind::CalleeSaved,
             format!("this returns with {new} in `{name}`, where the caller left {old}"),

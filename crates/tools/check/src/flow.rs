@@ -3,7 +3,7 @@
 //! Unset bits are followed exactly where code relies on that: masks and shifts build bit-fields and pack
 //! structures into registers, and must not smear padding over the rest.
 
-use crate::objects::Objects;
+use crate::objects::{Bounds, Objects};
 use crate::shadow::Shadow;
 use mcc_target::Opcode::{self, *};
 
@@ -31,8 +31,7 @@ pub fn result(opcode: Opcode, a: Operand, b: Operand, objects: &mut Objects) -> 
     // A pointer that is masked keeps its tag while it points where it did, or into the same object.
     let masked = |result: u64| {
         let stays = |it: &Operand| {
-            let is_inside =
-                |it: &crate::objects::Bounds| (result & ADDRESS_BITS).wrapping_sub(it.start) < it.usable;
+            let is_inside = |it: &Bounds| (result & ADDRESS_BITS).wrapping_sub(it.start) < it.usable;
             it.shadow.source != 0
                 && (result == it.value || objects.bounds(it.shadow.source).is_some_and(is_inside))
         };
@@ -42,6 +41,7 @@ pub fn result(opcode: Opcode, a: Operand, b: Operand, objects: &mut Objects) -> 
         Add | Addi => left.wrapping_add(right),
         // What is subtracted may be a pointer that has lost its tag, and the difference then has none.
         Sub if right == 0 && b.value as i64 >= LOWEST_ADDRESS => masked(a.value.wrapping_sub(b.value)),
+        Sub if left == right || objects.whole(left) == objects.whole(right) => 0,
         Sub => left.wrapping_sub(right),
         AddUw | Sh1add | Sh2add | Sh3add | Sh1addUw | Sh2addUw | Sh3addUw => right,
         And | Andi => masked(a.value & b.value),

@@ -89,7 +89,8 @@ impl<'a> State<'a> {
                 self.require_set(a.shadow, &format!("this argument of `{function}`"))?;
             }
             Check::Argument(_) => {}
-            Check::Format { is_only_width: true, .. } if a.value == a.value as i32 as u64 => {}
+            Check::Format { integers: Some([given, wanted]), .. }
+                if read_as(given, a.value) == read_as(wanted, a.value) => {}
             Check::Format { ref warning, .. } => {
                 return Err(Box::new(Finding {
                     help: warning.help.clone(),
@@ -178,6 +179,12 @@ impl<'a> State<'a> {
 /// The least and the greatest number of `ty`.
 fn range(ty: IntegerType) -> (i128, i128) {
     if ty.is_signed { (-1 << (ty.bits - 1), (1 << (ty.bits - 1)) - 1) } else { (0, (1 << ty.bits) - 1) }
+}
+
+/// The number that the low bits of a register are, as a `ty`.
+fn read_as(ty: IntegerType, bits: u64) -> i128 {
+    let unused = 64 - ty.bits;
+    if ty.is_signed { ((bits << unused) as i64 >> unused).into() } else { (bits << unused >> unused).into() }
 }
 
 /// Registers hold a 32-bit number sign-extended, so both widths read alike.

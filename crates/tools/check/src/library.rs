@@ -87,7 +87,9 @@ impl State<'_> {
         let result = match name {
             // It copies into a buffer, which would be written out too late to say from where.
             "fwrite" => {
-                return self.read(arguments[0], arguments[1].value.saturating_mul(arguments[2].value), hart);
+                let (size, stream) = (arguments[1].value.saturating_mul(arguments[2].value), hart[Reg::A3]);
+                let standard = ["stdout", "stderr"].map(|name| hart.load(self.program.symbol(name)?));
+                return self.output(arguments[0], size, standard.contains(&Some(stream.to_le_bytes())), hart);
             }
             _ if tokens::NAMES.contains(&name) => self.token_function(name, arguments, hart)?,
             _ if name.starts_with("str") || name.starts_with("stp") => {
@@ -148,7 +150,7 @@ impl State<'_> {
                 self.reach(a, size, true, hart)?;
                 // Compilers copy a structure onto itself with `memcpy`, so every library allows that.
                 if name == "memcpy" && a.value != b.value {
-                    apart(name, (a.value, size), (b.value, size))?;
+                    apart((a.value, size), (b.value, size))?;
                 }
                 self.memory.copy(a.value, b.value, size);
             }
@@ -192,7 +194,7 @@ impl State<'_> {
                     if name == "strncpy" { limit } else { length + 1 },
                 );
                 self.write(end, size, Shadow::PLAIN, hart)?;
-                apart(name, (end.value, size), (b.value, limit.min(length + 1)))?;
+                apart((end.value, size), (b.value, limit.min(length + 1)))?;
             }
         }
         Ok(Outcome::Pointer(a.shadow))
@@ -213,10 +215,10 @@ impl State<'_> {
         Ok(())
     }
 
-    /// Checks `size` bytes that become output.
-    pub fn read(&mut self, pointer: Operand, size: u64, hart: &mut Hart) -> Checked {
+    /// Checks `size` bytes that are written out. Those for a file need not all be set: records have padding.
+    pub fn output(&mut self, pointer: Operand, size: u64, is_shown: bool, hart: &mut Hart) -> Checked {
         self.reach(pointer, size, false, hart)?;
-        let unset = self.memory.first_unset(pointer.value..pointer.value + size);
+        let unset = is_shown.then(|| self.memory.first_unset(pointer.value..pointer.value + size)).flatten();
         self.require_set(unset.unwrap_or_default(), "this output")
     }
 
@@ -275,11 +277,11 @@ fn byte_at(address: u64, is_write: bool, hart: &mut Hart) -> Checked<u8> {
 }
 
 /// Checks that a copy's two sides, each an address and a size, share no byte.
-fn apart(name: Routine, (to, written): (u64, u64), (from, read): (u64, u64)) -> Checked {
+fn apart((to, written): (u64, u64), (from, read): (u64, u64)) -> Checked {
     if written == 0 || read == 0 || to >= from + read || from >= to + written {
         return Ok(());
     }
     let distance = mcc_source::format::counted(to.abs_diff(from), "byte");
-    let message = format!("the source and the destination of `{name}` overlap: they start {distance} apart");
+    let message = format!("the source and the destination of this copy overlap: they start {distance} apart");
     Err(Finding::new(Kind::Overlap, message).help("`memmove` allows that"))
 }

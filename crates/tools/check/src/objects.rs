@@ -104,8 +104,9 @@ impl Objects {
     pub fn add(&mut self, what: What, start: u64, size: u64) -> Tag {
         let object = Object { what, start, size, death: None, members: Vec::new() };
         let graveyard = &mut self.graveyards[usize::from(matches!(what, What::Block(..)))];
-        let low = if graveyard.len() > MOST_REMEMBERED {
-            let place = graveyard.pop_front().expect("it is not empty");
+        let oldest = if graveyard.len() > MOST_REMEMBERED { graveyard.pop_front() } else { None };
+        // One that was forgiven lives again.
+        let low = if let Some(place) = oldest.filter(|&place| self.all[place].death.is_some()) {
             self.all[place] = object;
             (self.bounds[place].tag as u32).wrapping_add(1 << INDEX_BITS)
         } else if self.all.len() < 1 << INDEX_BITS {

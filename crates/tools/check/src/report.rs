@@ -201,19 +201,16 @@ impl Finding {
         let mut runs = Vec::from_iter(shown.chunk_by(|a, b| a == b));
         // A stack overflows in a prologue, but the call that recurs is the cause.
         let recurring = runs.iter().take(3).find(|run| self.kind == Kind::StackOverflow && run.len() > 1);
+        let innermost = shown.iter().copied().find(|&it| program.site(it).is_some());
+        // Once `main` has returned, only a note has a place.
         let main =
-            recurring.map(|run| run[0]).or(shown.iter().copied().find(|&it| program.site(it).is_some()));
-        let omitted = runs
-            .drain(
-                runs.len().min(MOST_CALLS / 2)
-                    ..runs.len().saturating_sub(MOST_CALLS / 2).max(runs.len().min(MOST_CALLS / 2)),
-            )
-            .flatten()
-            .count();
+            recurring.map(|run| run[0]).or(innermost).map(Spot::Code).or(self.notes.first().map(|it| it.0));
+        let middle = MOST_CALLS / 2..runs.len().saturating_sub(MOST_CALLS / 2);
+        let omitted = if middle.is_empty() { 0 } else { runs.drain(middle).flatten().count() };
         let calls = Vec::from_iter(runs.into_iter().map(call));
 
         let empty = mcc_source::SourceMap::new();
-        let (sources, span) = main.and_then(|it| resolve(Spot::Code(it))).unwrap_or((&empty, Span::NONE));
+        let (sources, span) = main.and_then(resolve).unwrap_or((&empty, Span::NONE));
         let diagnostic = if self.kind == Kind::Leak {
             Diagnostic::warning(span, &self.message)
         } else {
@@ -231,7 +228,7 @@ impl Finding {
             text += &list_calls(&calls, omitted);
         }
         let (kind, message, help) = (self.kind, self.message.clone(), self.help.clone());
-        Fault { kind, message, place: main.and_then(|it| place(Spot::Code(it))), notes, calls, help, text }
+        Fault { kind, message, place: main.and_then(place), notes, calls, help, text }
     }
 }
 

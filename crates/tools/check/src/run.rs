@@ -289,9 +289,7 @@ impl<'a> State<'a> {
             }
             Action::Atomic => self.atomic(step, address, block.author)?,
             Action::Branch => self.branch(step, hart)?,
-            Action::JumpRegister => {
-                self.require_set(first, "the target of this jump").map(|()| Shadow::PLAIN)?
-            }
+            Action::JumpRegister => self.check_jump(first, address, hart).map(|()| Shadow::PLAIN)?,
             Action::Hook => {
                 return self.hook(&block.hooks[step.immediate as usize], [step.rs1, step.rs2], hart);
             }

@@ -174,6 +174,14 @@ impl ShadowMemory {
         let is_backward = to.wrapping_sub(from) < size;
         let mut left = size;
         while left > 0 {
+            if !is_backward && left >= PAGE && (from + size - left) % PAGE < 8 {
+                let done = size - left;
+                let run = self.copy_untouched(to + done, from + done, left);
+                left -= run;
+                if run > 0 {
+                    continue;
+                }
+            }
             // Each piece lies within one word of the destination.
             let room = if is_backward { (to + left - 1) % 8 + 1 } else { 8 - (to + size - left) % 8 };
             let piece = room.min(left);
@@ -182,6 +190,23 @@ impl ShadowMemory {
             self.store(to + offset, piece, shadow);
             left -= piece;
         }
+    }
+
+    /// Copies as many of `size` bytes as lie in untouched pages that are alike, and says how many that is.
+    fn copy_untouched(&mut self, to: u64, from: u64, size: u64) -> u64 {
+        let uniform = |address: u64| match self.pages.get(&(address / PAGE)) {
+            Some(Page::Frame(_)) => None,
+            Some(&Page::Uniform(shadow)) => Some(shadow),
+            None => Some(Shadow::PLAIN),
+        };
+        let Some(shadow) = uniform(from) else { return 0 };
+        let mut end = from;
+        while end - from < size && uniform(end) == Some(shadow) {
+            end = (end / PAGE + 1) * PAGE;
+        }
+        let run = size.min(end - from);
+        self.fill(to..to + run, shadow);
+        run
     }
 
     /// The shadow of the first word in `range` that has unset bits there.

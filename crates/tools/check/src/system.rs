@@ -18,6 +18,8 @@ const SIGACTION: u64 = 134;
 const MUNMAP: u64 = 215;
 const MREMAP: u64 = 216;
 const MMAP: u64 = 222;
+const PRINT_STRING: u64 = 4;
+const READ_STRING: u64 = 8;
 const SIGSEGV: u64 = 11;
 
 const ARGUMENTS: [Reg; 6] = [Reg::A0, Reg::A1, Reg::A2, Reg::A3, Reg::A4, Reg::A5];
@@ -72,12 +74,20 @@ impl State<'_> {
         let [a, b, c, ..] = ARGUMENTS.map(|register| self.operand(register, hart));
         // The calls of RARS and Venus have other numbers.
         if author == Author::Hand && self.convention.is_for_course {
-            return Ok(());
+            return match if self.convention.is_for_venus { (a.value, b) } else { (hart[Reg::A7], a) } {
+                (PRINT_STRING, text) => self.scan(text, u64::MAX, |byte| byte == 0, hart).map(drop),
+                (READ_STRING, room) if !self.convention.is_for_venus => {
+                    self.reach(room, b.value.min(1), true, hart)
+                }
+                _ => Ok(()),
+            };
         }
         self.system.before[Reg::A7.index()] = hart[Reg::A7];
         match hart[Reg::A7] {
             // A wild pointer is no fault here: the call fails with an error number.
-            WRITE | PWRITE if self.objects.bounds(b.shadow.tag()).is_some() => self.read(b, c.value, hart)?,
+            WRITE | PWRITE if self.objects.bounds(b.shadow.tag()).is_some() => {
+                self.output(b, c.value, a.value <= 2, hart)?
+            }
             READ => {
                 self.check_range(b.shadow, Touch { address: b.value, size: c.value.min(1), is_write: true })?
             }

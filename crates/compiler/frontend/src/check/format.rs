@@ -5,7 +5,7 @@ use crate::Warning;
 use crate::real::Precision;
 use crate::tree::ExprId;
 use crate::types::{Integer, Type, TypeKind};
-use mcc_ir::checks::Check;
+use mcc_ir::checks::{Check, IntegerType};
 use mcc_source::{Diagnostic, Name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ struct Mismatch {
     /// The argument at which a checked run stops, if the call then goes wrong.
     harms: Option<ExprId>,
     /// See [`Check::Format`].
-    is_only_width: bool,
+    integers: Option<[IntegerType; 2]>,
 }
 
 impl Checker<'_, '_> {
@@ -50,10 +50,17 @@ impl Checker<'_, '_> {
         let instruments = self.session.options.instruments;
         let is_wanted = instruments || self.session.wants(Warning::Format, self.span(format));
         let Some(text) = self.string_contents(format).filter(|_| is_wanted) else { return };
-        for Mismatch { warning, harms, is_only_width } in self.mismatches(text, format, values, family) {
+        if instruments && matches!(self.session.names.bytes(callee), b"sprintf" | b"snprintf") {
+            let conversions = parse(text, family).unwrap_or_default();
+            let strings =
+                conversions.iter().zip(values).filter(|(conversion, _)| conversion.text.ends_with(b"s"));
+            let strings = Vec::from_iter(strings.map(|(_, &value)| (value, Check::Apart)));
+            self.format_faults.extend(strings);
+        }
+        let Some(text) = self.string_contents(format) else { return };
+        for Mismatch { warning, harms, integers } in self.mismatches(text, format, values, family) {
             if let Some(argument) = harms.filter(|_| instruments) {
-                self.format_faults
-                    .insert(argument, Check::Format { warning: warning.clone(), is_only_width });
+                self.format_faults.insert(argument, Check::Format { warning: warning.clone(), integers });
             }
             self.session.warn(Warning::Format, warning);
         }
@@ -61,7 +68,7 @@ impl Checker<'_, '_> {
 
     fn mismatches(&self, text: &[u8], format: ExprId, values: &[ExprId], family: Family) -> Vec<Mismatch> {
         let quoted = |text| format!("`{}`", String::from_utf8_lossy(text).escape_debug());
-        let harmless = |warning| Mismatch { warning, harms: None, is_only_width: false };
+        let harmless = |warning| Mismatch { warning, harms: None, integers: None };
         let conversions = match parse(text, family) {
             Ok(conversions) => conversions,
             Err(text) if text.ends_with(b"$") => return Vec::new(),
@@ -88,28 +95,23 @@ impl Checker<'_, '_> {
                 self.show(self.ty(value))
             );
             let help = self.format_advice(self.ty(value), family);
-            let is_word = |ty| {
-                self.types.is_pointer(ty) || (self.types.is_integer(ty) && self.types.size(ty) <= Some(8))
+            let integers = match conversion.wanted {
+                Wanted::Value(ty) => self.as_word(self.ty(value)).zip(self.as_word(ty)).map(Into::into),
+                _ => None,
             };
-            let is_only_width = is_word(self.ty(value))
-                && match conversion.wanted {
-                    Wanted::Value(ty) => is_word(ty),
-                    Wanted::AnyPointer => true,
-                    Wanted::PointerTo(_) => false,
-                };
-            // `%s` may show the bytes of any object, and `%p` or `%lx` any word.
+            // `%s` may show the bytes of any object, and `%p` any word.
             let is_harmless = match conversion.wanted {
-                Wanted::Value(ty) => is_only_width && self.types.size(ty) == Some(8),
-                Wanted::AnyPointer => is_only_width && family == Family::Print,
+                Wanted::Value(_) => false,
+                Wanted::AnyPointer => family == Family::Print && self.as_word(self.ty(value)).is_some(),
                 Wanted::PointerTo(ty) => ty.is(Type::CHAR) && self.types.is_pointer(self.ty(value)),
             };
             let warning = Diagnostic { help, ..Diagnostic::warning(self.span(value), message) };
-            warnings.push(Mismatch { warning, harms: (!is_harmless).then_some(value), is_only_width });
+            warnings.push(Mismatch { warning, harms: (!is_harmless).then_some(value), integers });
         }
         if let Some(unfed) = conversions.get(values.len()) {
             let warning =
                 Diagnostic::warning(self.span(format), format!("{} has no argument", quoted(unfed.text)));
-            warnings.push(Mismatch { warning, harms: Some(format), is_only_width: false });
+            warnings.push(Mismatch { warning, harms: Some(format), integers: None });
         } else if let Some(&extra) = values.get(conversions.len()) {
             warnings.push(harmless(Diagnostic::warning(
                 self.span(extra),
@@ -117,6 +119,11 @@ impl Checker<'_, '_> {
             )));
         }
         warnings
+    }
+
+    /// `ty` as the integer that a register holds, if it is one or is a pointer.
+    fn as_word(&self, ty: Type) -> Option<IntegerType> {
+        self.types.checked_integer(if self.types.is_pointer(ty) { Type::SIZE } else { ty })
     }
 
     fn suits(&self, wanted: Wanted, given: Type) -> bool {

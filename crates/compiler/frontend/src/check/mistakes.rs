@@ -84,6 +84,8 @@ impl Checker<'_, '_> {
                 && !unsigned.is_signed()
                 && (4..=unsigned.size()).contains(&signed.size())
                 && is_whole_variable(self, one)
+                // The result of `abs` and its like is known not to be negative.
+                && !matches!(self.exprs[one].kind, ExprKind::Call(..))
                 && may_be_large
             {
                 let message = format!(
@@ -117,6 +119,7 @@ impl Checker<'_, '_> {
             && let (Some(room), Some(text)) = (self.types.size(self.ty(array)), self.string_contents(source))
             && text.len() as u64 >= room
             && !self.mode.unevaluated
+            && !self.is_in_dead_branch
         {
             let message = format!("this copies {} bytes into an array of {room}", text.len() + 1);
             self.advise(
@@ -171,7 +174,7 @@ impl Checker<'_, '_> {
             && inner.starts_with(outer)
             && self
                 .text_between(stmts[guard].span.start, stmts[next].span.start)
-                .is_some_and(|it| !it.contains('#'))
+                .is_some_and(|it| !it.contains('#') && !it.contains("/*") && !it.contains("//"))
         {
             let message =
                 "this is indented like the body of the statement above, but is not part of it".into();
@@ -191,13 +194,17 @@ impl Checker<'_, '_> {
         let (Some(&label), &Stmt::Expr(last)) = (rest.first().filter(|it| is_case(it)), checked) else {
             return;
         };
-        let does_more = rest
-            .iter()
-            .find(|it| !is_case(it))
-            .is_some_and(|&it| matches!(stmts[it].kind, StmtKind::Expr(_)));
+        let has_effect = |id: ast::StmtId| {
+            use ast::ExprKind::{Assign, Call, Step};
+            matches!(stmts[id].kind, StmtKind::Expr(it) if matches!(self.unit.exprs[it].kind, Assign(..) | Call(..) | Step { .. }))
+        };
+        let does_more = rest.iter().find(|it| !is_case(it)).is_some_and(|&it| has_effect(it));
         let goes_on = match self.exprs[last].kind {
             ExprKind::Call(callee, _) => self.is_plain_library_function(callee),
-            ref kind => matches!(kind, ExprKind::Assign(..) | ExprKind::Update { .. }),
+            ExprKind::Assign(_, value) | ExprKind::Update { operand: value, .. } => {
+                !matches!(self.exprs[self.unconverted(value)].kind, ExprKind::Call(..))
+            }
+            _ => false,
         };
         // Any comment there may say that it is meant.
         let span = stmts[before].span;
@@ -267,6 +274,11 @@ impl Checker<'_, '_> {
     /// The variable of a loop that counts up by one from a constant to a constant with no way out, and its last value.
     fn counting(&self, start: &Stmt, whole: &Stmt) -> Option<(LocalId, i64)> {
         let Stmt::Loop(source) = whole else { return None };
+        // The operand of `sizeof` looks like any other access.
+        if self.is_in_dead_branch || self.text_between(source.span.start, source.span.end)?.contains("sizeof")
+        {
+            return None;
+        }
         let local =
             |place: ExprId| if let ExprKind::Local(it) = self.exprs[place].kind { Some(it) } else { None };
         let (counter, from) = match start {

@@ -72,6 +72,7 @@ pub fn check(unit: &ast::Unit, session: &mut Session<'_>) -> Program {
         constant_globals: FxHashMap::default(),
         file_assembly: Vec::new(),
         format_faults: Default::default(),
+        is_in_dead_branch: false,
         assembly_words: Vec::new(),
         checked_early: None,
         function: None,
@@ -138,6 +139,8 @@ struct Checker<'a, 's> {
     constant_globals: FxHashMap<GlobalId, ExprId>,
     file_assembly: Vec<mcc_ir::Assembly>,
     format_faults: rustc_hash::FxHashMap<ExprId, mcc_ir::checks::Check>,
+    /// Whether a constant condition keeps the statement being checked from running.
+    is_in_dead_branch: bool,
     /// The names in the text of inline assembly, which may be those of functions and variables.
     assembly_words: Vec<Name>,
     /// An initialiser that has been checked already, to give its variable a type.

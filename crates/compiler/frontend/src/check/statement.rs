@@ -133,8 +133,14 @@ impl Checker<'_, '_> {
         {
             self.session.warning(Warning::EmptyBody, *span, "this `;` is the whole body of the `if`");
         }
-        let mut branch = |branch| Box::new(self.in_scope(|this| this.statement(branch)));
-        Stmt::If(condition, branch(then), otherwise.map(branch))
+        let (known, outer) = (self.exprs[condition].as_truth(), self.is_in_dead_branch);
+        let mut branch = |branch, truth: bool| {
+            self.is_in_dead_branch = outer || known == Some(!truth);
+            let checked = self.in_scope(|this| this.statement(branch));
+            self.is_in_dead_branch = outer;
+            Box::new(checked)
+        };
+        Stmt::If(condition, branch(then, true), otherwise.map(|it| branch(it, false)))
     }
 
     fn loop_start(&mut self, start: ast::StmtId) -> Stmt {

@@ -125,12 +125,12 @@ impl Builder<'_, '_, '_> {
         let mut args = Args::from_slice(&[target]);
         let result = types.is_held_in_memory(function.result).then(|| self.temporary(function.result).base);
         args.extend(result.filter(|_| self.occupies_space(function.result)));
-        let values: Args = arguments.iter().map(|&argument| self.argument(argument)).collect();
+        let mut values: Args = arguments.iter().map(|&argument| self.argument(argument)).collect();
+        if let Some(global) = global.filter(|_| self.is_instrumented) {
+            self.check_arguments(global, arguments, &mut values);
+        }
         for (&argument, &value) in arguments.iter().zip(&values) {
             args.extend(self.occupies_space(self.ty(argument)).then_some(value));
-        }
-        if let Some(global) = global.filter(|_| self.is_instrumented) {
-            self.check_arguments(global, arguments, &values);
         }
         let ty = signature.result_types().next().unwrap_or(ir::Type::Void);
         let signature = self.function.signatures.push(signature);

@@ -97,7 +97,11 @@ impl Builder<'_, '_, '_> {
         let (name, span) = match program.exprs[array].kind {
             ExprKind::Local(id) => (self.source.locals[id].name, self.source.locals[id].span),
             ExprKind::Global(id) => (program.globals[id].name, program.globals[id].span),
-            ExprKind::Member(base, index) => (self.types.field(self.ty(base), index).name, Span::NONE),
+            ExprKind::Member(base, index) => {
+                let member =
+                    self.unit.declared(self.types.field(self.ty(base), index).name, &unnamed, ty, Span::NONE);
+                return Declared { text: format!("the member {}", member.text), ..member };
+            }
             ExprKind::Dereference(pointer) => {
                 if let ExprKind::Offset { pointer, .. } = program.exprs[pointer].kind
                     && let ExprKind::Decay(rows) = program.exprs[pointer].kind

@@ -141,7 +141,7 @@ impl Builder<'_, '_, '_> {
         if is_to_record && self.function[value].ty == ir::Type::I64 && self.function.as_int(value).is_none() {
             return self.tag(Check::Whole, &[value]);
         }
-        if let Some(ty) = self.integer_type(to).filter(|_| self.function[value].ty.is_float()) {
+        if let Some(ty) = self.types.checked_integer(to).filter(|_| self.function[value].ty.is_float()) {
             let bits = self.bits_of(value, from);
             self.hook(Check::Conversion { is_single: from.is(Type::FLOAT), ty }, &[bits]);
         }
@@ -152,11 +152,6 @@ impl Builder<'_, '_, '_> {
         if self.function[value].ty.is_float() { self.reinterpret(value, ty, Type::LONG) } else { value }
     }
 
-    fn integer_type(&self, ty: Type) -> Option<IntegerType> {
-        let kind = self.types.as_integer(ty).filter(|kind| !kind.is_wide())?;
-        Some(IntegerType { name: kind.name(), bits: kind.bits(), is_signed: kind.is_signed() })
-    }
-
     /// Checks the operands of `result`, which has the type `ty`. No operation traps, so it may come first.
     pub fn check_arithmetic(&mut self, result: Value, ty: Type) -> Value {
         use BinaryOp::*;
@@ -164,7 +159,8 @@ impl Builder<'_, '_, '_> {
             return result;
         }
         let inst = &self.function[result];
-        let (ir::Op::Binary(op), &[left, right], Some(ty)) = (inst.op, &inst.args[..], self.integer_type(ty))
+        let (ir::Op::Binary(op), &[left, right], Some(ty)) =
+            (inst.op, &inst.args[..], self.types.checked_integer(ty))
         else {
             return result;
         };
@@ -186,18 +182,26 @@ impl Builder<'_, '_, '_> {
     }
 
     /// Checks the `values` of the `arguments` of a call of `callee`.
-    pub fn check_arguments(&mut self, callee: GlobalId, arguments: &[ExprId], values: &[Value]) {
+    pub fn check_arguments(&mut self, callee: GlobalId, arguments: &[ExprId], values: &mut [Value]) {
         let (program, outer) = (self.program, self.span);
         let Some(name) = self.unit.undefined_name(callee).map(|it| String::from_utf8_lossy(it).into_owned())
         else {
             return;
         };
         let is_library = self.unit.session.is_system(program.globals[callee].span);
-        for (position, (&argument, &value)) in arguments.iter().zip(values).enumerate() {
+        for (&argument, value) in arguments.iter().zip(&mut *values) {
+            if name.starts_with("str") && is_library {
+                *value = self.tag_row(argument, *value);
+            }
+        }
+        for (&argument, &value) in arguments.iter().zip(&*values) {
             let ty = self.ty(argument);
             self.span = program.exprs[argument].span;
-            if let Some(check) = program.format_faults.get(&argument) {
-                self.hook(check.clone(), self.integer_type(ty).map(|_| value).as_slice());
+            match program.format_faults.get(&argument) {
+                Some(Check::Apart) => self.hook(Check::Apart, &[values[0], value]),
+                Some(check @ Check::Format { integers: Some(_), .. }) => self.hook(check.clone(), &[value]),
+                Some(check) => self.hook(check.clone(), &[]),
+                None => {}
             }
             if self.types.is_held_in_memory(ty) || self.function[value].op.is_constant() {
                 continue;
@@ -206,12 +210,25 @@ impl Builder<'_, '_, '_> {
                 let bits = self.bits_of(value, ty);
                 self.hook(Check::Argument(name.clone()), &[bits]);
             }
-            let is_string = self.types.pointee(ty).is_some_and(|it| it.is(Type::CHAR));
-            if position > 0 && is_string && matches!(&*name, "sprintf" | "snprintf") {
-                self.hook(Check::Apart, &[values[0], value]);
-            }
         }
         self.span = outer;
+    }
+
+    /// Confines a string to its row, if `pointer` is one. Other pointers to rows often run on through the next.
+    fn tag_row(&mut self, mut pointer: ExprId, address: Value) -> Value {
+        let exprs = &self.program.exprs;
+        while let ExprKind::Convert(inner) = exprs[pointer].kind {
+            pointer = inner;
+        }
+        match exprs[pointer].kind {
+            ExprKind::Decay(row)
+                if matches!(exprs[row].kind, ExprKind::Dereference(_)) && self.has_bounds(row) =>
+            {
+                let declaration = self.array_declaration(row);
+                self.tag(Check::Member(declaration), &[address])
+            }
+            _ => address,
+        }
     }
 
     /// The memory at `address`, which has just been taken from the stack, with `size` bytes.

@@ -12,6 +12,16 @@ impl Types {
         self.spell(ty, String::new(), names, 0)
     }
 
+    /// `ty` as a checked run knows it, if it is an integer that a register holds.
+    pub fn checked_integer(&self, ty: Type) -> Option<mcc_ir::checks::IntegerType> {
+        let kind = self.as_integer(ty).filter(|kind| !kind.is_wide())?;
+        Some(mcc_ir::checks::IntegerType {
+            name: kind.name(),
+            bits: kind.bits(),
+            is_signed: kind.is_signed(),
+        })
+    }
+
     /// The declaration of `name` as a `ty`.
     pub fn show_declaration(&self, ty: Type, name: Name, names: &Names) -> String {
         self.spell(ty, names.text(name).into(), names, 0)

@@ -140,7 +140,8 @@ impl Parser<'_> {
         let mut code = Vec::from_iter(
             RegClass::Int.registers().iter().filter(|it| !kept.contains(it)).map(|it| set(it, 0)),
         );
-        code.push(Instruction::upper(Opcode::Lui, Reg::SP, (COURSE_STACK_TOP >> 12) as i32));
+        // A page stays free above it, since some programs store first and move the pointer afterwards.
+        code.push(Instruction::upper(Opcode::Lui, Reg::SP, (COURSE_STACK_TOP >> 12) as i32 - 1));
         if is_for_rars {
             // RARS does not count the program's name among its arguments.
             code.push(Instruction::immediate(Opcode::Addi, Reg::A0, Reg::A0, -1));

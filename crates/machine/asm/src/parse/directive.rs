@@ -43,8 +43,14 @@ impl Parser<'_> {
         }
         self.advance();
         if self.environment.settings.is_for_course {
-            if directive == ".asciiz" {
-                directive = ".asciz".into();
+            match &*directive {
+                ".asciiz" => directive = ".asciz".into(),
+                ".eqv" => directive = ".equ".into(),
+                ".macro" if self.reader.text.bytes.windows(10).any(|it| it == b".end_macro") => {
+                    let message = "RARS's macros are not supported; write `\\name` for `%name`, and `.endm`";
+                    return self.give_up(&self.range_since(start), message.into());
+                }
+                _ => {}
             }
             self.last_directive = directive.to_string();
         }

@@ -204,18 +204,26 @@ impl Parser<'_> {
             }
             Token::Name | Token::String => return self.symbol_value(depth),
             Token::Character => Value::number(unescape(&self.spelling()[1..])[0].into()),
-            Token::Number => self.numeral()?,
+            Token::Number => {
+                self.numeral().map(|it| it.as_number().map_or(it, |number| self.as_word(number)))?
+            }
             _ => return self.fail("expected a number or a symbol"),
         };
         self.advance();
         Ok(value)
     }
 
+    fn as_word(&self, number: i64) -> Value {
+        Value::number(
+            u32::try_from(number).ok().filter(|_| self.reads_words).map_or(number, |it| (it as i32).into()),
+        )
+    }
+
     fn symbol_value(&mut self, depth: usize) -> Parsed<Value> {
         let start = self.position;
         let symbol = self.symbol()?;
         if let Some(Definition::Absolute(number)) = self.unit[symbol].definition {
-            return Ok(Value::number(number));
+            return Ok(self.as_word(number));
         }
         if let Some(formula) = self.formulas.get(&symbol).cloned() {
             return self.evaluate(&formula, depth);

@@ -84,6 +84,9 @@ impl Parser<'_> {
         if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
             word.to_mut().make_ascii_lowercase();
         }
+        if word == "b" && self.environment.settings.is_for_course {
+            word = "j".into();
+        }
         self.advance();
         self.mark_line();
         let isa = self.options.isa;

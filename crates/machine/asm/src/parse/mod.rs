@@ -144,6 +144,8 @@ struct Parser<'a> {
     /// In a course's dialect: where a program without `main` starts, and the directive that a line of values continues.
     first_instruction: Option<Label>,
     last_directive: String,
+    /// Whether a number of 32 bits stands for its sign extension, as in an instruction for RV32.
+    reads_words: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -190,6 +192,7 @@ impl<'a> Parser<'a> {
             has_ended: false,
             first_instruction: None,
             last_directive: String::new(),
+            reads_words: false,
         }
     }
 
@@ -269,7 +272,12 @@ impl<'a> Parser<'a> {
             Token::Name if let Some(result) = self.conditional() => return result,
             Token::Name if let Some(definition) = self.next_macro() => self.use_macro(&definition)?,
             Token::Name if self.spelling().starts_with(b".") => self.directive()?,
-            Token::Name => self.instruction()?,
+            Token::Name => {
+                self.reads_words = is_for_course;
+                let result = self.instruction();
+                self.reads_words = false;
+                result?;
+            }
             _ if is_for_course => self.continue_data()?,
             _ => return self.fail("expected an instruction, a directive or a label"),
         }

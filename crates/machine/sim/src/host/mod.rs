@@ -1,9 +1,11 @@
 //! All that the simulator asks of the computer that it runs on: files and the date.
 
+mod isolated;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "portable.rs")]
 mod system;
 
+pub use isolated::Isolated;
 pub(crate) use system::path;
 
 use crate::Status;

@@ -11,6 +11,7 @@ use std::time::{Duration, SystemTime};
 
 pub fn path(name: Vec<u8>) -> PathBuf {
     match &*String::from_utf8_lossy(&name) {
+        name if cfg!(target_family = "wasm") => name.into(),
         "/dev/null" => r"\\.\NUL".into(),
         name => {
             name.strip_prefix("/tmp/").map_or_else(|| name.into(), |rest| std::env::temp_dir().join(rest))

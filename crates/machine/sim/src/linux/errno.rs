@@ -4,6 +4,7 @@ use crate::memory::{Fault, OutOfMemory};
 use std::io::{self, ErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(unix), allow(dead_code, reason = "only a Unix host gives some of them"))]
 pub(super) enum Errno {
     NotPermitted = 1,
     NoEntry = 2,
