@@ -1,5 +1,7 @@
 //! The control-flow graph: successors, predecessors and reverse postorder.
 
+use super::{Dominators, Loops};
+use std::sync::{Arc, OnceLock};
 use crate::{Block, Lists};
 use cranelift_entity::EntityRef;
 
@@ -12,11 +14,24 @@ pub struct Cfg {
     positions: Vec<u32>,
     /// The blocks in depth-first preorder, each with the preorder number of its parent.
     pub(super) preorder: Vec<(Block, u32)>,
+    /// Most passes change no edge, so the graph outlives them, and these are found once for all.
+    dominators: OnceLock<Arc<Dominators>>,
+    loops: OnceLock<Arc<Loops>>,
 }
 
 const UNREACHED: u32 = u32::MAX;
 
 impl Cfg {
+    /// Its dominator tree.
+    pub fn dominators(&self) -> Arc<Dominators> {
+        self.dominators.get_or_init(|| Dominators::new(self).into()).clone()
+    }
+
+    /// Its natural loops.
+    pub fn loops(&self) -> Arc<Loops> {
+        self.loops.get_or_init(|| Loops::new(self, &self.dominators()).into()).clone()
+    }
+
     /// Builds the graph of `count` blocks.
     pub fn new<I: Iterator<Item = Block>>(count: usize, successors_of: impl Fn(Block) -> I) -> Cfg {
         let mut successors =
@@ -33,7 +48,8 @@ impl Cfg {
         preorder.push((Block::ENTRY, 0));
         positions[0] = 0;
         // Taking the last successor first puts the first one first in reverse postorder.
-        let mut stack = vec![(Block::ENTRY, 0, successors.get(0))];
+        let mut stack = Vec::with_capacity(count);
+        stack.push((Block::ENTRY, 0, successors.get(0)));
         while let Some((block, number, rest)) = stack.last_mut() {
             let Some(&next) = rest.split_off_last() else {
                 order.push(*block);
@@ -53,7 +69,7 @@ impl Cfg {
             positions[block.index()] = position as u32;
             edges.extend(successors.get(block.index()).iter().map(|next| (next.as_u32(), block)));
         }
-        Cfg { successors, predecessors: Lists::group(count, &edges), order, positions, preorder }
+        Cfg { successors, predecessors: Lists::group(count, &edges), order, positions, preorder, dominators: OnceLock::new(), loops: OnceLock::new() }
     }
 
     /// Whether [`Cfg::new`] would give this graph again.

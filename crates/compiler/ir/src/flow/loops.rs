@@ -42,6 +42,7 @@ impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
         let mut loops = PrimaryMap::<Loop, LoopData>::new();
         let mut innermost = SecondaryMap::<Block, PackedOption<Loop>>::new();
+        innermost.resize(cfg.block_count());
         let mut work = Vec::new();
         for &header in cfg.order().iter().rev() {
             work.extend(cfg.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from)));

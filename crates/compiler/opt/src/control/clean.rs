@@ -95,6 +95,7 @@ fn trim_terminator(function: &mut Function, block: Block) -> bool {
 /// backwards, each such block's own edge is final by the time that others copy it.
 fn forward_edges(function: &mut Function, cfg: &Cfg) -> bool {
     let mut passable = SecondaryMap::<Block, bool>::new();
+    passable.resize(function.blocks.len());
     for &block in cfg.order() {
         passable[block] = function[block].insts.is_empty() && !starts_cycle(cfg, block);
     }

@@ -15,6 +15,7 @@ use mcc_ir::{
     UnaryOp, Value,
 };
 use std::fmt::Display;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// Loops nested deeper than this are left alone, which keeps the passes linear.
@@ -28,8 +29,8 @@ const CHAIN_REACH: u32 = 4;
 /// The control flow of a function that has loops.
 pub(crate) struct Nest {
     pub cfg: Arc<Cfg>,
-    pub dominators: Dominators,
-    loops: Loops,
+    pub dominators: Arc<Dominators>,
+    loops: Arc<Loops>,
     incoming: Incoming,
 }
 
@@ -62,11 +63,10 @@ impl Nest {
             if !cfg.order().iter().any(|&block| starts_cycle(&cfg, block)) {
                 return None;
             }
-            let (dominators, incoming) = (Dominators::new(&cfg), Incoming::new(&cfg));
-            let loops = Loops::new(&cfg, &dominators);
+            let (dominators, loops, incoming) = (cfg.dominators(), cfg.loops(), Incoming::new(&cfg));
             for id in loops.iter() {
-                let (back, entering): (Vec<EdgeId>, _) =
-                    incoming.of(loops[id].header).iter().partition(|edge| loops.contains(id, edge.from));
+                let (back, entering): (SmallVec<[EdgeId; 2]>, SmallVec<[EdgeId; 2]>) =
+                    incoming.of(loops[id].header).iter().copied().partition(|edge| loops.contains(id, edge.from));
                 if entering.len() > 1 || function[entering[0].from].terminator.exit != Exit::Jump {
                     funnel(function, &entering);
                 }

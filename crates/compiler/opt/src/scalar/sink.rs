@@ -15,7 +15,7 @@ const MAX_DISTANCE: u32 = 32;
 /// Moves instructions down to the branches that use them.
 pub fn run(function: &mut Function, _: &Context) {
     let cfg = prune(function);
-    let dominators = Dominators::new(&cfg);
+    let dominators = cfg.dominators();
     let is_irreducible = |&block: &Block| {
         let mut from_later =
             cfg.predecessors(block).iter().filter(|&&from| cfg.position(from) > cfg.position(block));
@@ -25,7 +25,7 @@ pub fn run(function: &mut Function, _: &Context) {
     if cfg.order().len() == 1 || cfg.order().iter().any(is_irreducible) {
         return;
     }
-    let loops = Loops::new(&cfg, &dominators);
+    let loops = cfg.loops();
     // For each value, the nearest block that dominates the uses seen so far.
     let mut needed_in = SecondaryMap::<Value, Option<Block>>::new();
     let note =

@@ -59,7 +59,7 @@ impl Incoming {
 /// The analyses of control flow that go together. They hold until an edge changes.
 pub(crate) struct Flow {
     pub cfg: Arc<Cfg>,
-    pub dominators: Dominators,
+    pub dominators: Arc<Dominators>,
     pub incoming: Incoming,
 }
 
@@ -67,7 +67,7 @@ impl Flow {
     /// Prunes and analyses `function`.
     pub fn new(function: &mut Function) -> Flow {
         let cfg = prune(function);
-        Flow { dominators: Dominators::new(&cfg), incoming: Incoming::new(&cfg), cfg }
+        Flow { dominators: cfg.dominators(), incoming: Incoming::new(&cfg), cfg }
     }
 }
 
