@@ -2,6 +2,7 @@
 
 use crate::{Error, Result, Stage};
 use mcc_driver::Study;
+use mcc_driver::strategy::Backend;
 use mcc_explain::model::Report;
 use mcc_explain::{Counts, Subject};
 use mcc_search::Budget;
@@ -38,14 +39,13 @@ impl Studied {
 
     /// Adds its functions to `report`.
     pub fn analyse(&self, counts: Option<&Counts>, report: &mut Report) -> Result<()> {
-        let backend = self.settings.backend;
-        let phases = [
-            backend.scheduler.map(|it| it.name),
-            Some(backend.allocator.name),
-            backend.post_scheduler.map(|it| it.name),
-        ];
-        report.strategy = phases.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        mcc_explain::analyse(self.subject(counts), report).map_err(Error::input)
+        report.strategy = phases(self.settings.backend);
+        let first = report.functions.len();
+        mcc_explain::analyse(self.subject(counts), report).map_err(Error::input)?;
+        for (function, (history, _)) in report.functions[first..].iter_mut().zip(&self.study.histories) {
+            function.strategy = mcc_driver::chosen_backend(history).map(phases);
+        }
+        Ok(())
     }
 
     /// Its graphs, or its assembly with comments.
@@ -58,4 +58,10 @@ impl Studied {
         mcc_explain::annotate(&mut self.study.unit, &report);
         self.study.unit.to_text().map_err(Error::input)
     }
+}
+
+/// As in "balanced, ssa, post".
+fn phases(backend: Backend) -> String {
+    let (scheduler, allocator, post_scheduler) = backend.names();
+    Vec::from_iter([scheduler, Some(allocator), post_scheduler].into_iter().flatten()).join(", ")
 }

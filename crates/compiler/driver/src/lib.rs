@@ -51,6 +51,7 @@ pub use pipeline::{FUNCTION_PASSES, MODULE_PASSES, pass_names};
 pub use profile::Profile;
 pub use runner::{InternalError, PassTime};
 pub use study::Study;
+pub use tune::chosen_backend;
 
 /// The stack that [`compile`] needs, since the front end recurses over the program.
 pub const STACK_BYTES: usize = mcc_frontend::limits::STACK_BYTES;

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
     /// The scheduler before allocation, the allocator and the scheduler after it, joined by commas.
-    /// At `-O3` a function's trials may have chosen others.
+    /// At `-O3` a function's trials may have chosen others: see [`Function::strategy`].
     pub strategy: String,
     /// The core that was scheduled for and timed.
     pub core: String,
@@ -155,6 +155,8 @@ pub struct Function {
     pub name: String,
     /// Where it is defined.
     pub place: Option<Place>,
+    /// As [`Report::strategy`], if `-O3` held trials for it: what compiled it in the end.
+    pub strategy: Option<String>,
     /// Cycles spent in it, apart from its callees.
     pub cycles: Option<u64>,
     /// The misses among those, the costliest first.
@@ -175,6 +177,8 @@ pub struct Function {
     pub values: Vec<Value>,
     /// The rounds of graph colouring, if the allocator colours a graph.
     pub rounds: Vec<Round>,
+    /// Each time that a scheduler picked its way through a block.
+    pub schedules: Vec<Schedule>,
     /// The decision log, but for picks and graphs.
     pub decisions: Vec<Decision>,
     /// Why a simpler method took over, each time that one did.
@@ -225,6 +229,11 @@ pub struct Variable {
     pub peak: Option<Peak>,
     /// Each time that the allocator chose it over others to lose a register, the costliest first.
     pub losses: Vec<Loss>,
+}
+
+impl Variable {
+    /// The name under which the saves of a register that a parallel move borrows are counted.
+    pub(crate) const BORROWED: &str = "a borrowed register";
 }
 
 /// Instructions of one kind.
@@ -312,6 +321,13 @@ pub struct Bounds {
     /// The share of the iterations that the three bounds count, and have been multiplied by. It is below 1 if the
     /// loop beat those of its steady state, by leaving the path or by overlapping with the code around it.
     pub steady_share: f64,
+}
+
+impl Function {
+    /// Its label or, if nothing jumps to it, its number.
+    pub(crate) fn block_name(&self, index: usize) -> String {
+        self.blocks[index].label.clone().unwrap_or_else(|| format!("block {index}"))
+    }
 }
 
 /// A block of the final code.
@@ -419,6 +435,38 @@ pub struct Pick {
     pub overtaken_by: Vec<(u32, &'static str)>,
 }
 
+/// One scheduler's way through one block.
+#[derive(Clone, Debug, Serialize)]
+pub struct Schedule {
+    /// The pass.
+    pub pass: &'static str,
+    /// The number that the block had in that pass.
+    pub block: u32,
+    /// Whether the pass left the instructions in this order. A later pass may still move them.
+    pub is_kept: bool,
+    /// In the order in which they were made.
+    pub picks: Vec<Picked>,
+}
+
+/// An instruction of a [`Schedule`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Picked {
+    /// Its number, which it keeps in the final code.
+    pub id: u32,
+    /// As machine IR before allocation, and as assembly after.
+    pub text: String,
+    /// Its source.
+    pub place: Option<Place>,
+    /// The first pick at which the log has it as ready, as an index. It stays ready until its own.
+    pub ready_from: usize,
+    /// The cycle that was planned for it.
+    pub cycle: u32,
+    /// The cycles before that in which nothing issued.
+    pub stalled: u32,
+    /// The rule that decided.
+    pub reason: &'static str,
+}
+
 /// An instruction before allocation.
 #[derive(Clone, Debug, Serialize)]
 pub struct Point {
@@ -456,6 +504,8 @@ pub struct Value {
 pub struct Round {
     /// The values, each with how many colours it may take.
     pub nodes: Vec<(u32, usize)>,
+    /// Those colours: each set of registers, with the values that may take just these.
+    pub palettes: Vec<(Vec<&'static str>, Vec<u32>)>,
     /// The pairs that may not share a register.
     pub edges: Vec<[u32; 2]>,
     /// The pairs that a move joins.
@@ -519,6 +569,8 @@ pub struct Stage {
     pub text: String,
     /// For each line of that, its line in the function's own file, or 0.
     pub lines: Vec<u32>,
+    /// By the index of a line, its source if that is in another file, such as a header.
+    pub elsewhere: BTreeMap<usize, Place>,
     /// For each line of machine IR, the number of its instruction. It is empty for IR.
     pub instructions: Vec<Option<u32>>,
 }

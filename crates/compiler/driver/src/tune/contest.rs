@@ -2,8 +2,9 @@
 
 use crate::back::{Choice, Outcome};
 use crate::machine::Phases;
+use crate::strategy::Backend;
 use derive_more::Display;
-use mcc_mir::{Decision, Log};
+use mcc_mir::{Decision, History, Log};
 use mcc_target::{Caches, Core};
 
 /// One way to compile a function.
@@ -26,6 +27,15 @@ pub enum Event {
 }
 
 impl Decision for Event {}
+
+/// The back end that compiled a function in the end, if `-O3` held trials for it.
+pub fn chosen_backend(history: &History) -> Option<Backend> {
+    let mut events = history.steps.iter().flat_map(|step| &step.events).rev();
+    events.find_map(|event| match event.get()? {
+        Event::Tried { way, is_kept: true, .. } | Event::Named(way) => Some(way.phases.backend),
+        Event::Tried { .. } => None,
+    })
+}
 
 /// The estimate is rough, so another way must beat the best so far by this share.
 const MARGIN: f32 = 0.01;

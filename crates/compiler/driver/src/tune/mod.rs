@@ -16,6 +16,7 @@ use crate::profile::{Lookup, Source, Staleness};
 use crate::runner::Runner;
 use crate::strategy::Backend;
 use crate::{Level, Options};
+pub use contest::chosen_backend;
 use contest::{Contest, Event, Way};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{Function, Module, Symbol};

@@ -35,7 +35,7 @@ pub struct Explain {
     #[arg(long)]
     json: bool,
     /// Write one page with every view, for a browser
-    #[arg(long, value_name = "OUT", conflicts_with_all = ["json", "variable", "line", "remarks", "advice"])]
+    #[arg(long, value_name = "OUT", conflicts_with_all = ["json", "variable", "line", "remarks"])]
     html: Option<PathBuf>,
     /// Compare with another build: a strategy, flags such as `--against=-O3`, or another file
     /// [default with --html: irc, or default if the allocator is irc]
@@ -52,7 +52,7 @@ pub struct Explain {
 impl Explain {
     pub fn execute(self, options: Options, guard: output::Guard) -> Result<u8> {
         let (inputs, settings, program) = self.settings(options)?;
-        let (other_inputs, against) = self.other_build(&inputs, &settings)?;
+        let (other_inputs, mut against) = self.other_build(&inputs, &settings)?;
         let (question, has_colour) =
             (self.question(&inputs)?, settings.options.has_colour(&std::io::stdout()));
         let mut explanation = explain::run(&inputs, &settings)?;
@@ -64,6 +64,8 @@ impl Explain {
             if !explanation.has_compiled_code() {
                 return Err(usage("the page shows only code that mcc compiled; leave out `--html`"));
             }
+            // The page has advice only for the first build.
+            against.advises = false;
             let other = explain::run(&other_inputs, &against)?;
             let guard =
                 guard.and_build(&inputs, [explanation.build()]).and_build(&other_inputs, [other.build()]);

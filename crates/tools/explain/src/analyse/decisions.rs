@@ -6,6 +6,7 @@ use mcc_mir::VReg;
 use mcc_mir::log::{self, Mention};
 use mcc_regalloc::Event;
 use mcc_search::Verdict;
+use mcc_target::RegSet;
 use std::collections::BTreeMap;
 
 /// How many rivals of a pick are named.
@@ -39,8 +40,15 @@ pub fn rounds(case: &Case) -> Vec<Round> {
         let pairs = |pairs: &[[VReg; 2]]| pairs.iter().map(|pair| pair.map(VReg::as_u32)).collect();
         let (action, value, other, register) = match (event.get(), event.get()) {
             (Some(Event::Graph { nodes, edges, moves }), _) => {
+                let palettes = palettes(nodes);
                 let nodes = nodes.iter().map(|(vreg, colours)| (vreg.as_u32(), colours.len())).collect();
-                rounds.push(Round { nodes, edges: pairs(edges), moves: pairs(moves), steps: Vec::new() });
+                rounds.push(Round {
+                    nodes,
+                    palettes,
+                    edges: pairs(edges),
+                    moves: pairs(moves),
+                    steps: Vec::new(),
+                });
                 continue;
             }
             (Some(&Event::Simplified(vreg, _)), _) => ("simplify", vreg, None, None),
@@ -62,6 +70,15 @@ pub fn rounds(case: &Case) -> Vec<Round> {
     }
     rounds.retain(|round| !round.steps.is_empty());
     rounds
+}
+
+/// `nodes`, grouped by the registers that they may take.
+fn palettes(nodes: &[(VReg, RegSet)]) -> Vec<(Vec<&'static str>, Vec<u32>)> {
+    let mut groups = BTreeMap::<Vec<_>, Vec<_>>::new();
+    for &(vreg, colours) in nodes {
+        groups.entry(colours.into_iter().map(|reg| reg.name()).collect()).or_default().push(vreg.as_u32());
+    }
+    groups.into_iter().collect()
 }
 
 pub fn searches(case: &Case) -> Vec<Search> {

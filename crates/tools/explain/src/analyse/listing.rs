@@ -1,7 +1,7 @@
 //! The final code: each machine instruction with its assembly, source, origin and count.
 
 use super::Case;
-use crate::model::{Block, Instruction, Missed, Operand};
+use crate::model::{Block, Instruction, Missed, Operand, Variable};
 use cranelift_entity::EntityRef;
 use mcc_asm::{Item, SectionKind, Unit};
 use mcc_mir::{Inst, Op, Origin};
@@ -105,5 +105,5 @@ fn instruction(case: &Case, inst: &Inst, text: &[String]) -> Instruction {
 fn owner(case: &Case, inst: &Inst) -> String {
     let of_slot = || Some(case.after.variables[case.after.slots[inst.slot()?].variable?].clone());
     let of_value = inst.operands[0].vreg.expand().map(|vreg| case.names.of(vreg).to_owned());
-    of_value.or_else(of_slot).unwrap_or_else(|| "a borrowed register".into())
+    of_value.or_else(of_slot).unwrap_or_else(|| Variable::BORROWED.into())
 }

@@ -9,6 +9,7 @@ mod loops;
 mod names;
 mod pressure;
 mod roles;
+mod schedules;
 mod stages;
 mod timeline;
 mod variables;
@@ -139,6 +140,7 @@ impl<'a> Case<'a> {
         };
         Function {
             name: self.name.into(),
+            strategy: None,
             cycles,
             misses: Missed::sum(
                 blocks.iter().flat_map(|block| &block.instructions).flat_map(|it| &it.misses),
@@ -148,6 +150,7 @@ impl<'a> Case<'a> {
             variables: variables::variables(self, &blocks, &pressure),
             values: variables::values(self, &blocks, &pressure),
             rounds: decisions::rounds(self),
+            schedules: schedules::schedules(self, &blocks),
             decisions: decisions::log(self),
             fallbacks: self.events().filter_map(fallback).collect(),
             searches: decisions::searches(self),

@@ -8,18 +8,20 @@ use mcc_source::Span;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn stages(case: &Case, home: Option<&Place>) -> Vec<Stage> {
-    let line = |span: &Span| {
-        let own =
-            case.subject.sources.line(*span).filter(|(file, _)| home.is_some_and(|home| home.file == *file));
-        own.map_or(0, |(_, line)| line)
+    let stage = |pass, text, spans: &[Span], instructions| {
+        let (mut lines, mut elsewhere) = (vec![0; spans.len()], BTreeMap::new());
+        for (index, &span) in spans.iter().enumerate() {
+            let Some((file, line)) = case.subject.sources.line(span) else { continue };
+            if home.is_some_and(|home| home.file == file) {
+                lines[index] = line;
+            } else {
+                elsewhere.insert(index, Place { file: file.into(), line });
+            }
+        }
+        Stage { pass, text, lines, elsewhere, instructions }
     };
     let ir = case.subject.ir.get(case.name).into_iter().flatten();
-    let of_ir = |&(pass, ref snapshot): &(_, Snapshot)| Stage {
-        pass,
-        text: snapshot.text.clone(),
-        lines: snapshot.spans.iter().map(line).collect(),
-        instructions: Vec::new(),
-    };
+    let of_ir = |&(pass, ref it): &(_, Snapshot)| stage(pass, it.text.clone(), &it.spans, Vec::new());
     let mut stages: Vec<_> = ir.map(of_ir).collect();
     for step in &case.history.steps {
         let function = &step.function;
@@ -28,12 +30,9 @@ pub fn stages(case: &Case, home: Option<&Place>) -> Vec<Stage> {
             rows.extend([None].into_iter().chain(data.insts.iter().map(Some)));
         }
         rows.push(None);
-        stages.push(Stage {
-            pass: step.pass,
-            text: print_function(case.subject.symbols, function),
-            lines: rows.iter().map(|row| row.map_or(0, |inst| line(&inst.site.span))).collect(),
-            instructions: rows.iter().map(|row| row.map(|inst| inst.id.as_u32())).collect(),
-        });
+        let spans = Vec::from_iter(rows.iter().map(|row| row.map_or(Span::NONE, |inst| inst.site.span)));
+        let instructions = rows.iter().map(|row| row.map(|inst| inst.id.as_u32())).collect();
+        stages.push(stage(step.pass, print_function(case.subject.symbols, function), &spans, instructions));
     }
     stages.dedup_by(|later, earlier| later.text == earlier.text);
     stages

@@ -15,7 +15,7 @@ const COLUMN: usize = 44;
 
 /// What differs between the runs of `reports`, which go by `labels`.
 pub fn difference(reports: [&Report; 2], labels: [&str; 2], has_colour: bool) -> String {
-    let mut page = Page { text: String::new(), has_colour };
+    let mut page = Page { has_colour, ..Page::default() };
     let cycles = reports.map(|report| report.run.map_or(0, |run| run.cycles));
     for (side, letter) in ["A", "B"].into_iter().enumerate() {
         let instructions = counted(reports[side].run.map_or(0, |run| run.instructions), "instruction");

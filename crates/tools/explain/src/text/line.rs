@@ -39,7 +39,7 @@ pub fn line(report: &Report, place: &Place, has_colour: bool) -> Result<String, 
         for (index, block) in
             function.blocks.iter().enumerate().filter(|it| it.1.instructions.iter().any(|it| is_here(&it)))
         {
-            let name = block.label.clone().unwrap_or_else(|| format!("block {index}"));
+            let name = function.block_name(index);
             let runs = block.runs.map(|runs| format!(", run {}", counted(runs, "time"))).unwrap_or_default();
             page.line(page.paint(FAINT, format_args!("  {name}, at loop depth {}{runs}", block.loop_depth)));
             block

@@ -7,7 +7,7 @@ mod spots;
 mod summary;
 mod variable;
 
-pub(crate) use answers::{Answers, answers};
+pub(crate) use answers::{Answers, Findings, answers, findings};
 pub use difference::difference;
 pub use line::line;
 pub use spots::remarks;
@@ -17,12 +17,16 @@ pub use variable::variable;
 
 use crate::model::{Bounds, Function, Instruction, Missed, Peak, Place, Report, Wait};
 use anstyle::{AnsiColor, Style};
+use answers::Link;
 use mcc_source::format::{GAP, aligned, counted, grouped};
 use std::fmt::Display;
 
 /// Text being written, in colour or not. Colour only repeats what the words say.
+#[derive(Default)]
 pub struct Page {
     text: String,
+    /// For each line, what it is about. Only a browser has a use for that.
+    links: Vec<Option<Link>>,
     has_colour: bool,
 }
 
@@ -33,7 +37,7 @@ const FAINT: Style = Style::new().dimmed();
 
 impl Page {
     fn new(report: &Report, has_colour: bool) -> Page {
-        let mut page = Page { text: String::new(), has_colour };
+        let mut page = Page { has_colour, ..Page::default() };
         let ([int, float], core) = (report.registers, &report.core);
         let setting = match report.strategy.as_str() {
             "" => format!("on {core}"),
@@ -56,6 +60,19 @@ impl Page {
         let text: String = text.to_string().trim_end().chars().filter(is_shown).collect();
         self.text += &text;
         self.text.push('\n');
+        self.links.push(None);
+    }
+
+    /// Says what the last line is about.
+    fn link(&mut self, link: Option<Link>) {
+        self.links.pop();
+        self.links.push(link);
+    }
+
+    /// Says what each of the last lines is about.
+    fn link_each(&mut self, links: Vec<Link>) {
+        self.links.truncate(self.links.len() - links.len());
+        self.links.extend(links.into_iter().map(Some));
     }
 
     /// Rows in columns, under a row of titles. The first column is aligned to the left.

@@ -1,7 +1,7 @@
 //! The answer to "why is it slow?": the costliest spots with their limits, the remarks, and the advice.
 
-use super::{COSTLY, FAINT, NAME, Page, TITLE, at, bounds, counted, grouped, missed, rounded, wait};
-use crate::model::{Advice, Executed, Remark, Report, Spot, SpotKind};
+use super::{COSTLY, FAINT, Link, NAME, Page, TITLE, at, bounds, counted, grouped, missed, rounded, wait};
+use crate::model::{Advice, Executed, Function, Place, Remark, Report, Spot, SpotKind};
 
 /// A spot is shown if it has this share of the cycles of all spots.
 const HOT_SHARE: f64 = 0.03;
@@ -11,10 +11,15 @@ const MOST_REMARKS: usize = 4;
 const MOST_CALLERS: usize = 3;
 const MOST_INSTRUCTIONS: usize = 60;
 
+/// The spots that are worth showing, the costliest first.
+pub(super) fn hot(report: &Report) -> impl Iterator<Item = &Spot> {
+    let all: u64 = report.spots.iter().map(|spot| spot.cycles).sum();
+    report.spots.iter().take(MOST_SPOTS).filter(move |it| it.cycles as f64 >= HOT_SHARE * all as f64)
+}
+
 /// The hot spots. Code that has no other view is listed too.
 pub(super) fn hot_spots(page: &mut Page, report: &Report) {
-    let all: u64 = report.spots.iter().map(|spot| spot.cycles).sum();
-    for spot in report.spots.iter().take(MOST_SPOTS).filter(|it| it.cycles as f64 >= HOT_SHARE * all as f64) {
+    for spot in hot(report) {
         describe(page, report, spot);
         if spot.kind == SpotKind::Loop && !spot.is_compiled {
             listing(page, spot, MOST_INSTRUCTIONS);
@@ -41,14 +46,49 @@ pub(super) fn name(spot: &Spot) -> String {
     }
 }
 
+/// The header of the compiled loop that `spot` is, if that is certain.
+///
+/// Spots know addresses and loops know blocks, but both are in the order of the code. So among those with
+/// one line and one count, the first spot is the first loop, and so on.
+fn header<'a>(report: &'a Report, spot: &Spot) -> Option<(&'a Function, usize)> {
+    let mut namesakes = report.functions.iter().filter(|it| it.name == spot.function);
+    let function = namesakes.find(|it| it.loops.iter().any(|it| it.place == spot.place))?;
+    let loops = function.loops.iter().filter(|it| it.place == spot.place && it.iterations == Some(spot.runs));
+    let mut headers = Vec::from_iter(loops.map(|it| it.blocks[0]));
+    headers.sort_unstable();
+    let is_alike = |it: &&Spot| {
+        (it.kind, &it.function, &it.place, it.runs)
+            == (SpotKind::Loop, &spot.function, &spot.place, spot.runs)
+    };
+    let spots = Vec::from_iter(report.spots.iter().filter(is_alike));
+    let earlier = spots.iter().filter(|it| it.address < spot.address).count();
+    (spot.kind == SpotKind::Loop && spots.len() == headers.len()).then(|| (function, headers[earlier]))
+}
+
+/// A link to `place`, in the code of `function`.
+fn link_within(function: &str, place: Option<&Place>) -> Link {
+    Link { function: Some(function.into()), place: place.cloned(), ..Link::default() }
+}
+
 pub(super) fn describe(page: &mut Page, report: &Report, spot: &Spot) {
     page.line("");
     let share = share_of_run(report, spot.cycles);
+    // Copies of one loop have the same name, and are told apart by their labels.
+    let has_twin = hot(report).filter(|it| name(it) == name(spot)).count() > 1;
+    let header = header(report, spot);
+    let label = match header {
+        Some((function, block)) if has_twin => format!(" ({})", function.block_name(block)),
+        _ => String::new(),
+    };
     page.line(format_args!(
-        "{} {}",
+        "{} {}{label}",
         page.paint(COSTLY, format_args!("{share} of the run:")),
         page.paint(TITLE, name(spot))
     ));
+    page.link(Some(Link {
+        block: header.map(|it| it.1),
+        ..link_within(&spot.function, spot.place.as_ref())
+    }));
     if spot.kind != SpotKind::Call {
         page.line(format_args!("  It is limited by {}.", spot.limit.text));
     }
@@ -62,12 +102,14 @@ pub(super) fn describe(page: &mut Page, report: &Report, spot: &Spot) {
         for caller in spot.callers.iter().take(MOST_CALLERS) {
             let (times, place) = (counted(caller.count, "time"), at(&caller.place, &spot.place));
             page.line(format_args!("  {} is called {times} from {}{place}", spot.function, caller.function));
+            page.link(Some(link_within(&caller.function, caller.place.as_ref())));
         }
     }
     let mut remarks = Vec::from_iter(spot.remarks.iter().map(|&index| &report.remarks[index]));
     remarks.sort_by_key(|it| it.is_done);
     for remark in remarks.iter().take(MOST_REMARKS) {
         page.line(page.paint(FAINT, format_args!("  {}", sentence(remark, spot))));
+        page.link(Some(link_within(&spot.function, Some(&remark.place))));
     }
     if remarks.len() > MOST_REMARKS {
         page.line(page.paint(
@@ -141,7 +183,19 @@ fn costs(it: &Executed) -> String {
 /// Every remark; after a run, those on code that ran, the costliest first.
 pub fn remarks(report: &Report, has_colour: bool) -> String {
     let mut page = Page::new(report, has_colour);
-    for remark in report.remarks.iter().filter(|it| it.cycles != Some(0)) {
+    list_remarks(&mut page, report);
+    page.text
+}
+
+pub(super) fn list_remarks(page: &mut Page, report: &Report) {
+    // The costliest spot of each remark.
+    let mut homes = vec![None; report.remarks.len()];
+    for spot in &report.spots {
+        for &index in &spot.remarks {
+            homes[index].get_or_insert(&spot.function);
+        }
+    }
+    for (remark, home) in report.remarks.iter().zip(homes).filter(|(it, _)| it.cycles != Some(0)) {
         let share =
             remark.cycles.map(|cycles| format!("{:>4}  ", share_of_run(report, cycles))).unwrap_or_default();
         let kind = if remark.is_done { page.paint(FAINT, "done  ") } else { page.paint(COSTLY, "missed") };
@@ -153,8 +207,12 @@ pub fn remarks(report: &Report, has_colour: bool) -> String {
             remark.place.line,
             words(remark)
         ));
+        page.link(Some(Link {
+            function: home.cloned(),
+            place: Some(remark.place.clone()),
+            ..Link::default()
+        }));
     }
-    page.text
 }
 
 pub(super) fn advice(page: &mut Page, report: &Report, all: &[Advice]) {
@@ -173,6 +231,7 @@ pub(super) fn advice(page: &mut Page, report: &Report, all: &[Advice]) {
         page.line(format_args!("  {} saves {cycles}, {share} of the run", page.paint(NAME, &it.change)));
         for edit in &it.edits {
             page.line(format_args!("    {}:{}: {}", edit.place.file, edit.place.line, edit.text.trim()));
+            page.link(Link::to_line(Some(&edit.place)));
         }
         if !it.note.is_empty() {
             page.line(format_args!("    {}", it.note));

@@ -1,7 +1,9 @@
 //! The hot spots, and then for each function, the costliest first: its peak pressure, spills, misses, hot loops and distance to optimal, and
 //! what `-O3` and the searches found.
 
-use super::{COSTLY, FAINT, Page, TITLE, at, bounds, counted, grouped, missed, pressure, rounded, spots};
+use super::{
+    COSTLY, FAINT, Link, Page, TITLE, at, bounds, counted, grouped, missed, pressure, rounded, spots,
+};
 use crate::model::{Block, Decision, Distance, Function, Loop, Missed, Report, Tally};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -66,10 +68,15 @@ pub(super) fn describe(page: &mut Page, function: &Function) {
             "  peak pressure: {}",
             if peak.live > peak.limit { page.paint(COSTLY, text) } else { text }
         ));
+        page.link(Link::to_line(peak.place.as_ref()));
     }
     spills(page, function);
     misses(page, function);
-    hot_loops(function).into_iter().for_each(|hot| describe_loop(page, function, hot));
+    let loops = hot_loops(function);
+    for hot in &loops {
+        let has_twin = loops.iter().filter(|it| it.place == hot.place).count() > 1;
+        describe_loop(page, function, hot, has_twin);
+    }
     distance(page, function);
     tuning(page, function);
     searches(page, function);
@@ -88,7 +95,7 @@ fn spills(page: &mut Page, function: &Function) {
     spilled.sort_by_key(|it| Reverse(weight(it.spills) + weight(it.reloads)));
     let titles = ["spilled", "stores", "loads", "stores run", "loads run"];
     let mut rows = vec![titles.map(String::from).to_vec()];
-    for it in spilled {
+    for it in &spilled {
         let written = [it.spills, it.reloads].map(|tally| tally.written.to_string());
         let executed = [it.spills, it.reloads].into_iter().filter_map(|tally| tally.executed.map(grouped));
         rows.push([it.name.clone()].into_iter().chain(written).chain(executed).collect());
@@ -96,6 +103,9 @@ fn spills(page: &mut Page, function: &Function) {
     let columns = rows[1].len();
     rows[0].truncate(columns);
     page.table(2, &rows);
+    page.link_each(
+        spilled.iter().map(|it| Link { variable: Some(it.name.clone()), ..Link::default() }).collect(),
+    );
 }
 
 /// Those of `all` that cost a noticeable share of `cycles`.
@@ -118,6 +128,7 @@ fn misses(page: &mut Page, function: &Function) {
     rows.sort_by_key(|(_, it)| Reverse(it.misses.cycles));
     for (place, it) in rows.iter().take(MOST_MISSES) {
         page.line(format_args!("  caches{}: {}", at(place, &function.place), page.paint(COSTLY, missed(it))));
+        page.link(Link::to_line(place.as_ref()));
     }
 }
 
@@ -146,8 +157,9 @@ fn distance(page: &mut Page, function: &Function) {
     let Some(distance) = &function.distance else { return };
     page.line(format_args!("  distance to optimal: {}", gap(distance)));
     let gain =
-        |block: &&Block| Some(block.runs? * block.optimum.map(|it| u64::from(it.cycles - it.best_found))?);
-    if let Some(block) = function.blocks.iter().max_by_key(gain).filter(|_| distance.cycles_left > 0)
+        |block: &Block| Some(block.runs? * block.optimum.map(|it| u64::from(it.cycles - it.best_found))?);
+    if let Some((index, block)) = function.blocks.iter().enumerate().max_by_key(|it| gain(it.1))
+        && distance.cycles_left > 0
         && let Some((optimum, runs)) = block.optimum.zip(block.runs)
     {
         let place = block.instructions.iter().rev().find_map(|it| it.place.clone());
@@ -158,6 +170,7 @@ fn distance(page: &mut Page, function: &Function) {
             counted(optimum.cycles.into(), "cycle"),
             optimum.best_found
         ));
+        page.link(Link::to_block(index, place.as_ref()));
     }
 }
 
@@ -215,12 +228,19 @@ fn hot_loops(function: &Function) -> Vec<&Loop> {
     loops
 }
 
-fn describe_loop(page: &mut Page, function: &Function, hot: &Loop) {
+/// Copies of one loop have the same line, so one that `has_twin` is also named by its label.
+fn describe_loop(page: &mut Page, function: &Function, hot: &Loop, has_twin: bool) {
     let measured = hot.iterations.zip(hot.measured_cycles).map(|(iterations, cycles)| {
         let inner = if hot.bounds.is_none() { ", with its inner loops" } else { "" };
         format!(": {} of {} cycles{inner}", counted(iterations, "iteration"), rounded(cycles))
     });
-    page.line(format_args!("  loop{}{}", at(&hot.place, &function.place), measured.unwrap_or_default()));
+    let label = if has_twin { format!(" ({})", function.block_name(hot.blocks[0])) } else { String::new() };
+    page.line(format_args!(
+        "  loop{}{label}{}",
+        at(&hot.place, &function.place),
+        measured.unwrap_or_default()
+    ));
+    page.link(Link::to_block(hot.blocks[0], hot.place.as_ref()));
     if let Some((iterations, cycles)) = hot.iterations.zip(hot.measured_cycles) {
         for it in costly(&hot.misses, iterations as f64 * cycles) {
             let each = rounded(it.misses.cycles as f64 / iterations as f64);

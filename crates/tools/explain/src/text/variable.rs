@@ -18,7 +18,12 @@ impl Variable {
 
     /// Whether `name` is its name or, for an unnamed value, its number.
     pub fn answers_to(&self, name: &str) -> bool {
-        self.name.split(' ').next() == Some(name)
+        self.short_name() == name
+    }
+
+    /// Its name without the source of an unnamed value: `v7` for `v7 (a[i])`.
+    fn short_name(&self) -> &str {
+        self.name.split_once(" (").map_or(&self.name, |(number, _)| number)
     }
 }
 
@@ -40,15 +45,18 @@ pub fn variable(report: &Report, name: &str, has_colour: bool) -> Result<String,
     if page.text.len() > start {
         return Ok(page.text);
     }
-    let kept =
-        report.functions.iter().flat_map(|it| &it.variables).filter_map(|it| it.name.split(' ').next());
+    let kept = report.functions.iter().flat_map(|it| &it.variables).map(Variable::short_name);
     let known = kept.chain(report.removed_variables.iter().map(|it| it.name.as_str()));
     Err(format!("no local variable called `{name}` is used{}", suggest(name, known)))
 }
 
 pub(super) fn describe(page: &mut Page, function: &Function, variable: &Variable) {
     let name = page.paint(NAME, &variable.name);
-    if variable.is_kept_by_level {
+    if variable.name == Variable::BORROWED {
+        page.line(
+            "  This is no variable. Moves that had no register to spare saved one, used it and restored it.",
+        );
+    } else if variable.is_kept_by_level {
         page.line(format_args!("  {name} is on the stack: `-O0` keeps every local in the frame"));
     } else if variable.is_object {
         page.line(format_args!(
