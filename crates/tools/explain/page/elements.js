@@ -56,10 +56,10 @@ export function menu(name, options, choose) {
 export function checkbox(label, checked, change) {
   const input = html("input", { type: "checkbox", checked });
   input.addEventListener("change", () => change(input.checked));
-  return html("label", {}, input, ...label);
+  return { input, root: html("label", {}, input, ...label) };
 }
 
-/** A table whose first `labels` columns name its rows. @param {string[]} titles @param {string[][]} rows */
+/** A table whose first `labels` columns name its rows. @param {string[]} titles @param {Child[][]} rows */
 export function table(titles, rows, labels = 1) {
   const body = html("tbody");
   for (const row of rows) {
@@ -85,6 +85,16 @@ export function counted(number, noun) {
 /** @param {string} text @param {number} length */
 export function clipped(text, length) {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+/** `Control flow` as `control-flow`, for a URL or the name of a file. @param {string} text */
+export function slug(text) {
+  return (
+    text
+      .toLowerCase()
+      .match(/[\p{L}\d]+/gu)
+      ?.join("-") ?? ""
+  );
 }
 
 /** The greatest `measure` of `items`, or 0. @template T @param {T[]} items @param {(item: T) => number} measure */

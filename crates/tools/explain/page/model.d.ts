@@ -3,7 +3,21 @@
 interface Contents {
   builds: Build[];
   files: { name: string; text: string }[];
-  functions: { name: string; cycles: number | null }[];
+  functions: { name: string; file: string | null; cycles: number | null }[];
+  findings: { spots: { cycles: number; lines: Line[] }[]; remarks: Line[]; advice: Line[] };
+}
+
+/** A line of an answer. src/text/answers.rs describes it. */
+interface Line {
+  text: string;
+  link: Link | null;
+}
+
+interface Link {
+  function?: string;
+  place?: Place;
+  variable?: string;
+  block?: number;
 }
 
 interface Build {
@@ -25,18 +39,40 @@ interface Place {
 interface Chapter {
   name: string;
   place: Place | null;
+  strategy: string | null;
   cycles: number | null;
   variables: { name: string; values: number[]; spills: Tally; reloads: Tally; rematerialised: Tally }[];
+  loops: Loop[];
   blocks: Block[];
   points: Point[];
   values: Value[];
   rounds: Round[];
+  schedules: Schedule[];
   stages: Stage[];
-  answers: { summary: string; variables: string[]; instructions: Record<number, string> };
+  answers: { summary: Line[]; variables: string[]; instructions: Record<number, string> };
 }
 
 interface Tally {
   written: number;
+}
+
+interface Loop {
+  place: Place | null;
+  depth: number;
+  blocks: number[];
+  iterations: number | null;
+  measured_cycles: number | null;
+  bounds: Bounds | null;
+}
+
+interface Bounds {
+  path: number[];
+  scheduled: number;
+  latency: number;
+  issue_slots: number;
+  pipes: number;
+  busiest: string;
+  steady_share: number;
 }
 
 interface Block {
@@ -64,6 +100,23 @@ interface Instruction {
   runs: number | null;
 }
 
+interface Schedule {
+  pass: string;
+  block: number;
+  is_kept: boolean;
+  picks: Picked[];
+}
+
+interface Picked {
+  id: number;
+  text: string;
+  place: Place | null;
+  ready_from: number;
+  cycle: number;
+  stalled: number;
+  reason: string;
+}
+
 interface Point {
   id: number;
   text: string;
@@ -83,6 +136,7 @@ interface Value {
 
 interface Round {
   nodes: [number, number][];
+  palettes: [string[], number[]][];
   edges: number[][];
   moves: number[][];
   steps: Step[];
@@ -100,6 +154,7 @@ interface Stage {
   pass: string;
   text: string;
   lines: number[];
+  elsewhere: Record<number, Place | undefined>;
   instructions: (number | null)[];
 }
 
@@ -111,12 +166,12 @@ interface Box {
   height: number;
 }
 
-/** One part of the page of `mcc explain`. `update` shows the selection. */
+/** One part of the page of `mcc explain`. `update` shows what the address says. */
 interface View {
   root: HTMLElement;
   update(): void;
-  /** Takes a key that no control has a use for. */
-  press?(event: KeyboardEvent): void;
+  /** What ← and → do, as -1 and 1. */
+  step?(direction: number): void;
 }
 
 // The JSON of `mcc compare`.

@@ -5,8 +5,9 @@
 //! The style and the script are in this crate's `page` folder.
 
 use crate::model::{File, Function, Report, Run};
-use crate::text::{self, Answers};
+use crate::text::{self, Answers, Findings};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use mcc_target::{RegClass, Registers};
 use serde::Serialize;
 
 /// The text of files in the `page` folder, joined.
@@ -24,6 +25,7 @@ struct Contents<'a> {
     files: &'a [File],
     /// The costliest first.
     functions: Vec<Entry<'a>>,
+    findings: Findings,
 }
 
 #[derive(Serialize)]
@@ -41,6 +43,7 @@ struct Build<'a> {
 #[derive(Serialize)]
 struct Entry<'a> {
     name: &'a str,
+    file: Option<&'a str>,
     cycles: Option<u64>,
 }
 
@@ -59,48 +62,69 @@ pub fn explanation(report: &Report, against: &Report) -> String {
     let contents = Contents {
         builds: [report, against].map(Build::of),
         files: &report.files,
-        functions: functions.iter().map(|it| Entry { name: &it.name, cycles: it.cycles }).collect(),
+        functions: functions.iter().map(|it| Entry::of(it)).collect(),
+        findings: text::findings(report),
     };
     let twins: std::collections::BTreeMap<_, _> =
         against.functions.iter().map(|it| ((&it.name, &it.place), it)).collect();
+    let is_own =
+        |other: &Function| report.functions.iter().any(|it| it.name == other.name && it.place == other.place);
     let mut data = block("contents", &contents);
     for (index, function) in functions.into_iter().enumerate() {
         data += &block(&format!("function-{index}-0"), &Chapter::of(report, function));
-        let twin = twins.get(&(&function.name, &function.place)).map(|twin| {
+        // If the other build is of another file, the name alone must do.
+        let namesake = || against.functions.iter().find(|it| it.name == function.name && !is_own(it));
+        let twin = twins.get(&(&function.name, &function.place)).copied().or_else(namesake).map(|twin| {
             let mut chapter = Chapter::of(against, twin);
             // The page shows only the final code and the colouring of the second build.
-            (chapter.function.stages, chapter.function.points) = Default::default();
+            (chapter.function.stages, chapter.function.points, chapter.function.schedules) =
+                Default::default();
             chapter
         });
         data += &block(&format!("function-{index}-1"), &twin);
     }
     let script = joined!(
         "elements.js",
+        "address.js",
         "explain/selection.js",
+        "explain/panes.js",
+        "explain/links.js",
         "explain/listing.js",
         "explain/assembly.js",
         "explain/difference.js",
         "explain/code.js",
+        "explain/zoom.js",
         "explain/figure.js",
         "explain/layers.js",
         "explain/flow.js",
         "explain/pipeline.js",
+        "explain/limit.js",
         "explain/schedule.js",
+        "explain/steps.js",
+        "explain/ready.js",
         "explain/ranges.js",
         "explain/replay.js",
         "explain/interference.js",
+        "explain/narration.js",
         "explain/colouring.js",
+        "explain/alignment.js",
+        "explain/totals.js",
         "explain/strategies.js",
+        "explain/spots.js",
         "explain/answer.js",
         "explain/main.js"
     );
-    page("mcc explain", joined!("common.css", "explain/style.css"), script, &data)
+    page("mcc explain", joined!("common.css", "explain/style.css", "explain/drawings.css"), script, &data)
 }
 
 /// The page of the measurements and means of `mcc compare`, which serialise as its JSON.
 pub fn comparison(comparison: &impl Serialize) -> String {
-    let script = joined!("elements.js", "compare/plot.js", "compare/main.js");
-    page("mcc compare", joined!("common.css", "compare/style.css"), script, &block("contents", comparison))
+    let script =
+        joined!("elements.js", "address.js", "compare/plot.js", "compare/save.js", "compare/main.js");
+    // Where `--regs all` goes on an axis.
+    let data =
+        block("contents", comparison) + &block("all-registers", &Registers::all().count(RegClass::Int));
+    page("mcc compare", joined!("common.css", "compare/style.css"), script, &data)
 }
 
 impl Build<'_> {
@@ -118,8 +142,15 @@ impl Build<'_> {
     }
 }
 
+impl Entry<'_> {
+    fn of(function: &Function) -> Entry<'_> {
+        let file = function.place.as_ref().map(|place| place.file.as_str());
+        Entry { name: &function.name, file, cycles: function.cycles }
+    }
+}
+
 impl Chapter {
-    /// The answers quote the log and the picks, so these are left out.
+    /// The answers quote the log, and the schedules hold every pick, so these are left out.
     fn of(report: &Report, function: &Function) -> Chapter {
         let (answers, mut function) = (text::answers(report, function), function.clone());
         function.decisions.clear();

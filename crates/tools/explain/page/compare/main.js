@@ -1,12 +1,15 @@
 // The page of `mcc compare`: cycles and spills against the register count, for each core, and the figures as a table.
 
-import { PALETTE, checkbox, counted, greatest, grouped, html, menu, table, unpack } from "../elements.js";
+import { address } from "../address.js";
+import { PALETTE, checkbox, counted, greatest, grouped, html, menu, slug, table, unpack } from "../elements.js";
 import { barPlot, linePlot, sample } from "./plot.js";
+import { csvButton, svgButton } from "./save.js";
 
 /**
  * The means, or one program.
  * @template {Variant} Row
  * @typedef {object} Topic
+ * @property {string} name
  * @property {Row[]} rows
  * @property {{ title: string, figure: (row: Row) => number | null, format: (figure: number) => string }[]} plots
  * @property {Record<string, (row: Row) => string>} columns
@@ -18,11 +21,17 @@ const distinct = (/** @type {string[]} */ names) => [...new Set(names)];
 const programs = distinct(results.map((it) => it.program));
 const cores = distinct(means.map((it) => it.core));
 const variants = distinct(means.map((it) => it.variant));
-const amount = (/** @type {string} */ count) => Number.parseInt(count, 10) || Number.MAX_SAFE_INTEGER;
+/** @type {number} */
+const allRegisters = await unpack("all-registers");
+const amount = (/** @type {string} */ count) => Math.min(Number.parseInt(count, 10) || allRegisters, allRegisters);
 const counts = distinct(means.flatMap((it) => it.registers ?? [])).sort((a, b) => amount(a) - amount(b));
 const hasLines = counts.length > 1;
-/** The variants that are plotted. More lines than colours are hard to read. */
-const plotted = new Set(hasLines ? variants.slice(0, PALETTE) : variants);
+
+/** More lines than colours are hard to read, so the rest wait to be asked for. @param {string} variant */
+function isPlotted(variant) {
+  const choice = address.text(`plot.${variant}`);
+  return choice === undefined ? !hasLines || variants.indexOf(variant) < PALETTE : choice === "yes";
+}
 
 /** @param {number} digits */
 function fixed(digits) {
@@ -56,6 +65,7 @@ function meansTopic() {
   const { variant, registers } = means[0];
   const base = registers ? `${variant} with ${registers} registers` : variant;
   return {
+    name: "means",
     rows: means,
     plots: [
       { title: `Cycles, relative to ${base}`, figure: (it) => it.cycles_ratio, format: fixed(3) },
@@ -82,6 +92,7 @@ function meansTopic() {
 /** @param {string} program @returns {Topic<Measurement>} */
 function programTopic(program) {
   return {
+    name: program,
     rows: results.filter((it) => it.program === program),
     plots: [
       { title: "Cycles", figure: (it) => (it.error ? null : it.cycles), format: grouped },
@@ -108,22 +119,45 @@ function programTopic(program) {
   };
 }
 
-/** One figure has one scale on every core. @template {Variant} Row @param {Topic<Row>} topic @param {string} core */
-function corePlots({ rows, plots }, core) {
-  const shown = rows.filter((row) => plotted.has(row.variant));
+/** Cores differ more than variants do, so each has its own scale unless one is asked for.
+ * @template {Variant} Row @param {Topic<Row>} topic @param {string} core */
+function corePlots({ name: topic, rows, plots }, core) {
+  const shown = rows.filter((row) => isPlotted(row.variant));
+  const own = shown.filter((row) => row.core === core);
   const figures = plots.map(({ title, figure, format }) => {
     const series = variants.flatMap((name, number) => {
-      const own = shown.filter((row) => row.core === core && row.variant === name);
+      const line = own.filter((row) => row.variant === name);
       const at = (/** @type {string | null} */ count) =>
-        own.filter((row) => row.registers === count).map(figure)[0] ?? null;
-      return own.length > 0 ? [{ name, number, figures: counts.map(at), level: at(null) }] : [];
+        line.filter((row) => row.registers === count).map(figure)[0] ?? null;
+      return line.length > 0 ? [{ name, number, figures: counts.map(at), level: at(null) }] : [];
     });
-    const known = shown.flatMap((row) => figure(row) ?? []);
+    const known = (address.text("scale") === "shared" ? shown : own).flatMap((row) => figure(row) ?? []);
     const top = greatest(known, Number);
     const plot = { name: `${title}, on ${core}`, least: Math.min(top, ...known), top, series, format };
-    return html("figure", {}, html("figcaption", {}, title), hasLines ? linePlot(plot, counts) : barPlot(plot));
+    const drawing = hasLines ? linePlot(plot, counts, counts.map(amount)) : barPlot(plot);
+    const file = slug(`${topic} ${title.split(/[ ,]/)[0]} ${core}`);
+    const cells = own.map((row) => [row.variant, registersCell(row), core, figure(row)]);
+    const caption = html(
+      "figcaption",
+      {},
+      html("span", {}, title),
+      svgButton(file, drawing, `${topic}: ${plot.name}`),
+      csvButton(file, [["variant", "registers", "core", title], ...cells]),
+    );
+    return html("figure", {}, caption, drawing);
   });
   return html("section", {}, html("h2", {}, `On ${core}`), html("div", { class: "plots" }, ...figures));
+}
+
+/** A plain count is a number, and `all` or `8:4` is text. @param {Variant} row */
+function registersCell({ registers }) {
+  return registers && /^\d+$/.test(registers) ? Number(registers) : registers;
+}
+
+/** Every field of the JSON, in full precision. @param {Variant[]} rows */
+function allCells(rows) {
+  const cells = rows.map((row) => Object.values({ ...row, registers: registersCell(row) }));
+  return [Object.keys(rows[0]), ...cells];
 }
 
 /** @template {Variant} Row @param {Topic<Row>} topic */
@@ -137,8 +171,13 @@ function present(topic) {
   const figures = table(["variant", "registers", "core", ...Object.keys(topic.columns)], topic.rows.map(cells), 3);
   main.replaceChildren(
     ...cores.map((core) => corePlots(topic, core)),
-    html("h2", {}, "Figures"),
-    figures,
+    html(
+      "div",
+      { class: "heading" },
+      html("h2", {}, "Figures"),
+      csvButton(slug(`${topic.name} figures`), allCells(topic.rows)),
+    ),
+    html("div", { class: "figures" }, figures),
     ...(model === null ? [] : [html("p", { class: "legend" }, `The distance to optimal is among ${model}.`)]),
     ...failures(),
   );
@@ -151,8 +190,12 @@ function failures() {
   return texts.length > 0 ? [html("h2", {}, "Failures"), ...texts] : [];
 }
 
+/** Draws what the address says. */
 function refresh() {
-  const program = programs[picker.select.selectedIndex - (programs.length > 1 ? 1 : 0)];
+  const program = programs.length === 1 ? programs[0] : programs.find((name) => name === address.text("program"));
+  picker.select.selectedIndex = program === undefined ? 0 : all.length + programs.indexOf(program);
+  for (const [at, { input }] of switches.entries()) input.checked = isPlotted(variants[at]);
+  scale.input.checked = address.text("scale") === "shared";
   if (program === undefined) present(meansTopic());
   else present(programTopic(program));
 }
@@ -160,13 +203,14 @@ function refresh() {
 const failed = results.filter((it) => it.error);
 const main = html("main", { "aria-busy": "false" });
 const all = programs.length > 1 ? [`means over ${counted(means[0].programs, "program")}`] : [];
-const picker = menu("Program", [...all, ...programs], refresh);
+const picker = menu("Program", [...all, ...programs], (index) => address.go({ program: programs[index - all.length] }));
 const switches = variants.map((name, number) =>
-  checkbox([hasLines && sample(number), name], plotted.has(name), (checked) => {
-    if (checked) plotted.add(name);
-    else plotted.delete(name);
-    refresh();
-  }),
+  checkbox([hasLines && sample(number), name], false, (checked) =>
+    address.go({ [`plot.${name}`]: checked ? "yes" : "no" }),
+  ),
+);
+const scale = checkbox(["One scale for all cores"], false, (checked) =>
+  address.go({ scale: checked ? "shared" : undefined }),
 );
 const hint = hasLines
   ? "Lower is better."
@@ -177,11 +221,13 @@ document.body.append(
     {},
     html("h1", {}, "mcc compare"),
     picker.root,
+    cores.length > 1 && scale.root,
     html("p", { class: "legend" }, hint),
     failed.length > 0 &&
       html("p", { class: "warning" }, `${counted(failed.length, "run")} failed: see the end of the page.`),
   ),
-  html("fieldset", {}, html("legend", {}, "Plot"), ...switches),
+  html("fieldset", {}, html("legend", {}, "Plot"), ...switches.map((it) => it.root)),
   main,
 );
+address.changed = refresh;
 refresh();

@@ -8,7 +8,7 @@ import { PALETTE, clipped, greatest, svg, words } from "../elements.js";
  * @typedef {{ name: string, least: number, top: number, series: Series[], format: (figure: number) => string }} Plot
  */
 
-const PLOT = { width: 620, height: 320, left: 64, right: 120, top: 14, bottom: 46 };
+const PLOT = { width: 620, height: 320, left: 64, right: 120, top: 14, bottom: 52, inset: 16 };
 const MARKERS = [
   "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
   "M-4-4h8v8h-8z",
@@ -18,6 +18,7 @@ const MARKERS = [
 ];
 const DASHES = ["none", "7 3", "2 3"];
 const LABEL_HEIGHT = 14;
+const CHARACTER = 7.25;
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
 /** A series' line through `points`, in its own colour, dashes and marker. @param {number} number
@@ -57,19 +58,30 @@ function canvas(name, height, parts) {
   );
 }
 
-/** @param {Plot} plot @param {string[]} counts */
-export function linePlot({ name, least, top, series, format }, counts) {
+/** Where each count goes, from 0 to 1: in proportion, or evenly if two would coincide, as `8:4` and `8:8` do.
+ * @param {number[]} amounts Rising. */
+function spread(amounts) {
+  const places = new Set(amounts).size === amounts.length ? amounts : [...amounts.keys()];
+  return places.map((place) => (place - places[0]) / (places[places.length - 1] - places[0]));
+}
+
+/** @param {Plot} plot @param {string[]} counts @param {number[]} amounts How many integer registers each count is. */
+export function linePlot({ name, least, top, series, format }, counts, amounts) {
   const [right, bottom] = [PLOT.width - PLOT.right, PLOT.height - PLOT.bottom];
   const scale = ticks(least, top);
-  const x = (/** @type {number} */ at) => PLOT.left + ((at + 0.25) * (right - PLOT.left)) / (counts.length - 0.5);
+  const places = spread(amounts);
+  const x = (/** @type {number} */ at) => PLOT.left + PLOT.inset + places[at] * (right - PLOT.left - 2 * PLOT.inset);
   const y = (/** @type {number} */ figure) =>
     bottom - ((figure - scale[0]) / (scale[scale.length - 1] - scale[0])) * (bottom - PLOT.top);
   /** @type {Element[]} */
   const parts = [
     ...scale.map((tick) => svg("path", { class: "grid", d: `M${PLOT.left} ${y(tick)}H${right}` })),
     ...scale.map((tick) => words(PLOT.left - 8, y(tick), SHORT.format(tick), "end faint")),
-    ...counts.map((count, at) => words(x(at), bottom + 14, count, "middle")),
-    words((PLOT.left + right) / 2, bottom + 34, "registers", "middle faint"),
+    ...countLabels(
+      counts.map((count, at) => ({ text: count === "all" ? `all (${amounts[at]})` : count, x: x(at) })),
+      bottom,
+    ),
+    words((PLOT.left + right) / 2, bottom + 42, "registers", "middle faint"),
   ];
   const ends = series.flatMap(({ name, number, figures, level }) => {
     const points = figures.flatMap((figure, at) =>
@@ -85,13 +97,36 @@ export function linePlot({ name, least, top, series, format }, counts) {
     parts.push(trace(number, level === null ? path : `M${PLOT.left} ${y(level)}H${right}`, points));
     return points.slice(-1).map(({ y }) => ({ name, number, y }));
   });
-  return canvas(name, PLOT.height, [...parts, ...endLabels(ends, right + 6)]);
+  if (ends.length * LABEL_HEIGHT <= PLOT.height - PLOT.top)
+    return canvas(name, PLOT.height, [...parts, ...endLabels(ends, right + 6)]);
+  // Too many names to go beside the lines go below them.
+  for (const [at, { name, number }] of ends.entries()) {
+    const [x, y] = [20 + (at % 3) * (PLOT.width / 3), PLOT.height + (Math.floor(at / 3) + 0.5) * LABEL_HEIGHT];
+    parts.push(trace(number, `M${x - 14} ${y}h28`, [{ x, y }]), words(x + 20, y, clipped(name, 22)));
+  }
+  return canvas(name, PLOT.height + Math.ceil(ends.length / 3) * LABEL_HEIGHT, parts);
 }
 
-/** Names beside the ends of the lines, moved apart. Too many are left to the legend.
+/** Ticks and their labels. A label that would touch the last one goes on a second line.
+ * @param {{ text: string, x: number }[]} labels @param {number} y */
+function countLabels(labels, y) {
+  const parts = [];
+  let taken = 0;
+  for (const { text, x } of labels) {
+    const half = (text.length * CHARACTER) / 2;
+    const isLow = x - half < taken;
+    if (!isLow) taken = x + half + 3;
+    parts.push(
+      svg("path", { class: "grid", d: `M${x} ${y}v${isLow ? 19 : 5}` }),
+      words(x, y + (isLow ? 27 : 14), text, "middle"),
+    );
+  }
+  return parts;
+}
+
+/** Names beside the ends of the lines, moved apart.
  * @param {{ name: string, number: number, y: number }[]} ends @param {number} x */
 function endLabels(ends, x) {
-  if (ends.length * LABEL_HEIGHT > PLOT.height - PLOT.top) return [];
   let floor = PLOT.height - PLOT.bottom + LABEL_HEIGHT;
   return ends
     .sort((a, b) => b.y - a.y)
@@ -109,7 +144,7 @@ export function barPlot({ name, top, series, format }) {
   });
   const left =
     20 +
-    7.25 *
+    CHARACTER *
       Math.min(
         greatest(bars, (bar) => bar.name.length),
         24,

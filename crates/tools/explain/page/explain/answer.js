@@ -1,20 +1,28 @@
 // What `mcc explain` says on a terminal: the function's summary, and the answer about the selection.
 
 import { button, counted, html, menu } from "../elements.js";
-import { sideBySide } from "./code.js";
-import { pane } from "./listing.js";
-import { blockName, instructionsOf, variablesOf } from "./selection.js";
+import { linkedText } from "./links.js";
+import { pane, sideBySide } from "./panes.js";
+import { blockName, instructionsOf, isSamePlace, variablesOf } from "./selection.js";
 
 /** @import { Study } from "./selection.js" */
 
 const MOST_ANSWERS = 100;
+const HELP = `Select a line, an instruction, a variable or a row of the summary.
+
+1 to 8   change the view
+Tab      moves to the next pane, control or divider
+↑ ↓      move through lines and shapes; Enter selects, Esc clears
+← →      step through picks, a colouring or the differences
++ − 0    zoom a graph in, out, or to fit
+Drag a divider, or use the arrows on it. A pane’s title folds it.
+In the source, a percentage marks a hot spot, and * a line with remarks.`;
 
 /** @param {Study} study */
 export function answerView(study) {
   const { variables, answers } = study.first;
-  const sheet = (/** @type {string} */ name) => html("pre", { tabindex: 0, role: "region", "aria-label": name });
-  const [summary, answer] = [sheet("Summary"), sheet("Answer")];
-  summary.textContent = unindented(answers.summary);
+  const summary = linkedText(study, "Summary", answers.summary);
+  const answer = html("pre", { tabindex: 0, role: "region", "aria-label": "Answer" });
   const names = variables.map(({ name, spills, reloads }) =>
     spills.written + reloads.written > 0 ? `${name} (spilled)` : name,
   );
@@ -25,10 +33,11 @@ export function answerView(study) {
   const update = () => {
     const { variable, build } = study.selected;
     const instruction = instructionsOf(study.chapter(build)).find((it) => study.isSelected(it.id, build));
-    const second = build ? `With ${study.contents.builds[build].strategy}:\n` : "";
+    const second = build ? `With ${study.strategy(build)}:\n` : "";
     picker.select.selectedIndex = 1 + variables.findIndex(({ name }) => name === variable);
-    answer.textContent =
-      second + (variable ? aboutVariable(study.chapter(build), variable) : aboutCode(study, instruction));
+    const text = second + (variable ? aboutVariable(study.chapter(build), variable) : aboutCode(study, instruction));
+    if (text === answer.textContent) return;
+    answer.textContent = text;
     answer.scrollTop = 0;
     const ask = (/** @type {string} */ variable) =>
       button(variable, () => {
@@ -37,10 +46,11 @@ export function answerView(study) {
       });
     operands.replaceChildren(...[...new Set(instruction ? variablesOf(instruction) : [])].map(ask));
   };
-  return sideBySide([
-    { root: pane("Summary", [], summary), update() {} },
+  const parts = [
+    { root: pane("Summary", [], summary.root), update: summary.update },
     { root: pane("Why", [picker.root, operands], answer), update },
-  ]);
+  ];
+  return sideBySide("answers", parts, [9, 11]);
 }
 
 /** @param {string} text */
@@ -62,22 +72,38 @@ function aboutVariable({ variables, values, answers }, name) {
 function aboutCode(study, instruction) {
   const { place, block, build, instruction: id } = study.selected;
   const chapter = study.chapter(build);
-  /** @param {string} title @param {Instruction[]} found */
-  const listed = (title, found) => {
+  /** @param {string} title @param {Instruction[]} found @param {string[]} notes */
+  const listed = (title, found, notes = []) => {
     const texts = found.slice(0, MOST_ANSWERS).map((it) => unindented(chapter.answers.instructions[it.id]));
     const rest = found.length - texts.length;
-    return `${title}\n${texts.join("")}${rest > 0 ? `and ${rest} more; select one to see it` : ""}`;
+    const more = rest > 0 ? `and ${rest} more; select one to see it` : "";
+    return [title, ...notes, texts.join("") + more].join("\n");
   };
   const where = place ? `${place.file}:${place.line}` : "No source line";
   if (instruction)
     return listed(instruction.runs === null ? where : `${where}, run ${counted(instruction.runs, "time")}`, [
       instruction,
     ]);
-  if (block !== undefined) return listed(`${blockName(chapter, block)}:`, chapter.blocks[block].instructions);
+  if (block !== undefined) {
+    const notes = spotNotes(study, (link) => link.block === block);
+    return listed(`${blockName(chapter, block)}:`, chapter.blocks[block].instructions, notes);
+  }
   if (place) {
     const found = instructionsOf(chapter).filter((it) => study.isRelated(it));
-    return listed(`${where} has ${counted(found.length, "instruction")} in ${chapter.name}`, found);
+    const isHere = (/** @type {Link | null} */ link) => isSamePlace(link?.place, place);
+    const remarks = study.contents.findings.remarks.filter(({ link }) => isHere(link)).map(({ text }) => text.trim());
+    const notes = build ? [] : [...spotNotes(study, isHere), ...new Set(remarks)];
+    return listed(`${where} has ${counted(found.length, "instruction")} in ${chapter.name}`, found, notes);
   }
-  if (typeof id === "number") return "This instruction has no assembly of its own.";
-  return "Select a line, an instruction or a variable.\nKeys: 1 to 6 change the view, Tab moves on, ↑ ↓ and Enter select, Esc clears.";
+  return typeof id === "number" ? "This instruction has no assembly of its own." : HELP;
+}
+
+/** The name and the limit of this function's wanted hot spots. @param {Study} study @param {(link: Link) => boolean} isWanted */
+function spotNotes(study, isWanted) {
+  const notes = [];
+  for (const { lines } of study.contents.findings.spots) {
+    const { link } = lines[0];
+    if (link && isWanted(link) && study.functionOf(link) === study.index) notes.push(lines[0].text, lines[1].text);
+  }
+  return notes;
 }

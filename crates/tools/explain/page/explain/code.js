@@ -1,9 +1,11 @@
 // Source, IR after any pass, and assembly, side by side.
 
-import { button, checkbox, html, menu } from "../elements.js";
+import { address } from "../address.js";
+import { button, checkbox, clipped, html, menu } from "../elements.js";
 import { assemblyPane } from "./assembly.js";
 import { difference } from "./difference.js";
-import { Listing, pane } from "./listing.js";
+import { Listing } from "./listing.js";
+import { pane, sideBySide } from "./panes.js";
 import { instructionsOf, isSamePlace } from "./selection.js";
 
 /** @import { Row } from "./listing.js" */
@@ -12,19 +14,11 @@ import { instructionsOf, isSamePlace } from "./selection.js";
 /** @param {Study} study */
 export function codeView(study) {
   const source = study.contents.files.length > 0 ? [sourcePane(study)] : [];
-  return sideBySide([...source, stagePane(study), assemblyPane(study)]);
-}
-
-/** @param {View[]} parts @returns {View} */
-export function sideBySide(parts, style = "") {
-  const update = () => {
-    for (const part of parts) part.update();
-  };
-  return { root: html("div", { class: `columns ${style}` }, ...parts.map((part) => part.root)), update };
+  return sideBySide("code", [...source, stagePane(study), assemblyPane(study)]);
 }
 
 /** @param {Study} study @returns {View} */
-function sourcePane(study) {
+export function sourcePane(study) {
   const { files } = study.contents;
   const listing = new Listing(study, "Source");
   const code = instructionsOf(study.first);
@@ -35,13 +29,15 @@ function sourcePane(study) {
   const open = (index) => {
     const { name, text } = files[index];
     const withCode = new Set(code.filter((it) => it.place?.file === name).map((it) => it.place?.line));
-    shown = picker.select.selectedIndex = index;
+    const badges = sourceBadges(study.contents, name);
+    shown = index;
     listing.show(
       text
         .replace(/\n$/, "")
         .split(/\r?\n/)
         .map((text, at) => ({
           margin: String(at + 1),
+          badge: badges.get(at + 1),
           text,
           style: withCode.has(at + 1) ? "" : "faint",
           subject: { place: { file: name, line: at + 1 } },
@@ -49,23 +45,36 @@ function sourcePane(study) {
         })),
     );
   };
-  const mark = () => {
-    const { place, variable } = study.selected;
-    const places = variable ? code.filter((it) => study.isRelated(it)).map((it) => it.place) : [place];
-    lines = new Set(places.filter((it) => it?.file === files[shown].name).map((it) => it?.line));
-    listing.update(study.start?.file === files[shown].name ? study.start.line - 1 : 0);
-  };
-  const picker = menu("File", withoutSharedFolder(files.map((file) => file.name)), (index) => {
-    open(index);
-    mark();
-  });
+  const names = files.map((file) => file.name);
+  const picker = menu("File", withoutSharedFolder(names), (index) => study.go({ file: names[index] }));
   const update = () => {
-    const place = study.selected.place ?? (shown < 0 ? study.start : null);
-    const index = files.findIndex((file) => file.name === place?.file);
-    if (shown < 0 || (index >= 0 && index !== shown)) open(Math.max(index, 0));
-    mark();
+    const { place, variable } = study.selected;
+    const wishes = [address.text("file"), place?.file, study.start?.file, names[0]];
+    const name = wishes.find((it) => it !== undefined && names.includes(it)) ?? names[0];
+    if (name !== names[shown]) open(names.indexOf(name));
+    picker.select.selectedIndex = shown;
+    const places = variable ? code.filter((it) => study.isRelated(it)).map((it) => it.place) : [place];
+    lines = new Set(places.filter((it) => it?.file === name).map((it) => it?.line));
+    listing.update(study.start?.file === name ? study.start.line - 1 : 0);
   };
   return { root: pane("Source", [picker.root], listing.root), update };
+}
+
+/** By line of `file`: its hot spots' share of the run, or else a star if it has remarks.
+ * @param {Contents} contents @param {string} file */
+function sourceBadges({ findings, builds }, file) {
+  /** @type {Map<number, string>} */
+  const badges = new Map();
+  for (const { link } of findings.remarks) if (link?.place?.file === file) badges.set(link.place.line, "*");
+  /** @type {Map<number, number>} */
+  const sums = new Map();
+  for (const { cycles, lines } of findings.spots) {
+    const place = lines[0].link?.place;
+    if (place?.file === file) sums.set(place.line, (sums.get(place.line) ?? 0) + cycles);
+  }
+  for (const [line, cycles] of sums)
+    badges.set(line, `${Math.round((100 * cycles) / (builds[0].run?.cycles ?? cycles))}%`);
+  return badges;
 }
 
 /** @param {string[]} paths */
@@ -80,14 +89,19 @@ function stagePane(study) {
   const { stages } = study.first;
   const listing = new Listing(study, "IR");
   const tally = html("span", { class: "legend", role: "status" });
-  let hasDifference = false;
+  // It starts at the optimised IR, which is the last stage before machine IR.
+  const usual = Math.max(
+    0,
+    stages.findLastIndex((stage) => stage.instructions.length === 0),
+  );
+  let shown = { index: -1, hasDifference: false };
   const nextChange = () => {
     const starts = listing.rows.flatMap((row, at) => (row.style && !listing.rows[at - 1]?.style ? [at] : []));
     return starts.find((at) => at > listing.cursor) ?? starts[0];
   };
-  const skip = button("Next change", () => listing.choose(nextChange()));
+  const skip = button("Next change", () => listing.choose(nextChange(), "change"));
   const show = () => {
-    const index = picker.select.selectedIndex;
+    const { index, hasDifference } = shown;
     const rows = stageRows(study, stages[index]);
     listing.show(
       hasDifference && index > 0 ? changedRows(stageRows(study, stages[index - 1]), rows, stages[index]) : rows,
@@ -99,41 +113,41 @@ function stagePane(study) {
     tally.textContent = hasDifference ? summary : "";
     skip.hidden = added + removed === 0;
   };
-  const refresh = () => {
-    show();
-    listing.update(nextChange() ?? 0);
-  };
   const picker = menu(
     "After",
     stages.map((stage, at) => `${at + 1}. ${stage.pass}`),
-    refresh,
+    (index) => study.go({ stage: index + 1 }, "stage"),
   );
-  const toggle = checkbox(["Diff"], hasDifference, (checked) => {
-    hasDifference = checked;
-    refresh();
-  });
-  // It starts at the optimised IR, which is the last stage before machine IR.
-  picker.select.selectedIndex = Math.max(
-    0,
-    stages.findLastIndex((stage) => stage.instructions.length === 0),
-  );
-  show();
-  const update = () => listing.update(listing.rows.findIndex((row) => isSamePlace(row.subject.place, study.start)));
-  return { root: pane("IR", [picker.root, toggle, tally, skip], listing.root), update };
+  const toggle = checkbox(["Diff"], false, (checked) => address.go({ diff: checked ? "yes" : undefined }));
+  const update = () => {
+    const index = (address.index("stage", stages.length + 1) || usual + 1) - 1;
+    const hasDifference = address.text("diff") === "yes";
+    if (index !== shown.index || hasDifference !== shown.hasDifference) {
+      shown = { index, hasDifference };
+      show();
+    }
+    picker.select.selectedIndex = index;
+    toggle.input.checked = hasDifference;
+    listing.update(nextChange() ?? listing.rows.findIndex((row) => isSamePlace(row.subject.place, study.start)));
+  };
+  return { root: pane("IR", [picker.root, toggle.root, tally, skip], listing.root), update };
 }
 
 /** @param {Study} study @param {Stage} stage @returns {Row[]} */
-function stageRows(study, { text, lines, instructions }) {
+function stageRows(study, { text, lines, elsewhere, instructions }) {
   const file = study.first.place?.file ?? "";
   const places = new Map(instructionsOf(study.first).map((it) => [it.id, it.place]));
   return text
     .trimEnd()
     .split("\n")
     .map((text, at) => {
-      const instruction = instructions[at];
-      const place = lines[at] ? { file, line: lines[at] } : places.get(instruction ?? -1);
-      const isRelated = () => isAbout(study, text, place);
-      return { margin: lines[at] ? String(lines[at]) : "", text, subject: { place, instruction }, isRelated };
+      const [instruction, foreign] = [instructions[at], elsewhere[at]];
+      const place = lines[at] ? { file, line: lines[at] } : (foreign ?? places.get(instruction ?? -1));
+      // Code from another file, such as a header, has that file's name in the margin.
+      const margin = foreign
+        ? `${clipped(foreign.file.replace(/.*\//, ""), 12)}:${foreign.line}`
+        : String(lines[at] || "");
+      return { margin, text, subject: { place, instruction }, isRelated: () => isAbout(study, text, place) };
     });
 }
 

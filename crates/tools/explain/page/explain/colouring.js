@@ -1,10 +1,13 @@
 // Steps through graph colouring, forwards and back, round by round.
 
+import { address } from "../address.js";
 import { button, counted, grouped, html, menu } from "../elements.js";
 import { Figure } from "./figure.js";
-import { drawInterference, narrate } from "./interference.js";
-import { legend, pane } from "./listing.js";
+import { drawInterference } from "./interference.js";
+import { narrate } from "./narration.js";
+import { columns, legend, pane } from "./panes.js";
 import { Replay } from "./replay.js";
+import { stepControls } from "./steps.js";
 
 /** @import { Study } from "./selection.js" */
 
@@ -15,7 +18,7 @@ const SKIPS = {
   simplify: "simplify",
   coalesce: "coalesce",
   freeze: "freeze",
-  victim: "victim",
+  victim: "stuck",
   pop: "select",
   spill: "spill",
 };
@@ -23,81 +26,76 @@ const SKIPS = {
 /** @param {Study} study @returns {Promise<View>} */
 export async function colouringView(study) {
   if (study.first.rounds.length > 0) return new Stepper(study, 0);
-  const [first, second] = study.contents.builds.map((build) => `“${build.strategy}”`);
+  const hasGraph = (await study.unpackSecond())?.rounds.length;
+  const [first, second] = [0, 1].map((build) => `“${study.strategy(build)}”`);
   const notice = html(
     "div",
     { class: "notice" },
     html("p", {}, `The allocator of ${first} built no interference graph for this function.`),
   );
-  /** @type {View} */
-  const view = { root: html("div", { class: "columns" }, notice), update() {} };
-  const offer = button(`Show the graph of ${second}`, () => {
-    const stepper = new Stepper(study, 1);
-    view.root.replaceChildren(stepper.root);
-    view.update = () => stepper.update();
-    view.press = (event) => stepper.press(event);
+  if (!hasGraph) {
+    notice.append(html("p", {}, `Nor did that of ${second}. To see one, make this page with --alloc irc.`));
+    return { root: notice, update() {} };
+  }
+  const stepper = new Stepper(study, 1);
+  // The second build's graph is on show once the address has a round of it.
+  const isShown = () => address.text("round") !== undefined;
+  const offer = button(`Show the graph of ${second}`, () => study.go({ round: 1 }));
+  notice.append(offer);
+  const update = () => {
+    const hadFocus = document.activeElement === offer;
+    [notice.hidden, stepper.root.hidden] = [isShown(), !isShown()];
+    if (!isShown()) return;
     stepper.update();
-    stepper.slider.focus();
-  });
-  const hasGraph = (await study.unpackSecond())?.rounds.length;
-  notice.append(
-    hasGraph ? offer : html("p", {}, `Nor did that of ${second}. To see one, make this page with --alloc irc.`),
-  );
-  return view;
+    if (hadFocus) stepper.slider.focus();
+  };
+  const step = (/** @type {number} */ direction) => isShown() && stepper.step(direction);
+  return { root: html("div", { class: "rows" }, notice, stepper.root), update, step };
 }
 
 class Stepper {
-  round = 0;
-  /** How many steps of the round have been taken. */
-  position = 0;
-  slider = html("input", { type: "range", min: 0, "aria-label": "Step" });
   caption = html("p", { class: "caption story", role: "status" });
-  extent = legend("");
+  key = legend("");
   stack = html("ol", { class: "stack", "aria-label": "Stack" });
   aside = html("p", { class: "caption" });
   skips = html("div", { class: "bar" });
 
   /** @param {Study} study @param {number} build */
   constructor(study, build) {
-    this.chapter = study.chapter(build);
-    const { rounds, values } = this.chapter;
+    this.study = study;
+    const { rounds, values } = study.chapter(build);
     this.replays = rounds.map((round) => new Replay(round, values, build));
     this.figure = new Figure(study, "Interference graph");
-    this.figure.root.classList.add("fitted");
-    const names = rounds.map(
-      ({ nodes, edges }, at) =>
-        `${at + 1} of ${rounds.length}: ${counted(nodes.length, "node")}, ${counted(edges.length, "edge")}`,
-    );
+    const names = rounds.map(({ nodes }, at) => `${at + 1} of ${rounds.length}: ${counted(nodes.length, "node")}`);
     this.picker = menu("Round", names, (round) => this.go(round, 0));
-    const controls = [
-      this.picker.root,
-      button("← Back", () => this.step(-1)),
-      button("Next →", () => this.step(1)),
-      this.slider,
-    ];
-    const key = legend("“3 < 4” is a node’s degree against the registers that it may take. A dotted edge is a move.");
-    const title = build ? `Colouring by ${study.contents.builds[build].strategy}` : "Colouring";
-    this.root = html(
-      "div",
-      { class: "columns narrow-last" },
-      pane(title, controls, this.caption, this.figure.root, html("div", { class: "bar" }, this.extent, key)),
-      pane("Stack", [legend("top first")], this.stack, this.aside, this.skips),
+    const { slider, controls } = stepControls(
+      (direction) => this.step(direction),
+      (position) => this.go(this.round, position),
     );
+    this.slider = slider;
+    const title = build ? `Colouring: ${study.strategy(build)}` : "Colouring";
+    const bar = [this.picker.root, ...controls, this.figure.zoom.root];
+    const panes = [
+      pane(title, bar, this.caption, this.figure.root, this.key),
+      pane("Stack", [legend("top first")], this.stack, this.aside, this.skips),
+    ];
+    this.root = columns("colouring", panes, [4, 1]);
     const present = new Set(rounds.flatMap((round) => round.steps.map((step) => step.action)));
     const skips = Object.entries(SKIPS).filter(([action]) => present.has(action));
     this.skips.append(
       legend("Skip to the next"),
       ...skips.map(([action, name]) => button(name, () => this.skip(action))),
     );
-    this.slider.addEventListener("input", () => this.go(this.round, this.slider.valueAsNumber));
   }
 
-  /** The left and right arrows step, wherever the focus is. @param {KeyboardEvent} event */
-  press(event) {
-    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-    if (step === undefined) return;
-    event.preventDefault();
-    this.step(step);
+  /** From 0. */
+  get round() {
+    return (address.index("round", this.replays.length + 1) || 1) - 1;
+  }
+
+  /** How many steps of the round have been taken. */
+  get position() {
+    return address.index("step", this.replays[this.round].steps.length + 1) ?? 0;
   }
 
   /** One step forwards or back, into the next round if need be. @param {number} direction */
@@ -119,14 +117,14 @@ class Stepper {
 
   /** @param {number} round @param {number} position */
   go(round, position) {
-    [this.round, this.position] = [round, position];
-    this.draw(undefined);
+    this.study.go({ round: round + 1, step: position, centre: this.study.selected.variable && "step" }, "step");
   }
 
   /** A large graph moves to the selected variable, until the next step. */
   update() {
+    if (address.text("centre") === "step") return this.draw(undefined);
     const replay = this.replays[this.round];
-    const isSelected = (/** @type {number} */ node) => replay.name(node) === this.figure.study.selected.variable;
+    const isSelected = (/** @type {number} */ node) => replay.name(node) === this.study.selected.variable;
     const nodes = [...this.figure.shapes().map((shape) => Number(shape.dataset.key)), ...replay.choices.keys()];
     this.draw(nodes.find(isSelected));
   }
@@ -139,12 +137,13 @@ class Stepper {
     const step = steps[this.position - 1];
     const subject = replay.find(step?.value ?? replay.mostCrowded());
     const focus = replay.find(centre ?? subject);
-    this.extent.textContent = drawInterference(this.figure, replay, focus, step !== undefined && focus === subject);
     const isLast = this.position === steps.length;
     const ending =
       this.round + 1 < this.replays.length ? " The next round builds the graph again." : " The colouring is done.";
     const number = `Figure ${grouped(this.position + 1)} of ${grouped(steps.length + 1)}. `;
-    this.caption.replaceChildren(html("b", {}, number), narrate(replay, step) + (isLast ? ending : ""));
+    this.caption.replaceChildren(html("b", {}, number), narrate(replay, this.position) + (isLast ? ending : ""));
+    // The graph gets the room that the text leaves.
+    drawInterference(this.figure, this.key, replay, focus, step !== undefined && focus === subject);
     this.picker.select.selectedIndex = this.round;
     Object.assign(this.slider, { max: steps.length, value: this.position });
 
@@ -157,6 +156,6 @@ class Stepper {
     this.stack.replaceChildren(...items);
     const out = [...replay.removed].filter(([, where]) => where !== "stacked").map(([node]) => replay.label(node));
     const more = out.length > MOST_STACKED ? ` and ${out.length - MOST_STACKED} more` : "";
-    this.aside.textContent = out.length > 0 ? `Without a register: ${out.slice(-MOST_STACKED).join(", ")}${more}` : "";
+    this.aside.textContent = out.length > 0 ? `Set aside: ${out.slice(-MOST_STACKED).join(", ")}${more}` : "";
   }
 }

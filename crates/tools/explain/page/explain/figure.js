@@ -1,8 +1,9 @@
-// A drawing that scrolls, and whose shapes are selected by a click, or by the arrow keys and Enter.
+// A drawing that scrolls and zooms, and whose shapes are selected by a click, or by the arrow keys and Enter.
 
 import { classes, clipped, html, svg, words } from "../elements.js";
 import { isSpillCode } from "./assembly.js";
 import { oneLine } from "./selection.js";
+import { Zoom } from "./zoom.js";
 
 /** @import { Child } from "../elements.js" */
 /** @import { Study, Subject } from "./selection.js" */
@@ -17,6 +18,7 @@ export class Figure {
   constructor(study, name) {
     this.study = study;
     this.name = name;
+    this.zoom = new Zoom(name, this.root);
     this.root.addEventListener("keydown", (event) => {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (step === undefined) return;
@@ -80,15 +82,24 @@ export class Figure {
    * @param {number} width @param {number} height @param {Child[]} children */
   draw(width, height, children) {
     const focused = this.shapes().find((shape) => shape === document.activeElement);
+    const { root, zoom } = this;
+    const before = zoom.percent;
+    const scale = zoom.scale(width, height);
+    const middle = [
+      (root.scrollLeft + root.clientWidth / 2) / root.scrollWidth,
+      (root.scrollTop + root.clientHeight / 2) / root.scrollHeight,
+    ];
     const drawing = svg("svg", {
-      width,
-      height,
+      width: width * scale,
+      height: height * scale,
       viewBox: `0 0 ${width} ${height}`,
       role: "group",
       "aria-label": this.name,
     });
     for (const child of children) if (child) drawing.append(child);
-    this.root.replaceChildren(drawing);
+    const isZoomed =
+      zoom.percent !== before && root.firstElementChild?.getAttribute("viewBox") === drawing.getAttribute("viewBox");
+    root.replaceChildren(drawing);
     const shapes = this.shapes();
     const marked = (/** @type {string} */ style) => shapes.find((shape) => shape.classList.contains(style));
     const same = shapes.find((shape) => shape.dataset.key === focused?.dataset.key);
@@ -96,7 +107,13 @@ export class Figure {
     if (!entry) return;
     entry.tabIndex = 0;
     if (focused) entry.focus({ preventScroll: true });
-    this.reveal(entry);
+    // Zooming keeps the middle of the frame where it is.
+    if (isZoomed)
+      root.scrollTo(
+        middle[0] * root.scrollWidth - root.clientWidth / 2,
+        middle[1] * root.scrollHeight - root.clientHeight / 2,
+      );
+    else this.reveal(entry);
   }
 
   /** @param {Element} shape */

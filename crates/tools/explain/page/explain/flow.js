@@ -2,10 +2,9 @@
 
 import { classes, clipped, counted, greatest, svg, words } from "../elements.js";
 import { assemblyPane } from "./assembly.js";
-import { sideBySide } from "./code.js";
 import { CHARACTER, Figure } from "./figure.js";
 import { adjacent, edgesAmong, layOut } from "./layers.js";
-import { legend, pane } from "./listing.js";
+import { legend, pane, sideBySide } from "./panes.js";
 import { blockName, oneLine } from "./selection.js";
 
 /** @import { Edge } from "./layers.js" */
@@ -35,14 +34,16 @@ export function flowView(study) {
     const shapes = nodes.map((node) =>
       blockShape(figure, node, boxes[node], texts[node], (blocks[node].runs ?? 0) / (hottest || 1)),
     );
-    figure.draw(width, height, [...arrows, ...shapes]);
     const extent =
       nodes.length < blocks.length
         ? `The ${nodes.length} of ${blocks.length} blocks nearest to ${blockName(study.first, study.block)}; select another to move.`
         : `${counted(blocks.length, "block")}.`;
     key.textContent = `${extent} A dashed edge goes back up.`;
+    // The graph gets the room that the legend leaves.
+    figure.draw(width, height, [...arrows, ...shapes]);
   };
-  return sideBySide([{ root: pane("Control flow", [key], figure.root), update }, assemblyPane(study)], "wide-first");
+  const root = pane("Control flow", [figure.zoom.root], figure.root, key);
+  return sideBySide("control-flow", [{ root, update }, assemblyPane(study)], [2, 1]);
 }
 
 /** The blocks nearest to `start`, in the order of the code. @param {number} start @param {Edge[]} edges */

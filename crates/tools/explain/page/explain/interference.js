@@ -1,30 +1,44 @@
-// One figure of a colouring: the interference graph, and a sentence on the step that led to it.
+// One figure of a colouring: the interference graph after a step.
 
 import { PALETTE, classes, clipped, counted, svg, words } from "../elements.js";
 import { CHARACTER } from "./figure.js";
+import { SCROLL_BAR } from "./zoom.js";
 
 /** @import { Figure } from "./figure.js" */
 /** @import { Replay } from "./replay.js" */
 
 /** A larger graph shows only the node that a step is about, and its neighbours. */
 const MOST_NODES = 16;
-const RING = { width: 760, height: 440, across: 300, down: 180, node: 21 };
+/** In pixels: a node's radius, the room around the ring, and the least size of a ring of few nodes and of many. */
+const RING = { node: 21, beside: 56, above: 25, few: [300, 170], many: [560, 270], tallest: 520 };
 
-/** Gives a note on what is left out. @param {Figure} figure @param {Replay} replay @param {number} focus
+/** The ring takes the room that there is, so that its text keeps its size. @param {HTMLElement} frame @param {number} count */
+function ringIn({ offsetWidth, offsetHeight }, count) {
+  const isMany = count > 8;
+  const [leastWidth, leastHeight] = isMany ? RING.many : RING.few;
+  const height = Math.max(leastHeight, Math.min(offsetHeight - 4, RING.tallest));
+  const down = height / 2 - RING.above;
+  const width = Math.max(leastWidth, Math.min(offsetWidth - SCROLL_BAR, 2 * (down * (isMany ? 3 : 1.6) + RING.beside)));
+  return { width, height, down, across: width / 2 - RING.beside };
+}
+
+/** @param {Figure} figure @param {HTMLElement} key The legend. @param {Replay} replay @param {number} focus
  * @param {boolean} isActedOn Whether the last step was about `focus`. */
-export function drawInterference(figure, replay, focus, isActedOn) {
+export function drawInterference(figure, key, replay, focus, isActedOn) {
   const all = [...replay.choices.keys()];
   const isWhole = all.length <= MOST_NODES;
   const around = isWhole ? all : surroundings(replay, focus);
   const ring = around.slice(0, isWhole ? MOST_NODES : MOST_NODES - 1).sort((a, b) => a - b);
-  const across = ring.length > 8 ? RING.across : RING.down * 1.15;
+  const extent = `Of ${counted(all.length, "node")}, this shows ${replay.label(focus)} and ${ring.length} of the ${around.length} joined to it. `;
+  key.textContent = `${isWhole ? "" : extent}“3 < 4”: neighbours against registers. Dotted: a move.`;
+  const { width, height, across, down } = ringIn(figure.root, ring.length);
   const places = new Map(
     ring.map((node, at) => {
       const angle = (2 * Math.PI * at) / ring.length;
-      return [node, [RING.width / 2 + across * Math.sin(angle), RING.height / 2 - RING.down * Math.cos(angle)]];
+      return [node, [width / 2 + across * Math.sin(angle), height / 2 - down * Math.cos(angle)]];
     }),
   );
-  if (!isWhole) places.set(focus, [RING.width / 2, RING.height / 2]);
+  if (!isWhole) places.set(focus, [width / 2, height / 2]);
   // A merged node leaves a gap, so that the others keep their places.
   for (const node of replay.mergedInto.keys()) places.delete(node);
   const lines = [...places].flatMap(([node, [x, y]]) => {
@@ -48,9 +62,7 @@ export function drawInterference(figure, replay, focus, isActedOn) {
   const shapes = [...places].map(([node, place]) =>
     nodeShape(figure, replay, node, place, isActedOn && node === focus),
   );
-  figure.draw(RING.width, RING.height, [...lines, ...shapes]);
-  if (isWhole) return "";
-  return `Of ${counted(all.length, "node")}, this shows ${replay.label(focus)} and ${ring.length} of the ${around.length} joined to it.`;
+  figure.draw(width, height, [...lines, ...shapes]);
 }
 
 /** Those that a move joins to `focus`, then its neighbours in the graph, then the rest. @param {Replay} replay @param {number} focus */
@@ -64,7 +76,7 @@ function surroundings(replay, focus) {
 /** @param {Figure} figure @param {Replay} replay @param {number} node @param {number[]} place @param {boolean} isActedOn */
 function nodeShape(figure, replay, node, [x, y], isActedOn) {
   const [colour, where, degree] = [replay.colours.get(node), replay.removed.get(node), replay.degree(node)];
-  const choices = replay.choices.get(node) ?? 0;
+  const choices = replay.allowed(node).length;
   const label = clipped(
     replay
       .group(node)
@@ -96,35 +108,4 @@ function nodeShape(figure, replay, node, [x, y], isActedOn) {
     words(0, -7, label, "middle strong"),
     words(0, 9, state, "middle state"),
   );
-}
-
-/** What `step`, which `replay` has just taken, did and why. @param {Replay} replay @param {Step | undefined} step */
-export function narrate(replay, step) {
-  if (!step) return "Build: an edge joins two values that are live at once, and so cannot share a register.";
-  const { action, value, other, register, text } = step;
-  const name = replay.label(value);
-  const taken = () => {
-    const colours = new Set(replay.neighbours(value).flatMap((node) => replay.colours.get(node) ?? []));
-    const list =
-      colours.size > 0 ? `Its neighbours have ${[...colours].join(", ")}.` : "No neighbour has a register yet.";
-    const isByChoice = register === null && colours.size < (replay.choices.get(value) ?? 0);
-    return isByChoice ? `${list} A register that is left would cost more than a spill.` : list;
-  };
-  /** @type {Record<string, () => string>} */
-  const sentences = {
-    simplify: () =>
-      `Simplify: ${name} has ${counted(replay.degree(value), "neighbour")}, so a register will be left for it. It goes on the stack.`,
-    fold: () => `Fold: ${name} goes on the stack, and its costs pass to its neighbours.`,
-    coalesce: () =>
-      `Coalesce: ${name} merges into ${replay.label(other ?? value)}, which removes the move between them.`,
-    freeze: () => `Freeze: the moves of ${name} will not be coalesced, so that it can be simplified.`,
-    victim: () => `Victim: no node was sure of a register, so ${name} leaves the graph. The allocator ${text}.`,
-    push: () => `Push: ${name} goes on the stack in the hope that its neighbours will share registers.`,
-    pop: () =>
-      `Select: ${name} comes off the stack and ${register ? `takes ${register}` : "gets no register"}. ${taken()}`,
-    spill: () => `Spill: ${name} goes to memory, and each of its loads and stores gets a short range of its own.`,
-    rematerialise: () => `Rematerialise: ${name} will be computed again wherever it is needed.`,
-    assign: () => `Assign: ${name} takes ${register}. ${taken()}`,
-  };
-  return sentences[action]?.() ?? text;
 }

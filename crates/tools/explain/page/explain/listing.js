@@ -10,6 +10,7 @@ import { greatest, html } from "../elements.js";
  * @property {string} text
  * @property {Subject} subject What selecting it selects.
  * @property {() => boolean} isRelated Whether it has to do with the selection.
+ * @property {string} [badge] A short mark between the margin and the text.
  * @property {string} [style]
  * @property {string} [remark]
  * @property {number} [heat] From 0 to 1: the length of a bar behind the margin.
@@ -35,6 +36,8 @@ export class Listing {
   /** @param {Study} study @param {string} name */
   constructor(study, name) {
     this.study = study;
+    /** What choosing a row does. @type {(subject: Subject, series?: string) => void} */
+    this.select = (subject, series) => study.select(subject, series);
     this.root = html("div", {
       id: `list-${listings++}`,
       class: "listing",
@@ -52,13 +55,14 @@ export class Listing {
   /** @param {Row[]} rows */
   show(rows) {
     this.rows = rows;
-    this.elements = rows.map(rowElement);
+    const badge = greatest(rows, (row) => row.badge?.length ?? 0);
+    this.elements = rows.map((row) => rowElement(row, badge > 0));
     this.cursor = 0;
     this.isNew = true;
     const margin = greatest(rows, (row) => row.margin.length);
     const width = greatest(rows, (row) => row.text.replaceAll("\t", "    ").length + (row.remark?.length ?? 0));
     const sheet = html("div", {
-      style: `--margin: ${margin}ch; --row: ${ROW_HEIGHT}px; min-width: ${margin + width + 7}ch`,
+      style: `--margin: ${margin}ch; --badge: ${badge}ch; --row: ${ROW_HEIGHT}px; min-width: ${margin + badge + width + 8}ch`,
     });
     for (let first = 0; first < rows.length; first += GROUP) {
       const group = this.elements.slice(first, first + GROUP);
@@ -85,7 +89,8 @@ export class Listing {
       (at) => at >= 0,
     );
     if (best !== undefined) this.reveal(best);
-    this.isNew = false;
+    // A folded listing cannot scroll yet.
+    if (this.root.clientHeight > 0) this.isNew = false;
   }
 
   /** @param {number} at */
@@ -103,10 +108,10 @@ export class Listing {
     if (!this.isInSight(at)) this.root.scrollTop = at * ROW_HEIGHT - this.root.clientHeight / 4;
   }
 
-  /** @param {number} at */
-  choose(at) {
+  /** @param {number} at @param {string} [series] As for the address. */
+  choose(at, series) {
     this.cursor = Math.max(0, Math.min(at, this.rows.length - 1));
-    this.study.select(this.rows[this.cursor]?.subject ?? {});
+    this.select(this.rows[this.cursor]?.subject ?? {}, series);
   }
 
   /** @param {KeyboardEvent} event */
@@ -118,28 +123,18 @@ export class Listing {
     ];
     if (step === undefined) return;
     event.preventDefault();
-    this.choose(this.cursor + step);
+    this.choose(this.cursor + step, this.root.id);
   }
 }
 
-/** @param {Row} row */
-function rowElement({ margin, text, style = "", remark, heat }) {
+/** @param {Row} row @param {boolean} hasBadges */
+function rowElement({ margin, badge, text, style = "", remark, heat }, hasBadges) {
   return html(
     "div",
     { class: `row ${style}`, role: "option" },
     html("span", { class: "margin", style: heat ? `--heat: ${Math.max(100 * heat, 3)}%` : undefined }, margin),
+    hasBadges && html("span", { class: "badge" }, badge),
     text,
     remark && html("span", { class: "remark" }, remark),
   );
-}
-
-/** A part of a view, under a bar with its title and controls.
- * @param {string} title @param {import("../elements.js").Child[]} controls @param {import("../elements.js").Child[]} body */
-export function pane(title, controls, ...body) {
-  return html("section", { class: "pane" }, html("div", { class: "bar" }, html("h2", {}, title), ...controls), ...body);
-}
-
-/** A line that says how to read a pane. @param {string} text */
-export function legend(text) {
-  return html("p", { class: "legend" }, text);
 }

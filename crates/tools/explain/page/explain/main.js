@@ -1,14 +1,20 @@
 // The page of `mcc explain`: a function picker and tabs, the chosen view, and the answers below it.
+// After every change it draws what the address says.
 
-import { button, counted, html, menu, unpack } from "../elements.js";
+import { address } from "../address.js";
+import { button, counted, html, menu, slug, unpack } from "../elements.js";
 import { answerView } from "./answer.js";
 import { codeView } from "./code.js";
 import { colouringView } from "./colouring.js";
 import { flowView } from "./flow.js";
+import { arrangePanes, divider, legend } from "./panes.js";
 import { rangesView } from "./ranges.js";
+import { readyListView } from "./ready.js";
 import { scheduleView } from "./schedule.js";
-import { Study } from "./selection.js";
+import { Study, functionKeys, openFunction } from "./selection.js";
+import { spotsView } from "./spots.js";
 import { strategiesView } from "./strategies.js";
+import { zoomButton } from "./zoom.js";
 
 /** @type {[string, (study: Study) => View | Promise<View>][]} */
 const VIEWS = [
@@ -18,15 +24,22 @@ const VIEWS = [
   ["Live ranges", rangesView],
   ["Colouring", colouringView],
   ["Strategies", strategiesView],
+  ["Ready list", readyListView],
+  ["Hot spots", spotsView],
 ];
+/** In a window that is less high, in pixels, the answers stay folded until something is selected. */
+const SHORT_WINDOW = 560;
 
 class Page {
   main = html("main");
   footer = html("footer");
+  setting = legend("");
   tab = 0;
   /** @type {Study | undefined} */
   study;
-  /** The views of this function so far, which keep their state while another is on show. @type {View[]} */
+  /** @type {View | undefined} */
+  answers;
+  /** The views of this function so far. @type {View[]} */
   views = [];
   /** Unpacking takes time, so changes wait their turn. */
   queue = Promise.resolve();
@@ -35,33 +48,39 @@ class Page {
   /** @param {Contents} contents */
   constructor(contents) {
     this.contents = contents;
-    const { strategy, core, registers, run, note, distance } = contents.builds[0];
+    this.keys = functionKeys(contents);
+    const { run, note, distance } = contents.builds[0];
     const names = contents.functions.map(({ name, cycles }) => {
       if (cycles === null || !run) return name;
       return cycles
         ? `${name}: ${counted(cycles, "cycle")}, ${Math.round((100 * cycles) / run.cycles)}%`
         : `${name}: did not run`;
     });
-    this.tabs = VIEWS.map(([name], tab) => button(name, () => this.enqueue(() => this.show(tab))));
+    this.tabs = VIEWS.map(([name], tab) => {
+      const element = button(name, () => address.go({ view: slug(name) }));
+      return Object.assign(element, { title: `Key ${tab + 1}` });
+    });
+    this.picker = menu("Function", names, (index) => openFunction(this.keys[index], {}));
     const header = html(
       "header",
       {},
       html("h1", {}, "mcc explain"),
-      menu("Function", names, (index) => this.enqueue(() => this.open(index))).root,
+      this.picker.root,
       html("nav", { "aria-label": "Views" }, ...this.tabs),
-      html(
-        "p",
-        { class: "legend" },
-        `${strategy} on ${core}; ${registers[0]} integer and ${registers[1]} floating-point registers`,
-      ),
-      distance && html("p", { class: "legend", title: distance[1].trim() }, distance[0]),
+      this.setting,
+      distance && html("p", { class: "legend distance", title: distance[1].trim() }, distance[0]),
       note && html("p", { class: "warning" }, `Note: ${note}`),
     );
-    document.body.append(header, this.main, this.footer);
+    const handle = divider("Height of the view", "horizontal", (share) =>
+      address.adjust({ "size.view": share && Math.round(share) }),
+    );
+    document.body.append(header, this.main, handle, this.footer);
     document.addEventListener("keydown", (event) => this.press(event));
+    address.changed = () => this.enqueue(() => this.draw());
+    addEventListener("resize", address.changed);
   }
 
-  /** @param {() => Promise<void>} change */
+  /** @param {() => Promise<void> | void} change */
   enqueue(change) {
     this.main.ariaBusy = String(++this.waiting > 0);
     this.queue = this.queue
@@ -72,31 +91,20 @@ class Page {
       });
   }
 
-  /** @param {number} index */
-  async open(index) {
-    if (index >= this.contents.functions.length) {
-      return this.main.append(html("p", { class: "notice" }, "No function has any code."));
+  async draw() {
+    if (this.keys.length === 0) {
+      return this.main.replaceChildren(html("p", { class: "notice" }, "No function has any code."));
     }
-    const study = new Study(this.contents, index, await unpack(`function-${index}-0`));
-    const answers = answerView(study);
-    study.changed = () => {
-      this.views[this.tab]?.update();
-      answers.update();
-    };
-    [this.study, this.views] = [study, []];
-    document.title = `${study.first.name}: mcc explain`;
-    this.main.replaceChildren();
-    this.footer.replaceChildren(answers.root);
-    answers.update();
-    await this.show(this.tab);
-  }
-
-  /** @param {number} tab */
-  async show(tab) {
-    if (!this.study) return;
     const hadFocus = this.main.contains(document.activeElement);
+    const index = Math.max(0, this.keys.indexOf(address.text("function") ?? ""));
+    const study = this.study?.index === index ? this.study : await this.open(index);
+    await study.restore();
+    const tab = Math.max(
+      0,
+      VIEWS.findIndex(([name]) => slug(name) === address.text("view")),
+    );
     if (!this.views[tab]) {
-      this.views[tab] = await VIEWS[tab][1](this.study);
+      this.views[tab] = await VIEWS[tab][1](study);
       this.main.append(this.views[tab].root);
     }
     this.tab = tab;
@@ -104,20 +112,61 @@ class Page {
       element.ariaPressed = String(at === tab);
       if (this.views[at]) this.views[at].root.hidden = at !== tab;
     });
+    // The answers go first, since the view gets the room that they leave.
+    this.sizeFooter(study);
+    arrangePanes();
+    this.answers?.update();
     this.views[tab].update();
-    if (hadFocus) this.tabs[tab].focus();
+    const { root } = this.views[tab];
+    if (hadFocus && !root.contains(document.activeElement)) {
+      /** @type {HTMLElement} */ (root.querySelector("[aria-current]") ?? this.tabs[tab]).focus();
+    }
   }
 
-  /** @param {KeyboardEvent} event */
+  /** @param {number} index */
+  async open(index) {
+    const study = new Study(this.contents, index, await unpack(`function-${index}-0`));
+    const { core, registers } = this.contents.builds[0];
+    [this.study, this.views, this.answers] = [study, [], answerView(study)];
+    document.title = `${study.first.name}: mcc explain`;
+    this.picker.select.selectedIndex = index;
+    this.setting.textContent = `${study.strategy(0)} on ${core}; ${registers[0]} integer and ${registers[1]} floating-point registers`;
+    this.main.replaceChildren();
+    this.footer.replaceChildren(this.answers.root);
+    return study;
+  }
+
+  /** Until the divider is moved, the footer grows for a variable, whose answer is long. @param {Study} study */
+  sizeFooter(study) {
+    const share = address.index("size.view", 100);
+    document.body.classList.toggle("divided", Boolean(share));
+    document.body.style.setProperty("--view", String(share ?? 0));
+    this.footer.classList.toggle("tall", study.selected.variable !== undefined);
+    const isShy = innerHeight < SHORT_WINDOW && !study.hasSelection();
+    for (const pane of this.footer.querySelectorAll(".pane")) pane.classList.toggle("shy", isShy);
+  }
+
+  /** The keys that work wherever the focus is. A menu keeps only ↑, ↓ and its letters. @param {KeyboardEvent} event */
   press(event) {
-    // A menu takes digits and arrows itself.
-    if (event.ctrlKey || event.altKey || event.metaKey || event.target instanceof HTMLSelectElement) return;
-    const tab = this.tabs[Number(event.key) - 1];
-    if (tab) tab.click();
+    if (event.ctrlKey || event.altKey || event.metaKey || event.defaultPrevented) return;
+    const view = this.views[this.tab];
+    const control = this.tabs[Number(event.key) - 1] ?? (view && zoomButton(event.key, view.root));
+    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const isAdrift = event.target === document.body || event.target instanceof HTMLButtonElement;
+    if (control) control.click();
     else if (event.key === "Escape") this.study?.select({});
-    else this.views[this.tab]?.press?.(event);
+    else if (direction && view?.step) this.enqueue(() => this.views[this.tab]?.step?.(direction));
+    else if (view && isAdrift && (event.key === "ArrowDown" || event.key === "ArrowUp")) enter(view);
+    else return;
+    event.preventDefault();
   }
 }
 
-const page = new Page(await unpack("contents"));
-page.enqueue(() => page.open(0));
+/** Gives the focus to the first listing, drawing or text of `view`. @param {View} view */
+function enter({ root }) {
+  const first = root.querySelector(".pane:not(.folded) :is(.listing, .shape, .linked > *)[tabindex='0']");
+  if (first instanceof HTMLElement || first instanceof SVGElement) first.focus();
+}
+
+new Page(await unpack("contents"));
+address.changed();

@@ -1,19 +1,25 @@
 // Live ranges and register pressure, in the code that the allocator was given.
 
+import { address } from "../address.js";
 import { button, classes, clipped, counted, greatest, html, menu, svg, words } from "../elements.js";
 import { isAbout } from "./code.js";
 import { Figure, windowStart } from "./figure.js";
-import { Listing, legend, pane } from "./listing.js";
+import { Listing } from "./listing.js";
+import { columns, legend, pane } from "./panes.js";
+import { SCROLL_BAR } from "./zoom.js";
 
 /** @import { Study } from "./selection.js" */
-/** @typedef {{ first: number, end: number, cursor: number, x: (point: number) => number }} Stretch The points on show. */
+/**
+ * The points on show, and the size of their plot.
+ * @typedef {{ first: number, end: number, cursor: number, x: (point: number) => number } & Room} Stretch
+ * @typedef {{ plot: number, width: number, curve: number }} Room In pixels: the plot's width, the whole width, the curve's height.
+ */
 
 const CLASSES = ["integer", "floating-point"];
 const MOST_POINTS = 64;
 const MANY_RANGES = 20;
-/** In pixels: the names, the plot, the registers; the curve's height, and a range's. */
-const RANGES = { left: 150, plot: 600, right: 130, curve: 120, row: 17 };
-const RANGES_WIDTH = RANGES.left + RANGES.plot + RANGES.right;
+/** In pixels: the names, the least plot, the registers; the curve's least and greatest height, and a range's. */
+const RANGES = { left: 150, plot: 200, right: 130, curve: [60, 120], row: 17 };
 
 /** @param {Study} study */
 export function rangesView(study) {
@@ -22,7 +28,7 @@ export function rangesView(study) {
   const figure = new Figure(study, "Live ranges");
   const curve = html("div", { class: "curve" });
   const status = html("p", { class: "caption", role: "status" });
-  const kind = () => picker.select.selectedIndex;
+  const kind = () => Math.max(0, CLASSES.indexOf(address.text("class") ?? ""));
   const pressures = () => points.map((point) => point.pressure[kind()]);
   const peak = () => pressures().indexOf(greatest(pressures(), Number));
   const list = () =>
@@ -37,7 +43,7 @@ export function rangesView(study) {
     );
   const draw = () => {
     const limit = study.contents.builds[0].registers[kind()];
-    const stretch = stretchAround(listing.cursor, points.length);
+    const stretch = stretchAround(listing.cursor, points.length, roomIn(chart));
     const { text, place, pressure } = points[listing.cursor];
     const live = counted(pressure[kind()], `${CLASSES[kind()]} value`);
     status.textContent = `${live} live, for ${limit} registers, before ${text}${place ? ` (line ${place.line})` : ""}`;
@@ -50,31 +56,36 @@ export function rangesView(study) {
       stretch,
     );
   };
-  const picker = menu("Class", CLASSES, () => {
-    list();
-    listing.update(peak());
-    draw();
-  });
-  list();
+  const picker = menu("Class", CLASSES, (index) => study.go({ class: CLASSES[index] }));
+  let listed = -1;
   const controls = [
     picker.root,
     button("Go to the peak", () => listing.choose(peak())),
-    legend("A hollow range does not keep a register throughout."),
+    legend("Hollow: not always in a register."),
   ];
-  const code = pane("Before allocation", [legend("The margin counts the live values.")], listing.root);
+  const code = pane("Before allocation", [], listing.root, legend("The margin counts the live values."));
   const update = () => {
+    if (listed !== kind()) list();
+    listed = picker.select.selectedIndex = kind();
     listing.update(peak());
     draw();
   };
   const chart = pane("Live ranges", controls, figure.root, curve, status);
-  return { root: html("div", { class: "columns wide-first" }, chart, code), update };
+  return { root: columns("live-ranges", [chart, code], [2, 1]), update };
 }
 
-/** @param {number} cursor @param {number} count @returns {Stretch} */
-function stretchAround(cursor, count) {
+/** The plot takes the width that there is, so that its text keeps its size. @param {HTMLElement} chart @returns {Room} */
+function roomIn({ offsetWidth, offsetHeight }) {
+  const plot = Math.max(RANGES.plot, offsetWidth - SCROLL_BAR - RANGES.left - RANGES.right);
+  const curve = Math.max(RANGES.curve[0], Math.min(offsetHeight / 5, RANGES.curve[1]));
+  return { plot, width: RANGES.left + plot + RANGES.right, curve };
+}
+
+/** @param {number} cursor @param {number} count @param {Room} room @returns {Stretch} */
+function stretchAround(cursor, count, room) {
   const first = windowStart(cursor, MOST_POINTS, count);
   const end = Math.min(count, first + MOST_POINTS);
-  return { first, end, cursor, x: (point) => RANGES.left + ((point - first) * RANGES.plot) / (end - first) };
+  return { ...room, first, end, cursor, x: (point) => RANGES.left + ((point - first) * room.plot) / (end - first) };
 }
 
 /** @param {Stretch} stretch @param {number} height */
@@ -84,7 +95,7 @@ function cursorBand({ cursor, x }, height) {
 
 /** @param {Figure} figure @param {Value[]} values @param {Stretch} stretch */
 function drawRanges(figure, values, stretch) {
-  const { first, end, cursor, x } = stretch;
+  const { first, end, cursor, x, width } = stretch;
   // Where there are many rows, those that make up the pressure at the cursor come first, to be in sight.
   const rank = (/** @type {Value} */ { ranges }) =>
     Number(values.length > MANY_RANGES && !ranges.some(([start, last]) => start <= cursor && cursor <= last));
@@ -110,14 +121,14 @@ function drawRanges(figure, values, stretch) {
     });
     return figure.shape(
       { key: id, title: `${name}: ${home}`, subject: { variable: name }, style, y: 4 + row * RANGES.row },
-      svg("rect", { width: RANGES_WIDTH, height: RANGES.row }),
+      svg("rect", { width, height: RANGES.row }),
       words(RANGES.left - 8, 9, clipped(name, 19), "end"),
       ...bars,
       words(x(end) + 8, 9, clipped(home, 16), is_spilled ? "warning" : "faint"),
     );
   });
   const height = rows.length * RANGES.row + 8;
-  figure.draw(RANGES_WIDTH, height, [cursorBand(stretch, height), ...shapes]);
+  figure.draw(width, height, [cursorBand(stretch, height), ...shapes]);
 }
 
 /** The outline of a bar for each of `counts`. @param {number[]} counts
@@ -127,14 +138,14 @@ function skyline(counts, x, y) {
 }
 
 /** Pressure with the limit drawn across it. A click chooses a position in `counts`.
- * @param {{ counts: number[], limit: number, top: number, height: number, name: string }} plot
+ * @param {{ counts: number[], limit: number, top: number, height: number, name: string, room: Room }} plot
  * @param {(at: number) => void} choose @param {(y: (count: number) => number) => Element[]} marks */
-function pressurePlot({ counts, limit, top, height, name }, choose, marks) {
-  const x = (/** @type {number} */ at) => RANGES.left + (at * RANGES.plot) / counts.length;
+function pressurePlot({ counts, limit, top, height, name, room }, choose, marks) {
+  const x = (/** @type {number} */ at) => RANGES.left + (at * room.plot) / counts.length;
   const y = (/** @type {number} */ count) => 8 + (height - 26) * (1 - count / top);
   const plot = svg(
     "svg",
-    { width: RANGES_WIDTH, height, viewBox: `0 0 ${RANGES_WIDTH} ${height}`, role: "img", "aria-label": name },
+    { width: room.width, height, viewBox: `0 0 ${room.width} ${height}`, role: "img", "aria-label": name },
     svg("path", { class: "excess", d: skyline(counts, x, y) }),
     svg("path", {
       class: "pressure",
@@ -144,14 +155,14 @@ function pressurePlot({ counts, limit, top, height, name }, choose, marks) {
         y,
       ),
     }),
-    svg("path", { class: "limit", d: `M${x(0)} ${y(limit)}h${RANGES.plot}` }),
+    svg("path", { class: "limit", d: `M${x(0)} ${y(limit)}h${room.plot}` }),
     words(8, y(top / 2), name),
     ...marks(y),
   );
   plot.addEventListener("click", (event) => {
     const { left, width } = plot.getBoundingClientRect();
-    const across = ((event.clientX - left) * RANGES_WIDTH) / width - RANGES.left;
-    if (across >= 0 && across < RANGES.plot) choose(Math.floor((across / RANGES.plot) * counts.length));
+    const across = ((event.clientX - left) * room.width) / width - RANGES.left;
+    if (across >= 0 && across < room.plot) choose(Math.floor((across / room.plot) * counts.length));
   });
   return plot;
 }
@@ -161,7 +172,7 @@ function pressureCurve(points, kind, limit, stretch, choose) {
   const { first, end, x } = stretch;
   const counts = points.slice(first, end).map((point) => point.pressure[kind]);
   const most = greatest(counts, Number);
-  const plot = { counts, limit, top: Math.max(most, limit), height: RANGES.curve, name: "pressure" };
+  const plot = { counts, limit, top: Math.max(most, limit), height: stretch.curve, name: "pressure", room: stretch };
   return pressurePlot(
     plot,
     (at) => choose(first + at),
@@ -187,9 +198,17 @@ function pressureCurve(points, kind, limit, stretch, choose) {
 
 /** The whole function, with a frame round the stretch on show.
  * @param {number[]} counts @param {number} limit @param {Stretch} stretch @param {(at: number) => void} choose */
-function overview(counts, limit, { first, end }, choose) {
-  const scale = RANGES.plot / counts.length;
-  const plot = { counts, limit, top: Math.max(greatest(counts, Number), limit), height: 56, name: "whole function" };
+function overview(counts, limit, stretch, choose) {
+  const { first, end } = stretch;
+  const scale = stretch.plot / counts.length;
+  const plot = {
+    counts,
+    limit,
+    top: Math.max(greatest(counts, Number), limit),
+    height: 46,
+    name: "whole function",
+    room: stretch,
+  };
   return pressurePlot(plot, choose, (y) => [
     svg("rect", { class: "frame", x: RANGES.left + first * scale, y: 3, width: (end - first) * scale, height: y(0) }),
   ]);

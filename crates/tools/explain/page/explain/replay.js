@@ -16,7 +16,7 @@ function adjacency(pairs) {
 export class Replay {
   /** From the bottom up. @type {number[]} */
   stack = [];
-  /** Where each node is that is not in the graph. @type {Map<number, "stacked" | "victim" | "spilled" | "recomputed">} */
+  /** Where each node is that is not in the graph. @type {Map<number, "stacked" | "victim" | "no register" | "spilled" | "recomputed">} */
   removed = new Map();
   /** @type {Map<number, string>} */
   colours = new Map();
@@ -26,10 +26,12 @@ export class Replay {
   members = new Map();
 
   /** @param {Round} round @param {Value[]} values @param {number} build */
-  constructor({ nodes, edges, moves, steps }, values, build) {
+  constructor({ nodes, palettes, edges, moves, steps }, values, build) {
     this.build = build;
     /** How many colours each node may take. */
     this.choices = new Map(nodes);
+    /** Which those are. */
+    this.palettes = new Map(palettes.flatMap(([registers, members]) => members.map((node) => [node, registers])));
     this.edges = adjacency(edges);
     this.moves = adjacency(moves);
     // The log ends with the register of every value. That only repeats what the pops have shown.
@@ -66,7 +68,7 @@ export class Replay {
       this.removed.set(value, action === "spill" ? "spilled" : "recomputed");
     } else if (action !== "freeze") {
       if (action === "pop") this.stack.splice(this.stack.lastIndexOf(value), 1);
-      if (register === null) this.removed.set(value, "victim");
+      if (register === null) this.removed.set(value, action === "victim" ? "victim" : "no register");
       else {
         this.colours.set(value, register);
         this.removed.delete(value);
@@ -100,6 +102,17 @@ export class Replay {
   /** @param {number} node */
   degree(node) {
     return this.neighbours(node).filter((other) => !this.removed.has(other)).length;
+  }
+
+  /** The registers that every member of `node` may take. @param {number} node */
+  allowed(node) {
+    const [first, ...others] = this.group(node).map((member) => this.palettes.get(member) ?? []);
+    return first.filter((register) => others.every((palette) => palette.includes(register)));
+  }
+
+  /** The registers that its neighbours have. @param {number} node */
+  taken(node) {
+    return [...new Set(this.neighbours(node).flatMap((other) => this.colours.get(other) ?? []))];
   }
 
   /** @param {number} node */

@@ -1,10 +1,10 @@
-// One block's order: its dependence graph beside its pipeline chart.
+// One block's order: what limits it, and its dependence graph beside its pipeline chart.
 
-import { counted, menu } from "../elements.js";
-import { sideBySide } from "./code.js";
+import { counted, html, menu } from "../elements.js";
 import { CHARACTER, Figure, windowStart } from "./figure.js";
 import { edgesAmong, layOut } from "./layers.js";
-import { legend, pane } from "./listing.js";
+import { limitOf } from "./limit.js";
+import { legend, pane, sideBySide } from "./panes.js";
 import { drawPipeline } from "./pipeline.js";
 import { blockName, oneLine } from "./selection.js";
 
@@ -25,39 +25,50 @@ export function scheduleView(study) {
       .join(", "),
   );
   const picker = menu("Block", names, (block) => study.select({ block }));
+  const { pipes } = study.contents.builds[0];
+  const limit = html("p", { class: "caption limit-text", role: "status" });
   const key = legend("");
-  const updateGraph = () => {
-    picker.select.selectedIndex = study.block;
-    key.textContent = drawDependences(graph, blocks[study.block]);
-  };
-  const chartKey = legend(
-    "Issued in order. A line runs from an instruction to the cycle in which every unit can use its result; some can sooner.",
-  );
-  return sideBySide(
+  const chartKey = legend("A line ends where every unit can use the result.");
+  const parts = sideBySide(
+    "schedule",
     [
-      { root: pane("Dependences", [picker.root, key], graph.root), update: updateGraph },
       {
-        root: pane("Pipeline", [chartKey], chart.root),
-        update: () => drawPipeline(chart, blocks[study.block], study.contents.builds[0].pipes),
+        root: pane("Dependences", [picker.root, graph.zoom.root], graph.root, key),
+        update: () => drawDependences(graph, key, blocks[study.block]),
+      },
+      {
+        root: pane("Pipeline", [chart.zoom.root], chart.root, chartKey),
+        update: () => drawPipeline(chart, blocks[study.block], pipes),
       },
     ],
-    "wider-first",
+    [3, 2],
   );
+  const update = () => {
+    picker.select.selectedIndex = study.block;
+    limit.textContent = limitOf(study.first, study.block, pipes);
+    parts.update();
+  };
+  return { root: html("div", { class: "rows" }, limit, parts.root), update };
 }
 
-/** Gives the legend. @param {Figure} figure @param {Block} block */
-function drawDependences(figure, block) {
+/** @param {Figure} figure @param {HTMLElement} key The legend. @param {Block} block */
+function drawDependences(figure, key, block) {
   const { instructions, critical_path: path } = block;
   const { study } = figure;
   if (instructions.length === 0) {
-    figure.draw(0, 0, []);
-    return "This block has no code.";
+    key.textContent = "";
+    return figure.draw(0, 0, []);
   }
   const byId = Object.fromEntries(instructions.map((it) => [it.id, it]));
   const chosen = instructions.find((it) => study.isSelected(it.id)) ?? instructions.find((it) => study.isRelated(it));
   // A stretch of the order keeps its part of the critical path in one piece.
   const first = windowStart(chosen ? instructions.indexOf(chosen) : 0, MOST_INSTRUCTIONS, instructions.length);
   const nodes = instructions.slice(first, first + MOST_INSTRUCTIONS).map((it) => it.id);
+  const extent =
+    nodes.length < instructions.length
+      ? `Instructions ${first + 1} to ${first + nodes.length}; select another to move. `
+      : "";
+  key.textContent = `${extent}Bold: the critical path. Numbers: latencies. Dashed: order only.`;
   const edges = edgesAmong(nodes, dependenceEdges(block));
   const size = (/** @type {number} */ id) => [
     Math.min(oneLine(byId[id]).length, INSTRUCTION_LENGTH) * CHARACTER + 12,
@@ -68,18 +79,6 @@ function drawDependences(figure, block) {
     ...arrows,
     ...nodes.map((id) => figure.instruction(byId[id], boxes[id], path.includes(id))),
   ]);
-  const latencies = path.map(
-    (id, at) => byId[path[at + 1]]?.dependences.find((it) => it.on === id)?.latency ?? byId[id].latency,
-  );
-  const length = counted(
-    latencies.reduce((sum, latency) => sum + latency),
-    "cycle",
-  );
-  const extent =
-    nodes.length < instructions.length
-      ? ` This shows instructions ${first + 1} to ${first + nodes.length}; select another to move.`
-      : "";
-  return `The critical path, in bold, takes ${length}. Numbers are latencies; a dashed edge only keeps an order.${extent}`;
 }
 
 /** The edges of a block, less those that a path through other instructions implies. @param {Block} block */
