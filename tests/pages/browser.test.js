@@ -1,71 +1,23 @@
 // Drives the pages of `mcc explain` and `mcc compare` in headless Chromium.
 
 import assert from "node:assert/strict";
-import { existsSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  PRESSURE,
+  TEXTBOOK,
+  answer,
+  click,
+  colouring,
+  labelled,
+  page,
+  pageTest,
+  press,
+  settled,
+  tabTo,
+  texts,
+} from "./browser.js";
 import { example, folder, mcc } from "./support.js";
-
-const executablePath = process.env.PATH.split(delimiter)
-  .map((path) => join(path, "chromium"))
-  .find(existsSync);
-assert.ok(executablePath, "these tests need the Debian package chromium");
-const browser = await chromium.launch({ executablePath });
-after(() => browser.close());
-const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true });
-
-/** Errors, messages on the console, and requests for anything but the page. */
-const faults = [];
-page.on("pageerror", (error) => faults.push(error.stack));
-page.on("console", (message) => faults.push(message.text()));
-page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
-
-const PRESSURE = [example("pressure.mc"), "--regs", "8"];
-const TEXTBOOK = ["explain", example("colouring.mir"), "--alloc", "chaitin", "--sched", "none"];
-
-const settled = () => page.waitForSelector("main[aria-busy=false]", { state: "attached" });
-const labelled = (name) => page.locator(`[aria-label="${name}"]:visible`);
-const texts = (selector, within = page) => within.locator(selector).allTextContents();
-const answer = () => labelled("Answer").textContent();
-const click = (name) => page.locator(`button:text-is("${name}"):visible`).click();
-
-async function press(...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-  await settled();
-}
-
-/** A test of the page that mcc writes for `words`. */
-function pageTest(name, words, check) {
-  test(name, async () => {
-    mcc(...words, "--html", "page.html");
-    await page.goto(pathToFileURL(join(folder, "page.html")).href);
-    await settled();
-    try {
-      await check();
-    } finally {
-      assert.deepEqual(faults.splice(0), []);
-    }
-  });
-}
-
-/** The caption, the stack from its top, and what each node says. */
-function colouring() {
-  return page.evaluate(() => {
-    const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-    const nodes = all(".node").map((node) => all("text", node).map((text) => text.textContent));
-    const stack = all(".stack li")
-      .map((item) => item.textContent)
-      .join("");
-    return {
-      caption: all(".story")[0].textContent,
-      stack,
-      nodes: Object.fromEntries(nodes),
-      edges: all(".link:not(.gone)").length,
-    };
-  });
-}
 
 pageTest(
   "selecting in one pane marks the others, and gives the answers of the terminal",
@@ -114,13 +66,6 @@ pageTest(
 );
 
 pageTest("every view works by keyboard alone", ["explain", ...PRESSURE], async () => {
-  const tabTo = async (selector) => {
-    for (let tries = 0; tries < 30; tries++) {
-      await page.keyboard.press("Tab");
-      if (await page.evaluate((selector) => document.activeElement.matches(selector), selector)) return;
-    }
-    assert.fail(`Tab does not reach ${selector}`);
-  };
   await tabTo("[aria-label=Source]");
   await press("Home", ...Array(9).fill("ArrowDown"));
   assert.match(await answer(), /pressure.mc:10 has \d+ instructions/);
@@ -143,7 +88,7 @@ pageTest("every view works by keyboard alone", ["explain", ...PRESSURE], async (
   assert.deepEqual(await texts(".selected > title", labelled("Pipeline chart")), chosen);
 
   await press("4");
-  await tabTo("button:focus:not(nav *)");
+  await tabTo("button:not(nav *, .fold)");
   await press("Enter");
   const [, peak] = (await labelled("Summary").textContent()).match(/pressure: (\d+)/);
   assert.match((await texts(".caption:visible"))[0], new RegExp(`^${peak} integer values live, for 8 registers`));
@@ -167,9 +112,9 @@ pageTest("two strategies are shown with their own counts", ["explain", ...PRESSU
     const report = JSON.parse(mcc("explain", ...PRESSURE, "--strategy", strategy, "--function", "mix", "--json"));
     const [{ cycles, variables }] = report.functions;
     const reloads = variables.reduce((sum, it) => sum + it.reloads.executed, 0);
-    const cells = await texts(`.totals tbody tr:nth-child(${row + 1}) td`);
+    const cell = async (name) => (await texts("td", page.locator(`.totals tr:has(th:text-is("${name}"))`)))[row];
     assert.deepEqual(
-      [cells[0].split(" ").at(-1), cells[6]],
+      [await cell("in all"), await cell("reloads run")],
       [cycles, reloads].map((it) => it.toLocaleString("en")),
     );
   }
@@ -213,7 +158,7 @@ pageTest(
   [...TEXTBOOK, "--regs", "3", "--spill", "most-conflicts"],
   async () => {
     await press("5");
-    await click("victim");
+    await click("stuck");
     const stuck = await colouring();
     assert.deepEqual([stuck.stack, stuck.nodes.f], ["a", "victim"]);
     await click("spill");
@@ -241,7 +186,7 @@ pageTest(
   async () => {
     await labelled("Source").getByText(MARKUP).click();
     assert.ok((await answer()).startsWith(`${ODD_NAME}.mc:2`));
-    await press("2", "3", "4", "5", "6");
+    await press("2", "3", "4", "5", "6", "7", "8");
     assert.equal(await page.locator("img").count(), 0);
     assert.match(
       await page.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content"),
@@ -280,7 +225,7 @@ pageTest("a comparison plots each strategy on each core, with the figures of its
     .filter(({ core }) => core === "ooo")
     .map((it) => `${it.variant}, ${it.registers} registers: ${it.cycles.toLocaleString("en")}`);
   assert.deepEqual(await points(), expected.sort());
-  await page.getByLabel("fast").press("Space");
+  await page.getByLabel("fast", { exact: true }).press("Space");
   assert.deepEqual(await points(), expected.slice(0, 2));
 });
 

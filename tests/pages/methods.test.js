@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { pairBlocks, pairInstructions } from "../../crates/tools/explain/page/explain/alignment.js";
 import { difference } from "../../crates/tools/explain/page/explain/difference.js";
 import { Replay } from "../../crates/tools/explain/page/explain/replay.js";
 import { example, mcc } from "./support.js";
@@ -38,6 +39,8 @@ for (const strategy of ["chaitin", "briggs", "irc"]) {
         replay.apply(step);
         if (step.action === "simplify")
           assert.equal(replay.degree(step.value), Number(step.text.split(" ").at(-1)), step.text);
+        if (step.action === "simplify") assert.ok(replay.degree(step.value) < replay.allowed(step.value).length);
+        if (step.register) assert.ok(replay.allowed(step.value).includes(step.register));
         if (step.register)
           assert.ok(replay.neighbours(step.value).every((other) => replay.colours.get(other) !== step.register));
       }
@@ -45,3 +48,25 @@ for (const strategy of ["chaitin", "briggs", "irc"]) {
     }
   });
 }
+
+test("an alignment holds every block and instruction of both builds once, in order", () => {
+  const blocksOf = (...flags) =>
+    JSON.parse(mcc("explain", example("pressure.mc"), "--function", "mix", "--no-run", "--json", ...flags)).functions[0]
+      .blocks;
+  const first = blocksOf("--regs", "8");
+  for (const second of [blocksOf("--strategy", "fast"), blocksOf("-O0"), blocksOf("-O3"), []]) {
+    const builds = [first, second];
+    const rows = pairBlocks(builds, true).flatMap((pair) =>
+      pairInstructions(
+        pair.map((at, build) => builds[build][at]?.instructions ?? []),
+        true,
+      ),
+    );
+    for (const [build, blocks] of builds.entries()) {
+      assert.deepEqual(
+        rows.flatMap((row) => row[build]?.instruction ?? []),
+        blocks.flatMap((block) => block.instructions),
+      );
+    }
+  }
+});
