@@ -76,7 +76,8 @@ pageTest("a plot is saved as CSV whose names stay text, and as SVG that stands a
     ["pressure-cycles-u74.csv", '"variant","registers","core","Cycles"', 1 + results.length],
   );
   assert.ok(lines.includes(`"default","'8:4","u74",${cycles("default", "8:4")}`), plot.text);
-  assert.ok(lines.includes(`"'+SUM(1,""2"")",6,"u74",${cycles('+SUM(1,"2")', "6")}`), plot.text);
+  assert.ok(lines.includes(`"'+SUM(1,""2"")",,"u74",${cycles('+SUM(1,"2")', null)}`), plot.text);
+  assert.ok(lines.includes(`"default",6,"u74",${cycles("default", "6")}`), plot.text);
   const table = await saved(() => page.getByRole("button", { name: "Save CSV" }).last().click());
   assert.equal(
     table.text.split("\r\n")[0],

@@ -91,6 +91,9 @@ pageTest(
     assert.equal(await labelled("Answer").count(), 0);
     await press("1", "ArrowDown", "ArrowDown");
     assert.match(await answer(), /pressure.mc:\d+ has/);
+    // Nor do they crowd a graph out.
+    await open("#view=colouring&variable=g");
+    assert.ok((await page.locator(".figure:visible").boundingBox()).height > 120);
   },
 );
 

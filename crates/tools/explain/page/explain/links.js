@@ -1,6 +1,6 @@
 // Text as on a terminal, in which a line that is about something selects it: by a click, or by ↑, ↓ and Enter.
 
-import { html } from "../elements.js";
+import { classes, html } from "../elements.js";
 import { isSameSubject } from "./selection.js";
 
 /** @import { Study } from "./selection.js" */
@@ -13,11 +13,9 @@ export function linkedText(study, name, lines) {
   const links = [];
   for (const { text, link } of lines) {
     const margin = Math.max(0, text.search(/\S/));
-    const element = html(
-      "div",
-      { class: margin > indent ? "detail" : undefined },
-      `${text.slice(Math.min(indent, margin))}\n`,
-    );
+    // The rows of a table have gaps, and must not wrap.
+    const style = classes({ detail: margin > indent, tabular: /\S {2,}\S/.test(text) });
+    const element = html("div", { class: style }, `${text.slice(Math.min(indent, margin))}\n`);
     root.append(element);
     if (!link) continue;
     Object.assign(element, { role: "link", tabIndex: -1 });

@@ -27,7 +27,7 @@ const VIEWS = [
   ["Ready list", readyListView],
   ["Hot spots", spotsView],
 ];
-/** In a window that is less high, in pixels, the answers stay folded until something is selected. */
+/** In a window that is less high, in pixels, the summary starts folded, and so does Why until something is selected. */
 const SHORT_WINDOW = 560;
 
 class Page {
@@ -142,8 +142,9 @@ class Page {
     document.body.classList.toggle("divided", Boolean(share));
     document.body.style.setProperty("--view", String(share ?? 0));
     this.footer.classList.toggle("tall", study.selected.variable !== undefined);
-    const isShy = innerHeight < SHORT_WINDOW && !study.hasSelection();
-    for (const pane of this.footer.querySelectorAll(".pane")) pane.classList.toggle("shy", isShy);
+    const [summary, why] = this.footer.querySelectorAll(".pane");
+    summary.classList.toggle("shy", innerHeight < SHORT_WINDOW);
+    why.classList.toggle("shy", innerHeight < SHORT_WINDOW && !study.hasSelection());
   }
 
   /** The keys that work wherever the focus is. A menu keeps only ↑, ↓ and its letters. @param {KeyboardEvent} event */
