@@ -21,7 +21,7 @@ async function compare(name, work, flags) {
   await visitor.page.reload();
   await visitor.settled();
   const assembly = execFileSync(mcc, ["-S", file, "-o", "-", ...flags], { cwd: folder, encoding: "utf8" });
-  assert.equal(await visitor.assembly(), assembly.trimEnd());
+  assert.equal(await visitor.assembly(), assembly.replace(/^ *\.loc .*\n/gm, "").trimEnd());
 
   await visitor.click("Run");
   const native = spawnSync(mcc, ["run", "--json", file, ...flags], { cwd: folder, encoding: "utf8", env: {} });

@@ -109,6 +109,7 @@ pub fn run_observed(
     let executable = executable::Executable::parse(executable)?;
     // Borrowed afresh, so that the streams and the host have one lifetime.
     let streams = Streams { input: streams.input, output: streams.output, error: streams.error };
+    #[allow(clippy::needless_match, reason = "it shortens the borrow")]
     let observer = match observer {
         Observer::Nobody => Observer::Nobody,
         Observer::Watcher(watcher) => Observer::Watcher(watcher),

@@ -64,6 +64,7 @@ export class Editors {
       [margin, lineNumbers(), history(), keymap.of(keys), indentUnit.of("    "), indentOnInput(), bracketMatching()],
       [this.#tints, this.#diagnostics, this.#findings, this.#current].map((layer) => layer.extension),
       EditorView.contentAttributes.of({ "aria-label": "Source" }),
+      EditorView.lineWrapping,
       this.#language.of(syntax(language)),
       listen,
     ];

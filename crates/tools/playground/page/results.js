@@ -4,6 +4,9 @@ import { counted, html } from "../../explain/page/elements.js";
 
 /** @import { Ending } from "./model" */
 
+/** The page of `mcc explain` has changed its URL this many milliseconds after an action. */
+const URL_DELAY = 300;
+
 /** @param {string} title @param {string | null} text */
 export function section(title, text, style = "") {
   return text ? [html("h2", {}, title), html("pre", { "aria-label": title, class: style }, text)] : [];
@@ -54,7 +57,7 @@ export class Why {
     const frame = html("iframe", { title: "Explanation", src: this.#url + (place.startsWith("#") ? place : "") });
     frame.addEventListener("load", () => {
       // The page may change its URL without an event, but only in answer to one of these.
-      const report = () => setTimeout(() => frame.contentWindow && moved(frame.contentWindow.location.hash), 100);
+      const report = () => setTimeout(() => frame.contentWindow && moved(frame.contentWindow.location.hash), URL_DELAY);
       for (const type of ["hashchange", "click", "keyup", "change"])
         frame.contentWindow?.addEventListener(type, report, true);
     });

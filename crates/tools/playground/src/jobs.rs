@@ -3,7 +3,9 @@
 use crate::listing;
 use mcc::explain::{self, Question, Settings};
 use mcc::steps::{self, Window};
-use mcc::{Core, Engine, Error, ErrorKind, Input, Options, Outcome, Result, RunOptions, Stage, Streams};
+use mcc::{
+    Core, Engine, Error, ErrorKind, Input, InputKind, Options, Outcome, Result, RunOptions, Stage, Streams,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -60,7 +62,11 @@ impl Request {
             ),
             Job::Compile => {
                 let plain = mcc::compile(&inputs[0], Stage::Assembly, &options)?;
-                let described = mcc::compile(&inputs[0], Stage::Assembly, &described()?)?;
+                // The code of C has its lines anyway.
+                let described = match inputs[0].kind()? {
+                    InputKind::Source => plain.clone(),
+                    _ => mcc::compile(&inputs[0], Stage::Assembly, &described()?)?,
+                };
                 let lines = listing::lines(&text(&plain.bytes), &text(&described.bytes), &self.name);
                 let needs_course = options.lacks_course_flag(&inputs[0]);
                 Ok(

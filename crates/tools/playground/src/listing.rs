@@ -10,7 +10,8 @@ pub struct Line {
     source: Option<u32>,
 }
 
-/// The lines of `plain`. `described` is the same code with the directives that place it in the source `name`.
+/// The lines of `plain`, but for `.loc`. `described` is the same code with the directives that place it in the
+/// source `name`.
 pub fn lines(plain: &str, described: &str, name: &str) -> Vec<Line> {
     let (mut files, mut current, mut sources) = (Vec::new(), None, Vec::new());
     for line in described.lines() {
@@ -29,7 +30,7 @@ pub fn lines(plain: &str, described: &str, name: &str) -> Vec<Line> {
         text: text.into(),
         source: is_instruction(text).then(|| sources.next()?).flatten(),
     };
-    plain.lines().map(line).collect()
+    plain.lines().filter(|text| !text.trim_start().starts_with(".loc ")).map(line).collect()
 }
 
 fn is_instruction(line: &str) -> bool {

@@ -1,9 +1,9 @@
 //! The control-flow graph: successors, predecessors and reverse postorder.
 
 use super::{Dominators, Loops};
-use std::sync::{Arc, OnceLock};
 use crate::{Block, Lists};
 use cranelift_entity::EntityRef;
+use std::sync::{Arc, OnceLock};
 
 /// The graph of the blocks that can be reached from the entry.
 #[derive(Clone, Debug)]
@@ -69,7 +69,15 @@ impl Cfg {
             positions[block.index()] = position as u32;
             edges.extend(successors.get(block.index()).iter().map(|next| (next.as_u32(), block)));
         }
-        Cfg { successors, predecessors: Lists::group(count, &edges), order, positions, preorder, dominators: OnceLock::new(), loops: OnceLock::new() }
+        Cfg {
+            successors,
+            predecessors: Lists::group(count, &edges),
+            order,
+            positions,
+            preorder,
+            dominators: OnceLock::new(),
+            loops: OnceLock::new(),
+        }
     }
 
     /// Whether [`Cfg::new`] would give this graph again.

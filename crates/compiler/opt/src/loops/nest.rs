@@ -14,8 +14,8 @@ use mcc_ir::{
     BinaryOp, Block, Cfg, Dominators, Edge, Exit, Function, Loop, LoopHint, Loops, Op, Site, Terminator,
     UnaryOp, Value,
 };
-use std::fmt::Display;
 use smallvec::SmallVec;
+use std::fmt::Display;
 use std::sync::Arc;
 
 /// Loops nested deeper than this are left alone, which keeps the passes linear.
@@ -65,8 +65,11 @@ impl Nest {
             }
             let (dominators, loops, incoming) = (cfg.dominators(), cfg.loops(), Incoming::new(&cfg));
             for id in loops.iter() {
-                let (back, entering): (SmallVec<[EdgeId; 2]>, SmallVec<[EdgeId; 2]>) =
-                    incoming.of(loops[id].header).iter().copied().partition(|edge| loops.contains(id, edge.from));
+                let (back, entering): (SmallVec<[EdgeId; 2]>, SmallVec<[EdgeId; 2]>) = incoming
+                    .of(loops[id].header)
+                    .iter()
+                    .copied()
+                    .partition(|edge| loops.contains(id, edge.from));
                 if entering.len() > 1 || function[entering[0].from].terminator.exit != Exit::Jump {
                     funnel(function, &entering);
                 }
