@@ -168,3 +168,9 @@ fn assembly_has_cycles_but_no_distance_to_optimal() {
     let json = folder.mcc("compare a.s --strategy default --optimal --json").stays_quiet().json();
     assert!(json["results"][0]["cycles"].is_u64() && json["results"][0]["cycles_left"].is_null(), "{json}");
 }
+
+#[test]
+fn a_name_in_csv_is_no_formula() {
+    let folder = Folder::with(&[("=1+1.c", "int main(void) {}")]);
+    folder.mcc("compare =1+1.c --csv --strategy default").succeeds().shows("\n'=1+1,");
+}

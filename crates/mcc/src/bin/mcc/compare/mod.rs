@@ -173,7 +173,15 @@ impl Compare {
         }
         if self.csv {
             let mut writer = csv::Writer::from_writer(Vec::new());
-            comparison.results.iter().try_for_each(|result| writer.serialize(result))?;
+            for mut result in comparison.results.iter().cloned() {
+                for name in [&mut result.program, &mut result.variant, &mut result.core] {
+                    // A spreadsheet would take it for a formula.
+                    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+                        name.insert(0, '\'');
+                    }
+                }
+                writer.serialize(result)?;
+            }
             return Ok(String::from_utf8(writer.into_inner()?)?);
         }
         let mut text = tables::all(comparison);
