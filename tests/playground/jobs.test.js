@@ -121,7 +121,7 @@ visitTest("the page of mcc explain keeps its place in the link", { source: read(
 visitTest("a run is stepped forwards and back", { source: COUNT, language: "s" }, async (it) => {
   const changed = () => it.texts(".changed");
   await it.click("Step");
-  assert.match(await it.text("Position"), /^Step 1,.*line 3: addi sp/);
+  assert.match(await it.text("Position"), /^Step 1,.*program.s:3: addi sp/);
   await it.press("ArrowRight", "ArrowRight");
   assert.deepEqual(await changed(), ["t02000"]);
   await it.click("Forward");
@@ -205,4 +205,36 @@ visitTest("a runaway program or compilation is stopped", { source: "int main(voi
   await it.type("int main(void) { return 5; }");
   await it.click("Run");
   assert.match(await it.text("Totals"), /^Status 5,/);
+});
+
+visitTest("edits are not lost to a quick reload, a second tab or a replacement", null, async (it) => {
+  await it.type("int mine;");
+  const tab = await it.page.context().newPage();
+  await tab.goto(url);
+  await tab.locator('button:text-is("Results")').click();
+  await tab.close();
+
+  await it.page.goto(link({ source: "int theirs;" }));
+  await it.click("Replace my work with this");
+  await it.labelled("Source").focus();
+  await it.press("Control+z");
+  assert.equal(await it.text("Source"), "int mine;");
+  await it.press("Control+z");
+  assert.match(await it.text("Source"), /int main/);
+
+  await it.page.goto(link({ source: "" }));
+  await it.page.getByText("your own work is safe").waitFor();
+  await it.labelled("Source").focus();
+  await it.page.keyboard.type("int typed;");
+  await it.page.reload();
+  assert.equal(await it.text("Source"), "int typed;");
+});
+
+const LONG_LINE = "int main(void) {\n  int s = 0; for (int i = 0; i < 1500; i++) s += i;\n  return *(int *)0;\n}";
+
+visitTest("the next line may be far away, and a crash is shown", { source: LONG_LINE, level: "-O0" }, async (it) => {
+  await it.click("Step");
+  for (let line = 0; line < 3; line++) await it.press("ArrowDown");
+  await it.labelled("Position").getByText("segmentation fault").waitFor();
+  assert.match(await it.text("Position"), /program\.c:3/);
 });

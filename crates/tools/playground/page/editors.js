@@ -1,6 +1,6 @@
 // The editor of the source, and the listing of its assembly. Each follows the other's cursor.
 
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
@@ -29,6 +29,9 @@ export class Editors {
   #current = new Layer(false);
   /** @type {Compiled["lines"]} */
   #lines = [];
+  /** @type {EditorState | undefined} */
+  #own;
+  #showsOwn = false;
   source = new EditorView();
   assembly = new EditorView();
 
@@ -52,8 +55,18 @@ export class Editors {
     this.assembly.setState(EditorState.create({ extensions }));
   }
 
-  /** Starts afresh, with nothing to undo. @param {string} text @param {string} language */
-  open(text, language) {
+  /**
+   * Opens another document. The visitor's own keeps its history of edits while a link is on show.
+   * @param {string} text @param {string} language @param {boolean} isOwn
+   */
+  open(text, language, isOwn) {
+    if (this.#showsOwn) this.#own = this.source.state;
+    this.#showsOwn = isOwn;
+    if (isOwn && this.#own) {
+      this.source.setState(this.#own);
+      this.setLanguage(language);
+      return this.replace(text);
+    }
     const listen = EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
       if (docChanged) this.#edited(state.doc.toString());
       else if (selectionSet) this.point(cursorLine(state), this.assembly);
@@ -69,6 +82,18 @@ export class Editors {
       listen,
     ];
     this.source.setState(EditorState.create({ doc: text.replace(/^\uFEFF/, ""), extensions }));
+  }
+
+  /** Changes the text, as an edit that can be undone. @param {string} insert */
+  replace(insert) {
+    const { doc } = this.source.state;
+    if (doc.toString() === insert) return;
+    this.source.dispatch({ changes: { from: 0, to: doc.length, insert }, annotations: isolateHistory.of("full") });
+  }
+
+  /** The assembly is no longer that of the source, so its lines lead nowhere. */
+  unlink() {
+    this.#lines = [];
   }
 
   get line() {

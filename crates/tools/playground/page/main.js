@@ -3,14 +3,18 @@
 import { button, html } from "../../explain/page/elements.js";
 import { Compiler, loadModule } from "./compiler.js";
 import { Playground } from "./playground.js";
-import { FRESH, loadOwn, pack, saveOwn, unpack, watchOwn } from "./work.js";
+import { FRESH, loadDraft, loadOwn, pack, saveDraft, saveOwn, unpack, watchOwn } from "./work.js";
 
 /** @import { Catalogue, Example, Work } from "./model" */
 
 /** Browsers limit how often a page may change its URL. */
 const URL_PAUSE = 150;
 
+const IN_LINK = "Edits here are kept in the link, and your own work is safe.";
+const TOO_LARGE = "This is over 1 MiB, which is too much for a link.";
+
 const banner = html("div", { class: "banner", role: "note" });
+const notice = html("span");
 let isLink = false;
 let urlTimer = 0;
 /** The fragment that the open work came from or was last saved to. */
@@ -18,19 +22,22 @@ let ownFragment = "";
 
 /** @param {Work} work */
 function save(work) {
-  clearTimeout(urlTimer);
-  if (isLink) {
-    const timer = setTimeout(async () => {
-      const fragment = await pack(work);
-      // Meanwhile there may have been another edit, or the visitor may have followed another link.
-      if (urlTimer !== timer || location.hash !== ownFragment) return;
-      history.replaceState(null, "", fragment);
-      ownFragment = fragment;
-    }, URL_PAUSE);
-    urlTimer = timer;
-  } else if (!saveOwn(work)) {
-    banner.replaceChildren("This browser does not keep your work. Use Copy link to save it.");
+  if (!isLink) {
+    if (!saveOwn(work)) banner.replaceChildren("This browser does not keep your work. Use Copy link to save it.");
+    return;
   }
+  saveDraft(ownFragment, work);
+  urlTimer ||= setTimeout(async () => {
+    urlTimer = 0;
+    const [from, fragment] = [ownFragment, await pack(work)];
+    // Meanwhile the visitor may have followed another link.
+    if (location.hash !== from) return;
+    if (!fragment) return notice.replaceChildren(TOO_LARGE);
+    history.replaceState(null, "", fragment);
+    ownFragment = fragment;
+    saveDraft(fragment, work);
+    notice.replaceChildren(IN_LINK);
+  }, URL_PAUSE);
 }
 
 /** Opens what the URL names. @param {Playground} playground */
@@ -38,7 +45,7 @@ async function openUrl(playground) {
   clearTimeout(urlTimer);
   urlTimer = 0;
   const fragment = location.hash;
-  const linked = fragment ? await unpack(fragment).catch(() => null) : null;
+  const linked = fragment ? (loadDraft(fragment) ?? (await unpack(fragment).catch(() => null))) : null;
   if (location.hash !== fragment) return;
   [isLink, ownFragment] = [linked !== null, fragment];
   banner.replaceChildren(
@@ -47,13 +54,16 @@ async function openUrl(playground) {
   if (linked) {
     const leave = () => {
       history.pushState(null, "", location.pathname);
-      openUrl(playground);
+      return openUrl(playground);
     };
-    const keep = () => saveOwn(playground.work) && leave();
-    const buttons = [button("Back to my work", leave), button("Replace my work with this", keep)];
-    banner.append("Edits here are kept in the link, and your own work is safe.", ...buttons);
+    const keep = async () => {
+      await leave();
+      playground.adopt(linked);
+    };
+    notice.replaceChildren(IN_LINK);
+    banner.append(notice, button("Back to my work", leave), button("Replace my work with this", keep));
   }
-  playground.open(linked ?? loadOwn());
+  playground.open(linked ?? loadOwn(), !linked);
 }
 
 /** @param {Example[]} examples */
@@ -64,7 +74,7 @@ function exampleMenu(examples) {
     const example = examples[select.selectedIndex - 1];
     if (!example) return;
     const language = example.name.endsWith(".mc") ? "c" : (example.name.split(".").at(-1) ?? "c");
-    location.hash = await pack({ ...FRESH, source: example.source, language });
+    location.hash = (await pack({ ...FRESH, source: example.source, language })) ?? "";
   });
   // The name stays while the menu is in use, so that the arrow keys go on from it.
   select.addEventListener("blur", () => {
@@ -75,7 +85,9 @@ function exampleMenu(examples) {
 
 /** @param {Playground} playground */
 async function copyLink(playground) {
-  const link = location.origin + location.pathname + (await pack(playground.work));
+  const fragment = await pack(playground.work);
+  if (!fragment) return playground.status.replaceChildren(TOO_LARGE);
+  const link = location.origin + location.pathname + fragment;
   try {
     await navigator.clipboard.writeText(link);
     playground.status.textContent = "The link is copied";
@@ -107,7 +119,7 @@ async function start() {
     else playground.run();
   });
   addEventListener("hashchange", () => openUrl(playground));
-  watchOwn(() => isLink || playground.open({ ...loadOwn(), view: FRESH.view }));
+  watchOwn(() => isLink || playground.adopt(loadOwn(), false));
   await openUrl(playground);
 }
 

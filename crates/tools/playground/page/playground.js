@@ -22,6 +22,9 @@ export class Playground {
   #typing;
   #jobs;
   #saved;
+  /** False while the edits are another tab's, which has saved them. */
+  #isSaving = true;
+  #explanations = 0;
   #timer = 0;
   #compilingSince = 0;
   #editors = new Editors((source) => this.#change("source", source));
@@ -81,10 +84,25 @@ export class Playground {
     ];
   }
 
-  /** @param {Work} work */
-  open(work) {
+  /** Makes the open work equal `work`, but for the view. The source's change can be undone. @param {Work} work */
+  adopt(work, isToSave = true) {
+    this.#isSaving = isToSave;
+    this.#editors.replace(work.source);
+    for (const key of /** @type {const} */ (["language", "level", "strategy", "registers", "core", "flags", "input"])) {
+      if (this.work[key] !== work[key]) this.#change(key, work[key]);
+    }
+    this.#isSaving = true;
+    this.#settings.show(this.work);
+    this.#input.value = work.input;
+  }
+
+  /** @param {Work} work @param {boolean} isOwn */
+  open(work, isOwn) {
     this.work = work;
-    this.#editors.open(work.source, work.language);
+    this.#editors.open(work.source, work.language, isOwn);
+    this.#editors.showAssembly([]);
+    this.#editors.showFindings([]);
+    this.status.textContent = "";
     this.#settings.show(work);
     this.#input.value = work.input;
     this.#input.closest("details")?.toggleAttribute("open", work.input !== "");
@@ -101,7 +119,7 @@ export class Playground {
   #change(key, value) {
     this.work[key] = value;
     this.work.place = "";
-    this.#saved(this.work);
+    if (this.#isSaving) this.#saved(this.work);
     if (key === "language") this.#editors.setLanguage(value);
     // An edit of the source clears these by itself.
     if (key !== "source") this.#editors.showFindings([]);
@@ -150,6 +168,7 @@ export class Playground {
   }
 
   async #compile() {
+    clearTimeout(this.#timer);
     [this.#timer, this.#compilingSince] = [0, performance.now()];
     /** @type {Promise<Compiled | Failure | null>} */
     const asked = this.#typing.ask("compile", this.work);
@@ -158,8 +177,9 @@ export class Playground {
     this.#showActivity();
     if (!reply || this.#timer) return;
     this.#editors.showDiagnostics(ofDiagnostics(reply.diagnostics, sourceName(this.work)));
-    this.#editors.assembly.dom.classList.toggle("stale", "error" in reply);
+    this.#views.get("Assembly")?.pane.classList.toggle("is-behind", "error" in reply);
     if ("error" in reply) {
+      this.#editors.unlink();
       this.#messages.textContent = reply.error;
       return;
     }
@@ -218,8 +238,10 @@ export class Playground {
   async #explain(advises) {
     const isForPage = this.work.view === "Why" && !advises && !this.#why.isShown;
     this.#why.clear("Building it and running it…");
+    const number = ++this.#explanations;
     /** @type {Explained | null} */
     const explained = await this.#ask({ explain: { advises } }, advises ? "Trying changes" : "Explaining");
+    if (number !== this.#explanations) return;
     if (!explained) return this.#why.clear("Choose Why again to explain this build.");
     this.#editors.showFindings(ofExplanation(explained, sourceName(this.work)));
     // Assembly has no decisions of the compiler to show.

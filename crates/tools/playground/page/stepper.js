@@ -16,6 +16,7 @@ export class Stepper {
   /** @type {Step[]} */
   #steps = [];
   #index = 0;
+  #isRecording = false;
   /** How the program ends, if that follows the last of the steps. @type {Ending | null} */
   #ending = null;
   #caption = html("p", { role: "status", "aria-label": "Position" });
@@ -77,13 +78,8 @@ export class Stepper {
     if (number < 0 || isPastEnd) return;
     // The pipeline shows the steps before this one, and what changed is known only from the last.
     const hasHistory = first === 0 || number >= first + PIPELINE_ROWS;
-    if (!hasHistory || number >= first + this.#steps.length) {
-      const recorded = await this.#record({
-        record: { skip: Math.max(0, number - WINDOW / 2), line: null, length: WINDOW },
-      });
-      if (!recorded) return;
-      [this.#steps, this.#ending] = [recorded.steps, recorded.ending];
-    }
+    const isRecorded = hasHistory && number < first + this.#steps.length;
+    if (!isRecorded && !(await this.#recordFrom(Math.max(0, number - WINDOW / 2)))) return;
     if (!this.isStarted) {
       this.#caption.textContent = "No instruction that has a line of this source was run.";
       return;
@@ -92,10 +88,26 @@ export class Stepper {
     this.#draw();
   }
 
-  #nextLine() {
+  async #nextLine() {
+    if (!this.isStarted) return this.goTo(0);
     const now = this.#steps[this.#index];
-    const next = this.#steps.find((it) => it.number > now.number && it.line !== now.line);
-    return this.goTo((next ?? this.#steps.at(-1))?.number ?? 0);
+    const isElsewhere = (/** @type {Step} */ it) =>
+      it.number > now.number && (it.line !== now.line || it.file !== now.file);
+    while (!this.#steps.some(isElsewhere) && !this.#ending) {
+      if (!(await this.#recordFrom(this.#steps[this.#steps.length - 1].number))) return;
+      this.#index = 0;
+    }
+    return this.goTo((this.#steps.find(isElsewhere) ?? this.#steps[this.#steps.length - 1]).number);
+  }
+
+  /** Returns whether it has recorded the steps. A key that is held down does not start again. @param {number} skip */
+  async #recordFrom(skip) {
+    if (this.#isRecording) return false;
+    this.#isRecording = true;
+    const recorded = await this.#record({ record: { skip, line: null, length: WINDOW } });
+    this.#isRecording = false;
+    if (recorded) [this.#steps, this.#ending] = [recorded.steps, recorded.ending];
+    return recorded !== null;
   }
 
   /** @param {number} line */
@@ -109,9 +121,10 @@ export class Stepper {
   #draw() {
     const step = this.#steps[this.#index];
     const isLast = this.#ending && this.#index === this.#steps.length - 1;
+    const crash = isLast && this.#ending?.crash && html("pre", { class: "warning" }, this.#ending.crash);
     const end = isLast ? ` It is the last: the program then ends with the status ${this.#ending?.status}.` : "";
-    const position = `Step ${grouped(step.number + 1)}, at cycle ${grouped(step.cycles[0])}. Next, from line ${step.line}: `;
-    this.#caption.replaceChildren(position, html("code", {}, step.instruction), end);
+    const position = `Step ${grouped(step.number + 1)}, at cycle ${grouped(step.cycles[0])}. Next, from ${step.file}:${step.line}: `;
+    this.#caption.replaceChildren(position, html("code", {}, step.instruction), end, crash || "");
     const values = new Map(this.#steps.slice(0, this.#index + 1).flatMap((it) => it.registers));
     const previous = this.#steps[this.#index - 1];
     const shown = this.#steps.slice(Math.max(0, this.#index - PIPELINE_ROWS), this.#index);

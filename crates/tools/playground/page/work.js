@@ -46,9 +46,11 @@ function parse(json) {
   return work;
 }
 
-/** The fragment of a link to `work`. @param {Work} work */
+/** The fragment of a link to `work`, or null if it is too large for one. @param {Work} work */
 export async function pack(work) {
-  const stream = new Blob([JSON.stringify(work)]).stream().pipeThrough(new CompressionStream("deflate"));
+  const json = new Blob([JSON.stringify(work)]);
+  if (json.size > LARGEST_LINK) return null;
+  const stream = json.stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return `#${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
@@ -71,9 +73,12 @@ export async function unpack(fragment) {
   );
 }
 
+/** The visitor's own work, in case the browser does not store it. */
+let unstored = "";
+
 export function loadOwn() {
   try {
-    return parse(localStorage.getItem(KEY) ?? "");
+    return parse(unstored || (localStorage.getItem(KEY) ?? ""));
   } catch {
     // Nothing is stored yet, or the browser forbids storage.
     return { ...FRESH };
@@ -82,8 +87,10 @@ export function loadOwn() {
 
 /** Returns whether the browser has kept it. @param {Work} work */
 export function saveOwn(work) {
+  unstored = JSON.stringify(work);
   try {
-    localStorage.setItem(KEY, JSON.stringify(work));
+    localStorage.setItem(KEY, unstored);
+    unstored = "";
     return true;
   } catch {
     return false;
@@ -93,4 +100,23 @@ export function saveOwn(work) {
 /** Calls `changed` when another tab edits the visitor's own work. @param {() => void} changed */
 export function watchOwn(changed) {
   addEventListener("storage", (event) => event.key === KEY && changed());
+}
+
+/** Keeps the edits that the URL with `fragment` does not hold yet. @param {string} fragment @param {Work} work */
+export function saveDraft(fragment, work) {
+  try {
+    sessionStorage.setItem(KEY, JSON.stringify([fragment, JSON.stringify(work)]));
+  } catch {
+    // The URL will have them in a moment.
+  }
+}
+
+/** @param {string} fragment */
+export function loadDraft(fragment) {
+  try {
+    const [saved, json] = JSON.parse(sessionStorage.getItem(KEY) ?? "");
+    return saved === fragment ? parse(json) : null;
+  } catch {
+    return null;
+  }
 }

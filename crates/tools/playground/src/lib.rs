@@ -1,7 +1,7 @@
 //! mcc as WebAssembly, for the playground (internal).
 //!
 //! The page's worker writes a request as JSON into this module's memory, calls [`answer`], and reads the reply from
-//! there. The module imports nothing, so neither the compiler nor a program can reach anything outside it.
+//! there. The module is given nothing but a clock that stands still, so neither the compiler nor a program can reach anything outside it.
 //! `jobs` has the requests, and the `page` folder has the rest.
 
 #![allow(unsafe_code, reason = "Rust counts exporting a function under its own name as unsafe")]
