@@ -313,3 +313,11 @@ fn the_linker_alone_takes_the_extensions_that_every_object_has() {
     folder.mcc("ld --no-relax -Ttext=0x80000000 start.o main.o -lgcc -o image").succeeds();
     folder.mcc("run --board virt -march=rv64i --engine sim image").exits_with(42);
 }
+
+#[test]
+fn without_d_no_integer_passes_through_a_floating_point_register() {
+    let program = repository("tests/programs/valid/loop_carried_swaps.mc");
+    Folder::with(&[])
+        .mcc(&format!("test {} --engine sim -march=rv64imafc --regs 4", program.display()))
+        .succeeds();
+}

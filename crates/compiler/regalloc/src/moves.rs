@@ -131,8 +131,11 @@ impl Writer<'_> {
 
     fn transfer_through_register(&mut self, value: VReg, to: Location, from: Location) {
         let own_class = self.function[value].class.registers();
-        // Loads and stores keep every bit, so between slots either class will do.
-        let any_class = self.idle.first().filter(|_| matches!(from, Location::Slot(_)));
+        // Loads and stores keep every bit, so between slots either class will do. But where the ABI does not
+        // promise doubles, a floating-point register may have only 32 bits.
+        let may_be_narrow = |reg: &Reg| reg.class() == RegClass::Float && self.function.abi.is_soft_float();
+        let any_class =
+            self.idle.first().filter(|reg| matches!(from, Location::Slot(_)) && !may_be_narrow(reg));
         let idle = (self.idle & own_class).first().or(any_class);
         let reg = idle.or((self.allocatable & own_class).first()).expect("a class has registers");
         let loan = idle.is_none().then(|| self.spare_slot(1));

@@ -35,7 +35,10 @@ fn a_chain_of_sums_is_jammed() {
     let (usual, rolled) = (&trials[0], &unjammed[0]);
     assert!((rolled.1 / 64f32.powi(3) - 7.0).abs() < 0.3 && usual.1 < rolled.1 / 3.0, "{trials:?}");
     assert!(kept.0.contains("jammed") && kept.1 < usual.1, "{trials:?}");
-    assert!(trials.iter().any(|trial| trial.0.contains("greedy")), "{trials:?}");
+    // Another allocator is worth a trial only if the leader spills.
+    let tries_greedy = |trials: &[(String, f32)]| trials.iter().any(|trial| trial.0.contains("greedy"));
+    let scarce = Options { registers: mcc_target::Registers::first(5, 3), ..verified(Level::O3) };
+    assert!(!tries_greedy(&trials) && tries_greedy(&self::trials(PRODUCT, &scarce).0), "{trials:?}");
 }
 
 #[test]

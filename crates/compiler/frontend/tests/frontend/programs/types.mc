@@ -1,4 +1,5 @@
 // Types, constants and scopes. Every assertion here also holds under gcc.
+#pragma GCC diagnostic ignored "-Wparentheses"
 #define SAME(a, b) _Static_assert((a) == (b), #a)
 #define TYPE(value, type) _Static_assert(_Generic(value, type: 1, default: 0), #value)
 
