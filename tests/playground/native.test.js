@@ -17,8 +17,8 @@ async function compare(name, work, flags) {
   const [source, language] = [readFileSync(example(name), "utf8"), name.endsWith(".mir") ? "mir" : "c"];
   const file = `program.${language}`;
   writeFileSync(join(folder, file), source);
+  await visitor.page.goto("about:blank");
   await visitor.page.goto(link({ source, language, ...work }));
-  await visitor.page.reload();
   await visitor.settled();
   const assembly = execFileSync(mcc, ["-S", file, "-o", "-", ...flags], { cwd: folder, encoding: "utf8" });
   assert.equal(await visitor.assembly(), assembly.replace(/^ *\.loc .*\n/gm, "").trimEnd());

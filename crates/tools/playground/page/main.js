@@ -41,11 +41,11 @@ function save(work) {
 }
 
 /** Opens what the URL names. @param {Playground} playground */
-async function openUrl(playground) {
+async function openUrl(playground, isReload = false) {
   clearTimeout(urlTimer);
   urlTimer = 0;
   const fragment = location.hash;
-  const linked = fragment ? (loadDraft(fragment) ?? (await unpack(fragment).catch(() => null))) : null;
+  const linked = fragment ? (loadDraft(fragment, isReload) ?? (await unpack(fragment).catch(() => null))) : null;
   if (location.hash !== fragment) return;
   [isLink, ownFragment] = [linked !== null, fragment];
   banner.replaceChildren(
@@ -120,7 +120,8 @@ async function start() {
   });
   addEventListener("hashchange", () => openUrl(playground));
   watchOwn(() => isLink || playground.adopt(loadOwn(), false));
-  await openUrl(playground);
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  await openUrl(playground, arrival?.type === "reload");
 }
 
 document.body.append(html("p", { class: "results" }, "Loading the compiler…"));

@@ -102,20 +102,25 @@ export function watchOwn(changed) {
   addEventListener("storage", (event) => event.key === KEY && changed());
 }
 
+/** The fragments of the last two drafts that differed in that. A reload may overtake the change from one to the other. */
+let drafted = ["", ""];
+
 /** Keeps the edits that the URL with `fragment` does not hold yet. @param {string} fragment @param {Work} work */
 export function saveDraft(fragment, work) {
+  if (fragment !== drafted[0]) drafted = [fragment, drafted[0]];
   try {
-    sessionStorage.setItem(KEY, JSON.stringify([fragment, JSON.stringify(work)]));
+    sessionStorage.setItem(KEY, JSON.stringify([drafted, JSON.stringify(work)]));
   } catch {
     // The URL will have them in a moment.
   }
 }
 
-/** @param {string} fragment */
-export function loadDraft(fragment) {
+/** @param {string} fragment @param {boolean} isReload */
+export function loadDraft(fragment, isReload) {
+  drafted = ["", ""];
   try {
-    const [saved, json] = JSON.parse(sessionStorage.getItem(KEY) ?? "");
-    return saved === fragment ? parse(json) : null;
+    const [[latest, previous], json] = JSON.parse(sessionStorage.getItem(KEY) ?? "");
+    return fragment === latest || (isReload && fragment === previous) ? parse(json) : null;
   } catch {
     return null;
   }
