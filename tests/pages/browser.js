@@ -1,18 +1,13 @@
 // One page of headless Chromium, and the ways in which the tests drive it.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { example, folder, mcc } from "./support.js";
+import { example, folder, installed, mcc } from "./support.js";
 
-const executablePath = process.env.PATH.split(delimiter)
-  .map((path) => join(path, "chromium"))
-  .find(existsSync);
-assert.ok(executablePath, "these tests need the Debian package chromium");
-const browser = await chromium.launch({ executablePath });
+const browser = await chromium.launch({ executablePath: installed("chromium") });
 after(() => browser.close());
 export const page = await browser.newPage({ offline: true });
 page.setDefaultTimeout(15_000);

@@ -7,8 +7,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { example, folder } from "../pages/support.js";
-import { installed, serve } from "./site.js";
+import { example, folder, installed } from "../pages/support.js";
+import { serve } from "./site.js";
 
 /** Runs in Firefox. */
 async function drive() {

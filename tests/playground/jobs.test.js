@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { repository } from "./site.js";
+import { repository } from "../pages/support.js";
 import { browser, link, url, visit } from "./visit.js";
 
 after(() => browser.close());

@@ -1,17 +1,15 @@
 // The compiler in the browser is the native one: the same assembly, output and cycles.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { example, folder } from "../pages/support.js";
-import { site } from "./site.js";
+import { example, folder, mcc, program } from "../pages/support.js";
 import { browser, link, visit } from "./visit.js";
 
 after(() => browser.close());
 const visitor = await visit();
-const mcc = join(site, "../debug/mcc");
 
 async function compare(name, work, flags) {
   const [source, language] = [readFileSync(example(name), "utf8"), name.endsWith(".mir") ? "mir" : "c"];
@@ -20,11 +18,11 @@ async function compare(name, work, flags) {
   await visitor.page.goto("about:blank");
   await visitor.page.goto(link({ source, language, ...work }));
   await visitor.settled();
-  const assembly = execFileSync(mcc, ["-S", file, "-o", "-", ...flags], { cwd: folder, encoding: "utf8" });
+  const assembly = mcc("-S", file, "-o", "-", ...flags);
   assert.equal(await visitor.assembly(), assembly.replace(/^ *\.loc .*\n/gm, "").trimEnd());
 
   await visitor.click("Run");
-  const native = spawnSync(mcc, ["run", "--json", file, ...flags], { cwd: folder, encoding: "utf8", env: {} });
+  const native = spawnSync(program, ["run", "--json", file, ...flags], { cwd: folder, encoding: "utf8", env: {} });
   const { cycles } = JSON.parse(native.stderr.trimEnd().split("\n").at(-1));
   assert.match(await visitor.text("Totals"), new RegExp(`^Status 0, after ${cycles.toLocaleString("en")} cycles`));
   assert.equal((await visitor.texts('[aria-label="Output"]')).join(""), native.stdout);

@@ -3,11 +3,10 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { basename, delimiter, extname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, extname, join } from "node:path";
+import { target } from "../pages/support.js";
 
-export const repository = fileURLToPath(new URL("../..", import.meta.url));
-export const site = resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "site");
+export const site = join(target, "site");
 assert.ok(existsSync(join(site, "mcc.bin")), "run `make playground` first");
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
@@ -23,13 +22,4 @@ export async function serve(other = (_, response) => response.writeHead(404).end
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   server.unref();
   return `http://127.0.0.1:${server.address().port}/class/`;
-}
-
-/** The path of the program that Debian's package `name` installs. */
-export function installed(name) {
-  const found = process.env.PATH.split(delimiter)
-    .map((path) => join(path, name))
-    .find(existsSync);
-  assert.ok(found, `this needs the Debian package ${name}`);
-  return found;
 }

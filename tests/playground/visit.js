@@ -2,7 +2,8 @@
 
 import { deflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
-import { installed, serve } from "./site.js";
+import { installed } from "../pages/support.js";
+import { serve } from "./site.js";
 
 export const url = await serve();
 export const browser = await chromium.launch({ executablePath: installed("chromium") });
