@@ -206,3 +206,16 @@ pageTest(
     assert.match(await page.evaluate(() => document.activeElement.textContent), /in main/);
   },
 );
+
+writeFileSync(join(folder, "sum.c"), "volatile int x; int main(void) { for (int i = 0; i < 1000; i++) x += i * 7; }");
+
+pageTest(
+  "a run that was cut off is not compared with a whole one",
+  ["explain", "sum.c", "--against=-O0", "--max-instructions", "6000"],
+  async () => {
+    await press("6");
+    const totals = (await texts(".totals")).join();
+    assert.match(totals, /^B: the counts end early/);
+    assert.doesNotMatch(totals, /in all|instructions run/);
+  },
+);

@@ -17,7 +17,11 @@ const TALLIES = {
 
 /** @param {Study} study @param {Chapter[]} chapters @param {Pair[]} pairs Of blocks. */
 export function totalsPane(study, chapters, pairs) {
-  const hasRun = chapters.every((chapter) => chapter.cycles !== null);
+  // A run that ended early has done less work than the other, so their counts cannot be compared.
+  const notes = study.contents.builds.flatMap(({ note }, build) =>
+    note ? [html("p", { class: "warning" }, `${"AB"[build]}: ${note}`)] : [],
+  );
+  const hasRun = notes.length === 0 && chapters.every((chapter) => chapter.cycles !== null);
   const counts = [];
   for (const [name, isCounted] of Object.entries(TALLIES)) {
     const found = chapters.map((chapter) => instructionsOf(chapter).filter(isCounted));
@@ -28,6 +32,7 @@ export function totalsPane(study, chapters, pairs) {
   const tables = html(
     "div",
     { class: "totals", tabindex: 0, role: "region", "aria-label": "Totals" },
+    ...notes,
     hasRun && table(["cycles", "A", "B", "B − A"], cycleRows(study, chapters, pairs)),
     table(["code", "A", "B", "B − A"], counts),
   );

@@ -35,6 +35,8 @@ export class Zoom {
 
   /** @param {number} factor */
   multiply(factor) {
+    // Fitting may go below the least.
+    if (factor < 1 && this.percent <= ZOOM.least) return;
     const percent = Math.round(Math.max(ZOOM.least, Math.min(this.percent * factor, ZOOM.most)));
     address.adjust({ [this.key]: percent });
   }
