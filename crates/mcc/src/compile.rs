@@ -107,7 +107,7 @@ pub(crate) fn module(
     whole_program: bool,
 ) -> Result<Output> {
     options.check_machine()?;
-    let (mut settings, host) = (options.resolve(), Host::new(inputs));
+    let (mut settings, host) = (options.resolve(), Host::new(inputs, options.jobs()));
     settings.assembly_kind = inputs.first().and_then(|input| options.assembly_kind_of(input.path()));
     let is_reported = stage == Stage::Dot || (stage == Stage::Assembly && options.verbose_assembly);
     settings.study |= is_reported;

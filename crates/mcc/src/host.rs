@@ -2,6 +2,7 @@
 
 use crate::Input;
 use rayon::prelude::*;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -18,14 +19,16 @@ pub(crate) struct Host<'a> {
     read_from_disk: Mutex<Vec<PathBuf>>,
     /// WebAssembly has no clock.
     start: Option<Instant>,
+    has_threads: bool,
 }
 
 impl<'a> Host<'a> {
-    pub fn new(inputs: &'a [Input]) -> Host<'a> {
+    pub fn new(inputs: &'a [Input], jobs: Option<NonZeroUsize>) -> Host<'a> {
         Host {
             inputs,
             read_from_disk: Mutex::default(),
             start: (!cfg!(target_family = "wasm")).then(Instant::now),
+            has_threads: jobs != Some(NonZeroUsize::MIN),
         }
     }
 
@@ -49,7 +52,7 @@ fn built_in_name(path: &Path) -> Option<String> {
 
 impl mcc_driver::Host for Host<'_> {
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
-        (0..count).into_par_iter().for_each(work);
+        if self.has_threads { (0..count).into_par_iter().for_each(work) } else { (0..count).for_each(work) }
     }
 
     fn now(&self) -> Duration {

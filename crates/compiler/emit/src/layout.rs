@@ -82,8 +82,8 @@ fn chain(function: &Function, edges: &EdgeFrequencies) -> Vec<Block> {
     }
     links.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let mut follower = SecondaryMap::<Block, Option<Block>>::new();
-    let mut follows = SecondaryMap::<Block, bool>::new();
+    let mut follower = mcc_ir::table::<Block, Option<Block>>(function.blocks.len());
+    let mut follows = mcc_ir::table::<Block, bool>(function.blocks.len());
     // For a block at either end of a chain, the block at the other end.
     let mut far_end: Vec<Block> = function.blocks.keys().collect();
     for (_, from, to) in links {

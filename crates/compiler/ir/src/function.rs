@@ -50,6 +50,7 @@ pub struct Function {
     pub remarks: Vec<crate::Remark>,
     constants: FxHashMap<(Op, Type), Value>,
     last_cfg: Option<Arc<Cfg>>,
+    replacements: u32,
 }
 
 named_enum! {
@@ -238,6 +239,12 @@ impl Terminator {
         self.args.iter().chain(self.edges.iter().flat_map(|edge| &edge.args)).copied()
     }
 
+    /// Whether `test` holds for any of them.
+    pub fn uses_any(&self, test: impl Fn(Value) -> bool) -> bool {
+        let any = |values: &[Value]| values.iter().any(|&value| test(value));
+        any(&self.args) || self.edges.iter().any(|edge| any(&edge.args))
+    }
+
     /// Like [`Terminator::uses`], to change them.
     pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.args.iter_mut().chain(self.edges.iter_mut().flat_map(|edge| &mut edge.args))
@@ -271,6 +278,7 @@ impl Function {
             remarks: Vec::new(),
             constants: FxHashMap::default(),
             last_cfg: None,
+            replacements: 0,
         };
         let entry = function.add_block();
         for ty in signature.argument_types() {
@@ -387,6 +395,12 @@ impl Function {
         by_insts.chain(self.blocks.values().flat_map(|block| block.terminator.uses()))
     }
 
+    /// The same, in one block.
+    pub fn uses_in(&self, block: Block) -> impl Iterator<Item = Value> + '_ {
+        let by_insts = self[block].insts.iter().flat_map(|&inst| self[inst].args.iter().copied());
+        by_insts.chain(self[block].terminator.uses())
+    }
+
     /// Whether some call may return twice.
     pub fn calls_returns_twice(&self) -> bool {
         self.signatures.values().any(|signature| signature.returns_twice)
@@ -437,6 +451,11 @@ impl Function {
         cfg
     }
 
+    /// Counts the calls of [`Function::replace`]. A pass that has added none need not sweep.
+    pub fn replacements(&self) -> u32 {
+        self.replacements
+    }
+
     /// Makes `old` stand for `new`, which inherits its variable and its version if it has none.
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert!(self.resolve(new) != old && !self[old].op.is_constant());
@@ -446,6 +465,7 @@ impl Function {
         if let Some(version) = self[old].version.take() {
             self.pass_on(version, new);
         }
+        self.replacements = self.replacements.wrapping_add(1);
         self[old].op = Op::Alias;
         self[old].args = Args::from_slice(&[new]);
     }
@@ -464,7 +484,14 @@ impl Function {
     }
 
     /// Points the operands of `value` at the values that they stand for.
+    #[inline]
     pub fn resolve_args(&mut self, value: Value) {
+        if self[value].args.iter().any(|&arg| self.is_replaced(arg)) {
+            self.redirect_args(value);
+        }
+    }
+
+    fn redirect_args(&mut self, value: Value) {
         for index in 0..self[value].args.len() {
             self[value].args[index] = self.resolve_and_shorten(self[value].args[index]);
         }
@@ -472,7 +499,7 @@ impl Function {
 
     /// Like [`Function::resolve_args`], for the terminator of `block`.
     pub fn resolve_terminator(&mut self, block: Block) {
-        if self[block].terminator.uses().any(|value| self.is_replaced(value)) {
+        if self[block].terminator.uses_any(|value| self.is_replaced(value)) {
             let mut terminator = std::mem::take(&mut self[block].terminator);
             for value in terminator.uses_mut() {
                 *value = self.resolve_and_shorten(*value);
@@ -492,12 +519,17 @@ impl Function {
     /// Removes replaced instructions from their blocks, and redirects every use of a replaced value.
     pub fn sweep(&mut self) {
         for block in self.blocks.keys() {
-            let mut insts = std::mem::take(&mut self[block].insts);
-            insts.retain(|&value| !self.is_replaced(value));
-            for &value in &insts {
-                self.resolve_args(value);
+            let is_stale = |&value: &Value| {
+                self.is_replaced(value) || self[value].args.iter().any(|&arg| self.is_replaced(arg))
+            };
+            if self[block].insts.iter().any(is_stale) {
+                let mut insts = std::mem::take(&mut self[block].insts);
+                insts.retain(|&value| !self.is_replaced(value));
+                for &value in &insts {
+                    self.resolve_args(value);
+                }
+                self[block].insts = insts;
             }
-            self[block].insts = insts;
             self.resolve_terminator(block);
         }
     }

@@ -40,7 +40,7 @@ mod verify;
 
 pub use alias::{Base, Object};
 pub use entities::{Block, SignatureId, Slot, Symbol, Value, Variable};
-pub use flow::{CallOrder, Cfg, Dominators, Loop, LoopData, Loops, MOST_GUESSED_TRIPS, frequencies};
+pub use flow::{CallOrder, Cfg, Dominators, EdgeId, Loop, LoopData, Loops, MOST_GUESSED_TRIPS, frequencies};
 pub use function::{
     Args, Attributes, BlockData, Edge, Exit, Function, Inlining, Inst, Privilege, SlotData, Terminator,
 };
@@ -55,7 +55,7 @@ pub use primitive::{Assembly, Atomic, AtomicOp, Constraint, MemoryOrder, Primiti
 pub use remark::Remark;
 pub use signature::{Aggregate, Field, Parameter, Signature};
 pub use site::{InlinedCall, InlinedCallData, InlinedCalls, Site};
-pub use tables::{Lists, UnionFind};
+pub use tables::{Lists, UnionFind, table};
 pub use verify::{LARGEST_OBJECT, verify, verify_function};
 
 /// Declares a field-less enum together with the word for each variant in the text form.

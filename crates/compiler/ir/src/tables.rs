@@ -2,6 +2,13 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
+/// A side table with `count` entries from the start. One that grows as it is written is slow to fill.
+pub fn table<K: EntityRef, V: Clone + Default>(count: usize) -> SecondaryMap<K, V> {
+    let mut table = SecondaryMap::new();
+    table.resize(count);
+    table
+}
+
 /// A list for each of `n` indices, all in one allocation.
 #[derive(Clone, Debug)]
 pub struct Lists<T> {
@@ -31,7 +38,12 @@ impl<T: Copy> Lists<T> {
 
     /// The list of `index`.
     pub fn get(&self, index: usize) -> &[T] {
-        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
+        &self.items[self.places(index)]
+    }
+
+    /// Where that list lies among all the items.
+    pub(crate) fn places(&self, index: usize) -> std::ops::Range<usize> {
+        self.starts[index] as usize..self.starts[index + 1] as usize
     }
 }
 

@@ -1,8 +1,8 @@
 //! The verifier: every operation is well typed, and every definition dominates its uses.
 
 use crate::{
-    Aggregate, BinaryOp, Block, Dominators, Exit, Function, MemoryType, Module, Op, Parameter, Signature,
-    Type, UnaryOp, Value,
+    Aggregate, BinaryOp, Block, Exit, Function, MemoryType, Module, Op, Parameter, Signature, Type, UnaryOp,
+    Value,
 };
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
@@ -85,7 +85,7 @@ fn verify_primitives(module: &Module, function: &Function) -> Result<(), String>
 /// Checks the reachable blocks of one function, and describes the first fault.
 pub fn verify_function(function: &Function) -> Result<(), String> {
     let cfg = function.cfg();
-    let dominators = Dominators::new(&cfg);
+    let dominators = cfg.dominators();
     if !cfg.predecessors(Block::ENTRY).is_empty() {
         return Err("an edge leads to the entry block".into());
     }

@@ -41,7 +41,7 @@ pub fn schedule(function: &mut Function, target: &Target, log: &mut Log) {
         liveness: Liveness::new(function, &function.cfg()),
         all: count(target.registers.set()),
         free: count(target.registers.set() - target.abi.preserved()),
-        last_use: SecondaryMap::new(),
+        last_use: mcc_ir::table(function.vregs.len()),
         slack: Pressure::default(),
         live: Pressure::default(),
         budget: Pressure::default(),

@@ -4,7 +4,7 @@ use crate::lowering::Lowering;
 use crate::profile::{Lookup, Profile, Source};
 use crate::runner::Runner;
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{Block, Dominators, Exit, Function, Loops, Symbol};
+use mcc_ir::{Block, Exit, Function, Symbol};
 
 /// With a profile, a function is hot if its blocks made this share of all the runs of blocks.
 const HOT_SHARE: f64 = 0.002;
@@ -14,7 +14,7 @@ pub fn guess(functions: &[Function]) -> SecondaryMap<Symbol, bool> {
     let mut is_hot = SecondaryMap::new();
     for function in functions {
         let cfg = function.cfg();
-        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let loops = cfg.loops();
         for &block in cfg.order() {
             let is_in_loop = loops.depth(block) > 0;
             is_hot[function.symbol] |= is_in_loop;

@@ -1,15 +1,38 @@
 //! The control-flow graph: successors, predecessors and reverse postorder.
 
 use super::{Dominators, Loops};
-use crate::{Block, Lists};
+use crate::{Block, Edge, Function, Lists};
 use cranelift_entity::EntityRef;
 use std::sync::{Arc, OnceLock};
+
+/// Names one edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EdgeId {
+    /// The block that it leaves.
+    pub from: Block,
+    /// Its place among that block's edges.
+    pub index: usize,
+}
+
+impl EdgeId {
+    /// The edge.
+    pub fn get(self, function: &Function) -> &Edge {
+        &function[self.from].terminator.edges[self.index]
+    }
+
+    /// The edge, to change it.
+    pub fn get_mut(self, function: &mut Function) -> &mut Edge {
+        &mut function[self.from].terminator.edges[self.index]
+    }
+}
 
 /// The graph of the blocks that can be reached from the entry.
 #[derive(Clone, Debug)]
 pub struct Cfg {
     successors: Lists<Block>,
-    predecessors: Lists<Block>,
+    incoming: Lists<EdgeId>,
+    /// The sources of `incoming`, in the same places.
+    predecessors: Vec<Block>,
     order: Vec<Block>,
     positions: Vec<u32>,
     /// The blocks in depth-first preorder, each with the preorder number of its parent.
@@ -38,7 +61,9 @@ impl Cfg {
             Lists { starts: Vec::with_capacity(count + 1), items: Vec::with_capacity(count * 2) };
         successors.starts.push(0);
         for index in 0..count {
-            successors.items.extend(successors_of(Block::new(index)));
+            for next in successors_of(Block::new(index)) {
+                successors.items.push(next);
+            }
             successors.starts.push(successors.items.len() as u32);
         }
 
@@ -64,14 +89,14 @@ impl Cfg {
         }
         order.reverse();
 
-        let mut edges = Vec::with_capacity(successors.items.len());
         for (position, &block) in order.iter().enumerate() {
             positions[block.index()] = position as u32;
-            edges.extend(successors.get(block.index()).iter().map(|next| (next.as_u32(), block)));
         }
+        let incoming = edges_by_target(&successors, &order);
         Cfg {
             successors,
-            predecessors: Lists::group(count, &edges),
+            predecessors: incoming.items.iter().map(|edge| edge.from).collect(),
+            incoming,
             order,
             positions,
             preorder,
@@ -86,10 +111,22 @@ impl Cfg {
         count: usize,
         successors_of: impl Fn(Block) -> I,
     ) -> bool {
-        count == self.block_count()
-            && (0..count)
-                .map(Block::new)
-                .all(|block| successors_of(block).eq(self.successors(block).iter().copied()))
+        if count != self.block_count() {
+            return false;
+        }
+        let mut place = 0;
+        for (index, &end) in self.successors.starts[1..].iter().enumerate() {
+            for next in successors_of(Block::new(index)) {
+                if self.successors.items.get(place) != Some(&next) {
+                    return false;
+                }
+                place += 1;
+            }
+            if place != end as usize {
+                return false;
+            }
+        }
+        true
     }
 
     /// How many blocks there are, reachable or not.
@@ -105,7 +142,12 @@ impl Cfg {
     /// The source of each edge into `block` from a reachable block, in reverse postorder.
     /// A block with several such edges is listed once for each.
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        self.predecessors.get(block.index())
+        &self.predecessors[self.incoming.places(block.index())]
+    }
+
+    /// Those edges themselves, in the same order.
+    pub fn incoming(&self, block: Block) -> &[EdgeId] {
+        self.incoming.get(block.index())
     }
 
     /// The reachable blocks in reverse postorder: each comes after the blocks that dominate it.
@@ -122,4 +164,29 @@ impl Cfg {
     pub fn is_reachable(&self, block: Block) -> bool {
         self.position(block) != UNREACHED
     }
+}
+
+/// Turns the edges out of the blocks in `order` round, by a counting sort.
+fn edges_by_target(successors: &Lists<Block>, order: &[Block]) -> Lists<EdgeId> {
+    let mut starts = vec![0u32; successors.starts.len()];
+    for &from in order {
+        for target in successors.get(from.index()) {
+            starts[target.index()] += 1;
+        }
+    }
+    // Each list is filled from its end, which leaves its entry in `starts` at its start.
+    let mut total = 0;
+    for start in &mut starts {
+        total += *start;
+        *start = total;
+    }
+    let mut items = vec![EdgeId { from: Block::ENTRY, index: 0 }; total as usize];
+    for &from in order.iter().rev() {
+        for (index, target) in successors.get(from.index()).iter().enumerate().rev() {
+            let start = &mut starts[target.index()];
+            *start -= 1;
+            items[*start as usize] = EdgeId { from, index };
+        }
+    }
+    Lists { starts, items }
 }

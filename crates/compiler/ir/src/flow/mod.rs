@@ -7,7 +7,7 @@ mod frequency;
 mod loops;
 
 pub use call_order::CallOrder;
-pub use cfg::Cfg;
+pub use cfg::{Cfg, EdgeId};
 pub use dominators::Dominators;
 pub use frequency::{MOST_GUESSED_TRIPS, frequencies};
 pub use loops::{Loop, LoopData, Loops};

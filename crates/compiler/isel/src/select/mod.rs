@@ -26,7 +26,7 @@ pub use memory::Symbols;
 use crate::{Settings, constants, lower, weights};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{self as ir, Block, Dominators, Exit, Loops, Primitive, Site, Slot, Type, UnaryOp, Value};
+use mcc_ir::{self as ir, Block, Exit, Primitive, Site, Slot, Type, UnaryOp, Value, table};
 use mcc_mir::{self as mir, Immediate, Inst, Object, Op, Operand, VReg};
 use mcc_target::{Opcode, RegClass};
 
@@ -52,7 +52,7 @@ pub fn select(
     lower::split_edges(function);
 
     let cfg = function.cfg();
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let loops = cfg.loops();
     let frequencies = weights::estimate(function, &cfg, &loops);
     let mut objects = objects(function);
     if let Some(guard) = guard {
@@ -133,7 +133,7 @@ impl<'a> Selector<'a> {
         out.calls_returns_twice = source.calls_returns_twice();
         out.needs_frame_record = source.attributes.needs_frame_record;
         out.interrupt = source.attributes.interrupt;
-        let mut use_counts = SecondaryMap::with_capacity(source.values.len());
+        let mut use_counts = table(source.values.len());
         for value in source.uses() {
             use_counts[value] += 1;
         }
@@ -143,7 +143,7 @@ impl<'a> Selector<'a> {
             settings,
             objects,
             out,
-            vregs: SecondaryMap::with_capacity(source.values.len()),
+            vregs: table(source.values.len()),
             slots: SecondaryMap::new(),
             argument_slots: [None; 2],
             use_counts,

@@ -6,7 +6,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::BinaryOp::{And, Or, ShiftRightSigned, ShiftRightUnsigned, Xor};
-use mcc_ir::{Function, Lists, MemoryType, Op, Type, UnaryOp, Value};
+use mcc_ir::{Function, Lists, MemoryType, Op, Type, UnaryOp, Value, table};
 
 /// Marks each `I32` that must be sign-extended in its register.
 pub(super) fn upper_half_read(function: &Function) -> SecondaryMap<Value, bool> {
@@ -27,7 +27,7 @@ pub(super) fn upper_half_read(function: &Function) -> SecondaryMap<Value, bool> 
         }
     }
     let passed = Lists::group(function.values.len(), &passed);
-    let mut read = SecondaryMap::with_capacity(function.values.len());
+    let mut read = table(function.values.len());
     while let Some(value) = work.pop() {
         let inst = &function[value];
         if inst.ty != Type::I32 || std::mem::replace(&mut read[value], true) {

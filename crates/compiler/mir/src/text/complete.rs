@@ -2,7 +2,6 @@
 
 use crate::{Block, BlockData, Form, Function, Immediate, Inst, Liveness, Op, Operand, Site, VReg, VRegData};
 use cranelift_entity::{EntityRef, PrimaryMap};
-use mcc_ir::{Dominators, Loops};
 use mcc_target::{Abi, PerClass, Reg, RegClass};
 use smallvec::smallvec;
 
@@ -27,7 +26,7 @@ pub fn complete(function: &mut Function, omitted: &Omitted) {
         function.form = Form::Virtual;
     }
     let cfg = function.cfg();
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let loops = cfg.loops();
     for block in omitted.frequencies.iter().map(|block| Block::new(block.index() + shift)) {
         function[block].loop_depth = loops.depth(block);
         function[block].frequency = 10f32.powi(loops.depth(block).min(9) as i32);

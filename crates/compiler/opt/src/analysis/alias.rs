@@ -21,6 +21,7 @@ use crate::transform::edit::{alignment_at, split_address};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::{
     Access, Base, BinaryOp, Block, Exit, Function, Object, Op, Parameter, Symbol, Type, TypeClass, Value,
+    table,
 };
 
 /// Some bytes of memory.
@@ -148,7 +149,7 @@ impl<'a> Aliases<'a> {
             | Op::Int(0) => Origin::Nowhere,
             _ => Origin::Unknown,
         });
-        let (exposures, exclusive) = (SecondaryMap::new(), SecondaryMap::new());
+        let (exposures, exclusive) = (table(function.values.len()), SecondaryMap::new());
         let (parts, resumes) = (Parts::new(function), function.calls_returns_twice());
         let mut aliases =
             Aliases { context, origins: origins.collect(), exposures, exclusive, parts, resumes };
@@ -181,7 +182,9 @@ impl<'a> Aliases<'a> {
                     }
                     Op::Binary(BinaryOp::Offset) | Op::Apart => operand(0),
                     Op::Select => operand(1).merge(operand(2)),
-                    Op::Call(_) if Effects::of_call(function, self.context, value).allocates => {
+                    Op::Call(_)
+                        if function.callee(value).is_some_and(|it| self.context.effects(it).allocates) =>
+                    {
                         self.exclusive[value] = true;
                         Origin::Root(value)
                     }
@@ -224,6 +227,9 @@ impl<'a> Aliases<'a> {
                     }
                 }
                 Op::Call(_) => {
+                    if !args[1..].iter().any(|arg| matches!(self.origins[arg.index()], Origin::Root(_))) {
+                        continue;
+                    }
                     let captures = Effects::of_call(function, self.context, value).captures;
                     let least = if self.context.library_called(function, value).is_some() {
                         Exposure::Hidden
@@ -300,8 +306,9 @@ impl<'a> Aliases<'a> {
 
     /// The symbols whose address this function lets out of its sight.
     pub(crate) fn exposed_symbols(&self, function: &Function) -> impl Iterator<Item = Symbol> {
-        self.exposures.iter().filter_map(|(value, &exposure)| match function[value].op {
-            Op::Symbol(symbol) if exposure != Exposure::Hidden => Some(symbol),
+        let exposed = self.exposures.iter().filter(|&(_, &exposure)| exposure != Exposure::Hidden);
+        exposed.filter_map(|(value, _)| match function[value].op {
+            Op::Symbol(symbol) => Some(symbol),
             _ => None,
         })
     }

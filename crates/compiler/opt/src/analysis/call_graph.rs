@@ -32,10 +32,10 @@ impl CallGraph {
         let mut references = SecondaryMap::new();
         let mut edges = Vec::new();
         for (caller, function) in functions.iter().enumerate() {
-            for symbol in symbols_used(function) {
+            symbols_used(function).for_each(|symbol| {
                 references[symbol] += 1;
                 edges.extend(indices[symbol].map(|callee| (caller as u32, callee)));
-            }
+            });
         }
         let mut roots: Vec<usize> = (0..functions.len()).collect();
         roots.sort_by_key(|&index| std::cmp::Reverse(functions[index].values.len()));

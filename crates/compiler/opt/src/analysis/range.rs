@@ -3,7 +3,7 @@
 //! Like a constant, an `I32` is described as sign-extended to 64 bits.
 
 use crate::simplify::fold;
-use mcc_ir::{BinaryOp, Condition, MemoryType, Op, Type, UnaryOp};
+use mcc_ir::{BinaryOp, Condition, MemoryType, Op, Type, UnaryOp, Value};
 
 /// A set of integers that is never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,16 @@ pub struct Range {
 /// Every bit up to the highest one set in `number`.
 pub fn bits_up_to(number: i64) -> i64 {
     u64::MAX.checked_shr(number.leading_zeros()).unwrap_or(0) as i64
+}
+
+/// The ranges of the operands `args` of a pure operation, padded to three.
+#[inline]
+pub fn operand_ranges(args: &[Value], mut range_of: impl FnMut(Value) -> Range) -> [Range; 3] {
+    let mut ranges = [Range::exactly(0); 3];
+    for (range, &arg) in ranges.iter_mut().zip(args) {
+        *range = range_of(arg);
+    }
+    ranges
 }
 
 impl Range {

@@ -7,9 +7,9 @@
 //! Source: Cooper and Torczon, *Engineering a Compiler*, the Clean algorithm.
 
 use crate::Context;
-use crate::transform::edit::{self, EdgeId, Incoming, is_dead_end, prune, starts_cycle};
+use crate::transform::edit::{self, is_dead_end, prune, starts_cycle};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Terminator, Type, Value};
+use mcc_ir::{Block, Cfg, Condition, Edge, EdgeId, Exit, Function, Inst, Op, Terminator, Type, Value, table};
 
 /// Each round is linear, and nearly every function needs fewer than this.
 const MAX_ROUNDS: usize = 8;
@@ -94,8 +94,7 @@ fn trim_terminator(function: &mut Function, block: Block) -> bool {
 /// Sends edges past the blocks that only jump on, and folds terminators. Working
 /// backwards, each such block's own edge is final by the time that others copy it.
 fn forward_edges(function: &mut Function, cfg: &Cfg) -> bool {
-    let mut passable = SecondaryMap::<Block, bool>::new();
-    passable.resize(function.blocks.len());
+    let mut passable = table(function.blocks.len());
     for &block in cfg.order() {
         passable[block] = function[block].insts.is_empty() && !starts_cycle(cfg, block);
     }
@@ -127,27 +126,26 @@ fn forward_edges(function: &mut Function, cfg: &Cfg) -> bool {
 fn pin_blocks_with_used_parameters(function: &Function, cfg: &Cfg, passable: &mut SecondaryMap<Block, bool>) {
     // Finding each argument's place is quadratic in this.
     const MAX_PARAMETERS: usize = 64;
+    // A block that ends in a branch may yet have that folded into a jump.
     if !cfg.order().iter().any(|&block| passable[block] && !function[block].parameters.is_empty()) {
         return;
     }
     for &block in cfg.order() {
         passable[block] &= function[block].parameters.len() <= MAX_PARAMETERS;
-        let operands = function[block].insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
-        for value in operands.chain(function[block].terminator.uses()) {
+        function.uses_in(block).for_each(|value| {
             if let Some(home) = function[value].block.expand().filter(|&home| home != block) {
                 passable[home] = false;
             }
-        }
+        });
     }
 }
 
 fn replace_redundant_parameters(function: &mut Function, cfg: &Cfg) -> bool {
-    let incoming = Incoming::new(cfg);
     let mut changed = false;
     for &block in &cfg.order()[1..] {
         for place in 0..function[block].parameters.len() {
             let parameter = function[block].parameters[place];
-            if let Some(only) = only_argument(function, incoming.of(block), place, parameter) {
+            if let Some(only) = only_argument(function, cfg.incoming(block), place, parameter) {
                 function.replace(parameter, only);
                 changed = true;
             }

@@ -19,9 +19,9 @@ use crate::Context;
 use crate::analysis::range::Range;
 use crate::simplify::knowledge::Knowledge;
 use crate::transform::clone::Cloner;
-use crate::transform::edit::{EdgeId, Flow, edge_taken, keep_only_edge, starts_cycle};
+use crate::transform::edit::{Flow, edge_taken, keep_only_edge, starts_cycle};
 use crate::transform::ssa::merge_copies;
-use mcc_ir::{BinaryOp, Block, Condition, Exit, Function, Op, UnaryOp, Value};
+use mcc_ir::{BinaryOp, Block, Condition, EdgeId, Exit, Function, Op, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -70,22 +70,23 @@ fn thread(
     }
     let flow = Flow::new(function);
     let mut finder = Finder {
+        knowledge: Knowledge::for_all_of(function),
         function,
         flow: &flow,
         limits,
-        knowledge: Knowledge::default(),
         way: Vec::new(),
         steps: 0,
         found: Vec::new(),
     };
     for &block in flow.cfg.order() {
         if is_wanted(&finder.function[block].terminator.exit) {
-            finder.steps = flow.incoming.of(block).len() + 8 * MAX_STATES;
+            finder.steps = flow.cfg.incoming(block).len() + 8 * MAX_STATES;
             let earlier = finder.found.len();
             finder.search(block, block, 0);
             // Settling only one side of a choice would keep a branch where a select could do.
-            let is_half =
-                limits.blocks == 1 && finder.found.len() == earlier + 1 && flow.incoming.of(block).len() == 2;
+            let is_half = limits.blocks == 1
+                && finder.found.len() == earlier + 1
+                && flow.cfg.incoming(block).len() == 2;
             let is_choice = |head| would_convert(finder.function, context, &flow.cfg, head, block);
             if is_half && flow.dominators.parent(block).is_some_and(is_choice) {
                 finder.found.pop();
@@ -150,7 +151,7 @@ impl Finder<'_> {
         };
         let spent = spent + self.function[head].insts.iter().filter(costs).count();
         let is_single = self.limits.blocks == 1;
-        let edges = self.flow.incoming.of(head);
+        let edges = self.flow.cfg.incoming(head);
         if spent > self.limits.insts || (is_single && (edges.len() < 2 || starts_cycle(&self.flow.cfg, head)))
         {
             return;
@@ -177,21 +178,40 @@ impl Finder<'_> {
 
     /// The edge that `last` takes when it is reached by the current way.
     fn outcome(&mut self, last: Block) -> Option<usize> {
-        let entry = *self.way.last()?;
-        let above = std::iter::successors(Some(entry.from), |&block| self.flow.dominators.parent(block));
-        for block in above.take(LOOK_BACK) {
-            if let &[only] = self.flow.incoming.of(block) {
-                self.knowledge.assume_edge(self.function, only);
-            }
-        }
-        self.knowledge.assume_edge(self.function, entry);
         let tested = self.function[last].terminator.args[0];
+        if self.depends_on_earlier(tested, 0, DEPTH) {
+            self.assume_way_in();
+        }
         let number = match self.function[last].terminator.exit {
             Exit::Branch => self.truth(tested).map(i64::from),
             _ => self.range(tested, 0, DEPTH).constant(),
         };
         self.knowledge.forget_since(0);
         Some(edge_taken(&self.function[last].terminator, number?))
+    }
+
+    /// Whether [`Finder::range`] would ask about a value from before the path. If not, no earlier test matters.
+    fn depends_on_earlier(&self, value: Value, step: usize, depth: u32) -> bool {
+        let (value, step) = self.trace(value, step);
+        let inst = &self.function[value];
+        if step == self.way.len() {
+            return !inst.op.is_constant();
+        }
+        inst.op.is_pure()
+            && depth > 0
+            && inst.args.iter().any(|&arg| self.depends_on_earlier(arg, step, depth - 1))
+    }
+
+    /// Assumes the outcomes of the branches that lead to the path.
+    fn assume_way_in(&mut self) {
+        let Some(&entry) = self.way.last() else { return };
+        let above = std::iter::successors(Some(entry.from), |&block| self.flow.dominators.parent(block));
+        for block in above.take(LOOK_BACK) {
+            if let &[only] = self.flow.cfg.incoming(block) {
+                self.knowledge.assume_edge(self.function, only);
+            }
+        }
+        self.knowledge.assume_edge(self.function, entry);
     }
 
     /// Follows `value`, as seen after `way[step]`, back through the path's parameters. Gives the step

@@ -48,6 +48,9 @@ fn trim(module: &mut Module, may_have_unused: &mut SecondaryMap<Symbol, bool>) -
         }
     }
     for function in &mut module.functions {
+        if !function.symbols().any(|symbol| removed[symbol].contains(&true)) {
+            continue;
+        }
         let is_trimmed =
             |&call: &Value| function.callee(call).is_some_and(|callee| removed[callee].contains(&true));
         for call in function.insts().filter(is_trimmed).collect::<Vec<_>>() {
@@ -85,16 +88,19 @@ fn survey(module: &Module) -> Survey {
                 }
                 _ => false,
             };
-        let operands =
-            function.insts().flat_map(|inst| function[inst].args.iter().skip(is_proper_call(inst).into()));
-        for value in operands.copied().chain(function.blocks.values().flat_map(|data| data.terminator.uses()))
-        {
+        let note_use = |value: Value, survey: &mut Survey| {
             if let Op::Symbol(symbol) = function[value].op {
                 survey[symbol] = None;
             }
-        }
-        for inst in function.insts() {
-            note_call(function, inst, &mut survey);
+        };
+        for data in function.blocks.values() {
+            for &inst in &data.insts {
+                for &arg in &function[inst].args[is_proper_call(inst).into()..] {
+                    note_use(arg, &mut survey);
+                }
+                note_call(function, inst, &mut survey);
+            }
+            data.terminator.uses().for_each(|value| note_use(value, &mut survey));
         }
     }
     survey

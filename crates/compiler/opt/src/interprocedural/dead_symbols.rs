@@ -14,7 +14,9 @@ pub fn run(module: &mut Module, _: &Settings) {
     while let Some(symbol) = work.pop() {
         match definitions[symbol] {
             _ if std::mem::replace(&mut live[symbol], true) => {}
-            Definition::Function(index) => work.extend(symbols_used(&module.functions[index])),
+            Definition::Function(index) => {
+                symbols_used(&module.functions[index]).for_each(|used| work.push(used))
+            }
             Definition::Data(index) => work.extend(module.data[index].relocations.iter().map(|r| r.symbol)),
             Definition::Elsewhere => {}
         }

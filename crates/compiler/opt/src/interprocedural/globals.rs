@@ -45,6 +45,9 @@ pub fn run(module: &mut Module, settings: &Settings) {
         data.read_only |= !usages[data.symbol].written;
     }
     for (function, writes) in module.functions.iter_mut().zip(writes) {
+        if writes.iter().all(|&(_, symbol)| usages[symbol].read) {
+            continue;
+        }
         let mut dead = SecondaryMap::<Value, bool>::new();
         for (inst, _) in writes.into_iter().filter(|&(_, symbol)| !usages[symbol].read) {
             dead[inst] = true;

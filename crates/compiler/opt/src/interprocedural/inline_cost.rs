@@ -9,9 +9,10 @@ use crate::Context;
 use crate::remarks::Obstacle;
 use crate::simplify::fold::fold;
 use crate::transform::edit::{edge_taken, split_address};
-use mcc_ir::{BinaryOp, Block, Dominators, Exit, Function, Inlining, Loops, Op, Type, UnaryOp, Value};
+use mcc_ir::{BinaryOp, Block, Exit, Function, Inlining, Loops, Op, Type, UnaryOp, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// What a call costs beyond its arguments: the jump, and the registers saved around it.
 const CALL_COST: i64 = 5;
@@ -30,7 +31,7 @@ const MAX_FRAME: u64 = 16 * 1024;
 /// Judges the calls of one caller, and keeps count of its growth.
 pub struct Chooser<'a> {
     context: &'a Context<'a>,
-    loops: Loops,
+    loops: Arc<Loops>,
     cold: FxHashSet<Block>,
     size: usize,
     frame: u64,
@@ -54,7 +55,7 @@ impl<'a> Chooser<'a> {
             let rare = terminator.edges.iter().filter(|edge| edge.unlikely).map(|edge| edge.target);
             cold.extend(rare.filter(|&target| cfg.predecessors(target).len() == 1));
         }
-        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let loops = cfg.loops();
         Chooser { context, loops, cold, size: size_of(caller), frame: frame_of(caller) }
     }
 

@@ -7,7 +7,7 @@
 use crate::Context;
 use crate::analysis::alias::Aliases;
 use crate::transform::edit::split_address;
-use mcc_ir::{Base, Block, Dominators, Function, Inst, Loops, Op, Type, Value};
+use mcc_ir::{Base, Block, Function, Inst, Op, Type, Value};
 
 /// A copy of `callee` that makes the promises, if there are any to make for this `call`.
 pub fn with_promises(
@@ -26,7 +26,7 @@ pub fn with_promises(
         return None;
     }
     let (aliases, cfg) = (Aliases::new(callee, context), callee.cfg());
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let loops = cfg.loops();
     let part_of = |address: Value| match aliases.base(callee, address) {
         Base::Exclusive(root) => {
             restricted.iter().position(|&it| it == root && !is_named(it)).map(|place| place as i64 + 1)

@@ -14,11 +14,11 @@
 use super::nest::{Nest, Shape};
 use crate::analysis::bits::{Bit, ONE, Word};
 use crate::simplify::knowledge::Knowledge;
-use crate::transform::edit::{EdgeId, edge_taken, keep_only_edge};
+use crate::transform::edit::{edge_taken, keep_only_edge};
 use crate::transform::table::Table;
 use crate::{Builder, Context, Settings};
 use mcc_ir::BinaryOp::{And, ShiftLeft, ShiftRightUnsigned, Xor};
-use mcc_ir::{Function, Module, Op, Type, Value};
+use mcc_ir::{EdgeId, Function, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 /// Fewer trips are as quick as a look-up.

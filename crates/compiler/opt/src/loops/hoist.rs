@@ -19,10 +19,10 @@ use super::nest::{Nest, Shape};
 use crate::analysis::alias::{Aliases, Location, is_always_readable};
 use crate::analysis::effects::Effects;
 use crate::remarks::Obstacle;
-use crate::transform::edit::{EdgeId, append_all, split_address};
+use crate::transform::edit::{append_all, split_address};
 use crate::{Builder, Context};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{Access, Base, Block, Function, Op, Slot, Value};
+use mcc_ir::{Access, Base, Block, EdgeId, Function, Op, Slot, Value};
 
 /// Alias questions are asked only of loops with at most this many instructions that touch memory.
 const MOST_ACCESSES: usize = 400;

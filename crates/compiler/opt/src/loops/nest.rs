@@ -7,12 +7,12 @@
 //! The preheader ends in a jump, so code put there runs once, and only if the loop does.
 
 use crate::transform::clone::Cloner;
-use crate::transform::edit::{EdgeId, Incoming, keep_only_edge, prune, starts_cycle};
+use crate::transform::edit::{keep_only_edge, prune, starts_cycle};
 use crate::{Builder, Context};
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{
-    BinaryOp, Block, Cfg, Dominators, Edge, Exit, Function, Loop, LoopHint, Loops, Op, Site, Terminator,
-    UnaryOp, Value,
+    BinaryOp, Block, Cfg, Dominators, Edge, EdgeId, Exit, Function, Loop, LoopHint, Loops, Op, Site,
+    Terminator, UnaryOp, Value,
 };
 use smallvec::SmallVec;
 use std::fmt::Display;
@@ -31,7 +31,6 @@ pub(crate) struct Nest {
     pub cfg: Arc<Cfg>,
     pub dominators: Arc<Dominators>,
     loops: Arc<Loops>,
-    incoming: Incoming,
 }
 
 /// One loop. Blocks added since the [`Nest`] was made count as outside it.
@@ -63,10 +62,10 @@ impl Nest {
             if !cfg.order().iter().any(|&block| starts_cycle(&cfg, block)) {
                 return None;
             }
-            let (dominators, loops, incoming) = (cfg.dominators(), cfg.loops(), Incoming::new(&cfg));
+            let (dominators, loops) = (cfg.dominators(), cfg.loops());
             for id in loops.iter() {
-                let (back, entering): (SmallVec<[EdgeId; 2]>, SmallVec<[EdgeId; 2]>) = incoming
-                    .of(loops[id].header)
+                let (back, entering): (SmallVec<[EdgeId; 2]>, SmallVec<[EdgeId; 2]>) = cfg
+                    .incoming(loops[id].header)
                     .iter()
                     .copied()
                     .partition(|edge| loops.contains(id, edge.from));
@@ -78,7 +77,7 @@ impl Nest {
                 }
             }
             if function.blocks.len() == cfg.block_count() {
-                return Some(Nest { cfg, dominators, loops, incoming });
+                return Some(Nest { cfg, dominators, loops });
             }
         }
     }
@@ -95,7 +94,7 @@ impl Nest {
 
     /// The edges into `block`.
     pub fn edges_into(&self, block: Block) -> &[EdgeId] {
-        self.incoming.of(block)
+        self.cfg.incoming(block)
     }
 
     /// What each edge passes for `value`, if it is a parameter.
@@ -105,12 +104,12 @@ impl Nest {
         };
         let index =
             function[block].parameters.iter().position(|&it| it == value).expect("it is in its block");
-        self.incoming.of(block).iter().map(|edge| edge.get(function).args[index]).collect()
+        self.cfg.incoming(block).iter().map(|edge| edge.get(function).args[index]).collect()
     }
 
     fn shape(&self, id: Loop) -> Shape<'_> {
         let data = &self.loops[id];
-        let edges = self.incoming.of(data.header);
+        let edges = self.cfg.incoming(data.header);
         let inner = data.blocks[1..].iter().find(|&&block| starts_cycle(&self.cfg, block));
         Shape {
             nest: self,
@@ -273,7 +272,7 @@ impl<'a> Shape<'a> {
         let above = std::iter::successors(Some(self.header), |&block| self.nest.dominators.parent(block));
         let is_rare =
             |edges: &[EdgeId]| !edges.is_empty() && edges.iter().all(|edge| edge.get(function).unlikely);
-        above.take(COLD_REACH).any(|block| is_rare(self.nest.incoming.of(block)))
+        above.take(COLD_REACH).any(|block| is_rare(self.nest.cfg.incoming(block)))
     }
 
     /// How many copies of the loop could run side by side, with all their floating-point variables in registers.

@@ -11,12 +11,12 @@
 use super::counter::Counter;
 use super::nest::{Nest, Shape};
 use crate::transform::clone::Cloner;
-use crate::transform::edit::{EdgeId, keep_only_edge};
+use crate::transform::edit::keep_only_edge;
 use crate::transform::ssa::merge_copies;
 use crate::{Builder, Context};
 use mcc_ir::BinaryOp::{Add, Sub};
 use mcc_ir::Condition::{self, *};
-use mcc_ir::{Block, Edge, Exit, Function, Op, Terminator, Type, Value};
+use mcc_ir::{Block, Edge, EdgeId, Exit, Function, Op, Terminator, Type, Value};
 
 /// A loop that is known to be shorter would spend what it gains on starting twice.
 const FEWEST_TRIPS: u64 = 16;

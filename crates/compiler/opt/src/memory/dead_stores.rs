@@ -9,8 +9,7 @@ use crate::analysis::alias::{Aliases, Location};
 use crate::analysis::library::Library;
 use crate::transform::edit::prune;
 use crate::transform::trail::note_lost_store;
-use cranelift_entity::SecondaryMap;
-use mcc_ir::{Base, Block, Cfg, Function, Op, Value};
+use mcc_ir::{Base, Block, Cfg, Function, Op, table};
 use rustc_hash::FxHashSet;
 
 /// How many memory instructions and edges one search may pass.
@@ -28,7 +27,7 @@ pub(crate) fn remove(function: &mut Function, context: &Context, finite_loops: &
     let read = objects_read(function, &aliases);
     let mut search =
         Search { function, aliases: &aliases, cfg: &cfg, finite_loops, steps: 0, visited: Vec::new() };
-    let (mut dead, mut bases) = (SecondaryMap::<Value, bool>::new(), Vec::new());
+    let (mut dead, mut bases) = (table(function.values.len()), Vec::new());
     for &block in cfg.order() {
         for (place, &inst) in function[block].insts.iter().enumerate() {
             let must_stay = function[inst].op.is_volatile() || function[inst].op.marks_lifetime();
@@ -45,6 +44,9 @@ pub(crate) fn remove(function: &mut Function, context: &Context, finite_loops: &
                 || search.is_dead(block, place + 1, location, in_slot);
             bases.extend(dead[inst].then_some(object.base));
         }
+    }
+    if bases.is_empty() {
+        return;
     }
     for base in bases {
         note_lost_store(function, base);

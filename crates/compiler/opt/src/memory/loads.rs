@@ -20,11 +20,11 @@ use crate::analysis::effects::Effects;
 use crate::analysis::range::Range;
 use crate::scalar::value_numbering::{Extension, walk};
 use crate::simplify::knowledge::Knowledge;
-use crate::transform::edit::{EdgeId, Flow};
+use crate::transform::edit::Flow;
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::{Builder, Context};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{Access, BinaryOp, Block, Function, Lists, Op, Type, TypeClass, Value};
+use mcc_ir::{Access, BinaryOp, Block, EdgeId, Function, Lists, Op, Type, TypeClass, Value, table};
 
 /// How many memory instructions and edges one search may pass.
 const BUDGET: u32 = 160;
@@ -34,7 +34,7 @@ const NEARBY: usize = 8;
 /// Removes loads of what is already in a value, and stores of what is already in memory.
 pub fn run(function: &mut Function, context: &Context) {
     let flow = Flow::new(function);
-    let (mut touches, mut places) = (Vec::new(), SecondaryMap::new());
+    let (mut touches, mut places) = (Vec::new(), table(function.values.len()));
     for &block in flow.cfg.order() {
         let first = touches.len();
         for &inst in &function[block].insts {
@@ -51,7 +51,7 @@ pub fn run(function: &mut Function, context: &Context) {
     let mut eliminator = Eliminator {
         aliases: Aliases::new(function, context),
         flow: &flow,
-        ssa: SsaBuilder::new(&flow.cfg, &flow.dominators, &flow.incoming),
+        ssa: SsaBuilder::new(&flow.cfg, &flow.dominators),
         touches: Lists::group(function.blocks.len(), &touches),
         places,
         steps: 0,
@@ -254,7 +254,7 @@ impl Eliminator<'_> {
         self.visited.clear();
         self.sources.clear();
         let mut lacking = None;
-        for &edge in self.flow.incoming.of(query.block) {
+        for &edge in self.flow.cfg.incoming(query.block) {
             let before = translate(builder.function, edge, location)?;
             let (visited, sources) = (self.visited.len(), self.sources.len());
             if !self.search(builder.function, query, edge.from, before) {
@@ -326,7 +326,7 @@ impl Eliminator<'_> {
                 true
             }
             Scan::Clear(at_start) if block != Block::ENTRY && block != query.block => {
-                self.flow.incoming.of(block).iter().all(|&edge| {
+                self.flow.cfg.incoming(block).iter().all(|&edge| {
                     self.steps = self.steps.saturating_sub(1);
                     let before = translate(function, edge, at_start).filter(|_| self.steps > 0);
                     before.is_some_and(|before| self.search(function, query, edge.from, before))

@@ -6,7 +6,7 @@
 
 use crate::transform::edit::alignment_at;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{BinaryOp, Cfg, Function, MemoryType, Op, Slot, Value};
+use mcc_ir::{BinaryOp, Cfg, Function, MemoryType, Op, Slot, Value, table};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -69,7 +69,7 @@ impl Partition {
     pub fn new(function: &Function, cfg: &Cfg) -> Option<Partition> {
         let mut survey = Survey {
             function,
-            places: SecondaryMap::new(),
+            places: table(function.values.len()),
             usages: vec![Usage::default(); function.slots.len()],
             copies: Vec::new(),
         };

@@ -14,11 +14,11 @@
 //! A part that was never written reads as zero.
 
 use super::partition::{Partition, Place, pieces};
-use crate::transform::edit::{Incoming, alignment_at, prune};
+use crate::transform::edit::{alignment_at, prune};
 use crate::transform::ssa::{SsaBuilder, placeholder};
 use crate::transform::trail::Recorder;
 use crate::{Builder, Context};
-use mcc_ir::{Access, BinaryOp, Block, Dominators, Function, Lists, MemoryType, Op, Type, Value};
+use mcc_ir::{Access, BinaryOp, Block, Function, Lists, MemoryType, Op, Type, Value};
 
 /// Promotes every slot whose address is only used for accesses at constant offsets.
 pub fn run(function: &mut Function, context: &Context) {
@@ -53,8 +53,8 @@ pub fn run(function: &mut Function, context: &Context) {
 
     let definitions = Lists::group(count, &rewriter.definitions);
     let placeholders = Lists::group(count, &rewriter.placeholders);
-    let (dominators, incoming) = (Dominators::new(&cfg), Incoming::new(&cfg));
-    let mut ssa = SsaBuilder::new(&cfg, &dominators, &incoming);
+    let dominators = cfg.dominators();
+    let mut ssa = SsaBuilder::new(&cfg, &dominators);
     let mut recorder = rewriter.recorder;
     for part in 0..count {
         let first_new = function.values.len();

@@ -7,7 +7,7 @@
 use crate::Context;
 use crate::analysis::effects::Effects;
 use crate::analysis::library::Library;
-use crate::transform::edit::{Incoming, prune, retain_parameters};
+use crate::transform::edit::{prune, retain_parameters};
 use crate::transform::trail::note_dead;
 use cranelift_entity::EntityRef;
 use mcc_ir::{Function, Op, Type, Value};
@@ -15,29 +15,34 @@ use mcc_ir::{Function, Op, Type, Value};
 /// Removes unused instructions and block parameters.
 pub fn run(function: &mut Function, context: &Context) {
     let cfg = prune(function);
-    let incoming = Incoming::new(&cfg);
     let mut places = vec![0u32; function.values.len()];
-    let mut work = Vec::new();
+    let mut marker = Marker { live: vec![false; places.len()], work: Vec::with_capacity(places.len()) };
     for data in function.blocks.values() {
         for (parameter, place) in data.parameters.iter().zip(0..) {
             places[parameter.index()] = place;
         }
-        work.extend(data.insts.iter().filter(|&&value| is_needed(function, context, value)));
-        work.extend_from_slice(&data.terminator.args);
+        for &value in &data.insts {
+            if is_needed(function, context, value) {
+                marker.mark(value);
+            }
+        }
+        for &value in &data.terminator.args {
+            marker.mark(value);
+        }
     }
 
-    let mut live = vec![false; function.values.len()];
-    while let Some(value) = work.pop() {
-        if std::mem::replace(&mut live[value.index()], true) {
-            continue;
-        }
+    while let Some(value) = marker.work.pop() {
         let inst = &function[value];
-        work.extend_from_slice(&inst.args);
+        for &arg in &inst.args {
+            marker.mark(arg);
+        }
         if let Op::Parameter = inst.op {
-            let place = places[value.index()] as usize;
-            work.extend(incoming.of(inst.block.unwrap()).iter().map(|edge| edge.get(function).args[place]));
+            for edge in cfg.incoming(inst.block.unwrap()) {
+                marker.mark(edge.get(function).args[places[value.index()] as usize]);
+            }
         }
     }
+    let live = marker.live;
 
     if function.trail.is_kept() {
         // Users go first, and give their operands versions.
@@ -48,11 +53,28 @@ pub fn run(function: &mut Function, context: &Context) {
         }
     }
     for block in function.blocks.keys() {
+        if function[block].insts.iter().all(|value| live[value.index()]) {
+            continue;
+        }
         let mut insts = std::mem::take(&mut function[block].insts);
         insts.retain(|&value| live[subject(function, context, value).unwrap_or(value).index()]);
         function[block].insts = insts;
     }
     retain_parameters(function, |_, parameter| live[parameter.index()]);
+}
+
+struct Marker {
+    live: Vec<bool>,
+    /// The live values whose operands have yet to be marked.
+    work: Vec<Value>,
+}
+
+impl Marker {
+    fn mark(&mut self, value: Value) {
+        if !std::mem::replace(&mut self.live[value.index()], true) {
+            self.work.push(value);
+        }
+    }
 }
 
 fn is_needed(function: &Function, context: &Context, value: Value) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::transform::edit::prune;
 use crate::{Builder, Context};
-use mcc_ir::{BinaryOp, Dominators, Function, Value};
+use mcc_ir::{BinaryOp, Function, Value};
 use rustc_hash::FxHashMap;
 
 /// Computes each remainder from the matching quotient, where one of the two dominates the other.
@@ -18,7 +18,7 @@ pub fn run(function: &mut Function, context: &Context) {
         return;
     }
     let cfg = prune(function);
-    let dominators = Dominators::new(&cfg);
+    let dominators = cfg.dominators();
     let mut is_placed = cranelift_entity::SecondaryMap::<Value, bool>::new();
     for &block in cfg.order() {
         for value in std::mem::take(&mut function[block].insts) {

@@ -9,7 +9,7 @@
 
 use crate::Context;
 use crate::analysis::range::bits_up_to;
-use crate::transform::edit::{Incoming, prune, use_counts};
+use crate::transform::edit::{prune, use_counts};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mcc_ir::{Access, BinaryOp, Function, Inst, MemoryType, Op, UnaryOp, Value};
 
@@ -42,7 +42,7 @@ pub fn run(function: &mut Function, _: &Context) {
 }
 
 fn demanded_bits(function: &mut Function) -> Vec<u64> {
-    let incoming = Incoming::new(&prune(function));
+    let cfg = prune(function);
     let function = &*function;
     let mut demanded = vec![0; function.values.len()];
     let mut places = vec![0; function.values.len()];
@@ -61,7 +61,7 @@ fn demanded_bits(function: &mut Function) -> Vec<u64> {
             continue;
         }
         if inst.op == Op::Parameter {
-            let edges = incoming.of(inst.block.unwrap()).iter();
+            let edges = cfg.incoming(inst.block.unwrap()).iter();
             work.extend(edges.map(|edge| (edge.get(function).args[places[value.index()]], bits)));
         }
         let operands = inst.args.iter().enumerate().filter(|&(_, &arg)| !function[arg].op.is_constant());

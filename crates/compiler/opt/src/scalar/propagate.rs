@@ -10,11 +10,11 @@
 
 use super::value_numbering::{Extension, walk};
 use crate::Context;
-use crate::analysis::range::Range;
+use crate::analysis::range::{Range, operand_ranges};
 use crate::simplify::knowledge::Knowledge;
 use crate::transform::edit::{Flow, edge_taken};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{BinaryOp, Block, Condition, Edge, Exit, Function, Op, Value};
+use mcc_ir::{BinaryOp, Block, Condition, Edge, Exit, Function, Op, Value, table};
 
 /// An analysis that has not settled after this many sweeps is thrown away.
 const MAX_SWEEPS: usize = 16;
@@ -30,8 +30,11 @@ pub fn run(function: &mut Function, context: &Context) {
         Op::Parameter if inst.ty.is_int() && inst.block != Block::ENTRY.into() => None,
         _ => Some(Range::full(inst.ty)),
     });
-    let mut solver =
-        Solver { ranges: initial.collect(), reached: SecondaryMap::new(), unions: SecondaryMap::new() };
+    let mut solver = Solver {
+        ranges: initial.collect(),
+        reached: table(function.blocks.len()),
+        unions: SecondaryMap::new(),
+    };
     solver.reached[Block::ENTRY] = true;
     if (0..MAX_SWEEPS).all(|_| solver.sweep(function, &flow)) {
         solver.ranges.clear();
@@ -67,10 +70,9 @@ impl Solver {
             for &value in &function[block].insts {
                 let inst = &function[value];
                 if inst.op.is_pure() && inst.ty.is_int() {
-                    let operands: smallvec::SmallVec<[Range; 3]> =
-                        inst.args.iter().map(|&arg| self.range(arg)).collect();
+                    let operands = &operand_ranges(&inst.args, |arg| self.range(arg))[..inst.args.len()];
                     self.ranges[value.index()] =
-                        Some(Range::of_operation(inst.op, inst.ty, inst.no_signed_wrap, &operands));
+                        Some(Range::of_operation(inst.op, inst.ty, inst.no_signed_wrap, operands));
                 }
             }
             let terminator = &function[block].terminator;

@@ -17,12 +17,13 @@
 use crate::analysis::effects::Effects;
 use crate::analysis::range::Range;
 use crate::control::clean::fold_terminator;
-use crate::transform::edit::{EdgeId, Flow, edge_taken, sweep_with_parameters};
+use crate::transform::edit::{Flow, edge_taken, sweep_with_parameters};
 use crate::{Builder, Context};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{Args, Block, Exit, Function, Op, Type, Value};
+use mcc_ir::{Args, Block, EdgeId, Exit, Function, Op, Type, Value, table};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::borrow::Cow;
 
 /// Simplifies every instruction, and removes those that repeat another.
 pub fn run(function: &mut Function, context: &Context) {
@@ -49,11 +50,11 @@ impl Extension for Plain {}
 
 /// Numbers the values of `function`, with the help of `extension`. No edge changes until the end.
 pub(crate) fn walk(function: &mut Function, context: &Context, flow: &Flow, extension: &mut dyn Extension) {
-    let site = function.span.into();
+    let (site, replacements) = (function.span.into(), function.replacements());
+    let outcomes = table(function.blocks.len());
     let mut builder = Builder::new(function, context, Block::ENTRY, site);
     builder.number_values(&flow.dominators);
-    let mut walk =
-        Walk { builder, flow, extension, outcomes: SecondaryMap::new(), calls: FxHashMap::default() };
+    let mut walk = Walk { builder, flow, extension, outcomes, calls: FxHashMap::default() };
     let mut marks = Vec::new();
     let mut insts = Vec::new();
     for &block in flow.dominators.preorder() {
@@ -74,7 +75,9 @@ pub(crate) fn walk(function: &mut Function, context: &Context, flow: &Flow, exte
             _ => drop(fold_terminator(function, block)),
         }
     }
-    sweep_with_parameters(function);
+    if function.replacements() != replacements {
+        sweep_with_parameters(function);
+    }
 }
 
 /// Which edges out of a block can be taken.
@@ -103,8 +106,12 @@ impl Walk<'_, '_> {
             Outcome::Only(index) => index == edge.index,
             Outcome::NotVisited | Outcome::Any => true,
         };
-        let edges: SmallVec<[EdgeId; 4]> =
-            self.flow.incoming.of(block).iter().filter(can_be_taken).copied().collect();
+        let all = self.flow.cfg.incoming(block);
+        let edges: Cow<[EdgeId]> = if all.iter().all(|edge| can_be_taken(&edge)) {
+            all.into()
+        } else {
+            all.iter().filter(can_be_taken).copied().collect()
+        };
         let mut entries = edges.iter().filter(|edge| !self.flow.dominators.dominates(block, edge.from));
         let parent_is_dead =
             self.flow.dominators.parent(block).is_some_and(|up| self.outcomes[up] == Outcome::Dead);
@@ -169,9 +176,12 @@ impl Walk<'_, '_> {
 
     /// Replaces the parameters that equal a single argument or each other, and finds the ranges of the rest.
     fn merge_parameters(&mut self, block: Block, edges: &[EdgeId]) {
+        let count = self.builder.function[block].parameters.len();
+        if count == 0 {
+            return;
+        }
         let all_visited = edges.iter().all(|edge| self.outcomes[edge.from] != Outcome::NotVisited);
         let mut seen = FxHashMap::<SmallVec<[Option<Value>; 4]>, Value>::default();
-        let count = self.builder.function[block].parameters.len();
         for place in 0..count {
             let function = &*self.builder.function;
             let (parameter, ty) =

@@ -3,10 +3,9 @@
 //! A value's own range holds wherever the value does. What a branch teaches holds only
 //! below it in the dominator tree, so it goes through a log and can be forgotten.
 
-use crate::analysis::range::Range;
-use crate::transform::edit::EdgeId;
+use crate::analysis::range::{Range, operand_ranges};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{BinaryOp, Condition, Exit, Function, Op, Value};
+use mcc_ir::{BinaryOp, Condition, EdgeId, Exit, Function, Op, Value, table};
 use rustc_hash::FxHashMap;
 
 /// The ways in which two integers can stand, one bit each: equal, or less or
@@ -57,9 +56,15 @@ enum Earlier {
 const DEPTH: u32 = 3;
 
 impl Knowledge {
+    /// Knows nothing yet, but has room for the ranges of all of `function`.
+    pub fn for_all_of(function: &Function) -> Knowledge {
+        Knowledge { ranges: table(function.values.len()), ..Knowledge::default() }
+    }
+
     /// The range of `value` here.
+    #[inline]
     pub fn range(&self, function: &Function, value: Value) -> Range {
-        self.range_to_depth(function, value, DEPTH)
+        self.ranges[value].unwrap_or_else(|| self.range_to_depth(function, value, DEPTH))
     }
 
     fn range_to_depth(&self, function: &Function, value: Value, depth: u32) -> Range {
@@ -73,10 +78,8 @@ impl Knowledge {
             Op::Load(access) => Range::loaded(access.memory, inst.ty),
             Op::Alias => self.range_to_depth(function, function.resolve(value), depth),
             op if op.is_pure() && depth > 0 && inst.ty.is_int() => {
-                let mut operands = [Range::exactly(0); 3];
-                for (range, &arg) in operands.iter_mut().zip(&inst.args) {
-                    *range = self.range_to_depth(function, arg, depth - 1);
-                }
+                let operands =
+                    operand_ranges(&inst.args, |arg| self.range_to_depth(function, arg, depth - 1));
                 Range::of_operation(op, inst.ty, inst.no_signed_wrap, &operands[..inst.args.len()])
             }
             _ => Range::full(inst.ty),

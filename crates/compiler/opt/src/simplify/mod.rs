@@ -26,7 +26,7 @@ pub mod knowledge;
 mod select;
 
 use crate::Context;
-use crate::analysis::range::{Range, never_wraps};
+use crate::analysis::range::{Range, never_wraps, operand_ranges};
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use knowledge::Knowledge;
@@ -94,6 +94,7 @@ impl<'a> Builder<'a> {
 
     /// Turns on reuse. From now on, blocks must be visited in the preorder of `dominators`.
     pub(crate) fn number_values(&mut self, dominators: &'a Dominators) {
+        self.knowledge = Knowledge::for_all_of(self.function);
         let uses = crate::transform::edit::use_counts(self.function);
         let table = FxHashMap::with_capacity_and_hasher(self.function.values.len() / 2, Default::default());
         self.numbering = Some(Numbering { dominators, table, uses, twins: Vec::new() });
@@ -197,9 +198,9 @@ impl<'a> Builder<'a> {
     pub fn rebuild(&mut self, value: Value) {
         self.function.resolve_args(value);
         let Inst { op, ty, no_signed_wrap, site, ref args, .. } = self.function[value];
-        let args = SmallVec::<[Value; 3]>::from_slice(args);
+        let (count, args) = (args.len(), padded(args));
         self.site = site;
-        let result = self.answer(Request { op, ty, no_signed_wrap, args: &args }, Some(value));
+        let result = self.answer(Request { op, ty, no_signed_wrap, args: &args[..count] }, Some(value));
         if result != value {
             self.replace(value, result);
         }
@@ -223,8 +224,8 @@ impl<'a> Builder<'a> {
         }
         let mut range = Range::full(ty);
         if ty.is_int() && op != Op::Binary(BinaryOp::Offset) {
-            let operands: SmallVec<[Range; 3]> = args.iter().map(|&arg| self.range(arg)).collect();
-            range = Range::of_operation(op, ty, request.no_signed_wrap, &operands);
+            let operands = operand_ranges(args, |arg| self.range(arg));
+            range = Range::of_operation(op, ty, request.no_signed_wrap, &operands[..args.len()]);
             if let Some(number) = range.constant() {
                 return self.int(ty, number);
             }
@@ -368,10 +369,14 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// The operands of a pure operation, which has three at most.
+fn padded(args: &[Value]) -> [Value; 3] {
+    [0, 1, 2].map(|index| args.get(index).copied().unwrap_or(Value::reserved_value()))
+}
+
 /// Equal for two operations that differ only in the order of their operands.
 fn key_of(op: Op, ty: Type, args: &[Value]) -> (Op, Type, [Value; 3]) {
-    let mut padded = [Value::reserved_value(); 3];
-    padded[..args.len()].copy_from_slice(args);
+    let padded = padded(args);
     let swapped = [padded[1], padded[0], padded[2]];
     match op {
         Op::Binary(binary) if binary.is_commutative() && swapped < padded => (op, ty, swapped),

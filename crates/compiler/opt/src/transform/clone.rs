@@ -81,6 +81,10 @@ impl Cloner {
         let cfg = source.cfg();
         let mut cloner = Cloner::default();
         cloner.values.resize(source.values.len());
+        cloner.blocks.resize(source.blocks.len());
+        cloner.pairs.reserve(source.values.len());
+        function.values.reserve(source.values.len());
+        function.blocks.reserve(cfg.order().len());
         cloner.start(function, cfg.order());
         let mut tables = Tables {
             source,
@@ -91,12 +95,11 @@ impl Cloner {
             variables: SecondaryMap::new(),
         };
         for &block in cfg.order() {
-            let operands = source[block].insts.iter().flat_map(|&value| source[value].args.iter().copied());
-            for value in operands.chain(source[block].terminator.uses()) {
+            source.uses_in(block).for_each(|value| {
                 if cloner.values[value].is_none() && source[value].op.is_constant() {
                     cloner.values[value] = tables.constant(function, value).into();
                 }
-            }
+            });
             let mut data = source[block].clone();
             data.terminator.site = tables.site(function, data.terminator.site, LONGEST_CHAIN);
             cloner.copy_block(function, block, data, |function, value| tables.inst(function, value));

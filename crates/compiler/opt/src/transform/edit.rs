@@ -1,7 +1,9 @@
 //! Small queries and edits that many passes share.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{BinaryOp, Block, BlockData, Cfg, Dominators, Edge, Exit, Function, Lists, Terminator, Value};
+use mcc_ir::{
+    BinaryOp, Block, BlockData, Cfg, Dominators, Edge, EdgeId, Exit, Function, Terminator, Value, table,
+};
 use std::sync::Arc;
 
 /// Empties the unreachable blocks, so that no pass needs to keep them valid, and returns the graph.
@@ -15,59 +17,17 @@ pub fn prune(function: &mut Function) -> Arc<Cfg> {
     cfg
 }
 
-/// Names one edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct EdgeId {
-    /// The block that it leaves.
-    pub from: Block,
-    /// Its place among that block's edges.
-    pub index: usize,
-}
-
-impl EdgeId {
-    /// The edge.
-    pub fn get(self, function: &Function) -> &Edge {
-        &function[self.from].terminator.edges[self.index]
-    }
-
-    /// The edge, to change it.
-    pub fn get_mut(self, function: &mut Function) -> &mut Edge {
-        &mut function[self.from].terminator.edges[self.index]
-    }
-}
-
-/// The edges into each block from reachable blocks.
-pub struct Incoming(Lists<EdgeId>);
-
-impl Incoming {
-    /// Lists the edges of `cfg`.
-    pub fn new(cfg: &Cfg) -> Incoming {
-        let mut edges = Vec::with_capacity(cfg.order().len() * 2);
-        for &from in cfg.order() {
-            let targets = cfg.successors(from).iter().enumerate();
-            edges.extend(targets.map(|(index, target)| (target.as_u32(), EdgeId { from, index })));
-        }
-        Incoming(Lists::group(cfg.block_count(), &edges))
-    }
-
-    /// The edges into `block`, their sources in reverse postorder.
-    pub fn of(&self, block: Block) -> &[EdgeId] {
-        self.0.get(block.index())
-    }
-}
-
 /// The analyses of control flow that go together. They hold until an edge changes.
 pub(crate) struct Flow {
     pub cfg: Arc<Cfg>,
     pub dominators: Arc<Dominators>,
-    pub incoming: Incoming,
 }
 
 impl Flow {
     /// Prunes and analyses `function`.
     pub fn new(function: &mut Function) -> Flow {
         let cfg = prune(function);
-        Flow { dominators: cfg.dominators(), incoming: Incoming::new(&cfg), cfg }
+        Flow { dominators: cfg.dominators(), cfg }
     }
 }
 
@@ -83,11 +43,8 @@ pub fn starts_cycle(cfg: &Cfg, block: Block) -> bool {
 
 /// How often each value is used.
 pub fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
-    let mut counts = SecondaryMap::with_capacity(function.values.len());
-    counts.resize(function.values.len());
-    for value in function.uses() {
-        counts[value] += 1;
-    }
+    let mut counts = table(function.values.len());
+    function.uses().for_each(|value| counts[value] += 1);
     counts
 }
 
@@ -96,6 +53,9 @@ pub fn retain_parameters(function: &mut Function, keep: impl Fn(&Function, Value
     let shrinking: Vec<bool> = (function.blocks.iter())
         .map(|(block, data)| block != Block::ENTRY && !data.parameters.iter().all(|&p| keep(function, p)))
         .collect();
+    if !shrinking.contains(&true) {
+        return;
+    }
     for block in function.blocks.keys() {
         for index in 0..function[block].terminator.edges.len() {
             let edge = EdgeId { from: block, index };

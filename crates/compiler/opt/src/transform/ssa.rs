@@ -9,15 +9,15 @@
 //!
 //! Source: Cytron et al., *Efficiently Computing Static Single Assignment Form*.
 
-use super::edit::{Flow, Incoming};
+use super::edit::Flow;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::{Block, Cfg, Dominators, Function, Inst, Lists, Op, Site, Type, Value};
+use mcc_ir::{Block, Cfg, Dominators, Function, Inst, Lists, Op, Site, Type, Value, table};
 
 /// Builds SSA form for one variable after another, in a graph that does not change meanwhile.
 pub struct SsaBuilder<'a> {
     dominators: &'a Dominators,
-    incoming: &'a Incoming,
+    cfg: &'a Cfg,
     frontiers: Lists<Block>,
     /// What is known of the current variable in each block.
     marks: SecondaryMap<Block, Marks>,
@@ -47,10 +47,10 @@ fn home(function: &Function, placeholder: Value) -> Block {
 
 impl<'a> SsaBuilder<'a> {
     /// Prepares for the variables of one graph.
-    pub fn new(cfg: &Cfg, dominators: &'a Dominators, incoming: &'a Incoming) -> SsaBuilder<'a> {
+    pub fn new(cfg: &'a Cfg, dominators: &'a Dominators) -> SsaBuilder<'a> {
         SsaBuilder {
             dominators,
-            incoming,
+            cfg,
             frontiers: dominance_frontiers(cfg, dominators),
             marks: SecondaryMap::new(),
             marked: Vec::new(),
@@ -96,7 +96,7 @@ impl<'a> SsaBuilder<'a> {
             function.replace(value, found);
         }
         while let Some(block) = self.unfilled.pop() {
-            for edge in self.incoming.of(block) {
+            for edge in self.cfg.incoming(block) {
                 let argument = self.on_exit(function, Some(edge.from), &model);
                 edge.get_mut(function).args.push(argument);
             }
@@ -191,10 +191,10 @@ fn dominance_frontiers(cfg: &Cfg, dominators: &Dominators) -> Lists<Block> {
 /// This looks at the whole function, so make all the copies first and call it once.
 pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
     function.sweep();
-    let Flow { cfg, dominators, incoming } = Flow::new(function);
+    let Flow { cfg, dominators } = Flow::new(function);
     let mut uses = detach_uses(function, &cfg, copies);
 
-    let mut builder = SsaBuilder::new(&cfg, &dominators, &incoming);
+    let mut builder = SsaBuilder::new(&cfg, &dominators);
     let mut copies = copies.to_vec();
     copies.sort_unstable();
     uses.sort_unstable();
@@ -228,7 +228,7 @@ pub fn merge_copies(function: &mut Function, copies: &[(Value, Value)]) {
 
 /// Gives a placeholder to each use of a copied value outside its own block. Returns each after its original.
 fn detach_uses(function: &mut Function, cfg: &Cfg, copies: &[(Value, Value)]) -> Vec<(Value, Value)> {
-    let mut copied = SecondaryMap::<Value, bool>::new();
+    let mut copied = table(function.values.len());
     for &(original, _) in copies {
         copied[original] = true;
     }
@@ -246,9 +246,15 @@ fn detach_uses(function: &mut Function, cfg: &Cfg, copies: &[(Value, Value)]) ->
     for &block in cfg.order() {
         for position in 0..function[block].insts.len() {
             let inst = function[block].insts[position];
+            if !function[inst].args.iter().any(|&arg| copied[arg]) {
+                continue;
+            }
             for index in 0..function[inst].args.len() {
                 function[inst].args[index] = stand_in(function, block, function[inst].args[index]);
             }
+        }
+        if !function[block].terminator.uses_any(|value| copied[value]) {
+            continue;
         }
         let mut terminator = std::mem::take(&mut function[block].terminator);
         for value in terminator.uses_mut() {

@@ -16,7 +16,7 @@ use crate::palette::PRESERVED;
 use crate::rewrite::{fixed_results, place_callee};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::Cfg;
+use mcc_ir::{Cfg, table};
 use mcc_mir::{Block, Form, Function, Inst, Log, Op, Operand, Site, VReg};
 use mcc_target::{Reg, RegSet, Registers};
 use std::ops::Range;
@@ -57,8 +57,8 @@ struct Assigner<'a> {
 /// Leaves `function` allocated.
 pub fn assign(function: &mut Function, cfg: &Cfg, decided: Decisions, plan: Plan, log: &mut Log) {
     let mut assigner = Assigner {
-        first: SecondaryMap::with_capacity(decided.segments.all.len()),
-        latest: SecondaryMap::with_capacity(decided.segments.all.len()),
+        first: table(decided.segments.all.len()),
+        latest: table(decided.segments.all.len()),
         current: vec![None.into(); function.vregs.len()],
         function,
         decided,
@@ -71,7 +71,7 @@ pub fn assign(function: &mut Function, cfg: &Cfg, decided: Decisions, plan: Plan
         moves: ParallelMove::default(),
         code: Vec::new(),
     };
-    let mut contents_at_branch = SecondaryMap::<Block, Option<Box<Contents>>>::new();
+    let mut contents_at_branch = table::<Block, Option<Box<Contents>>>(cfg.block_count());
     for &block in cfg.order() {
         // After a branch the registers still hold what they did, which can spare a move or a reload.
         let before = cfg.predecessors(block).first().copied();

@@ -16,7 +16,7 @@ use super::webs::Webs;
 use crate::Event;
 use crate::palette::{self, COMPRESSIBLE, PRESERVED, Votes, narrow};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::Lists;
+use mcc_ir::{Lists, table};
 use mcc_mir::{Function, Log};
 use mcc_target::{Reg, RegSet, Registers};
 use std::cmp::Reverse;
@@ -115,7 +115,7 @@ pub fn plan(
     }
     let members = Lists::group(count, &members);
     let plan = Plan {
-        registers: SecondaryMap::with_capacity(count),
+        registers: table(count),
         reserved: vec![RegSet::EMPTY; uses.point_count],
         unsaved: palette::unsaved(function),
     };
@@ -156,7 +156,7 @@ fn build_webs(
         }
     }
 
-    let mut summaries = Summaries::with_capacity(segments.all.len());
+    let mut summaries: Summaries = table(segments.all.len());
     for (id, segment) in segments.all.iter().filter(|&(id, _)| exists(id)) {
         webs.extend(id, segment.from, segment.to);
         let summary = &mut summaries[webs.root(id)];

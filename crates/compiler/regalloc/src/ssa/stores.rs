@@ -11,7 +11,7 @@ use super::webs::Webs;
 use crate::Event;
 use crate::moves::Location;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::Cfg;
+use mcc_ir::{Cfg, table};
 use mcc_mir::{Function, Log, Slot, VReg};
 
 /// Reducible flow settles in one pass. After this many, all that might be dirty is taken to be.
@@ -73,7 +73,7 @@ fn count_late_stores(
     segments: &Segments,
     webs: &mut Webs<VReg>,
 ) -> SecondaryMap<VReg, Option<f32>> {
-    let mut stores = SecondaryMap::<VReg, Option<f32>>::with_capacity(function.vregs.len());
+    let mut stores = table::<VReg, Option<f32>>(function.vregs.len());
     let mut count = |value: VReg, frequency: f32| *stores[value].get_or_insert(0.0) += frequency;
     for segment in segments.all.values() {
         if segment.start == Start::Dropped {

@@ -5,7 +5,7 @@
 //! a loop adds [`LOOP_EXIT`], so a value that is idle in a loop is further than any that the loop reads.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use mcc_ir::Cfg;
+use mcc_ir::{Cfg, table};
 use mcc_mir::{Block, Function, Immediate, Liveness, Op, VReg};
 use std::cell::OnceCell;
 
@@ -66,14 +66,13 @@ impl Uses {
     pub fn new(function: &Function, cfg: &Cfg) -> Uses {
         let mut uses = Uses {
             liveness: Liveness::new(function, cfg),
-            values: SecondaryMap::new(),
+            values: table(function.vregs.len()),
             point_count: 0,
-            blocks: SecondaryMap::with_capacity(function.blocks.len()),
+            blocks: table(function.blocks.len()),
             first_uses: Vec::new(),
             next_uses: Vec::with_capacity(function.inst_count() * 3),
             distances: OnceCell::new(),
         };
-        uses.values.resize(function.vregs.len());
         let mut next = vec![NEVER; function.vregs.len()];
         for &block in cfg.order() {
             uses.scan(function, block, &mut next);

@@ -17,27 +17,22 @@ use anyhow::Result;
 use arguments::{Arguments, Subcommand};
 use mcc::ErrorKind;
 use std::process::ExitCode;
-use std::{env, hint, panic};
+use std::{env, panic};
+
+/// A compiler makes and drops small vectors all the time, and this is quicker at that than the system's allocator.
+#[cfg(not(target_family = "wasm"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // A panic becomes an internal error that names the pass. Rust's own report is for mcc's developers.
     if env::var_os("MCC_BACKTRACE").is_none() {
         panic::set_hook(Box::new(|_| {}));
     }
-    keep_freed_memory();
     let result = panic::catch_unwind(execute);
     let result =
         result.unwrap_or_else(|panic| Err(mcc::Error::from_panic(&*panic, "the command line").into()));
     ExitCode::from(result.unwrap_or_else(|error| report(&error)))
-}
-
-/// Lets each stage reuse the pages that the last one freed, since page faults are much of a short run.
-///
-/// glibc's `malloc` gives a large block back to the kernel, unless it has seen a larger one freed:
-/// see "dynamic mmap threshold" in mallopt(3). This block is never touched, so it costs nothing elsewhere.
-fn keep_freed_memory() {
-    const LARGEST_KEPT: usize = 4 << 20;
-    drop(hint::black_box(Vec::<u8>::with_capacity(LARGEST_KEPT)));
 }
 
 /// Does what the command line asks, and gives the exit status.
@@ -45,7 +40,7 @@ fn execute() -> Result<u8> {
     let tool = env::args_os().next().and_then(|program| tools::named_by(&program));
     let words = tool.map(Into::into).into_iter().chain(env::args_os().skip(1));
     let (Arguments { subcommand, build }, options, guard) = arguments::parse(words)?;
-    if let Some(jobs) = options.jobs() {
+    if let Some(jobs) = options.jobs().filter(|jobs| jobs.get() > 1) {
         rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global()?;
     }
     match subcommand {
