@@ -48,7 +48,7 @@ const O0: Pipeline = Pipeline {
 const O1: Pipeline = Pipeline {
     scalar: &[
         Module(DEAD_SYMBOLS),
-        ENTER_SSA,
+        Local(&[ENTER_SSA]),
         BottomUp(&[INLINE.rounds(1), LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, IF_CONVERT, DEAD_CODE, COMPACT]),
         Local(&[CONSTANT_TESTS]),
         Module(DEAD_SYMBOLS),
@@ -61,8 +61,7 @@ const O1: Pipeline = Pipeline {
 const O2: Pipeline = Pipeline {
     scalar: &[
         Module(DEAD_SYMBOLS),
-        ENTER_SSA,
-        Local(&[ROTATE_CALL_TABLES]),
+        Local(&[ENTER_SSA, ROTATE_CALL_TABLES]),
         Module(SPECIALISE), Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS),
         BottomUp(&[
             INDIRECT_CALLS, INLINE, LOADS, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, THREAD, MERGE_TESTS,
@@ -71,11 +70,11 @@ const O2: Pipeline = Pipeline {
         Local(&[CONSTANT_TESTS]),
         Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS), Module(SWITCH_TABLES),
         Functions(&[
-            INLINE_RECURSION, SROA, LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, COMMON_CODE, CLEAN_FLOW, IF_CONVERT,
+            INLINE_RECURSION, SROA, LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, COMMON_CODE, IF_CONVERT,
             PROPAGATE, DEAD_STORES, DEAD_CODE, CLEAN_FLOW,
         ]),
         Module(BIT_SERIAL),
-        Functions(&[NARROW, PAIR_DIVISIONS, SINK, THREAD_SWITCHES, SIMPLIFY, DEAD_CODE, CLEAN_FLOW, COMPACT]),
+        Local(&[NARROW, PAIR_DIVISIONS, SINK, THREAD_SWITCHES, SIMPLIFY, DEAD_CODE, CLEAN_FLOW, COMPACT]),
         Module(DEAD_SYMBOLS),
     ],
     after_aggregates: &[SROA, SIMPLIFY, DEAD_CODE],
@@ -104,7 +103,7 @@ const OS: Pipeline =
     Pipeline { loops: &[Functions(&[ROTATE, HOIST, FLATTEN, REDUCE_STRENGTH, CLEAN_FLOW])], ..O2 };
 
 /// Brings a function from the front end into SSA form. Simplifying makes more offsets constant.
-const ENTER_SSA: Stage = Local(&[SROA, SIMPLIFY, DEAD_CODE, SROA, CLEAN_FLOW, TAIL_RECURSION, COMPACT]);
+const ENTER_SSA: Pass = Pass::all(&[SROA, SIMPLIFY, DEAD_CODE, SROA, CLEAN_FLOW, TAIL_RECURSION, COMPACT]);
 
 /// Gives loops the form that the other passes expect, and takes out of them what need not be there.
 #[rustfmt::skip]
@@ -170,7 +169,7 @@ passes! {
         THREAD_SWITCHES = Pass::followed("thread-switches", control::thread::run_on_switches, &[CLEAN_FLOW]);
         MERGE_TESTS = Pass::followed("merge-tests", control::if_convert::merge_tests, &[CLEAN_FLOW]).rounds(4);
         IF_CONVERT = Pass::followed("if-convert", control::if_convert::run, &[CLEAN_FLOW]).rounds(4);
-        COMMON_CODE = Pass::new("common-code", control::common_code::run);
+        COMMON_CODE = Pass::followed("common-code", control::common_code::run, &[CLEAN_FLOW]);
         TAIL_RECURSION = Pass::new("tail-recursion", control::tail_recursion::run);
         INDIRECT_CALLS = Pass::followed("indirect-calls", interprocedural::inline::has_indirect_call, &[CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE]);
         // The second round takes the calls that the first made direct.

@@ -7,6 +7,7 @@
 use crate::token::{Kind, Token};
 use logos::{Lexer, Logos};
 use mcc_source::{Name, Names, Span};
+use memchr::{memchr_iter, memmem};
 use std::borrow::Cow;
 
 /// A table in which each ASCII character is its own number, so that most punctuation needs no hashing.
@@ -28,9 +29,9 @@ pub enum LexError {
 pub fn lex(text: &[u8], start: u32, names: &mut Names, most: usize) -> Result<Vec<Token>, LexError> {
     let (joined, joins) = join_lines(text);
     let mut origin = Origin { joins: &joins, shift: start };
-    let mut tokens = Vec::with_capacity(text.len() / 8);
+    let mut tokens = Vec::with_capacity(text.len() / 4);
     let (mut starts_line, mut after_space) = (true, false);
-    let mut lexer = Kind::lexer(&joined);
+    let (mut lexer, comment_end) = (Kind::lexer(&joined), memmem::Finder::new("*/"));
     while let Some(result) = lexer.next() {
         let kind = match result {
             Ok(Kind::Space | Kind::LineComment) => None,
@@ -39,7 +40,7 @@ pub fn lex(text: &[u8], start: u32, names: &mut Names, most: usize) -> Result<Ve
                 None
             }
             Ok(Kind::OpenComment) => {
-                let length = lexer.remainder().windows(2).position(|pair| pair == b"*/");
+                let length = comment_end.find(lexer.remainder());
                 lexer.bump(length.ok_or_else(|| LexError::UnterminatedComment(origin.span(&lexer)))? + 2);
                 None
             }
@@ -146,7 +147,7 @@ struct Join {
 
 fn join_lines(text: &[u8]) -> (Cow<'_, [u8]>, Vec<Join>) {
     let (mut joined, mut joins, mut copied) = (Vec::new(), Vec::new(), 0);
-    for (at, _) in text.iter().enumerate().filter(|(_, byte)| **byte == b'\\') {
+    for at in memchr_iter(b'\\', text) {
         // Blanks after the backslash cannot be seen, so they are forgiven.
         let blanks = text[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         if text.get(at + 1 + blanks) == Some(&b'\n') && !ends_inside_character(&text[copied..at]) {

@@ -138,7 +138,12 @@ pub struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     /// Analyses `function`, which is swept.
     pub fn new(function: &Function, context: &'a Context<'a>) -> Aliases<'a> {
+        let mut may_have_scopes = false;
         let origins = function.values.iter().map(|(value, inst)| match inst.op {
+            Op::Scope => {
+                may_have_scopes = true;
+                Origin::Unknown
+            }
             Op::Slot(_) | Op::Symbol(_) => Origin::Root(value),
             Op::Parameter if inst.block == Block::ENTRY.into() && inst.ty == Type::I64 => Origin::Root(value),
             Op::Parameter
@@ -149,10 +154,11 @@ impl<'a> Aliases<'a> {
             | Op::Int(0) => Origin::Nowhere,
             _ => Origin::Unknown,
         });
+        let origins = origins.collect();
+        let parts = if may_have_scopes { Parts::new(function) } else { Parts::default() };
         let (exposures, exclusive) = (table(function.values.len()), SecondaryMap::new());
-        let (parts, resumes) = (Parts::new(function), function.calls_returns_twice());
-        let mut aliases =
-            Aliases { context, origins: origins.collect(), exposures, exclusive, parts, resumes };
+        let resumes = function.calls_returns_twice();
+        let mut aliases = Aliases { context, origins, exposures, exclusive, parts, resumes };
         let parameters = &function[Block::ENTRY].parameters;
         let is_aggregate = |parameter| matches!(parameter, &Parameter::Aggregate(_));
         let destination = function.signature.aggregate_result().map(|_| true);

@@ -201,11 +201,16 @@ impl Effects {
         let calls_itself = |&value: &Value| {
             function.callee(value) == Some(function.symbol) && !function.signature.has_aggregates()
         };
-        for value in function.insts().filter(|value| !calls_itself(value)) {
-            effects.add_inst(function, aliases, value);
+        let mut own_calls = Vec::new();
+        for value in function.insts() {
+            if calls_itself(&value) {
+                own_calls.push(value);
+            } else {
+                effects.add_inst(function, aliases, value);
+            }
         }
         // Calling itself does nothing new, except to other objects, but it may go on for ever.
-        for call in function.insts().filter(calls_itself) {
+        for call in own_calls {
             effects.observable = true;
             for footprint in
                 [&mut effects.reads, &mut effects.writes].into_iter().filter(|f| f.arguments != 0)

@@ -1,6 +1,6 @@
 //! Tidying the control-flow graph.
 //!
-//! Four edits are repeated while any applies: a branch with one possible outcome becomes a
+//! Four edits are repeated: a branch with one possible outcome becomes a
 //! jump; an edge to a block that only jumps on goes straight there; a parameter with one
 //! value is replaced by it; and a block with one way in joins the block before it.
 //!
@@ -26,10 +26,12 @@ pub fn run(function: &mut Function, _: &Context) {
             edit::sweep_with_parameters(function);
             changed = true;
         }
-        if merge_blocks(function, &cfg) {
-            cfg = prune(function);
-        } else if !changed {
+        let has_merged = merge_blocks(function, &cfg);
+        // Merging alone next to never makes work for another round.
+        if !changed {
             break;
+        } else if has_merged {
+            cfg = prune(function);
         }
     }
 }
@@ -96,7 +98,10 @@ fn trim_terminator(function: &mut Function, block: Block) -> bool {
 fn forward_edges(function: &mut Function, cfg: &Cfg) -> bool {
     let mut passable = table(function.blocks.len());
     for &block in cfg.order() {
-        passable[block] = function[block].insts.is_empty() && !starts_cycle(cfg, block);
+        let data = &function[block];
+        // A branch may be folded into a jump below. With parameters, that block waits for the next round.
+        let may_jump = data.terminator.exit == Exit::Jump || data.parameters.is_empty();
+        passable[block] = data.insts.is_empty() && may_jump && !starts_cycle(cfg, block);
     }
     pin_blocks_with_used_parameters(function, cfg, &mut passable);
 
@@ -126,7 +131,6 @@ fn forward_edges(function: &mut Function, cfg: &Cfg) -> bool {
 fn pin_blocks_with_used_parameters(function: &Function, cfg: &Cfg, passable: &mut SecondaryMap<Block, bool>) {
     // Finding each argument's place is quadratic in this.
     const MAX_PARAMETERS: usize = 64;
-    // A block that ends in a branch may yet have that folded into a jump.
     if !cfg.order().iter().any(|&block| passable[block] && !function[block].parameters.is_empty()) {
         return;
     }

@@ -19,9 +19,9 @@ const WINDOW: usize = 12;
 /// The most operands in which calls may differ and still merge.
 const MAX_DIFFERENCES: usize = 2;
 
-/// Hoists and sinks what the arms of a branch have in common.
-pub fn run(function: &mut Function, context: &Context) {
-    let cfg = prune(function);
+/// Hoists and sinks what the arms of a branch have in common. Returns whether there was any.
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let (cfg, count) = (prune(function), function.insts().count());
     for &head in cfg.order().iter().rev() {
         if let (Exit::Branch, &[a, b]) = (&function[head].terminator.exit, cfg.successors(head))
             && [a, b].iter().all(|&arm| cfg.predecessors(arm).len() == 1)
@@ -39,6 +39,7 @@ pub fn run(function: &mut Function, context: &Context) {
         }
         function[join].insts.splice(..0, sunk.into_iter().rev());
     }
+    function.insts().count() != count
 }
 
 fn same_operation(function: &Function, a: Value, b: Value) -> bool {

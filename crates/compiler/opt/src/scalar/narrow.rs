@@ -34,11 +34,13 @@ pub fn run(function: &mut Function, _: &Context) {
         }
         function.sweep();
     }
-    let uses = use_counts(function);
+    let (uses, replacements) = (use_counts(function), function.replacements());
     for &value in &insts {
         fold_into_load(function, value, &uses);
     }
-    function.sweep();
+    if function.replacements() != replacements {
+        function.sweep();
+    }
 }
 
 fn demanded_bits(function: &mut Function) -> Vec<u64> {
