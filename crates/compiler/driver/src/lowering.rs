@@ -101,6 +101,7 @@ impl<'a> Lowering<'a> {
             });
             grew
         };
+        mcc_opt::transform::formulas::note_all(function);
         if legalise(function) {
             run_passes(pipeline(self.options.level).after_legalising, function, &self.context, runner);
             // Simplifying turns a `memset` or `memcpy` whose size it finds back into a fill or a copy.

@@ -119,7 +119,7 @@ impl<'a> Info<'a> {
             self.document.set(site, dw::DW_AT_GNU_call_site_target, Value::Exprloc(target));
             for (reg, shown) in arguments::passed(code, index, can_ask_caller) {
                 let mut value = Expression::new();
-                if location::compute(&mut value, shown, frame, |symbol| self.address_of(code, symbol)) {
+                if location::compute(&mut value, &shown, frame, |symbol| self.address_of(code, symbol)) {
                     let argument = self.document.dwarf.unit.add(site, dw::DW_TAG_GNU_call_site_parameter);
                     self.document.set(
                         argument,

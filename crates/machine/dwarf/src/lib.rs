@@ -25,6 +25,7 @@ mod line_table;
 mod lines;
 mod location;
 mod names;
+mod operations;
 mod scopes;
 mod section;
 mod types;

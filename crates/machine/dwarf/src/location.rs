@@ -1,5 +1,6 @@
 //! What is known of a variable, as an expression that a debugger evaluates.
 
+use crate::operations;
 use crate::section::register;
 use crate::values::Home;
 use crate::variables::{Piece, Shown};
@@ -17,11 +18,11 @@ pub fn expression(
 ) -> Expression {
     let (mut expression, mut done, whole_size) = (Expression::new(), 0, pieces[0].0.whole_size);
     // A piece with no location before it is optimised out.
-    for &(Piece { offset, size, .. }, shown) in pieces {
+    for &(Piece { offset, size, .. }, ref shown) in pieces {
         if offset > done {
             expression.op_piece(offset - done);
         }
-        match shown {
+        match *shown {
             Shown::At(Home::Register(reg), 0) => expression.op_reg(register(reg)),
             Shown::At(Home::Slot(slot), 0) => expression.op_fbreg(frame.offsets[slot] - frame.size),
             Shown::Constant(bits) => expression.op_implicit_value(bits.to_le_bytes()[..size as usize].into()),
@@ -44,12 +45,22 @@ pub fn expression(
 /// Makes `expression` compute the value that is `shown`. Returns false, and adds nothing, if it cannot.
 pub fn compute(
     expression: &mut Expression,
-    shown: Shown,
+    shown: &Shown,
     frame: &Frame,
     mut address_of: impl FnMut(Symbol) -> Option<Address>,
 ) -> bool {
+    push(&mut Expression::new(), shown, frame, &mut address_of) && push(expression, shown, frame, &mut address_of)
+}
+
+/// The same, but it may fail halfway.
+fn push(
+    expression: &mut Expression,
+    shown: &Shown,
+    frame: &Frame,
+    address_of: &mut dyn FnMut(Symbol) -> Option<Address>,
+) -> bool {
     let in_frame = |slot| frame.offsets[slot] - frame.size;
-    match shown {
+    match *shown {
         Shown::At(Home::Register(reg), addend) => expression.op_breg(register(reg), addend),
         Shown::InSlot(slot, addend) => expression.op_fbreg(in_frame(slot).wrapping_add(addend)),
         Shown::Constant(bits) => expression.op_constu(bits),
@@ -65,6 +76,13 @@ pub fn compute(
         }
         Shown::OnEntry(reg, addend) => {
             expression.op_entry_value(in_register(reg));
+            add(expression, addend);
+        }
+        Shown::Computed(op, ty, ref operands, addend) => {
+            let push = |expression: &mut Expression, operand: &Shown| push(expression, operand, frame, address_of);
+            if !operations::add(expression, op, ty, operands, push) {
+                return false;
+            }
             add(expression, addend);
         }
         Shown::Nothing => return false,

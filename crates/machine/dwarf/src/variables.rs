@@ -11,10 +11,11 @@
 use crate::arguments;
 use crate::calls::Body;
 use crate::code::{Code, Position};
+use crate::operations;
 use crate::values::{self, Facts, Home};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::debug::{Content, Part, Point, Version};
-use mcc_ir::{Cfg, InlinedCall, Site, Symbol};
+use mcc_ir::debug::{Content, Part, Point, ReplicaData, Version};
+use mcc_ir::{Cfg, InlinedCall, Site, Symbol, Type};
 use mcc_mir::{Block, Op, Slot, Trail, Variable};
 use mcc_source::Span;
 use mcc_target::{Reg, RegClass};
@@ -25,11 +26,14 @@ use std::sync::Arc;
 /// A function that would cost more than this shows only the variables in its frame.
 const MOST_WORK: usize = 1 << 24;
 
+/// The most operations that a debugger is asked to do for one value.
+const MOST_OPERATIONS: u32 = 8;
+
 /// Where a variable is, over stretches of code in rising order.
 pub type Stretches = Vec<(Range<Position>, Vec<(Piece, Shown)>)>;
 
 /// What a debugger is shown for a part of a variable.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Shown {
     /// What is there, plus a number.
     At(Home, i64),
@@ -39,6 +43,8 @@ pub enum Shown {
     InSymbol(Symbol, i64),
     /// What the caller put in this register, plus a number.
     OnEntry(Reg, i64),
+    /// The result of an operation, plus a number. The type is that of the first operand.
+    Computed(mcc_ir::Op, Type, Vec<Shown>, i64),
     Nothing,
 }
 
@@ -121,6 +127,17 @@ struct Locator<'a> {
     arrivals: &'a FxHashMap<Version, Reg>,
 }
 
+/// The search for one value at one step.
+struct Search {
+    index: usize,
+    /// Whether the step is under way, so that the homes which it overwrites are no use.
+    is_within: bool,
+    operations_left: u32,
+}
+
+/// The replicas that a step is in and that have yet to be looked at, the latest first.
+type Replicas<'a> = &'a [&'a ReplicaData];
+
 impl Locator<'_> {
     fn stretches(&self, parts: &[Part]) -> Stretches {
         let reaching: Vec<_> = parts.iter().map(|part| Reaching::new(part, self.cfg)).collect();
@@ -133,17 +150,19 @@ impl Locator<'_> {
         };
         for (position, &(index, points)) in self.points.iter().enumerate() {
             let step = &self.code.steps[index];
-            for (shown, reaching) in shown.iter_mut().zip(&reaching) {
-                *shown = self.show(index, reaching.at_all(points).shifted(self.first_version), *shown);
-            }
+            let replicas = Vec::from_iter(self.trail.source.ancestry(step.site.replica.expand()));
+            let update = |shown: &mut [Shown], is_within| {
+                for (shown, reaching) in shown.iter_mut().zip(&reaching) {
+                    let content = reaching.at_all(points).shifted(self.first_version);
+                    let mut search = Search { index, is_within, operations_left: MOST_OPERATIONS };
+                    *shown = self.show(&mut search, content, &replicas, shown);
+                }
+            };
+            update(&mut shown, false);
             note((index, 0), &shown);
             // A debugger looks up a caller's variables inside the call, by when its registers are lost.
             if matches!(step.inst.op, Op::Call(_) | Op::Select { .. }) {
-                for shown in &mut shown {
-                    if matches!(*shown, Shown::At(home, _) if values::overwrites(step.inst, home)) {
-                        *shown = Shown::Nothing;
-                    }
-                }
+                update(&mut shown, true);
                 note((index, 1), &shown);
             }
             if self.points.get(position + 1).is_none_or(|next| next.0 != index + 1) {
@@ -153,18 +172,17 @@ impl Locator<'_> {
         }
         let ends = changes.iter().skip(1).map(|change| change.0).chain([(self.code.steps.len(), 0)]);
         let known =
-            changes.iter().zip(ends).filter(|(it, _)| it.1.iter().any(|&shown| shown != Shown::Nothing));
+            changes.iter().zip(ends).filter(|(it, _)| it.1.iter().any(|shown| *shown != Shown::Nothing));
         let pieces =
             || parts.iter().map(|&Part { offset, size, whole_size, .. }| Piece { offset, size, whole_size });
         known
-            .map(|((start, shown), end)| (*start..end, pieces().zip(shown.iter().copied()).collect()))
+            .map(|((start, shown), end)| (*start..end, pieces().zip(shown.iter().cloned()).collect()))
             .collect()
     }
 
     /// What the optimiser has made of `content`, as far as that holds at an instruction at `site`; and a number to add.
-    fn follow(&self, mut content: Content, site: Site) -> (Content, i64) {
+    fn follow(&self, mut content: Content, site: Site, replicas: &mut Replicas) -> (Content, i64) {
         let (source, mut total) = (&self.trail.source, 0i64);
-        let mut replicas = Vec::from_iter(source.ancestry(site.replica.expand()));
         while let Content::Version(version) = content {
             let is_here =
                 |paths: &Arc<FxHashSet<_>>| paths.contains(&site.path(&self.code.function.inlined_calls));
@@ -175,7 +193,7 @@ impl Locator<'_> {
             if let Some(place) = replicas.iter().rposition(|replica| replica.versions.contains_key(&version))
             {
                 content = Content::Version(replicas[place].versions[&version]);
-                replicas.truncate(place);
+                *replicas = &replicas[..place];
             } else if let Some(&(equal, addend)) = source.equals.get(&version) {
                 (content, total) = (equal, total.wrapping_add(addend));
             } else {
@@ -185,32 +203,46 @@ impl Locator<'_> {
         (content, total)
     }
 
-    /// Finds `content` at step `index`.
-    /// Of several homes it takes one that outlasts the step, then the `last`.
-    fn show(&self, index: usize, content: Content, last: Shown) -> Shown {
-        let (step, facts) = (&self.code.steps[index], &self.facts[index]);
-        let (content, addend) = self.follow(content, step.site);
-        match content {
-            Content::Unknown => Shown::Nothing,
-            Content::Constant(bits) => Shown::Constant(bits.wrapping_add_signed(addend)),
-            Content::Address(symbol) => Shown::InSymbol(symbol, addend),
-            Content::Version(version) if let Some(slot) = self.trail.slots[version] => {
-                Shown::InSlot(slot, addend)
-            }
-            Content::Version(version) => {
-                let from = &facts[facts.partition_point(|fact| fact.0 < version)..];
-                let homes = from.iter().take_while(|fact| fact.0 == version).map(|fact| fact.1);
-                let rank =
-                    |&home: &Home| (values::overwrites(step.inst, home), Shown::At(home, addend) != last);
-                let is_lost =
-                    |home| matches!(step.inst.op, Op::Call(_)) && values::overwrites(step.inst, home);
-                match (homes.min_by_key(rank), self.arrivals.get(&version)) {
-                    (Some(home), arrival) if arrival.is_none() || !is_lost(home) => Shown::At(home, addend),
-                    (_, Some(&reg)) => Shown::OnEntry(reg, addend),
-                    _ => Shown::Nothing,
-                }
-            }
+    /// Finds `content`, or failing that its operands.
+    fn show(&self, search: &mut Search, content: Content, mut replicas: Replicas, last: &Shown) -> Shown {
+        let (content, addend) = self.follow(content, self.code.steps[search.index].site, &mut replicas);
+        let version = match content {
+            Content::Unknown => return Shown::Nothing,
+            Content::Constant(bits) => return Shown::Constant(bits.wrapping_add_signed(addend)),
+            Content::Address(symbol) => return Shown::InSymbol(symbol, addend),
+            Content::Version(version) => version,
+        };
+        if let Some(slot) = self.trail.slots[version] {
+            Shown::InSlot(slot, addend)
+        } else if let Some(home) = self.home(search, version, last) {
+            Shown::At(home, addend)
+        } else if let Some(&reg) = self.arrivals.get(&version) {
+            Shown::OnEntry(reg, addend)
+        } else {
+            self.compute(search, version, replicas, addend).unwrap_or(Shown::Nothing)
         }
+    }
+
+    /// Of several homes it takes one that outlasts the step, then the `last`.
+    fn home(&self, search: &Search, version: Version, last: &Shown) -> Option<Home> {
+        let (inst, facts) = (self.code.steps[search.index].inst, &self.facts[search.index]);
+        let from = &facts[facts.partition_point(|fact| fact.0 < version)..];
+        let homes = from.iter().take_while(|fact| fact.0 == version).map(|fact| fact.1);
+        let is_last = |home| matches!(*last, Shown::At(earlier, _) if earlier == home);
+        let best = homes.min_by_key(|&home| (values::overwrites(inst, home), !is_last(home)))?;
+        (!search.is_within || !values::overwrites(inst, best)).then_some(best)
+    }
+
+    fn compute(&self, search: &mut Search, version: Version, replicas: Replicas, addend: i64) -> Option<Shown> {
+        let formula = self.trail.source.formulas.get(&version)?;
+        search.operations_left = search.operations_left.checked_sub(1)?;
+        let mut operands = Vec::new();
+        for &operand in &formula.operands {
+            let shown = self.show(search, operand, replicas, &Shown::Nothing);
+            operands.push(Some(shown).filter(|it| *it != Shown::Nothing)?);
+        }
+        operations::is_known(formula.op, formula.ty, &operands)
+            .then_some(Shown::Computed(formula.op, formula.ty, operands, addend))
     }
 }
 

@@ -6,4 +6,4 @@ mod trail;
 pub use description::{
     Declaration, Description, Member, Number, Object, Prototype, Qualifier, Routine, SourceType, TypeId,
 };
-pub use trail::{Assignments, Content, Part, Point, Replica, ReplicaData, Trail, Version};
+pub use trail::{Assignments, Content, Formula, Part, Point, Replica, ReplicaData, Trail, Version};

@@ -9,9 +9,11 @@
 //! nothing reads, or moves the value into one arm of a branch, clears the version, and the variable shows as
 //! optimised out. Code that is duplicated becomes two [`Replica`]s with new versions.
 //!
+//! A value that is gone, or whose register has been reused, may still follow from others by a [`Formula`].
+//!
 //! Each inlined copy of a function keeps that function's record, with versions of its own.
 
-use crate::{Block, Cfg, Function, Op, Symbol, Value, Variable};
+use crate::{Block, Cfg, Function, Op, Symbol, Type, Value, Variable};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use mcc_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -53,6 +55,17 @@ pub enum Content {
     Unknown,
 }
 
+/// How a debugger can compute an integer that no register holds.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    /// A pure operation.
+    pub op: Op,
+    /// The type of its first operand.
+    pub ty: Type,
+    /// Its operands.
+    pub operands: SmallVec<[Content; 3]>,
+}
+
 /// Some bytes of a variable that live in one value.
 #[derive(Clone, Debug)]
 pub struct Part {
@@ -88,6 +101,8 @@ pub struct Trail {
     pub assignments: Option<Arc<Assignments>>,
     /// Each version whose value is gone, as the sum of something else and a number.
     pub equals: FxHashMap<Version, (Content, i64)>,
+    /// How the values of versions follow from others. Those values need not be gone.
+    pub formulas: FxHashMap<Version, Formula>,
     /// The copies that have been made of its code.
     pub replicas: PrimaryMap<Replica, ReplicaData>,
     /// The spans of instructions that now stand for others too, and so for no one place.
@@ -124,6 +139,13 @@ impl Trail {
         Version(self.version_count - 1)
     }
 
+    /// A new version that no value has, and that stands for `op` of `operands`, the first of which has the type `ty`.
+    pub fn derive(&mut self, op: Op, ty: Type, operands: &[Content]) -> Content {
+        let version = self.new_version();
+        self.formulas.insert(version, Formula { op, ty, operands: operands.into() });
+        Content::Version(version)
+    }
+
     /// `replica` and those that it was copied from, the latest first.
     pub fn ancestry(&self, replica: Option<Replica>) -> impl Iterator<Item = &ReplicaData> {
         let parent = |data: &&ReplicaData| Some(&self.replicas[data.parent?]);
@@ -142,6 +164,10 @@ impl Trail {
         self.version_count += callee.version_count;
         for (version, &(equal, addend)) in &callee.equals {
             self.equals.insert(version.shifted(first), (equal.shifted(first), addend));
+        }
+        for (version, formula) in &callee.formulas {
+            let operands = formula.operands.iter().map(|operand| operand.shifted(first)).collect();
+            self.formulas.insert(version.shifted(first), Formula { operands, ..*formula });
         }
         // The paths have grown, so these versions are up to date nowhere.
         self.confinements
@@ -165,6 +191,12 @@ impl Function {
                 Content::Version(version)
             }
         }
+    }
+
+    /// Like [`Function::content`], with a new version for a value that has none.
+    pub fn named_content(&mut self, value: Value) -> Content {
+        let fresh = self[self.resolve(value)].version.expand().unwrap_or_else(|| self.trail.new_version());
+        self.content(value, fresh)
     }
 
     /// Notes that the value with `version` is being replaced by `new`.

@@ -8,7 +8,7 @@ use crate::Context;
 use crate::analysis::effects::Effects;
 use crate::analysis::library::Library;
 use crate::transform::edit::{prune, retain_parameters};
-use crate::transform::trail::note_dead;
+use crate::transform::formulas::note_all_dead;
 use cranelift_entity::EntityRef;
 use mcc_ir::{Function, Op, Type, Value};
 
@@ -44,14 +44,7 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     let live = marker.live;
 
-    if function.trail.is_kept() {
-        // Users go first, and give their operands versions.
-        for &block in cfg.order().iter().rev() {
-            for dead in function[block].insts.clone().into_iter().rev().filter(|value| !live[value.index()]) {
-                note_dead(function, dead);
-            }
-        }
-    }
+    note_all_dead(function, &cfg, |value| live[value.index()]);
     for block in function.blocks.keys() {
         if function[block].insts.iter().all(|value| live[value.index()]) {
             continue;

@@ -5,7 +5,7 @@
 
 use crate::Context;
 use crate::transform::edit::prune;
-use crate::transform::trail::note_sunk;
+use crate::transform::formulas::note_sunk;
 use cranelift_entity::SecondaryMap;
 use mcc_ir::{Block, Cfg, Dominators, Function, Loops, Op, Value};
 

@@ -2,6 +2,7 @@
 
 pub mod clone;
 pub mod edit;
+pub mod formulas;
 pub mod ssa;
 pub mod table;
 pub(crate) mod trail;

@@ -4,7 +4,7 @@
 
 use cranelift_entity::EntityRef;
 use mcc_ir::debug::{Assignments, Part, Point, ReplicaData, Version};
-use mcc_ir::{Base, BinaryOp, Block, Cfg, Exit, Function, Op, Site, Slot, UnaryOp, Value};
+use mcc_ir::{Base, Block, Cfg, Exit, Function, Op, Site, Slot, Value};
 use mcc_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -101,27 +101,6 @@ pub fn note_lost_store(function: &mut Function, base: Base) {
     if let (Base::Slot(slot), Some(_)) = (base, &function.trail.assignments) {
         function.slots[slot].variable = None;
     }
-}
-
-/// Notes that `dead` is being removed. If it only adds a number to its operand, a debugger can do that.
-pub fn note_dead(function: &mut Function, dead: Value) {
-    let Some(version) = function[dead].version.expand() else { return };
-    let (operand, addend) = match (function[dead].op, &function[dead].args[..]) {
-        (Op::Binary(BinaryOp::Add | BinaryOp::Offset), &[left, right]) => (left, function.as_int(right)),
-        (Op::Unary(UnaryOp::Truncate), &[wide]) => (wide, Some(0)),
-        _ => return,
-    };
-    if let Some(addend) = addend {
-        let fresh = function.trail.new_version();
-        let content = function.content(operand, fresh);
-        function.trail.equals.insert(version, (content, addend));
-    }
-}
-
-/// Notes that `value` moves below a branch, where some of the places that its version reaches do not see it.
-pub fn note_sunk(function: &mut Function, value: Value) {
-    note_dead(function, value);
-    function[value].version = None.into();
 }
 
 /// Makes `blocks`, which are one of the two sides of a duplication, a replica with versions of its own.
