@@ -13,6 +13,9 @@ use std::hash::Hasher;
 /// Copies and fills gain nothing from a greater alignment.
 const GREATEST_COPY_ALIGNMENT: u64 = 16;
 
+/// A structure of more floats than this is assigned as bytes.
+const MOST_TYPED_WORDS: u64 = 4;
+
 /// An object at `base + offset`.
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -236,10 +239,52 @@ impl Builder<'_, '_, '_> {
         }
         if self.types.is_held_in_memory(place.ty) {
             let source = self.place_at(value, place.ty.unqualified());
-            return self.copy(place, source, self.types.size(place.ty).unwrap_or(0));
+            return match self.typed_words(place) {
+                Some((word, count)) => self.copy_words(place, source, word, count),
+                None => self.copy(place, source, self.types.size(place.ty).unwrap_or(0)),
+            };
         }
         let (access, address) = (self.access(place), self.address(place));
         self.emit(Op::Store(access), ir::Type::Void, &[address, value]);
+    }
+
+    /// If `place` is a point, a colour or the like, the one floating type of its members, and their number.
+    /// Assigning it then cannot change a pointer or an integer, which a copy of bytes could.
+    fn typed_words(&self, place: Place) -> Option<(Type, u64)> {
+        let is_plain = !place.punned && self.has_strict_aliasing() && !self.unit.session.options.instruments;
+        let word = self.only_float(place.ty).filter(|_| is_plain && self.types.layout(place.ty).is_some())?;
+        let (size, word_size) = (self.types.size(place.ty)?, self.types.size(word)?);
+        let fits = size % word_size == 0 && size / word_size <= MOST_TYPED_WORDS;
+        (fits && place.alignment_at(place.offset) >= word_size).then_some((word, size / word_size))
+    }
+
+    /// The `float` or `double` that all of `ty` is made of, without qualifiers or unions.
+    fn only_float(&self, ty: Type) -> Option<Type> {
+        match self.types.kind(ty) {
+            _ if ty != ty.unqualified() || !(1..=8 * MOST_TYPED_WORDS).contains(&self.types.size(ty)?) => {
+                None
+            }
+            TypeKind::Real(_) => Some(ty).filter(|_| self.types.size(ty) <= Some(8)),
+            TypeKind::Array(element, _) => self.only_float(element),
+            TypeKind::Record(_) => {
+                let layout = self.types.layout(ty).filter(|layout| !layout.is_union)?;
+                let mut words = layout.fields.iter().map(|it| self.only_float(it.ty));
+                words.next()?.filter(|&first| words.all(|word| word == Some(first)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The source may be a member of a union, or be reached through a cast, so only the stores have a type.
+    fn copy_words(&mut self, target: Place, source: Place, word: Type, count: u64) {
+        let size = u64::from(self.memory_type(word).size());
+        let at =
+            |whole: Place, index| Place { ty: word, offset: whole.offset + index * size, member: 0, ..whole };
+        let values: Vec<Value> =
+            (0..count).map(|index| self.load(Place { punned: true, ..at(source, index) })).collect();
+        for (index, value) in (0..).zip(values) {
+            self.store(at(target, index), value);
+        }
     }
 
     pub fn copy(&mut self, target: Place, source: Place, size: u64) {
