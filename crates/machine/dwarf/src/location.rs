@@ -18,11 +18,12 @@ pub fn expression(
 ) -> Expression {
     let (mut expression, mut done, whole_size) = (Expression::new(), 0, pieces[0].0.whole_size);
     // A piece with no location before it is optimised out.
-    for &(Piece { offset, size, .. }, ref shown) in pieces {
+    for &(Piece { offset, size, is_indirect, .. }, ref shown) in pieces {
         if offset > done {
             expression.op_piece(offset - done);
         }
         match *shown {
+            _ if is_indirect => drop(compute(&mut expression, shown, frame, &mut address_of)),
             Shown::At(Home::Register(reg), 0) => expression.op_reg(register(reg)),
             Shown::At(Home::Slot(slot), 0) => expression.op_fbreg(frame.offsets[slot] - frame.size),
             Shown::Constant(bits) => expression.op_implicit_value(bits.to_le_bytes()[..size as usize].into()),
@@ -49,7 +50,8 @@ pub fn compute(
     frame: &Frame,
     mut address_of: impl FnMut(Symbol) -> Option<Address>,
 ) -> bool {
-    push(&mut Expression::new(), shown, frame, &mut address_of) && push(expression, shown, frame, &mut address_of)
+    push(&mut Expression::new(), shown, frame, &mut address_of)
+        && push(expression, shown, frame, &mut address_of)
 }
 
 /// The same, but it may fail halfway.
@@ -79,7 +81,8 @@ fn push(
             add(expression, addend);
         }
         Shown::Computed(op, ty, ref operands, addend) => {
-            let push = |expression: &mut Expression, operand: &Shown| push(expression, operand, frame, address_of);
+            let push =
+                |expression: &mut Expression, operand: &Shown| push(expression, operand, frame, address_of);
             if !operations::add(expression, op, ty, operands, push) {
                 return false;
             }

@@ -68,7 +68,8 @@ pub fn add(
 fn recipe(op: Op, ty: Type) -> Option<([Preparation; 3], &'static [dw::DwOp])> {
     use BinaryOp::*;
     // a - a / b * b
-    const REMAINDER: &[dw::DwOp] = &[dw::DW_OP_over, dw::DW_OP_over, dw::DW_OP_div, dw::DW_OP_mul, dw::DW_OP_minus];
+    const REMAINDER: &[dw::DwOp] =
+        &[dw::DW_OP_over, dw::DW_OP_over, dw::DW_OP_div, dw::DW_OP_mul, dw::DW_OP_minus];
     // b + (a - b) * (c != 0), from c, a and b
     #[rustfmt::skip]
     const SELECT: &[dw::DwOp] = &[

@@ -54,6 +54,8 @@ pub struct Piece {
     pub offset: u64,
     pub size: u64,
     pub whole_size: u64,
+    /// Whether what is shown is the address of those bytes.
+    pub is_indirect: bool,
 }
 
 /// Knows where the values of one function are.
@@ -173,8 +175,14 @@ impl Locator<'_> {
         let ends = changes.iter().skip(1).map(|change| change.0).chain([(self.code.steps.len(), 0)]);
         let known =
             changes.iter().zip(ends).filter(|(it, _)| it.1.iter().any(|shown| *shown != Shown::Nothing));
-        let pieces =
-            || parts.iter().map(|&Part { offset, size, whole_size, .. }| Piece { offset, size, whole_size });
+        let pieces = || {
+            parts.iter().map(|&Part { offset, size, whole_size, is_indirect, .. }| Piece {
+                offset,
+                size,
+                whole_size,
+                is_indirect,
+            })
+        };
         known
             .map(|((start, shown), end)| (*start..end, pieces().zip(shown.iter().cloned()).collect()))
             .collect()
@@ -233,7 +241,13 @@ impl Locator<'_> {
         (!search.is_within || !values::overwrites(inst, best)).then_some(best)
     }
 
-    fn compute(&self, search: &mut Search, version: Version, replicas: Replicas, addend: i64) -> Option<Shown> {
+    fn compute(
+        &self,
+        search: &mut Search,
+        version: Version,
+        replicas: Replicas,
+        addend: i64,
+    ) -> Option<Shown> {
         let formula = self.trail.source.formulas.get(&version)?;
         search.operations_left = search.operations_left.checked_sub(1)?;
         let mut operands = Vec::new();

@@ -127,6 +127,9 @@ impl Builder<'_, '_, '_> {
         if !self.types.is_held_in_memory(parameter.ty) {
             self.function[value].variable = variable.into();
         } else if !self.unit.session.options.copy_parameters && !parameter.ty.has(Qualifiers::ATOMIC) {
+            if let Some((variable, size)) = variable.zip(self.types.size(parameter.ty)) {
+                self.function.trail.passed.push((value, variable, size));
+            }
             return self.place_at(value, parameter.ty);
         }
         if parameter.ty.has(Qualifiers::RESTRICT) {

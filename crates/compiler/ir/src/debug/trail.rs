@@ -77,6 +77,8 @@ pub struct Part {
     pub size: u64,
     /// How many the whole variable has.
     pub whole_size: u64,
+    /// Whether the contents are the address of these bytes, as for a structure that is a parameter.
+    pub is_indirect: bool,
     /// Its assignments, sorted by point. One where paths meet is at the start of its block.
     pub assignments: Vec<(Point, Content)>,
 }
@@ -97,6 +99,8 @@ pub struct Assignments {
 pub struct Trail {
     /// Asks the next promotion of locals to record [`Trail::assignments`].
     pub is_wanted: bool,
+    /// For that record, each parameter that is the address of a variable, with the variable's size.
+    pub passed: Vec<(Value, Variable, u64)>,
     /// The record.
     pub assignments: Option<Arc<Assignments>>,
     /// Each version whose value is gone, as the sum of something else and a number.

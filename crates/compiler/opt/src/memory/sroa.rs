@@ -23,12 +23,12 @@ use mcc_ir::{Access, BinaryOp, Block, Function, Lists, MemoryType, Op, Type, Val
 /// Promotes every slot whose address is only used for accesses at constant offsets.
 pub fn run(function: &mut Function, context: &Context) {
     let recorder = std::mem::take(&mut function.trail.is_wanted).then(Recorder::default);
-    if function.slots.is_empty() {
+    if function.slots.is_empty() && (recorder.is_none() || function.trail.passed.is_empty()) {
         return;
     }
     let cfg = prune(function);
     let Some(partition) = Partition::new(function, &cfg) else {
-        return recorder.map_or((), |recorder| recorder.finish(function, &cfg, std::iter::empty()));
+        return recorder.map_or((), |recorder| recorder.finish_without_parts(function, &cfg));
     };
     let (count, site) = (partition.parts.len(), function.span.into());
     let mut rewriter = Rewriter {

@@ -105,7 +105,8 @@ fn note_dead_counters(
     let Some(&heir) = counters.iter().find(counts_trips) else { return };
     for dead in counters.into_iter().filter(|counter| !live(counter.parameter)) {
         let Some(version) = function[dead.parameter].version.expand() else { continue };
-        let [now, first, start] = [heir.parameter, heir.start, dead.start].map(|it| function.named_content(it));
+        let [now, first, start] =
+            [heir.parameter, heir.start, dead.start].map(|it| function.named_content(it));
         let mut derive = |op, left, right| function.trail.derive(Op::Binary(op), Type::I64, &[left, right]);
         let distance = derive(BinaryOp::Sub, now, first);
         let trips = derive(BinaryOp::DivSigned, distance, Content::Constant(heir.step as u64));

@@ -55,6 +55,17 @@ impl Recorder {
         }
     }
 
+    /// Like [`Recorder::finish`], where nothing was promoted, and so no instruction has been visited.
+    pub fn finish_without_parts(mut self, function: &mut Function, cfg: &Cfg) {
+        for &block in cfg.order() {
+            for &inst in &function[block].insts {
+                self.visit(block, function[inst].site.span);
+            }
+            self.leave(function, block);
+        }
+        self.finish(function, cfg, std::iter::empty());
+    }
+
     /// Gives the values their versions, and the function its record. A part is a slot, an offset and a size.
     pub fn finish(
         mut self,
@@ -64,7 +75,7 @@ impl Recorder {
     ) {
         let describe = |(slot, offset, size): (Slot, u64, u64)| {
             let (variable, whole_size) = (function.slots[slot].variable?, function.slots[slot].size);
-            Some(Part { variable, offset, size, whole_size, assignments: Vec::new() })
+            Some(Part { variable, offset, size, whole_size, is_indirect: false, assignments: Vec::new() })
         };
         let mut parts: Vec<Option<Part>> = parts.map(describe).collect();
         self.assignments.sort_by_key(|&(_, point, _)| point);
@@ -77,7 +88,11 @@ impl Recorder {
         }
         self.points.remove(&Span::NONE);
         self.points.insert(function.span, [(Block::ENTRY, self.entered + 1)].into());
-        let parts = parts.into_iter().flatten().collect();
+        let mut parts: Vec<Part> = parts.into_iter().flatten().collect();
+        for (address, variable, size) in std::mem::take(&mut function.trail.passed) {
+            let assignments = vec![((Block::ENTRY, 0), function.named_content(address))];
+            parts.push(Part { variable, offset: 0, size, whole_size: size, is_indirect: true, assignments });
+        }
         function.trail.assignments =
             Some(Arc::new(Assignments { cfg: cfg.clone(), parts, points: self.points }));
     }
@@ -96,10 +111,17 @@ pub fn note_merging(function: &mut Function, kept: Value) {
     }
 }
 
-/// Hides the variable at `base`, if it is in the frame: a store to it is being removed or put off.
+/// Hides the variable at `base`, if it is in the frame or is a parameter: a store to it is being removed or put off.
 pub fn note_lost_store(function: &mut Function, base: Base) {
-    if let (Base::Slot(slot), Some(_)) = (base, &function.trail.assignments) {
-        function.slots[slot].variable = None;
+    match base {
+        _ if function.trail.assignments.is_none() => {}
+        Base::Slot(slot) => function.slots[slot].variable = None,
+        Base::Exclusive(root)
+            if function[root].op == Op::Parameter && !function.attributes.restrict.contains(&root) =>
+        {
+            function[root].version = None.into()
+        }
+        _ => {}
     }
 }
 
