@@ -10,7 +10,7 @@ use crate::runner::{Runner, Symbols};
 use crate::strategy::Method;
 use crate::{Level, Options};
 use cranelift_entity::SecondaryMap;
-use mcc_mir::{Function, History, Log, Module, Symbol};
+use mcc_mir::{Function, History, Log, Module, Site, Symbol};
 
 /// In a history, the trials of `-O3`; and the order that a joint allocator chose, before its registers.
 pub const TRIALS: &str = "trials";
@@ -115,13 +115,22 @@ pub struct Outcome {
     pub share_in_simple_loops: f32,
 }
 
-/// Takes `function` to its final form with these `phases`, only to measure it.
-pub fn try_out(function: Function, phases: Phases, symbols: &Symbols, runner: &Runner) -> Outcome {
+/// Takes `function` to its final form with these `phases`, only to measure it. Also gives the site of each
+/// instruction, with its share of the cycles.
+pub fn try_out(
+    function: Function,
+    phases: Phases,
+    symbols: &Symbols,
+    runner: &Runner,
+) -> (Outcome, Vec<(Site, f32)>) {
     let Options { level, core, .. } = runner.options;
     let job = Job { function, phases: Some(phases), notes: Notes::default() };
     let Job { function, notes, .. } =
         job.run(pipeline(*level).machine, Context::new(runner.options), symbols, runner);
-    let cycles = mcc_sched::estimate(&function, &notes.edges, core);
+    let (by_block, mut shares) = (mcc_sched::estimate(&function, &notes.edges, core), Vec::new());
+    for (data, cycles) in function.blocks.values().zip(&by_block) {
+        shares.extend(data.insts.iter().map(|inst| (inst.site, cycles / data.insts.len() as f32)));
+    }
     let (mut all, mut in_simple_loops, mut overhead) = (0.0, 0.0, 0.0);
     for (block, data) in &function.blocks {
         let runs = data.frequency * data.insts.len() as f32;
@@ -132,7 +141,8 @@ pub fn try_out(function: Function, phases: Phases, symbols: &Symbols, runner: &R
         overhead += data.frequency * data.insts.iter().filter(|inst| inst.origin.is_some()).count() as f32;
     }
     let (size, has_pipelines) = (function.insts().count(), notes.has_pipelines);
-    Outcome { cycles, size, has_pipelines, overhead, share_in_simple_loops: in_simple_loops / all }
+    let cycles = by_block.iter().sum();
+    (Outcome { cycles, size, has_pipelines, overhead, share_in_simple_loops: in_simple_loops / all }, shares)
 }
 
 /// A function on its way through the passes.

@@ -91,6 +91,33 @@ pub struct Attributes {
     pub is_unguarded: bool,
     /// It handles the traps of this mode, so it must leave every register as it was.
     pub interrupt: Option<Privilege>,
+    /// What `-O3` is trying for its loops, or has chosen. Only the loop passes' choices depend on this.
+    pub loop_scales: LoopScales,
+}
+
+/// How many times the usual number of copies each loop may get.
+#[derive(Clone, Debug)]
+pub enum LoopScales {
+    /// The same for all.
+    All(u32),
+    /// By the site of the loop's test, or else 1.
+    BySite(FxHashMap<Site, u32>),
+}
+
+impl Default for LoopScales {
+    fn default() -> LoopScales {
+        LoopScales::All(1)
+    }
+}
+
+impl LoopScales {
+    /// For the loop whose test is at `site`.
+    pub fn at(&self, site: Site) -> u32 {
+        match self {
+            LoopScales::All(scale) => *scale,
+            LoopScales::BySite(scales) => scales.get(&site).copied().unwrap_or(1),
+        }
+    }
 }
 
 /// A stack object.

@@ -42,7 +42,8 @@ pub use alias::{Base, Object};
 pub use entities::{Block, SignatureId, Slot, Symbol, Value, Variable};
 pub use flow::{CallOrder, Cfg, Dominators, EdgeId, Loop, LoopData, Loops, MOST_GUESSED_TRIPS, frequencies};
 pub use function::{
-    Args, Attributes, BlockData, Edge, Exit, Function, Inlining, Inst, Privilege, SlotData, Terminator,
+    Args, Attributes, BlockData, Edge, Exit, Function, Inlining, Inst, LoopScales, Privilege, SlotData,
+    Terminator,
 };
 pub use memory::{Access, MemoryType, TypeClass};
 pub use merge::merge;

@@ -41,6 +41,12 @@ pub struct Site {
     pub replica: PackedOption<Replica>,
 }
 
+impl std::hash::Hash for Site {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.span, self.inlined_at).hash(state);
+    }
+}
+
 impl PartialEq for Site {
     fn eq(&self, other: &Site) -> bool {
         (self.span, self.inlined_at) == (other.span, other.inlined_at)

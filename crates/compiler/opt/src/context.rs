@@ -78,12 +78,6 @@ impl<'a> Context<'a> {
         Context { settings, module, symbols, library_symbols, rounds_to_nearest, finished: Vec::new() }
     }
 
-    /// The same facts, under other settings.
-    pub fn with_settings(&self, settings: &'a Settings) -> Context<'a> {
-        let (symbols, library_symbols) = (self.symbols.clone(), self.library_symbols.clone());
-        Context { settings, symbols, library_symbols, finished: Vec::new(), ..*self }
-    }
-
     /// Learns what each function does, and which symbols are private.
     pub(crate) fn analyse(&mut self, functions: &[Function], graph: &CallGraph) {
         let mut exposed = SecondaryMap::<Symbol, bool>::new();

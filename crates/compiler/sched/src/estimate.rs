@@ -13,17 +13,20 @@ use mcc_timing::{Operation, Scoreboard};
 /// A loop's first trip starts from its preheader; this many sweeps bring it near its steady state.
 const SWEEPS: usize = 2;
 
-/// The cycles of `function`, which is laid out. `edges` says how often each block goes to each successor.
-pub fn estimate(function: &Function, edges: &SecondaryMap<Block, Vec<f32>>, core: &Core) -> f32 {
+/// The cycles of each block of `function`, which is laid out. `edges` says how often each block goes to each successor.
+pub fn estimate(function: &Function, edges: &SecondaryMap<Block, Vec<f32>>, core: &Core) -> Vec<f32> {
     let operations: Vec<Vec<Operation>> =
         function.blocks.keys().map(|block| operations_of(function, block)).collect();
     let mut ways_in = vec![Vec::new(); function.blocks.len()];
-    let mut mispredictions = 0.0;
+    let mut cycles = Vec::with_capacity(function.blocks.len());
+    let penalty = core.branches().mispredicted.saturating_sub(core.branches().taken) as f32;
     for (block, data) in &function.blocks {
         for (next, &flow) in data.successors.iter().zip(&edges[block]) {
             ways_in[next.index()].push((block, flow));
         }
-        mispredictions += edges[block].iter().sum::<f32>() - edges[block].iter().copied().fold(0.0, f32::max);
+        let mispredictions =
+            edges[block].iter().sum::<f32>() - edges[block].iter().copied().fold(0.0, f32::max);
+        cycles.push(mispredictions * penalty);
     }
 
     let idle = Scoreboard::new(core, Reg::COUNT);
@@ -41,14 +44,14 @@ pub fn estimate(function: &Function, edges: &SecondaryMap<Block, Vec<f32>>, core
     }
     let mut entry = idle;
     entry.run(&operations[0]);
-    let mut cycles = entry.now() as f32;
+    cycles[0] += entry.now() as f32;
     for block in function.blocks.keys() {
-        cycles += ways_in[block.index()]
+        cycles[block.index()] += ways_in[block.index()]
             .iter()
             .map(|&(from, flow)| flow * cross(&exits, &operations, from, block).0)
             .sum::<f32>();
     }
-    cycles + mispredictions * core.branches().mispredicted.saturating_sub(core.branches().taken) as f32
+    cycles
 }
 
 /// Runs `to` after `from`, and gives the cycles that it adds and the state that it leaves.

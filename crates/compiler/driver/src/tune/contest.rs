@@ -7,6 +7,9 @@ use derive_more::Display;
 use mcc_mir::{Decision, History, Log};
 use mcc_target::{Caches, Core};
 
+/// The name of the shape that [`super::mixture`] makes.
+pub const MIXED: &str = "a shape for each loop";
+
 /// One way to compile a function.
 #[derive(Clone, Copy, Debug, Display)]
 #[display("{}, {}, {}{}", shape.1, phases.backend.names().0.unwrap_or("none"), phases.backend.allocator.name,
@@ -43,6 +46,9 @@ const MARGIN: f32 = 0.01;
 const ALLOCATOR_MARGIN: f32 = 0.05;
 /// So are the paths that a scheduler favours when it moves code between blocks.
 const SCHEDULER_MARGIN: f32 = 0.025;
+/// A shape for each loop leads even if it is slower by this share. Each loop has had a contest of its own, and without
+/// a profile their weights are guesses. It loses only where the loops harm each other, as by their spills.
+const MIXED_ALLOWANCE: f32 = 0.04;
 /// A way's cycles are weighted by its growth to this power: twice the code must be another 2% faster.
 const GROWTH_WEIGHT: f32 = 0.03;
 
@@ -63,6 +69,11 @@ pub fn fetch_cost(core: &Core, instructions: usize) -> f32 {
     let chance_kept =
         (first.sets * first.ways * first.line) as f32 / (instructions as f32 * INSTRUCTION_BYTES);
     (1.0 - chance_kept).max(0.0) * delay as f32 * INSTRUCTION_BYTES / first.line as f32
+}
+
+/// The `cycles` of code of some `size`, as they count against a rival of the size `other`.
+pub fn weighted_by_growth(cycles: f32, size: usize, other: usize) -> f32 {
+    cycles * (size as f32 / other as f32).max(1.0).powf(GROWTH_WEIGHT)
 }
 
 pub struct Contest {
@@ -104,16 +115,17 @@ impl Contest {
         outcome.cycles += self.fetch_cost * outcome.size as f32;
         self.trials.push((way, outcome));
         let (best_way, best) = self.best();
-        let growth = (outcome.size as f32 / best.size as f32).max(1.0);
         let (new, old) = (way.phases.backend.names(), best_way.phases.backend.names());
-        let margin = if self.is_profiled || new == old {
+        let margin = if way.shape.1 == MIXED && best_way.shape.1 != MIXED && !self.is_profiled {
+            -MIXED_ALLOWANCE
+        } else if self.is_profiled || new == old {
             MARGIN
         } else if new.0 != old.0 {
             SCHEDULER_MARGIN
         } else {
             ALLOCATOR_MARGIN
         };
-        if outcome.cycles * growth.powf(GROWTH_WEIGHT) < best.cycles * (1.0 - margin) {
+        if weighted_by_growth(outcome.cycles, outcome.size, best.size) < best.cycles * (1.0 - margin) {
             self.best = self.trials.len() - 1;
         }
         self.best == self.trials.len() - 1

@@ -1,12 +1,13 @@
 //! `-O3`: compiles each hot function in several ways, and keeps the one that the core's model prefers.
 //!
-//! First the shape of its loops is chosen, under the default back end. Then, with that shape, other
+//! First a shape is chosen for each of its loops, under the default back end. Then, with that shape, other
 //! schedulers and allocators are tried, and doing without software pipelining. A trial runs to the
 //! finished code and [estimates](mcc_sched::estimate) its cycles, but leaves no trace. The way that wins
 //! is then run again as any other compilation is, so that it is printed, checked and logged.
 
 mod contest;
 mod heat;
+mod mixture;
 
 use crate::back::{self, Choice, Choices, TRIALS};
 use crate::lowering::Lowering;
@@ -17,12 +18,13 @@ use crate::runner::Runner;
 use crate::strategy::Backend;
 use crate::{Level, Options};
 pub use contest::chosen_backend;
-use contest::{Contest, Event, Way};
+use contest::{Contest, Event, MIXED, Way};
 use cranelift_entity::SecondaryMap;
-use mcc_ir::{Function, Module, Symbol};
+use mcc_ir::{Function, LoopScales, Module, Site, Symbol};
 use mcc_mir::Log;
-use mcc_opt::{Context, Settings, run_passes};
+use mcc_opt::run_passes;
 use mcc_source::Diagnostic;
+use mixture::Mixture;
 
 /// A function of more IR instructions than this gets no trials.
 const LARGEST: usize = 20_000;
@@ -46,12 +48,10 @@ pub(crate) fn run(module: &mut Module, source: Source, runner: &Runner) -> (Choi
         ..options.clone()
     };
     let usual = options.optimiser_settings();
-    let settings = Vec::from_iter(shapes.iter().map(|shape| settings_for(shape, &usual)));
     let (lowering, functions) = Lowering::take_functions(module, &usual, &quiet);
     let instructions = functions.iter().map(|function| function.insts().count()).sum::<usize>();
     let tuner = Tuner {
         fetch_cost: contest::fetch_cost(&options.core, instructions),
-        contexts: settings.iter().map(|settings| lowering.context.with_settings(settings)).collect(),
         shapes,
         lowering,
         guessed_hot: heat::guess(&functions),
@@ -74,17 +74,9 @@ pub(crate) fn run(module: &mut Module, source: Source, runner: &Runner) -> (Choi
     (choices, staleness.warning(source))
 }
 
-fn settings_for(shape: &LoopShape, usual: &Settings) -> Settings {
-    // More copies would leave too many trips over.
-    let most_copies = usual.most_copies * shape.scale.min(2);
-    Settings { unroll_budget: usual.unroll_budget * shape.scale, most_copies, ..usual.clone() }
-}
-
 struct Tuner<'a> {
     lowering: Lowering<'a>,
     shapes: &'a [LoopShape],
-    /// One for each shape.
-    contexts: Vec<Context<'a>>,
     guessed_hot: SecondaryMap<Symbol, bool>,
     /// Of all the blocks in the profile.
     total_runs: f64,
@@ -106,54 +98,98 @@ impl Tuner<'_> {
             Some(Lookup::Found(is_hot)) => (is_hot, true),
             _ => (self.guessed_hot[function.symbol], false),
         };
-        run_passes(&[COUNT_TRIPS], &mut function, &self.contexts[0], self.runner);
-        let (shape, choice) = if is_hot && function.insts().count() <= LARGEST {
+        run_passes(&[COUNT_TRIPS], &mut function, &self.lowering.context, self.runner);
+        let (scales, shape, choice) = if is_hot && function.insts().count() <= LARGEST {
             self.runner
                 .step(TRIALS, Some(module.name(function.symbol)), || self.choose(&function, is_profiled))
         } else {
             let phases = Phases { backend: self.options.backend, pipelines: false, searches: false };
-            (0, Choice { phases, trials: Log::default() })
+            (LoopScales::default(), 0, Choice { phases, trials: Log::default() })
         };
-        self.shape(&mut function, shape, self.runner);
+        self.shape(&mut function, shape, scales, self.runner);
         (function, choice, lookup)
     }
 
-    fn shape(&self, function: &mut Function, shape: usize, runner: &Runner) {
-        run_passes(self.shapes[shape].passes, function, &self.contexts[shape], runner);
+    fn shape(&self, function: &mut Function, shape: usize, scales: LoopScales, runner: &Runner) {
+        function.attributes.loop_scales = scales;
+        run_passes(self.shapes[shape].passes, function, &self.lowering.context, runner);
     }
 
-    /// Runs the trials, and gives the best shape and back end.
-    fn choose(&self, function: &Function, is_profiled: bool) -> (usize, Choice) {
+    /// Enters one trial. Returns whether it leads, and the site and the cycles of each instruction.
+    fn attempt(
+        &self,
+        contest: &mut Contest,
+        selected: &mcc_mir::Function,
+        way: Way,
+    ) -> (bool, Vec<(Site, f32)>) {
+        let (outcome, shares) =
+            back::try_out(selected.clone(), way.phases, &self.lowering.module.symbols, &self.quiet);
+        (contest.enter(way, outcome), shares)
+    }
+
+    /// Tries each shape for all the loops, and then the best for each. Gives the winner's scales and instructions.
+    fn try_shapes(
+        &self,
+        function: &Function,
+        contest: &mut Contest,
+        phases: Phases,
+        is_profiled: bool,
+    ) -> (LoopScales, mcc_mir::Function) {
+        let select = |shape: usize, scales: &LoopScales| {
+            let mut shaped = function.clone();
+            self.shape(&mut shaped, shape, scales.clone(), &self.quiet);
+            self.lowering.lower(&mut shaped, &self.quiet)
+        };
+        let mut mixture = Mixture::new(function, self.fetch_cost);
+        let (mut tried, mut best) = (Vec::<(LoopScales, mcc_mir::Function)>::new(), 0);
+        for (shape, &LoopShape { name, scale, needs_profile, .. }) in self.shapes.iter().enumerate() {
+            if needs_profile && !is_profiled {
+                continue;
+            }
+            let scales = LoopScales::All(scale);
+            let selected = select(shape, &scales);
+            if tried.iter().any(|other| is_alike(&other.1, &selected)) {
+                continue;
+            }
+            let (leads, shares) = self.attempt(contest, &selected, Way { shape: (shape, name), phases });
+            let helps_a_loop = !needs_profile && mixture.enter(scale, &shares);
+            if leads {
+                best = tried.len();
+            }
+            tried.push((scales, selected));
+            // If these copies were too many, so are more.
+            if scale > 1 && !helps_a_loop && contest.was_last_slower() {
+                break;
+            }
+        }
+        if let Some(scales) = mixture.scales() {
+            // The passes of the last shape serve every scale.
+            let shape = self.shapes.len() - 1;
+            let selected = select(shape, &scales);
+            if !tried.iter().any(|other| is_alike(&other.1, &selected))
+                && self.attempt(contest, &selected, Way { shape: (shape, MIXED), phases }).0
+            {
+                return (scales, selected);
+            }
+        }
+        tried.swap_remove(best)
+    }
+
+    /// Runs the trials, and gives the best scales, shape and back end.
+    fn choose(&self, function: &Function, is_profiled: bool) -> (LoopScales, usize, Choice) {
         let usual = Backend::for_level(Level::O3);
         // A search keeps only the orders that its model prefers, so trials save time by leaving it out.
         let pipelines = self.options.backend.scheduler.is_some();
         let phases = Phases { backend: usual, pipelines, searches: false };
-        let attempt = |contest: &mut Contest, selected: &mcc_mir::Function, way: Way| {
-            contest.enter(
-                way,
-                back::try_out(selected.clone(), way.phases, &self.lowering.module.symbols, &self.quiet),
-            )
-        };
-        let (mut contest, mut shapes, mut best_shape) =
-            (Contest::new(is_profiled, self.fetch_cost), Vec::new(), 0);
-        for shape in (0..self.shapes.len()).filter(|&shape| is_profiled || !self.shapes[shape].needs_profile)
-        {
-            let mut shaped = function.clone();
-            self.shape(&mut shaped, shape, &self.quiet);
-            let selected = self.lowering.lower(&mut shaped, &self.quiet);
-            if shapes.iter().all(|other| !is_alike(other, &selected)) {
-                if attempt(&mut contest, &selected, Way { shape: (shape, self.shapes[shape].name), phases }) {
-                    best_shape = shapes.len();
-                } else if self.shapes[shape].scale > 1 && contest.was_last_slower() {
-                    // If these copies were too many, so are more.
-                    break;
-                }
-                shapes.push(selected);
-            }
-        }
-        let (selected, (way, outcome)) = (&shapes[best_shape], contest.best());
+        let mut contest = Contest::new(is_profiled, self.fetch_cost);
+        let (scales, selected) = self.try_shapes(function, &mut contest, phases, is_profiled);
+        let (way, outcome) = contest.best();
         if outcome.has_pipelines {
-            attempt(&mut contest, selected, Way { phases: Phases { pipelines: false, ..phases }, ..way });
+            self.attempt(
+                &mut contest,
+                &selected,
+                Way { phases: Phases { pipelines: false, ..phases }, ..way },
+            );
         }
         // A back end that the user has named has no rivals.
         let is_named = self.options.backend.names() != usual.names();
@@ -161,14 +197,14 @@ impl Tuner<'_> {
             for &scheduler in self.options.extras.schedulers {
                 let mut way = contest.best().0;
                 way.phases.backend.scheduler = Some(scheduler);
-                attempt(&mut contest, selected, way);
+                self.attempt(&mut contest, &selected, way);
             }
         }
         if !is_named && contest.leaves_room_for_allocators() {
             for &allocator in self.options.extras.allocators {
                 let mut way = contest.best().0;
                 way.phases.backend.allocator = allocator;
-                attempt(&mut contest, selected, way);
+                self.attempt(&mut contest, &selected, way);
             }
         }
         let mut choice = contest.finish();
@@ -177,7 +213,7 @@ impl Tuner<'_> {
             choice.phases.backend = self.options.backend;
             choice.trials.record(|| Event::Named(Way { phases: choice.phases, ..way }));
         }
-        (way.shape.0, choice)
+        (scales, way.shape.0, choice)
     }
 }
 

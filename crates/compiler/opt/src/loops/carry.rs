@@ -37,7 +37,7 @@ fn carry(function: &mut Function, context: &Context, is_wanted: fn(&Carry) -> bo
     let Some(nest) = Nest::new(function) else { return false };
     let (mut aliases, mut plans) = (None, Vec::new());
     for shape in nest.shapes().filter(|shape| shape.innermost) {
-        if shape.size(function) > context.settings.unroll_budget / 2
+        if shape.size(function) > shape.budget(function, context) / 2
             || shape.has_call(function)
             || shape.is_cold(function)
         {

@@ -96,7 +96,7 @@ impl Rehearsal {
         counted: Option<u64>,
     ) -> Option<u32> {
         let size = shape.size(function);
-        let budget = context.settings.unroll_budget.max(size + 2);
+        let budget = shape.budget(function, context).max(size + 2);
         if counted.is_some_and(|trips| trips > MOST_TRIPS.into()) || size > budget * 2 {
             return None;
         }

@@ -65,7 +65,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 
 /// The indices to widen, and a value in the preheader that is 1 if none of them wraps.
 fn plan(function: &mut Function, context: &Context, shape: &Shape) -> Option<(Vec<Index>, Value)> {
-    let is_small = shape.size(function) <= context.settings.unroll_budget / 2;
+    let is_small = shape.size(function) <= shape.budget(function, context) / 2;
     if !is_small || shape.has_call(function) || shape.exits(function).len() > 1 || shape.is_cold(function) {
         return None;
     }

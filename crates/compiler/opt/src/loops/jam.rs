@@ -144,8 +144,9 @@ pub(super) fn accepts(function: &mut Function, aliases: &Aliases, inner: Shape) 
 
 /// How far to jam `nest`, if that would gain.
 pub(super) fn usual_factor(function: &mut Function, context: &Context, nest: &SimpleNest) -> Option<Factor> {
-    let (outer, settings) = (&nest.outer, context.settings);
-    let most = (settings.unroll_budget / outer.size(function).max(1)).clamp(1, settings.most_copies);
+    let outer = &nest.outer;
+    let most = (outer.budget(function, context) / outer.size(function).max(1))
+        .clamp(1, outer.most_copies(function, context));
     let most = most.min(nest.inner.copies_that_fit(function));
     let trips = nest.outer_counter.constant_trips(function, context, outer);
     let factor = Factor::choose(trips, most)?.at_least(most * 3 / 4);
@@ -172,7 +173,7 @@ fn line_factor(function: &mut Function, context: &Context, nest: &SimpleNest) ->
     let copies = ((LINE / width.max(1)) as u32).min(MOST_IN_LINE);
     let trips = nest.outer_counter.constant_trips(function, context, &nest.outer);
     let is_worthwhile = copies >= FEWEST_IN_LINE
-        && copies * nest.outer.size(function) <= context.settings.unroll_budget * 2
+        && copies * nest.outer.size(function) <= nest.outer.budget(function, context) * 2
         && rows.is_none_or(|rows| rows >= LONG_COLUMN)
         && trips.is_none_or(|trips| trips >= copies.into());
     is_worthwhile.then_some(Factor { copies, trips })

@@ -204,6 +204,21 @@ impl<'a> Shape<'a> {
         hint_of(self.latch()).or_else(|| hint_of(self.header).filter(|_| tests_at_top)).unwrap_or_default()
     }
 
+    /// How many times the usual number of copies it may get.
+    pub fn scale(&self, function: &Function) -> u32 {
+        function.attributes.loop_scales.at(self.site(function))
+    }
+
+    /// How many instructions copying may make of it.
+    pub fn budget(&self, function: &Function, context: &Context) -> u32 {
+        context.settings.unroll_budget * self.scale(function)
+    }
+
+    /// How many copies of it a trip may hold. More would leave too many trips over.
+    pub fn most_copies(&self, function: &Function, context: &Context) -> u32 {
+        context.settings.most_copies * self.scale(function).min(2)
+    }
+
     /// The loop round this one.
     pub fn parent(&self) -> Option<Shape<'a>> {
         self.nest.loops[self.id].parent.map(|id| self.nest.shape(id))

@@ -95,7 +95,7 @@ impl<'a> Plan<'a> {
         shape: Shape<'a>,
         knowledge: &mut Knowledge,
     ) -> Option<Plan<'a>> {
-        if !shape.innermost || shape.size(function) > context.settings.unroll_budget / 2 {
+        if !shape.innermost || shape.size(function) > shape.budget(function, context) / 2 {
             return None;
         }
         let mut tests = Test::all(function, &shape);

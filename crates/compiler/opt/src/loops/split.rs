@@ -48,7 +48,7 @@ struct Split<'a> {
 
 impl<'a> Split<'a> {
     fn find(function: &mut Function, context: &Context, shape: Shape<'a>) -> Option<Split<'a>> {
-        let is_small = || shape.size(function) <= context.settings.unroll_budget / 3;
+        let is_small = || shape.size(function) <= shape.budget(function, context) / 3;
         if !shape.innermost || shape.blocks.len() == 1 || !is_small() || shape.has_call(function) {
             return None;
         }

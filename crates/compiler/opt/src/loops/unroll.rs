@@ -31,7 +31,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     unroll_loops(function, context, false)
 }
 
-/// The same, with more of those tests, for where a trial shows whether they pay.
+/// The same, with more of those tests in the loops that are scaled up, where a trial shows whether they pay.
 pub fn run_with_tests(function: &mut Function, context: &Context) -> bool {
     unroll_loops(function, context, true)
 }
@@ -57,16 +57,17 @@ fn unroll_loops(function: &mut Function, context: &Context, is_trial: bool) -> b
         );
         let aliases = aliases.get_or_insert_with(|| Aliases::new(function, context));
         let dangers =
-            Dangers::find(function, &shape, aliases, factor.copies, is_trial).unwrap_or_else(|obstacle| {
-                context.missed(
-                    function,
-                    "overlap",
-                    site,
-                    "did not let the loads of later trips pass the stores",
-                    obstacle,
-                );
-                None
-            });
+            Dangers::find(function, &shape, aliases, factor.copies, is_trial && shape.scale(function) > 1)
+                .unwrap_or_else(|obstacle| {
+                    context.missed(
+                        function,
+                        "overlap",
+                        site,
+                        "did not let the loads of later trips pass the stores",
+                        obstacle,
+                    );
+                    None
+                });
         if dangers.as_ref().is_some_and(Dangers::needs_tests) {
             context.did(
                 function,
@@ -108,7 +109,7 @@ fn plan(function: &mut Function, context: &Context, shape: &Shape) -> Result<(Co
         return Err("each trip must wait for the last one's floating-point result anyway".into());
     }
     // With nothing left over, more copies cost no time.
-    let most = context.settings.most_copies * if trips.is_some() { 5 } else { 2 } / 2;
+    let most = shape.most_copies(function, context) * if trips.is_some() { 5 } else { 2 } / 2;
     Ok((counter, Factor::choose(trips, fitting.min(most)).ok_or("it makes too few trips")?))
 }
 
@@ -133,7 +134,7 @@ pub(super) fn copies_that_fit(
     } else if let Some(call) = shape.insts(function).find(|&inst| matches!(function[inst].op, Op::Call(_))) {
         return Err(Obstacle::from("it makes a call").blaming(call, "the call"));
     }
-    let budget = context.settings.unroll_budget / if shape.blocks.len() == 1 { 2 } else { 4 };
+    let budget = shape.budget(function, context) / if shape.blocks.len() == 1 { 2 } else { 4 };
     let size = shape.size(function).max(1);
     if size > budget / 2 {
         Err(Obstacle::too_large("it has about", size, budget / 2))

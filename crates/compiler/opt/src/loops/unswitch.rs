@@ -17,7 +17,7 @@ const MOST_BLOCKS_IN_NEST: usize = 5;
 /// Unswitches each innermost loop once, on a branch that runs in every iteration.
 pub fn run(function: &mut Function, context: &Context) -> bool {
     unswitch(function, context, |function, shape| {
-        let is_small = shape.size(function) <= context.settings.unroll_budget / 4;
+        let is_small = shape.size(function) <= shape.budget(function, context) / 4;
         if !shape.innermost || !is_small || shape.has_call(function) {
             return None;
         }
@@ -37,7 +37,7 @@ pub fn run_on_nests(function: &mut Function, context: &Context) -> bool {
         let is_wanted = inner.blocks.len() == 1
             && outer.own_blocks().count() + 1 == outer.blocks.len()
             && tests_invariant(function, &outer, outer.header)
-            && outer.size(function) <= context.settings.unroll_budget / 2
+            && outer.size(function) <= outer.budget(function, context) / 2
             && !outer.has_call(function)
             && outer.exits(function).len() == 1
             && Counter::find(function, inner).is_some_and(|counter| counter.is_invariant(function, &outer));

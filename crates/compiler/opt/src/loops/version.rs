@@ -260,7 +260,7 @@ fn plan_loop<'a>(function: &mut Function, aliases: &Aliases, shape: Shape<'a>) -
 /// Of an outer loop's loads, only those with an invariant address count.
 fn references_of_small_loop(function: &Function, context: &Context, shape: &Shape) -> Option<Vec<Reference>> {
     let is_small =
-        shape.blocks.len() <= MOST_BLOCKS && shape.size(function) <= context.settings.unroll_budget / 3;
+        shape.blocks.len() <= MOST_BLOCKS && shape.size(function) <= shape.budget(function, context) / 3;
     if !is_small || shape.exits(function) != [shape.latch_exit(function)?] {
         return None;
     }

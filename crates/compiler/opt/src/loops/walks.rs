@@ -49,7 +49,7 @@ fn copies_for(function: &Function, context: &Context, shape: &Shape) -> Option<u
         return (copies > 1 && Counter::find(function, shape).is_none()).then_some(copies);
     }
     let count = registers_in_turn(function, shape).filter(|_| shape.blocks.len() <= MOST_BLOCKS)?;
-    let fits = shape.size(function) * count <= context.settings.unroll_budget / 4;
+    let fits = shape.size(function) * count <= shape.budget(function, context) / 4;
     (fits && !shape.has_call(function) && !shape.is_cold(function)).then_some(count)
 }
 

@@ -80,6 +80,6 @@ fn is_candidate(function: &Function, context: &Context, inner: &Shape) -> bool {
         && inner.insts(function).all(|inst| !function[inst].op.has_effect())
         && inner.has_float_chain(function)
         && inner.copies_that_fit(function) >= COPIES as u32
-        && inner.size(function) * COPIES as u32 <= context.settings.unroll_budget
+        && inner.size(function) * COPIES as u32 <= inner.budget(function, context)
         && !inner.is_cold(function)
 }
