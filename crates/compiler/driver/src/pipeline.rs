@@ -121,7 +121,8 @@ const FINISH_LOOPS: Pass =
     Pass::all(&[LOW_BITS, GUARD_DIVISIONS, ROTATIONS, EARLY_ADDRESSES, DEAD_CODE, CLEAN_FLOW]);
 
 /// The loops of `-O2`, with more tests that let the loads of the copies pass their stores.
-const EAGER: &[Pass] = &[NESTS, JAM, LOOP_BODIES, UNROLL_WALKS, UNROLL_WITH_TESTS, HOIST, FINISH_LOOPS];
+const EAGER: &[Pass] =
+    &[NESTS, JAM, LOOP_BODIES, UNROLL_WALKS, UNROLL_WITH_TESTS, UNROLL_LEFT_OVERS, HOIST, FINISH_LOOPS];
 
 /// Folds what copying a loop has made constant, and joins the blocks of the copies.
 const TIDY: &[Pass] = &[CLEAN_FLOW, SIMPLIFY, DEAD_CODE, CLEAN_FLOW];
@@ -223,13 +224,23 @@ passes! {
         LOW_BITS = Pass::followed("low-bits", loops::low_bits::run, TIDY_LOADS);
         QUOTIENTS = Pass::followed("quotients", scalar::quotients::run, &[SIMPLIFY, DEAD_CODE, HOIST]);
         GUARD_DIVISIONS = Pass::new("guard-divisions", control::guard_divisions::run);
+        UNROLL_LEFT_OVERS = Pass::followed("unroll-left-overs", loops::unroll::run_on_left_overs, TIDY_LOADS);
         UNROLL_WITH_TESTS = Pass::followed("unroll-with-tests", loops::unroll::run_with_tests, TIDY_LOADS);
     }
 }
 
 /// The passes that `-fno-unroll-loops` turns off. It turns off `PIPELINE` too.
-pub(crate) const UNROLLING: [Pass; 8] =
-    [ROTATE_CALL_TABLES, FLATTEN, LOOK_AHEAD, JAM_COLUMNS, JAM, UNROLL, UNROLL_WALKS, UNROLL_WITH_TESTS];
+pub(crate) const UNROLLING: [Pass; 9] = [
+    ROTATE_CALL_TABLES,
+    FLATTEN,
+    LOOK_AHEAD,
+    JAM_COLUMNS,
+    JAM,
+    UNROLL,
+    UNROLL_WALKS,
+    UNROLL_WITH_TESTS,
+    UNROLL_LEFT_OVERS,
+];
 
 passes! {
     /// The passes on a whole module of IR.

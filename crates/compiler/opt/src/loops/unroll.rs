@@ -26,48 +26,80 @@ const MOST_BLOCKS: usize = 4;
 /// How many instructions a pragma may make of one loop.
 const LARGEST_REQUEST: u32 = 4096;
 
+/// The copies in a group of trips that were left over.
+const SMALL_GROUP: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Usual,
+    WithTests,
+    LeftOvers,
+}
+
 /// Unrolls the small innermost loops, with a [test for overlap](super::overlap) where that frees loads from stores.
 pub fn run(function: &mut Function, context: &Context) -> bool {
-    unroll_loops(function, context, false)
+    unroll_loops(function, context, Mode::Usual)
 }
 
 /// The same, with more of those tests in the loops that are scaled up, where a trial shows whether they pay.
 pub fn run_with_tests(function: &mut Function, context: &Context) -> bool {
-    unroll_loops(function, context, true)
+    unroll_loops(function, context, Mode::WithTests)
 }
 
-fn unroll_loops(function: &mut Function, context: &Context, is_trial: bool) -> bool {
+/// Unrolls again, half as far, the loops that take what large groups leave over. Without this a loop of six
+/// trips would run wholly rolled, and so be slower than at the usual scale.
+pub fn run_on_left_overs(function: &mut Function, context: &Context) -> bool {
+    unroll_loops(function, context, Mode::LeftOvers)
+}
+
+fn unroll_loops(function: &mut Function, context: &Context, mode: Mode) -> bool {
     let Some(nest) = Nest::new(function) else { return false };
     let (mut unroller, mut aliases) = (Unroller::new(context), None);
     for shape in nest.shapes() {
         let site = shape.site(function);
-        let (counter, factor) = match plan(function, context, &shape) {
+        if mode == Mode::LeftOvers && !may_fill_small_group(function, &shape) {
+            continue;
+        }
+        let (counter, mut factor) = match plan(function, context, &shape) {
             Ok(plan) => plan,
-            Err(obstacle) if shape.innermost && !shape.is_cold(function) => {
+            Err(obstacle) if mode != Mode::LeftOvers && shape.innermost && !shape.is_cold(function) => {
                 context.missed(function, "unroll", site, "did not unroll the loop", obstacle);
                 continue;
             }
             Err(_) => continue,
         };
+        if mode == Mode::LeftOvers {
+            let is_requested = shape.hint(function, context).copies.is_some();
+            if is_requested || factor.trips.is_some() || factor.copies < 2 * SMALL_GROUP {
+                continue;
+            }
+            factor.copies = SMALL_GROUP;
+        }
+        let what = if mode == Mode::LeftOvers { "the trips that are left over" } else { "the loop" };
         context.did(
             function,
             "unroll",
             site,
-            format_args!("unrolled the loop into {}", counted_copies(factor.copies)),
+            format_args!("unrolled {what} into {}", counted_copies(factor.copies)),
         );
         let aliases = aliases.get_or_insert_with(|| Aliases::new(function, context));
-        let dangers =
-            Dangers::find(function, &shape, aliases, factor.copies, is_trial && shape.scale(function) > 1)
-                .unwrap_or_else(|obstacle| {
-                    context.missed(
-                        function,
-                        "overlap",
-                        site,
-                        "did not let the loads of later trips pass the stores",
-                        obstacle,
-                    );
-                    None
-                });
+        let dangers = Dangers::find(
+            function,
+            &shape,
+            aliases,
+            factor.copies,
+            mode != Mode::Usual && shape.scale(function) > 1,
+        )
+        .unwrap_or_else(|obstacle| {
+            context.missed(
+                function,
+                "overlap",
+                site,
+                "did not let the loads of later trips pass the stores",
+                obstacle,
+            );
+            None
+        });
         if dangers.as_ref().is_some_and(Dangers::needs_tests) {
             context.did(
                 function,
@@ -84,6 +116,12 @@ fn unroll_loops(function: &mut Function, context: &Context, is_trial: bool) -> b
         }
     }
     unroller.finish(function)
+}
+
+/// Whether `shape` is scaled up, and is expected to make too few trips for a large group but about enough for a small one.
+fn may_fill_small_group(function: &Function, shape: &Shape) -> bool {
+    let about_enough = SMALL_GROUP as f32 - 0.5..2.0 * SMALL_GROUP as f32 - 0.5;
+    shape.scale(function) > 1 && trips::mean(function, shape).is_some_and(|mean| about_enough.contains(&mean))
 }
 
 /// The counter of a loop, and how far to unroll it.
@@ -134,7 +172,12 @@ pub(super) fn copies_that_fit(
     } else if let Some(call) = shape.insts(function).find(|&inst| matches!(function[inst].op, Op::Call(_))) {
         return Err(Obstacle::from("it makes a call").blaming(call, "the call"));
     }
-    let budget = shape.budget(function, context) / if shape.blocks.len() == 1 { 2 } else { 4 };
+    // Branches lessen the gain, unless they skip most of the body: then the steps and the test are much of a trip.
+    let always = shape.blocks.iter().filter(|&&block| shape.runs_every_trip(block));
+    let is_mostly_skipped =
+        always.map(|&block| function[block].insts.len()).sum::<usize>() * 2 <= shape.insts(function).count();
+    let budget =
+        shape.budget(function, context) / if shape.blocks.len() == 1 || is_mostly_skipped { 2 } else { 4 };
     let size = shape.size(function).max(1);
     if size > budget / 2 {
         Err(Obstacle::too_large("it has about", size, budget / 2))
