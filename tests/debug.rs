@@ -178,6 +178,20 @@ fn variables_survive_the_copying_of_loops() {
 }
 
 #[test]
+fn values_in_no_register_are_computed() {
+    let folder = Folder::with(&[("main.c", include_str!("debug/formulas.c")), ("temporary/.keep", "")]);
+    let commands =
+        "break tick\ncommands\nsilent\nup-silently\ninfo args\ninfo locals\ncontinue\nend\ncontinue";
+    let values = |level: &str| {
+        let output = gdb(&folder, &format!("{level} -w -fno-unroll-loops main.c"), commands).output;
+        Vec::from_iter(output.lines().filter(|line| line.contains(" = ")).map(String::from))
+    };
+    let truth = values("-O0");
+    assert!(truth.len() > 30, "{truth:?}");
+    assert_eq!(values("-O2"), truth);
+}
+
+#[test]
 fn a_backtrace_is_right_at_every_instruction() {
     // `recurse` is shrink-wrapped, and its saves are scheduled among other work.
     let commands =

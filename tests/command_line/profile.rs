@@ -66,6 +66,25 @@ fn counts_choose_the_shape_of_loops_at_o3() {
 }
 
 #[test]
+fn each_loop_gets_a_shape_of_its_own_at_o3() {
+    let source = "void both(int *restrict to, int *restrict from, long *hash, int count) {
+        for (int i = 0; i < count; i++) to[i] += from[i];
+        for (int i = 0; i < count; i++) *hash = *hash * *hash + 7;
+    }";
+    let folder = Folder::with(&[("main.mc", source)]);
+    let ended = folder
+        .mcc("-O3 --verify -fopt-info --emit decisions main.mc -o -")
+        .shows("kept a shape for each loop");
+    let copies_at = |line: u32, copies: u32| {
+        let says = |text: &str| {
+            text.contains(&format!(":{line}:")) && text.contains(&format!("loop into {copies} copies"))
+        };
+        ended.errors.lines().any(says)
+    };
+    assert!(copies_at(2, 8) && copies_at(3, 4), "{}", ended.errors);
+}
+
+#[test]
 fn separate_steps_give_the_same_profile() {
     let folder = profiled();
     folder.mcc("-fprofile-generate --strategy pre -c main.mc").succeeds();

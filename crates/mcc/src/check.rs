@@ -98,7 +98,7 @@ fn instrumented(inputs: &[Input], options: &Options, how: &RunOptions) -> Result
 /// The files of C, and the source of each of their instructions.
 fn compiled_code<'a>(objects: &'a [link::Object], file: &object::File) -> (Vec<Unit<'a>>, Vec<Site>) {
     let (mut units, mut spans) = (Vec::new(), FxHashMap::default());
-    for studied in objects.iter().filter_map(|object| object.contents.study.as_deref()) {
+    for studied in crate::explain::studies(objects) {
         for (history, key) in &studied.study.histories {
             // An instruction that the back end added goes with its neighbour.
             let insts = || history.latest().insts();

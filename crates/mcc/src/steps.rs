@@ -1,6 +1,6 @@
 //! A part of a run, recorded instruction by instruction, so that it can be shown forwards and backwards.
 
-use crate::trace::{row_at, spelling};
+use crate::trace::row_at;
 use crate::{Engine, Error, Outcome, Result, RunOptions, run};
 use mcc_sim::{Hart, Inspector, Next, Observer, Row};
 use mcc_target::{Instruction, Reg, RegSet};
@@ -102,7 +102,7 @@ impl Recorder {
             skipped: self.skipped,
             file: self.rows[row].file.clone(),
             line: self.rows[row].line,
-            instruction: spelling(address, instruction),
+            instruction: instruction.text_at(address),
             cycles: [hart.cycles(); 2],
             stalls: Vec::new(),
             registers,

@@ -3,7 +3,7 @@
 use crate::{Engine, Error, Outcome, Result, RunOptions, run};
 use mcc_sim::{Hart, Inspector, Next, Observer, Row};
 use mcc_source::format::{counted, grouped};
-use mcc_target::{Class, Instruction, Opcode, Reg, RegClass};
+use mcc_target::{Class, Instruction, Reg, RegClass};
 use std::io::Write;
 
 /// Runs `executable` in the simulator, and writes a line to `sink` for each of its first `limit` instructions:
@@ -103,7 +103,7 @@ impl Inspector for Tracer<'_> {
             }
             None => String::new(),
         };
-        let text = format!("{line:<20}  {:<30}  {change}", spelling(address, instruction));
+        let text = format!("{line:<20}  {:<30}  {change}", instruction.text_at(address));
         if completes && instruction.opcode.class() != Class::System {
             self.pending = Some(text);
         } else {
@@ -118,18 +118,6 @@ impl Inspector for Tracer<'_> {
 pub(crate) fn row_at(rows: &[Row], address: u64) -> Option<usize> {
     let index = rows.partition_point(|row| row.addresses.start <= address).checked_sub(1)?;
     rows[index].addresses.contains(&address).then_some(index)
-}
-
-pub(crate) fn spelling(address: u64, instruction: Instruction) -> String {
-    if matches!(instruction.opcode.class(), Class::Branch | Class::Jump) {
-        let target = format!("{:#x}", address.wrapping_add_signed(instruction.immediate.into()));
-        instruction.display_with(&target).to_string()
-    } else if instruction.opcode == Opcode::Add && instruction.rs1 == Reg::ZERO {
-        // That is what a compressed move decodes as.
-        Instruction::copy(instruction.rd, instruction.rs2).to_string()
-    } else {
-        instruction.to_string()
-    }
 }
 
 /// Small numbers in decimal, and others, which are mostly addresses, in hexadecimal too.

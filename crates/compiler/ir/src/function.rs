@@ -49,6 +49,8 @@ pub struct Function {
     /// What the passes have logged of it.
     pub remarks: Vec<crate::Remark>,
     constants: FxHashMap<(Op, Type), Value>,
+    /// The `I32` zero, which is looked up for every branch.
+    zero: Option<Value>,
     last_cfg: Option<Arc<Cfg>>,
     replacements: u32,
 }
@@ -304,6 +306,7 @@ impl Function {
             trail: Trail::default(),
             remarks: Vec::new(),
             constants: FxHashMap::default(),
+            zero: None,
             last_cfg: None,
             replacements: 0,
         };
@@ -375,7 +378,12 @@ impl Function {
 
     /// The zero of any type.
     pub fn zero(&mut self, ty: Type) -> Value {
-        self.constant(if ty.is_float() { Op::Float(0) } else { Op::Int(0) }, ty)
+        if let (Type::I32, Some(zero)) = (ty, self.zero) {
+            return zero;
+        }
+        let zero = self.constant(if ty.is_float() { Op::Float(0) } else { Op::Int(0) }, ty);
+        self.zero = self.zero.or((ty == Type::I32).then_some(zero));
+        zero
     }
 
     /// The address of `symbol`.

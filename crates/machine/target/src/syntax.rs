@@ -188,6 +188,19 @@ impl Instruction {
     pub fn display_with(self, immediate: &dyn fmt::Display) -> InstructionText<'_> {
         InstructionText { instruction: self, immediate: Some(immediate) }
     }
+
+    /// The text of an instruction that was decoded at `address`, with the target of a branch as an address.
+    pub fn text_at(self, address: u64) -> String {
+        if matches!(self.opcode.class(), crate::Class::Branch | crate::Class::Jump) {
+            let target = format!("{:#x}", address.wrapping_add_signed(self.immediate.into()));
+            self.display_with(&target).to_string()
+        } else if self.opcode == Opcode::Add && self.rs1 == Reg::ZERO {
+            // That is what a compressed move decodes as.
+            Instruction::copy(self.rd, self.rs2).to_string()
+        } else {
+            self.to_string()
+        }
+    }
 }
 
 impl InstructionText<'_> {

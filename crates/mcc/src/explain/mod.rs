@@ -110,7 +110,7 @@ fn build(inputs: &[Input], options: &Options) -> Result<Vec<link::Object>> {
     link::objects(inputs, &options)
 }
 
-fn studies(objects: &[link::Object]) -> impl Iterator<Item = &Studied> {
+pub(crate) fn studies(objects: &[link::Object]) -> impl Iterator<Item = &Studied> {
     objects.iter().filter_map(|object| object.contents.study.as_deref())
 }
 

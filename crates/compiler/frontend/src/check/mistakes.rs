@@ -167,6 +167,7 @@ impl Checker<'_, '_> {
         let is_simple = |id: ast::StmtId| matches!(stmts[id].kind, StmtKind::Expr(_) | StmtKind::Return(_));
         if is_simple(body)
             && is_simple(next)
+            && self.session.wants(Warning::MisleadingIndentation, stmts[next].span)
             && let [Some(outer), Some(inner), Some(after)] =
                 [guard, body, next].map(|id| self.indentation(stmts[id].span))
             && inner == after

@@ -276,3 +276,13 @@ impl Builder<'_, '_, '_> {
         self.end_block(Terminator::jump(next, self.span), next);
     }
 }
+
+/// A type of C whose values have the type `ty` in the IR.
+pub fn source_type(ty: ir::Type) -> Type {
+    match ty {
+        ir::Type::F32 => Type::FLOAT,
+        ir::Type::F64 => Type::DOUBLE,
+        ir::Type::I32 => Type::INT,
+        _ => Type::LONG,
+    }
+}

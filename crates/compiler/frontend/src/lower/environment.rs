@@ -5,8 +5,8 @@
 //! calls change and test. Passing its operands and its result through `volatile` objects keeps it where
 //! it is written, and no later pass needs to know why.
 
-use super::builder::Builder;
-use crate::types::{Qualifiers, Type};
+use super::builder::{Builder, source_type};
+use crate::types::Qualifiers;
 use mcc_ir::{self as ir, Args, Inst, Op, Value};
 
 impl Builder<'_, '_, '_> {
@@ -32,12 +32,7 @@ impl Builder<'_, '_, '_> {
     }
 
     fn through_volatile(&mut self, value: Value) -> Value {
-        let mut ty = match self.function[value].ty {
-            ir::Type::F32 => Type::FLOAT,
-            ir::Type::F64 => Type::DOUBLE,
-            ir::Type::I32 => Type::INT,
-            _ => Type::LONG,
-        };
+        let mut ty = source_type(self.function[value].ty);
         ty.qualifiers = Qualifiers::VOLATILE;
         let place = self.allocate(ty, self.types.alignment(ty), None);
         self.store(place, value);

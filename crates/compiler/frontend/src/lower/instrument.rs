@@ -3,7 +3,7 @@
 //! A pointer needs a tag only if it is computed with or kept. An access such as `grid[i].cells[j]` needs none,
 //! since each index is checked against its own array.
 
-use super::builder::Builder;
+use super::builder::{Builder, source_type};
 use super::place::Place;
 use crate::tree::{ExprId, ExprKind, GlobalId, LocalId};
 use crate::types::{Type, TypeKind};
@@ -254,12 +254,7 @@ impl Builder<'_, '_, '_> {
             self.hook(Check::NoResult(name, self.types.size(result.ty)), &[result.base]);
             return zero;
         }
-        let ty = match ty? {
-            ir::Type::F32 => Type::FLOAT,
-            ir::Type::F64 => Type::DOUBLE,
-            ir::Type::I32 => Type::INT,
-            _ => Type::LONG,
-        };
+        let ty = source_type(ty?);
         let unset = self.tag(Check::NoResult(name, None), &[]);
         Some(self.reinterpret(unset, Type::LONG, ty))
     }

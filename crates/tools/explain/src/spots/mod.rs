@@ -12,7 +12,7 @@ use crate::model::{Caller, Executed, Inlined, Missed, Place, Remark, Report, Sha
 use crate::timing::{Clock, SETTLING, bounds, has_chain_through_memory};
 use flow::{Flow, Region};
 use mcc_sim::{Calls, Listed, Profile, Routine};
-use mcc_target::{Class, Core, Instruction, Opcode, Reg};
+use mcc_target::Core;
 use mcc_timing::Stall;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -123,18 +123,9 @@ impl<'a> Survey<'a> {
 
     fn executed(&self, listed: &Listed) -> Executed {
         let Listed { address, instruction, .. } = *listed;
-        let target = format!("{:#x}", address.wrapping_add_signed(instruction.immediate.into()));
-        let is_relative = matches!(instruction.opcode.class(), Class::Branch | Class::Jump);
         Executed {
             address,
-            text: if is_relative {
-                instruction.display_with(&target).to_string()
-            } else if instruction.opcode == Opcode::Add && instruction.rs1 == Reg::ZERO {
-                // That is what a compressed move decodes as.
-                Instruction::immediate(Opcode::Addi, instruction.rd, instruction.rs2, 0).to_string()
-            } else {
-                instruction.to_string()
-            },
+            text: instruction.text_at(address),
             place: self.place(listed),
             runs: self.measured.profile.count(address),
             mispredicted_cycles: self.measured.profile.cost(address).stalls[Stall::Misprediction as usize],

@@ -91,6 +91,11 @@ impl Compare {
         let mut settings = Settings::default();
         settings.options = options;
         settings.variants = self.variants(&executables, !sources.is_empty())?;
+        if self.locates && settings.variants.len() < 2 {
+            return Err(usage(
+                "`--where` needs two variants; add one with `--flags`, `--source` or `--compiler`",
+            ));
+        }
         settings.cores = self.cores()?;
         (settings.optimal, settings.locates) = (self.optimal, self.locates);
         settings.timeout = self.timeout;
