@@ -304,3 +304,36 @@ fn a_pointer_does_not_show_memory_whose_store_was_removed() {
     let commands = "break tick\ncontinue\nup\nprint p";
     gdb(&folder, "-O2 stale.c", commands).shows("$1 = <optimized out>");
 }
+
+#[test]
+fn what_may_be_stale_is_not_shown() {
+    let source = "volatile long v, one = 1, thousand = 1000;
+        struct box { long a, b, c; };
+        __attribute__((noinline)) long through_either(struct box changed, long *other, int which) {
+            struct box local = changed;
+            long *p = which ? &local.a : other;
+            *p = 71;
+            changed.b++;
+            v = 1;
+            v = 2;
+            *p = 72;
+            return local.a + changed.b;
+        }
+        void use(long x) { v = x; }
+        void (*volatile call)(long) = use;
+        static inline void inlined(long passed) { call(passed); v = 3; }
+        __attribute__((noinline)) long host(long first, long kept) { inlined(first); return kept; }
+        int main(void) {
+            long other, k = thousand;
+            v = through_either((struct box){one, 2, 3}, &other, one);
+            v = host(k, k - 993);
+            v = k;
+        }";
+    let folder = Folder::with(&[("main.c", source), ("temporary/.keep", "")]);
+    let commands = "break 9\nbreak use\ncontinue\nprint local\nprint changed\ncontinue\nup\nprint passed";
+    let output = gdb(&folder, "-O2 main.c", commands).output;
+    for (number, right) in [(1, "{a = 71, b = 2, c = 3}"), (2, "{a = 1, b = 3, c = 3}"), (3, "1000")] {
+        let shows = |value: &str| output.contains(&format!("${number} = {value}"));
+        assert!(shows(right) || shows("<optimized out>"), "{output}");
+    }
+}

@@ -222,6 +222,7 @@ fn a_comparison_shows_where_other_flags_and_sources_differ() {
     let text =
         folder.mcc(&format!("{line} --where")).succeeds().shows("the loop at fixed.c:13 in apply").output;
     assert_eq!(text.matches("filter on u74").count(), 2, "{text}");
+    folder.mcc("compare filter.c --strategy pre --where").exits_with(2).says("needs two variants");
 }
 
 #[test]

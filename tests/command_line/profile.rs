@@ -67,8 +67,8 @@ fn counts_choose_the_shape_of_loops_at_o3() {
 
 #[test]
 fn each_loop_gets_a_shape_of_its_own_at_o3() {
-    let source = "void both(int *restrict to, int *restrict from, long *hash, int count) {
-        for (int i = 0; i < count; i++) to[i] += from[i];
+    let source = "void both(double *to, double *from, long *hash, int count) {
+        for (int i = 0; i < count; i++) to[i] += 3 * from[i];
         for (int i = 0; i < count; i++) *hash = *hash * *hash + 7;
     }";
     let folder = Folder::with(&[("main.mc", source)]);
@@ -82,6 +82,7 @@ fn each_loop_gets_a_shape_of_its_own_at_o3() {
         ended.errors.lines().any(says)
     };
     assert!(copies_at(2, 8) && copies_at(3, 4), "{}", ended.errors);
+    assert_eq!(ended.errors.matches("the trips that are left over into 4 copies").count(), 1);
 }
 
 #[test]

@@ -20,6 +20,7 @@ use mcc_mir::{Block, Op, Slot, Trail, Variable};
 use mcc_source::Span;
 use mcc_target::{Reg, RegClass};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,6 +29,8 @@ const MOST_WORK: usize = 1 << 24;
 
 /// The most operations that a debugger is asked to do for one value.
 const MOST_OPERATIONS: u32 = 8;
+/// How often formulas are tried in one function, for all its variables at all its instructions.
+const MOST_FORMULAS: usize = 1 << 19;
 
 /// Where a variable is, over stretches of code in rising order.
 pub type Stretches = Vec<(Range<Position>, Vec<(Piece, Shown)>)>;
@@ -65,6 +68,7 @@ pub struct Finder<'a> {
     /// The registers in which the versions of parameters arrived, if the caller can be asked for those.
     arrivals: FxHashMap<Version, Reg>,
     work_left: usize,
+    formulas_left: Cell<usize>,
 }
 
 impl<'a> Finder<'a> {
@@ -82,6 +86,7 @@ impl<'a> Finder<'a> {
             facts: values::locate(code, trail),
             arrivals: arrivals.collect(),
             work_left: MOST_WORK,
+            formulas_left: Cell::new(MOST_FORMULAS),
         })
     }
 
@@ -111,7 +116,9 @@ impl<'a> Finder<'a> {
             first_version,
             points: body.steps.iter().map(points).collect(),
             facts: &self.facts,
-            arrivals: &self.arrivals,
+            // From an inlined frame, gdb looks for the caller's values in the wrong frame.
+            arrivals: call.is_none().then_some(&self.arrivals),
+            formulas_left: &self.formulas_left,
         };
         let variables = assignments.parts.chunk_by(|a, b| a.variable == b.variable);
         variables.map(|parts| (parts[0].variable, locator.stretches(parts))).collect()
@@ -126,7 +133,8 @@ struct Locator<'a> {
     /// The index of each step, and the places in the source that it may stand for.
     points: Vec<(usize, &'a [Point])>,
     facts: &'a [Facts],
-    arrivals: &'a FxHashMap<Version, Reg>,
+    arrivals: Option<&'a FxHashMap<Version, Reg>>,
+    formulas_left: &'a Cell<usize>,
 }
 
 /// The search for one value at one step.
@@ -224,7 +232,7 @@ impl Locator<'_> {
             Shown::InSlot(slot, addend)
         } else if let Some(home) = self.home(search, version, last) {
             Shown::At(home, addend)
-        } else if let Some(&reg) = self.arrivals.get(&version) {
+        } else if let Some(&reg) = self.arrivals.and_then(|arrivals| arrivals.get(&version)) {
             Shown::OnEntry(reg, addend)
         } else {
             self.compute(search, version, replicas, addend).unwrap_or(Shown::Nothing)
@@ -250,6 +258,7 @@ impl Locator<'_> {
     ) -> Option<Shown> {
         let formula = self.trail.source.formulas.get(&version)?;
         search.operations_left = search.operations_left.checked_sub(1)?;
+        self.formulas_left.set(self.formulas_left.get().checked_sub(1)?);
         let mut operands = Vec::new();
         for &operand in &formula.operands {
             let shown = self.show(search, operand, replicas, &Shown::Nothing);

@@ -20,6 +20,7 @@ use crate::transform::clone::Cloner;
 use crate::transform::ssa::merge_copies;
 use crate::{Context, Settings};
 use mcc_ir::{BinaryOp, Block, Condition, Edge, Function, Inst, Op, Terminator, Type, Value};
+use rustc_hash::FxHashMap;
 
 /// A body of more blocks than this spends its time in branches, which unrolling does not help.
 const MOST_BLOCKS: usize = 4;
@@ -55,11 +56,9 @@ pub fn run_on_left_overs(function: &mut Function, context: &Context) -> bool {
 fn unroll_loops(function: &mut Function, context: &Context, mode: Mode) -> bool {
     let Some(nest) = Nest::new(function) else { return false };
     let (mut unroller, mut aliases) = (Unroller::new(context), None);
-    for shape in nest.shapes() {
+    let shapes = if mode == Mode::LeftOvers { left_overs(function, &nest) } else { nest.shapes().collect() };
+    for shape in shapes {
         let site = shape.site(function);
-        if mode == Mode::LeftOvers && !may_fill_small_group(function, &shape) {
-            continue;
-        }
         let (counter, mut factor) = match plan(function, context, &shape) {
             Ok(plan) => plan,
             Err(obstacle) if mode != Mode::LeftOvers && shape.innermost && !shape.is_cold(function) => {
@@ -118,10 +117,19 @@ fn unroll_loops(function: &mut Function, context: &Context, mode: Mode) -> bool 
     unroller.finish(function)
 }
 
-/// Whether `shape` is scaled up, and is expected to make too few trips for a large group but about enough for a small one.
-fn may_fill_small_group(function: &Function, shape: &Shape) -> bool {
-    let about_enough = SMALL_GROUP as f32 - 0.5..2.0 * SMALL_GROUP as f32 - 0.5;
-    shape.scale(function) > 1 && trips::mean(function, shape).is_some_and(|mean| about_enough.contains(&mean))
+/// The loops that follow a larger copy of themselves, and are expected to make about enough trips for a small group.
+fn left_overs<'a>(function: &Function, nest: &'a Nest) -> Vec<Shape<'a>> {
+    let scaled = Vec::from_iter(nest.shapes().filter(|shape| shape.innermost && shape.scale(function) > 1));
+    let mut largest = FxHashMap::default();
+    for shape in &scaled {
+        let size = largest.entry(shape.site(function)).or_insert(0);
+        *size = shape.size(function).max(*size);
+    }
+    let is_left_over = |shape: &Shape| {
+        shape.size(function) * 2 <= largest[&shape.site(function)]
+            && trips::mean(function, shape).is_some_and(|mean| mean.round() as u32 / SMALL_GROUP == 1)
+    };
+    scaled.into_iter().filter(is_left_over).collect()
 }
 
 /// The counter of a loop, and how far to unroll it.

@@ -48,8 +48,8 @@ pub(crate) fn remove(function: &mut Function, context: &Context, finite_loops: &
     if bases.is_empty() {
         return;
     }
-    for base in bases {
-        note_lost_store(function, base);
+    for base in FxHashSet::from_iter(bases) {
+        note_lost_store(function, &aliases, base);
     }
     for data in function.blocks.values_mut() {
         data.insts.retain(|&inst| !dead[inst]);

@@ -16,13 +16,16 @@
 use super::partition::{Partition, Place, pieces};
 use crate::transform::edit::{alignment_at, prune};
 use crate::transform::ssa::{SsaBuilder, placeholder};
-use crate::transform::trail::Recorder;
+use crate::transform::trail::{Recorder, forget_changing_parameters};
 use crate::{Builder, Context};
 use mcc_ir::{Access, BinaryOp, Block, Function, Lists, MemoryType, Op, Type, Value};
 
 /// Promotes every slot whose address is only used for accesses at constant offsets.
 pub fn run(function: &mut Function, context: &Context) {
     let recorder = std::mem::take(&mut function.trail.is_wanted).then(Recorder::default);
+    if recorder.is_some() {
+        forget_changing_parameters(function, context);
+    }
     if function.slots.is_empty() && (recorder.is_none() || function.trail.passed.is_empty()) {
         return;
     }

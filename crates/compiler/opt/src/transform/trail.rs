@@ -2,9 +2,12 @@
 //!
 //! [`mcc_ir::debug::Trail`] explains the idea. Nothing here runs without `-g`, or changes the code.
 
+use crate::Context;
+use crate::analysis::alias::Aliases;
+use crate::analysis::effects::{Effects, argument_bit};
 use cranelift_entity::EntityRef;
 use mcc_ir::debug::{Assignments, Part, Point, ReplicaData, Version};
-use mcc_ir::{Base, Block, Cfg, Exit, Function, Op, Site, Slot, Value};
+use mcc_ir::{Base, Block, Cfg, Exit, Function, Op, Site, Slot, Type, Value};
 use mcc_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -111,18 +114,35 @@ pub fn note_merging(function: &mut Function, kept: Value) {
     }
 }
 
-/// Hides the variable at `base`, if it is in the frame or is a parameter: a store to it is being removed or put off.
-pub fn note_lost_store(function: &mut Function, base: Base) {
+/// Hides the variables in the frame that a store to `base` may reach: it is being removed or put off.
+pub fn note_lost_store(function: &mut Function, aliases: &Aliases, base: Base) {
     match base {
-        _ if function.trail.assignments.is_none() => {}
+        _ if !function.trail.is_kept() => {}
         Base::Slot(slot) => function.slots[slot].variable = None,
-        Base::Exclusive(root)
-            if function[root].op == Op::Parameter && !function.attributes.restrict.contains(&root) =>
-        {
-            function[root].version = None.into()
+        Base::Escaped | Base::Anything => {
+            for slot in function.slots.keys() {
+                let address = function.constant(Op::Slot(slot), Type::I64);
+                if base == Base::Anything || aliases.escapes(address) {
+                    function.slots[slot].variable = None;
+                }
+            }
         }
         _ => {}
     }
+}
+
+/// Forgets the structures among the parameters that `function` may change. Its stores can be moved or removed,
+/// so memory would not say what such a one holds at a given line.
+pub fn forget_changing_parameters(function: &mut Function, context: &Context) {
+    if function.trail.passed.is_empty() {
+        return;
+    }
+    let effects = Effects::of_function(function, &Aliases::new(function, context));
+    let Function { trail, blocks, .. } = function;
+    trail.passed.retain(|passed| {
+        let index = blocks[Block::ENTRY].parameters.iter().position(|&parameter| parameter == passed.0);
+        index.is_some_and(|index| (effects.writes.arguments | effects.captures) & argument_bit(index) == 0)
+    });
 }
 
 /// Makes `blocks`, which are one of the two sides of a duplication, a replica with versions of its own.
