@@ -49,7 +49,7 @@ const O1: Pipeline = Pipeline {
     scalar: &[
         Module(DEAD_SYMBOLS),
         Local(&[ENTER_SSA]),
-        BottomUp(&[INLINE.rounds(1), LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, IF_CONVERT, DEAD_CODE, COMPACT]),
+        BottomUp(&[INLINE.rounds(1).finally(&[SIMPLIFY, DEAD_CODE, CLEAN_FLOW, SROA]), LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, IF_CONVERT, DEAD_CODE, COMPACT]),
         Local(&[CONSTANT_TESTS]),
         Module(DEAD_SYMBOLS),
     ],
@@ -64,14 +64,13 @@ const O2: Pipeline = Pipeline {
         Local(&[ENTER_SSA, ROTATE_CALL_TABLES]),
         Module(SPECIALISE), Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS),
         BottomUp(&[
-            INDIRECT_CALLS, INLINE, LOADS, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, THREAD, MERGE_TESTS,
+            INDIRECT_CALLS, INLINE, LOADS, CLEAN_FLOW, THREAD, MERGE_TESTS,
             PROPAGATE, DEAD_CODE, CLEAN_FLOW, TAIL_RECURSION, COMPACT,
         ]),
         Local(&[CONSTANT_TESTS]),
         Module(DEAD_SYMBOLS), Module(ARGUMENTS), Module(GLOBALS), Module(SWITCH_TABLES),
         Functions(&[
-            INLINE_RECURSION, SROA, LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, COMMON_CODE, IF_CONVERT,
-            PROPAGATE, DEAD_STORES, DEAD_CODE, CLEAN_FLOW,
+            INLINE_RECURSION, SROA, LOADS, DEAD_CODE, CLEAN_FLOW, THREAD, COMMON_CODE, IF_CONVERT, DEAD_STORES,
         ]),
         Module(BIT_SERIAL),
         Local(&[NARROW, PAIR_DIVISIONS, SINK, THREAD_SWITCHES, SIMPLIFY, DEAD_CODE, CLEAN_FLOW, COMPACT]),
@@ -173,9 +172,8 @@ passes! {
         COMMON_CODE = Pass::followed("common-code", control::common_code::run, &[CLEAN_FLOW]);
         TAIL_RECURSION = Pass::new("tail-recursion", control::tail_recursion::run);
         INDIRECT_CALLS = Pass::followed("indirect-calls", interprocedural::inline::has_indirect_call, &[CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE]);
-        // The second round takes the calls that the first made direct.
-        INLINE = Pass::followed("inline", interprocedural::inline::run, &[CLEAN_FLOW, SROA, SIMPLIFY, DEAD_CODE])
-            .rounds(2).finally(&[CLEAN_FLOW, SROA]);
+        // The second round takes the calls that the first brought in, or made direct.
+        INLINE = Pass::followed("inline", interprocedural::inline::run, &[CLEAN_FLOW, SROA, INDIRECT_CALLS]).rounds(2);
         INLINE_RECURSION = Pass::followed("inline-recursion", interprocedural::inline::run_on_recursion, &[CLEAN_FLOW]);
         INLINE_REQUIRED = Pass::new("inline-required", interprocedural::inline::run_required);
         COMPACT = Pass::new("compact", transform::clone::compact);
