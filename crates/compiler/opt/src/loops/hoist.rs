@@ -296,7 +296,7 @@ impl<'a> Body<'a> {
             site,
             "kept this in a register, and stored it after the loop",
         );
-        crate::transform::trail::note_lost_store(function, &self.aliases, object.base);
+        crate::transform::trail::note_lost_store(function, self.aliases, object.base);
         for store in stores {
             function[store].args[0] = slot;
         }
